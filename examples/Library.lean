@@ -1,0 +1,3 @@
+import Library.Shelf
+import Library.Loans
+import Library.Catalogue

@@ -1,0 +1,118 @@
+"""Set up whatever is missing, then run one job. Needs Python 3.11 or later.
+
+demo   prove the sorries in a copy of examples/, show the diff and build the result
+test   lint, type-check and run the tests; further arguments go to pytest
+vsix   build the VS Code extension into dist/ (this and `test` also need Node 20 or later)
+slow   the soaks and whole benchmark suites
+"""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+CLIENT = ROOT / "vscode-client"
+ENVIRONMENT = ROOT / ".venv"
+PROGRAMS = ENVIRONMENT / ("Scripts" if sys.platform == "win32" else "bin")
+
+
+def run(*command: str | Path, cwd: Path = ROOT, allow: tuple[int, ...] = (0,)) -> None:
+    print("$", *command, flush=True)
+    program = shutil.which(command[0]) or command[0]
+    code = subprocess.run([program, *command[1:]], cwd=cwd).returncode
+    if code not in allow:
+        sys.exit(code)
+
+
+def add_to_path(folder: Path) -> None:
+    os.environ["PATH"] = os.pathsep.join([str(folder), *os.get_exec_path()])
+
+
+def install_package(target: str) -> None:
+    if not shutil.which("pip", path=PROGRAMS):
+        venv.create(ENVIRONMENT, with_pip=True, symlinks=sys.platform != "win32")
+    add_to_path(PROGRAMS)
+    digest = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + target.encode())
+    stamp = ENVIRONMENT / f"installed-{digest.hexdigest()[:16]}"
+    if not stamp.exists():
+        run("python", "-m", "pip", "install", "--quiet", "--editable", target)
+        stamp.touch()
+
+
+def provide_lean() -> None:
+    command = [str(PROGRAMS / "python"), str(ROOT / "scripts" / "provide_lean.py")]
+    done = subprocess.run(command, stdout=subprocess.PIPE, encoding="utf-8")
+    if done.returncode:
+        sys.exit(done.returncode)
+    add_to_path(Path(done.stdout.strip()))
+    add_to_path(PROGRAMS)
+
+
+def demo() -> None:
+    with tempfile.TemporaryDirectory(prefix="sidelemma-demo-") as folder:
+        copy = Path(folder, "examples")
+        shutil.copytree(ROOT / "examples", copy, ignore=shutil.ignore_patterns(".lake"))
+        run("sidelemma", "prove", ".", "--write", "--build", "--diff", cwd=copy)
+        run("lake", "build", "--wfail", cwd=copy)
+    print("Every sorry is filled, and the project builds with no warning.")
+
+
+def install_client() -> None:
+    if not shutil.which("npm"):
+        sys.exit("This needs Node 20 or later, with npm: https://nodejs.org")
+    digest = hashlib.sha256((CLIENT / "package-lock.json").read_bytes())
+    stamp = CLIENT / "node_modules" / f"installed-{digest.hexdigest()[:16]}"
+    if not stamp.exists():
+        run("npm", "ci", "--no-audit", "--no-fund", "--loglevel=error", cwd=CLIENT)
+        stamp.touch()
+
+
+def vsix() -> None:
+    install_client()
+    bundle = CLIENT / "dist"
+    shutil.rmtree(bundle, ignore_errors=True)
+    run("python", "-m", "pip", "wheel", "--quiet", "--no-deps", "--wheel-dir", bundle, ".")
+    shutil.copy(ROOT / "LICENSE", bundle / "LICENSE.txt")
+    run("npm", "run", "--silent", "bundle", cwd=CLIENT)
+    (ROOT / "dist").mkdir(exist_ok=True)
+    target = ROOT / "dist" / "sidelemma.vsix"
+    run("npm", "run", "--silent", "package", "--", "--out", target, cwd=CLIENT)
+
+
+def test(arguments: list[str]) -> None:
+    run("ruff", "check", ".")
+    run("ruff", "format", "--check", ".")
+    run("mypy")
+    run("lint-imports")
+    vsix()
+    run("npm", "run", "--silent", "check", cwd=CLIENT)
+    run("python", "scripts/provide_editors.py")
+    run("python", "scripts/provide_linters.py")
+    run("sidelemma", "doctor", "tests/cases")  # Builds the worker before the tests need it.
+    run("pytest", "--numprocesses", "2", *arguments)
+
+
+def main() -> None:
+    job, *arguments = sys.argv[1:] or [""]
+    if job not in ("demo", "test", "vsix", "slow") or sys.version_info[:2] < (3, 11):
+        sys.exit(__doc__)
+    install_package("." if job in ("demo", "vsix") else ".[dev]")
+    if job == "vsix":
+        vsix()
+        return
+    provide_lean()
+    if job == "demo":
+        demo()
+    elif job == "test":
+        test(arguments)
+    else:
+        run("pytest", "-m", "slow", *arguments)
+
+
+if __name__ == "__main__":
+    main()
