@@ -1,0 +1,97 @@
+"""What Lean tells someone who writes proofs as text. None of it is a verdict."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from sidelemma_lean.text import Edit, Snapshot, Span
+
+_TRAILING = re.compile(r"(?<=\S)(?>(?:\s++|(?<=\n)--[^\n]*+|(?<=\n)/-(?s:.*?)-/)+)\Z")
+
+
+@dataclass(frozen=True)
+class Outlined:
+    """A declaration in proposed text, as Lean's parser divides it."""
+
+    kind: Literal["theorem", "example", "definition", "noncomputable"]
+    name: str
+    docstring: str | None
+    signature: str
+    """What follows the name, up to the value."""
+    value: str
+    """From the `:=`, or the first alternative, on."""
+    column: int
+    """How many characters stand before the value on its line."""
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A `have`, a line of `calc`, or the choice of a disjunct or a witness."""
+
+    span: Span
+    hole: Edit
+    """Leaves a hole whose goal is what is claimed."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    """An error in a fill that may have holes. Offsets refer to the text with the fill."""
+
+    offset: int
+    text: str
+    is_syntax: bool = False
+    goals: str = ""
+    """The proof state at the step that failed."""
+    mend: Edit | None = None
+    """Turns that step, and those that depend on it, into holes."""
+    stop: int = 0
+    claims: tuple[Claim, ...] = ()
+    """For an error in the user's own text: where it ends, and what is claimed on the way to it."""
+
+
+@dataclass(frozen=True)
+class Fault:
+    """A command that has errors, with whatever of it Lean took for further commands."""
+
+    snapshot: Snapshot
+    span: Span
+    """It takes in the space and the comments after the command."""
+    declaration: str
+    is_theorem: bool
+    value: int | None
+    """Where its `:=` or first alternative stands."""
+    problems: tuple[Problem, ...]
+    refused: int
+    """How many things it has that the gate refuses, such as a `sorry`."""
+
+    @property
+    def stop(self) -> int:
+        """Of its last token, as far as text can tell."""
+        return self.span.start + len(_TRAILING.sub("", self.snapshot[self.span]))
+
+    @property
+    def blanked(self) -> Snapshot | None:
+        """With `sorry` for its whole proof."""
+        if self.value is None or not self.is_theorem:
+            return None
+        return self.snapshot.apply([Edit(Span(self.value, self.stop), ":= sorry")])
+
+
+@dataclass(frozen=True)
+class Command:
+    span: Span
+    bearing: Literal["definition", "scope", "other"]
+    """It declares something that the goal leads to; or it is an `open`, `variable` or the like."""
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What surrounds a goal."""
+
+    version: str
+    commands: tuple[Command, ...]
+    """Those above its declaration."""
+    imported: tuple[str, ...]
+    """The definitions that it leads to in other files, less those of Lean's prelude."""
+    premises: tuple[str, ...]
+    """The statements of the theorems that look most like it."""

@@ -1,0 +1,405 @@
+"""What the rest of sidelemma asks of Lean. A back end reports; only `certify` gives verdicts."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, Protocol
+
+from sidelemma_lean.assistance import Fault, Outlined, Problem, Setting
+from sidelemma_lean.declarations import Declaration, Vertex
+from sidelemma_lean.text import Edit, Position, Snapshot, Span
+
+Role = Literal["proof", "data", "statement", "unreached", "broken"]
+
+
+@dataclass(frozen=True)
+class Message:
+    position: Position
+    text: str
+    severity: Literal["error", "warning", "information"] = "error"
+
+    @property
+    def headline(self) -> str:
+        return self.text.partition("\n")[0]
+
+
+@dataclass(frozen=True)
+class Hole:
+    """A `sorry` or `admit`, as Lean's parser and elaborator see it."""
+
+    snapshot: Snapshot
+    span: Span
+    command: Span
+    """The whole declaration, with its docstring, attributes and `... in` prefixes."""
+    declaration: str
+    parent: str
+    """The declaration itself, or the one whose `where` or `let rec` declares it."""
+    is_tactic: bool
+    role: Role
+    goals: int
+    """One hole can stand for several goals, as in `constructor <;> sorry`."""
+    cause: Message | None
+    """The error that makes a hole `broken`."""
+
+
+@dataclass(frozen=True)
+class Goal:
+    hole: Hole
+    index: int = 0
+
+
+@dataclass(frozen=True)
+class Policy:
+    """What a proof may use."""
+
+    allow_native: bool = False
+    avoid_tactics: tuple[str, ...] = ()
+    is_blueprint: bool = False
+    """New declarations may be definitions, and theorems whose proofs have holes."""
+
+
+@dataclass(frozen=True)
+class Limits:
+    seconds: float
+    heartbeats: int = 100_000
+    """In thousands, like `maxHeartbeats`: half of Lean's default, so proofs keep some slack."""
+
+
+@dataclass(frozen=True)
+class Closed:
+    pass
+
+
+@dataclass(frozen=True)
+class Progress:
+    goals: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Failed:
+    reason: str
+
+
+Attempt = Closed | Progress | Failed
+
+
+@dataclass(frozen=True)
+class Description:
+    text: str
+    pinned: str | None
+    """The goal's statement, if in place it has unknowns that only later text determines."""
+    constants: frozenset[str]
+    """Those that the goal and its hypotheses mention."""
+    tactics: tuple[str, ...]
+    """Those of the tactics asked about that exist here."""
+
+
+@dataclass(frozen=True)
+class Partial:
+    """The furthest that a search got: a script with sorries, and the goals that they stand for."""
+
+    script: str
+    goals: tuple[str, ...]
+    lemmas: tuple[str, ...] = ()
+    """New theorems that the script uses. They may have sorries too."""
+
+    @property
+    def text(self) -> str:
+        return proof_text(self.lemmas, self.script)
+
+
+def proof_text(lemmas: Sequence[str], script: str) -> str:
+    return "\n\n".join([*lemmas, "-- in place of the sorry:\n" * bool(lemmas) + script])
+
+
+@dataclass(frozen=True)
+class Exploration:
+    """A search over proof states. It can be resumed for as long as the same one is passed."""
+
+    token: str
+    policy: Policy
+    closers: tuple[str, ...]
+    """More tactics to try on every subgoal."""
+    outright: bool
+    """Use nothing that rests on a sorry."""
+    reserved: tuple[str, ...]
+    """Names that no new lemma may take."""
+    banned: tuple[str, ...] = ()
+    """Tactics that are not to be tried, on one line each."""
+
+
+@dataclass(frozen=True)
+class FoundLemma:
+    name: str
+    signature: str
+    script: str
+
+
+@dataclass(frozen=True)
+class FoundProof:
+    script: str
+    lemmas: tuple[FoundLemma, ...]
+    """Each after the lemmas that it uses."""
+
+
+@dataclass(frozen=True)
+class Explored:
+    stop: Literal["solved", "exhausted", "outOfTime", "needsIndex", "crashed"]
+    proofs: tuple[FoundProof, ...] = ()
+    """Versions of one proof, the tidiest first."""
+    culprit: str = ""
+    """After a crash, which loses the search: the tactic that was being tried, if any."""
+
+
+@dataclass(frozen=True)
+class Case:
+    """Where a stuck goal came from."""
+
+    tags: tuple[str, ...]
+    owner: str | None
+    """The lemma of which it is a case, if not of the hole's goal."""
+
+
+@dataclass(frozen=True)
+class Lifted:
+    """A proof whose lemmas may have `sorry` as their script: stuck cases, and conjectures."""
+
+    proof: FoundProof
+    cases: Mapping[str, Case]
+
+
+@dataclass(frozen=True)
+class Fingerprints:
+    """Equal for statements that differ only in the names or the order of their variables."""
+
+    goal: str
+    statement: str | None
+    """Of the theorem around the goal."""
+    named: Mapping[str, str]
+
+
+Scope = Literal["statement", "step"]
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    """Values on which evaluation finds a claim false. Until it is certified, that is a guess."""
+
+    scope: Scope
+    """The claim is the theorem's whole statement, or only the goal of this hole."""
+    values: tuple[tuple[str, str], ...]
+    script: str | None
+    """Tactics for the claim's negation, if any were found."""
+    is_approximate: bool = False
+    """A quantifier was tried on a few values only."""
+    sides: tuple[str, ...] = ()
+    """What the claim's left and right side come to, if it has sides."""
+
+    def __str__(self) -> str:
+        return falsity(self.scope, self.values)
+
+
+def falsity(scope: Scope, values: Iterable[tuple[str, str]]) -> str:
+    claim = "the statement" if scope == "statement" else "this step"
+    given = ", ".join(f"{name} = {value}" for name, value in values)
+    return f"{claim} is false" + (f" for {given}" if given else "")
+
+
+@dataclass(frozen=True)
+class Fill:
+    """Text for a hole, and whole new theorems to stand before its declaration."""
+
+    hole: Hole
+    edit: Edit
+    lemmas: str = ""
+
+    @property
+    def edits(self) -> tuple[Edit, ...]:
+        before = Span(self.hole.command.start, self.hole.command.start)
+        return (Edit(before, self.lemmas), self.edit) if self.lemmas else (self.edit,)
+
+    @cached_property
+    def result(self) -> Snapshot:
+        return self.hole.snapshot.apply(self.edits)
+
+
+@dataclass(frozen=True)
+class Footing:
+    """What a term rests on."""
+
+    axioms: frozenset[str]
+    native: frozenset[str]
+    """Axioms that record the result of running compiled code."""
+    sorries: frozenset[str]
+    """Declarations that still hold a `sorry`, or whose proof failed."""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """A fill passed the gate, elaborated, was replayed by the kernel and changed no constant."""
+
+    footing: Footing
+    gained: Footing
+    """What the surrounding declaration now rests on, and did not before."""
+    warnings: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Mended:
+    """A rewritten declaration has no error, and was replayed by the kernel."""
+
+    footing: Footing
+    is_same: bool
+    """It means what the original did. Otherwise there was nothing to compare it with."""
+
+
+@dataclass(frozen=True)
+class Negation:
+    """The kernel accepted a proof of this negated claim."""
+
+    text: str
+    footing: Footing
+
+
+@dataclass(frozen=True)
+class Evaluated:
+    """The kernel accepted a proof, by evaluation, of a closed proposition or of its negation."""
+
+    holds: bool
+    footing: Footing
+
+
+@dataclass(frozen=True)
+class Rejection:
+    reason: str
+    misfit: bool = False
+    """The text did not parse as one proof in its place; another layout of it may."""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One declaration of a candidate file, beside the original's."""
+
+    name: str
+    line: int | None
+    """In the original; None for a declaration that the candidate added."""
+    was_open: bool
+    is_unsafe: bool
+    change: str | None
+    before: Footing
+    after: Footing
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """The kernel accepted all of a candidate file's constants; this is how they compare."""
+
+    declarations: tuple[Comparison, ...]
+    new_axioms: frozenset[str]
+
+
+class Backend(Protocol):
+    """Lean, with one set of imports loaded. Any call may raise `SidelemmaError`.
+
+    Calls carry the text that they are about, so a back end may restart between any two.
+    """
+
+    async def holes(self, snapshot: Snapshot, within: Span | None = None) -> list[Hole]:
+        """The holes that touch `within`, or all, in the order of the file."""
+
+    async def inspect(self, snapshot: Snapshot, within: Span) -> list[Declaration]:
+        """At least the declarations that touch `within`, each replayed through the kernel."""
+
+    async def dependencies(
+        self, snapshot: Snapshot, root: str | int, own: Sequence[str]
+    ) -> list[Vertex]:
+        """A declaration, by name or offset, then all beneath it in the file and these modules."""
+
+    async def finished_proofs(self, snapshot: Snapshot) -> list[Span]:
+        """The proof of each finished theorem that declares nothing else, from its `:=` on."""
+
+    async def describe(self, goal: Goal, tactics: Sequence[str] = ()) -> Description: ...
+
+    async def attempt(
+        self, goal: Goal, tactic: str, policy: Policy, limits: Limits, explain: bool = False
+    ) -> Attempt:
+        """Try a tactic. A hang or crash is a failure. Goals and errors are blank unless asked."""
+
+    async def search_library(self, goal: Goal, limits: Limits) -> list[str]:
+        """Scripts that may close the goal with one known lemma."""
+
+    async def explore(
+        self, goal: Goal, exploration: Exploration, seconds: float, at_most: float
+    ) -> Explored:
+        """Search for `seconds`. A tactic under way then may finish, within `at_most` in all."""
+
+    async def furthest(self, goal: Goal, exploration: Exploration) -> Partial | None:
+        """The most promising line of the search that was last run."""
+
+    async def lifted(
+        self, goal: Goal, exploration: Exploration, stem: str, is_whole: bool
+    ) -> Lifted | None:
+        """That line with its ends as lemmas; or the whole goal as one. `stem` begins each name."""
+
+    async def fingerprints(self, goal: Goal, names: Sequence[str] = ()) -> Fingerprints: ...
+
+    async def load_premises(self, snapshot: Snapshot) -> None:
+        """Index the theorems of the imports, for a search that stopped with `needsIndex`."""
+
+    async def find_counterexample(
+        self, goal: Goal, seconds: float, trials: int
+    ) -> Counterexample | None: ...
+
+    async def audit_negation(
+        self, goal: Goal, scope: Scope, script: str, policy: Policy
+    ) -> Negation | Rejection: ...
+
+    async def decide(
+        self, goal: Goal, propositions: Sequence[str], policy: Policy
+    ) -> list[Evaluated | Rejection]:
+        """`decide +kernel` on each, or on its negation. They use the imports, and not the goal."""
+
+    async def is_vacuous(self, goal: Goal) -> bool:
+        """Whether Lean proves that the hypotheses of the goal's theorem contradict each other."""
+
+    async def audit(self, fill: Fill, policy: Policy) -> Evidence | Rejection: ...
+
+    async def elaborate(self, snapshot: Snapshot, save_to: Path | None = None) -> list[Message]:
+        """The errors of the whole file. Its constants can be saved for `judge`."""
+
+    async def judge(self, original: Snapshot, candidate: Path) -> Judgement | Rejection: ...
+
+    async def outline(self, hole: Hole, text: str) -> list[Outlined]:
+        """The declarations in `text`, parsed with the syntax in force at the hole. None is run."""
+
+    async def examine(self, fill: Fill, policy: Policy, seconds: float) -> list[Problem]:
+        """With no problem, the fill has passed the gate but for its holes, and elaborates."""
+
+    async def setting(self, goal: Goal) -> Setting: ...
+
+    async def lookup(
+        self, scope: Goal | Snapshot, query: str, by_type: bool, count: int
+    ) -> list[str]:
+        """Signatures, by parts of their name or by a term. A file's scope is that at its end."""
+
+    async def show(self, scope: Goal | Snapshot, name: str) -> list[str]:
+        """Each declaration that the name can mean."""
+
+    async def goals_at(self, snapshot: Snapshot, offset: int) -> list[str]: ...
+
+    async def messages(self, snapshot: Snapshot, within: Span) -> list[Message]: ...
+
+    async def faults(self, snapshot: Snapshot, within: Span, policy: Policy) -> list[Fault]:
+        """The commands with errors that touch `within`, in the order of the file."""
+
+    async def audit_repair(
+        self, fault: Fault, repaired: Snapshot, policy: Policy
+    ) -> Mended | Rejection:
+        """`repaired` differs from the fault's text only within its span."""
+
+    async def rescue(self, goal: Goal, scope: Scope) -> str | None:
+        """A simple hypothesis with which a false claim passes its tests."""
+
+    async def near_names(self, snapshot: Snapshot, offset: int, name: str) -> list[str]:
+        """The declarations known at that place whose names are most like this one."""

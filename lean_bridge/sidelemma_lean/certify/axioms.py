@@ -1,0 +1,30 @@
+"""The rule on axioms that fills and whole files share."""
+
+from collections.abc import Iterable
+
+from sidelemma_lean.backend import Footing, Policy
+
+STANDARD_AXIOMS = frozenset({"propext", "Classical.choice", "Quot.sound"})
+
+
+def quoted(names: Iterable[str]) -> str:
+    return ", ".join(f"`{name}`" for name in sorted(names))
+
+
+def objection(footing: Footing, new_axioms: frozenset[str], policy: Policy) -> str | None:
+    """Why a proof may not rest on this, as the end of a sentence about the proof.
+
+    Allowed are the standard axioms and those that the user already had: all but `new_axioms`.
+    """
+    if footing.native and not policy.allow_native:
+        return "rests on native evaluation, which `--allow-native` admits"
+    if unknown := (footing.axioms | footing.native) & new_axioms:
+        return f"rests on the new axiom {quoted(unknown)}"
+    return None
+
+
+def objection_to_outright(footing: Footing, policy: Policy) -> str | None:
+    """For a proof that may rest on no sorry: a false lemma with one would refute anything."""
+    if footing.sorries:
+        return f"rests on the sorry in {quoted(footing.sorries)}"
+    return objection(footing, frozenset(), policy)

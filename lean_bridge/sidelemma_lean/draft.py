@@ -1,0 +1,129 @@
+"""A proof in the making: a script and new lemmas for a hole, any of which may have holes."""
+
+import re
+import textwrap
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import accumulate
+
+from sidelemma_lean.backend import Fill, Hole, proof_text
+from sidelemma_lean.text import Edit, Snapshot, Span
+
+_NAME = re.compile(r"\b(?:theorem|def) ((?:«[^»]*»|[^\s:({\[⦃])+)")
+_COMMENT = re.compile(r"/-.*?-/|--[^\n]*", re.DOTALL)
+
+
+def word(name: str) -> re.Pattern[str]:
+    """Matches the last part of a name, however it is qualified."""
+    return re.compile(rf"(?<![\w'!?]){re.escape(name.rpartition('.')[2])}(?![\w'!?])")
+
+
+def without_comments(text: str) -> str:
+    return _COMMENT.sub(" ", text)
+
+
+def name_of(lemma: str) -> str:
+    """Only for the text of a declaration that we have put together."""
+    found = _NAME.search(without_comments(lemma))
+    return found[1].rstrip(".") if found else ""
+
+
+@dataclass(frozen=True)
+class Draft:
+    hole: Hole
+    pieces: tuple[str, ...]
+    """The lemmas, then the indented script: each exactly as it stands in `snapshot`."""
+
+    @classmethod
+    def of(cls, hole: Hole, script: str, lemmas: Iterable[str] = ()) -> "Draft":
+        return cls(hole, (*lemmas, textwrap.indent(script, "  ")))
+
+    @property
+    def script(self) -> str:
+        return textwrap.dedent(self.pieces[-1]).strip("\n")
+
+    @property
+    def lemmas(self) -> tuple[str, ...]:
+        return self.pieces[:-1]
+
+    @property
+    def text(self) -> str:
+        return proof_text(self.lemmas, self.script)
+
+    @property
+    def is_blank(self) -> bool:
+        """It is no more than the hole was."""
+        return self.script == "sorry" and not self.lemmas
+
+    @property
+    def _opening(self) -> str:
+        """Inside these brackets, no indentation around the hole matters, and no goal leaks out."""
+        return "({\n" if self.hole.is_tactic else "(by {\n"
+
+    @cached_property
+    def fill(self) -> Fill:
+        edit = Edit(self.hole.span, f"{self._opening}{self.pieces[-1]}\n}})")
+        return Fill(self.hole, edit, "".join(lemma + "\n\n" for lemma in self.lemmas))
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return self.fill.result
+
+    @cached_property
+    def spans(self) -> list[Span]:
+        """Of the pieces, in `snapshot`."""
+        lengths = [len(lemma) + 2 for lemma in self.lemmas]
+        starts = list(accumulate(lengths, initial=self.hole.command.start))
+        starts[-1] += self.hole.span.start - self.hole.command.start + len(self._opening)
+        return [Span(at, at + len(piece)) for at, piece in zip(starts, self.pieces, strict=True)]
+
+    @property
+    def extent(self) -> Span:
+        return Span(self.spans[0].start, self.spans[-1].stop)
+
+    def piece_at(self, offset: int) -> int | None:
+        return next(
+            (i for i, span in enumerate(self.spans) if span.touches(Span(offset, offset))), None
+        )
+
+    def edited(self, edits: Iterable[Edit]) -> "Draft":
+        """Edits of `snapshot` that stay inside one piece. Of two that overlap, the outer counts."""
+        pieces = list(self.pieces)
+        kept: list[Edit] = []
+        for edit in sorted(edits, key=lambda edit: (edit.span.start, -edit.span.stop)):
+            if not kept or kept[-1].span.stop < edit.span.start:
+                kept.append(edit)
+        for edit in reversed(kept):
+            index = self.piece_at(edit.span.start)
+            if index is not None and index == self.piece_at(edit.span.stop):
+                start, text = self.spans[index].start, pieces[index]
+                head, tail = text[: edit.span.start - start], text[edit.span.stop - start :]
+                pieces[index] = head + edit.text + tail
+        return replace(self, pieces=tuple(pieces))
+
+    def filled(self, edit: Edit, lemmas: tuple[str, ...]) -> "Draft":
+        """With one of its own holes filled, and the lemmas for that before the hole's piece."""
+        index, pieces = self.piece_at(edit.span.stop), self.edited([edit]).pieces
+        assert index is not None
+        return replace(self, pieces=pieces[:index] + lemmas + pieces[index:])
+
+    def replaced(self, index: int, piece: str) -> "Draft":
+        return replace(self, pieces=(*self.pieces[:index], piece, *self.pieces[index + 1 :]))
+
+    def renamed(self, old: str, new: str) -> "Draft":
+        last = new.rpartition(".")[2]
+        return replace(self, pieces=tuple(last.join(word(old).split(p)) for p in self.pieces))
+
+    def without(self, lemmas: Iterable[int]) -> "Draft":
+        gone = set(lemmas)
+        return replace(self, pieces=tuple(p for i, p in enumerate(self.pieces) if i not in gone))
+
+    def pruned(self) -> "Draft":
+        """Without the lemmas that nothing uses. While there is a hole, any lemma above it may."""
+        kept = [self.pieces[-1]]
+        for lemma in reversed(self.lemmas):
+            below = Snapshot(self.snapshot.path, "\n".join(kept))
+            if below.possible_holes or word(name_of(lemma)).search(below.text):
+                kept.insert(0, lemma)
+        return replace(self, pieces=tuple(kept))

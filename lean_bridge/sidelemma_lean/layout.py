@@ -1,0 +1,139 @@
+"""Fitting a tactic script into a hole, as a person would type it.
+
+Whether a layout parses as intended depends on what surrounds the hole. Lean's parser decides
+that during certification, so this only proposes layouts, the most natural first.
+"""
+
+import re
+import textwrap
+from collections.abc import Iterator
+from itertools import accumulate
+
+from sidelemma_lean.backend import Fill, Hole
+from sidelemma_lean.text import Edit, Span
+
+WIDTH = 100
+
+_OPENS_BLOCK = re.compile(r"(?:\bby|=>) +$")
+_OPENS_VALUE = re.compile(r"/--.*?-/|:=(?: +by)? +\Z", re.DOTALL)
+_INSIDE_PROOF = re.compile(r"\b(?:by|where)\b|:=|^ *[|·]", re.MULTILINE)
+"""Otherwise the hole's line only continues the statement, and its indentation does not count."""
+
+
+def _wrapped(line: str) -> str:
+    """Break a long line inside its list of lemmas, where Lean ignores indentation."""
+    opening = line.find(" [")
+    cut = line.rfind(", ", opening, WIDTH)
+    if len(line) <= WIDTH or opening < 0 or cut < 0 or '"' in line:
+        return line
+    indent = " " * (_indent_of(line) + 4)
+    rest = textwrap.wrap(
+        line[cut + 2 :].replace(" ", "\0").replace(",\0", ", "),
+        WIDTH,
+        initial_indent=indent,
+        subsequent_indent=indent,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+    return "\n".join([line[: cut + 1], *rest]).replace("\0", " ")
+
+
+def _indent_of(line: str) -> int:
+    return len(line) - len(line.lstrip(" ·"))
+
+
+def _below(script: str, indent: int) -> str:
+    return "".join("\n" + _wrapped(" " * indent + line) for line in script.split("\n"))
+
+
+def _hang(script: str, column: int) -> str:
+    """The script with every line but the first moved right, to start at `column`."""
+    return _below(script, column)[1 + column :]
+
+
+def _as_tactic(script: str, before: str, indent: int, fits: bool) -> Iterator[str]:
+    column = len(before)
+    if not fits and _OPENS_BLOCK.search(before):
+        yield _below(script, indent + 2)
+    yield _hang(script, column)
+    yield f"({_hang(script, column + 1)})"
+
+
+def _as_term(script: str, before: str, indent: int, fits: bool) -> Iterator[str]:
+    column = len(before)
+    term = script.removeprefix("exact ")
+    # `:= rfl` would also mark the theorem for `dsimp`, which can change the proofs after it.
+    if fits and term not in (script, "rfl"):
+        yield term
+        yield f"({term})"
+    if not fits:
+        yield "by" + _below(script, indent + 2)
+    yield f"by {_hang(script, column + 3)}"
+    if not fits:
+        yield "(by" + _below(script, indent + 4) + ")"
+    yield f"(by {_hang(script, column + 4)})"
+
+
+def layouts(hole: Hole, script: str, lemmas: tuple[str, ...] = ()) -> Iterator[Fill]:
+    snapshot, span = hole.snapshot, hole.span
+    line = snapshot.line(snapshot.position(span.start).line)
+    before = snapshot[Span(line.start, span.start)]
+    indent = _indent_of(before)
+    if not _INSIDE_PROOF.search(
+        _OPENS_VALUE.sub("", snapshot[Span(hole.command.start, span.start)])
+    ):
+        indent = min(indent, snapshot.position(hole.command.start).column - 1)
+    length = line.stop - line.start - (span.stop - span.start) + len("by " + script)
+    fits = "\n" not in script and length <= WIDTH
+    newline = snapshot.newline_at(span.start)
+    added = _lemma_text(hole, lemmas).replace("\n", newline)
+    for text in (_as_tactic if hole.is_tactic else _as_term)(script, before, indent, fits):
+        # Spaces before a line break would be left trailing.
+        start = line.start + len(before.rstrip(" ")) if text.startswith("\n") else span.start
+        yield Fill(hole, Edit(Span(start, span.stop), text.replace("\n", newline)), added)
+
+
+def _lemma_text(hole: Hole, lemmas: tuple[str, ...]) -> str:
+    column = hole.snapshot.position(hole.command.start).column - 1
+    return "".join(_hang(lemma, column) + "\n\n" + " " * column for lemma in lemmas)
+
+
+def with_proof(lemma: str, script: str) -> str:
+    """Of a lemma that ends in `by`, or in a `sorry` below that."""
+    return lemma.removesuffix("\n  sorry") + _below(script, 2)
+
+
+def docstring_text(prose: str) -> str:
+    words = " ".join(prose.split()).replace("-/", "- /").replace("/-", "/ -")
+    lines = _filled(f"/-- {words}\0-/", WIDTH)
+    return "\n".join(lines).replace("\0", " ") + "\n"
+
+
+def theorem_text(name: str, signature: str, script: str, is_public: bool = False) -> str:
+    """A new lemma. If it is private, its name cannot clash with one in another file."""
+    head = f"{'private ' * (not is_public)}theorem {name}{signature} := by"
+    if len(head) > WIDTH:
+        depths = accumulate((c in "([{⦃") - (c in ")]}⦄") for c in head)
+        colon = next(
+            i for i, depth in enumerate(depths) if depth == 0 and head.startswith(" : ", i)
+        )
+        claim = _filled(head[colon + 3 :], WIDTH - 4)
+        head = "\n    ".join([*_broken_between_binders(head[: colon + 2]), *claim])
+    return with_proof(head, script)
+
+
+def _broken_between_binders(head: str) -> list[str]:
+    depths = accumulate((c in "([{⦃") - (c in ")]}⦄") for c in head)
+    glued = "".join(
+        "\0" if c == " " and depth else c for c, depth in zip(head, depths, strict=True)
+    )
+    if len(head) <= WIDTH:
+        return [head]
+    lines = _filled(glued.replace(" :", "\0:"), WIDTH - 4)
+    return [part for line in lines for part in _filled(line.replace("\0", " "), WIDTH - 4, "  ")]
+
+
+def _filled(text: str, width: int, hang: str = "") -> list[str]:
+    return textwrap.wrap(
+        text, width, subsequent_indent=hang, break_long_words=False, break_on_hyphens=False
+    )

@@ -1,0 +1,268 @@
+"""The `Backend` over `lean --server`."""
+
+import asyncio
+import contextlib
+import hashlib
+import re
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from sidelemma_lean import assistance, backend
+from sidelemma_lean.backend import Fill, Goal, Hole, Limits, Policy, Rejection
+from sidelemma_lean.declarations import Declaration, Vertex
+from sidelemma_lean.draft import Draft
+from sidelemma_lean.errors import LeanStopped, SidelemmaError
+from sidelemma_lean.lexer import NAME
+from sidelemma_lean.lsp_backend import audit, deciding, gate, ladder, reading, refuting, survey
+from sidelemma_lean.lsp_backend.commands import command_at
+from sidelemma_lean.lsp_backend.probes import Seen, Trial, see_holes
+from sidelemma_lean.lsp_backend.server import Report, Server, cut
+from sidelemma_lean.project import Project
+from sidelemma_lean.text import Snapshot, Span
+
+_GRACE_SECONDS = 2.0
+"""A candidate runs with its whole declaration, which its limit does not allow for."""
+_RUNG = Limits(seconds=3.0)
+_OPERATORS = {"+": "HAdd.hAdd", "-": "HSub.hSub", "*": "HMul.hMul", "/": "HDiv.hDiv"}
+_OPERATORS |= {"^": "HPow.hPow", "≤": "LE.le", "<": "LT.lt", "≥": "GE.ge", ">": "GT.gt"}
+_OPERATORS |= {"=": "Eq", "≠": "Ne", "∧": "And", "∨": "Or", "↔": "Iff", "¬": "Not"}
+_OPERATORS |= dict.fromkeys("0123456789", "OfNat.ofNat")
+_SUGGESTION = re.compile(r"Try this:\s*(?:\[apply\] )?(exact .*)", re.DOTALL)
+
+
+def needs_worker(job: str) -> SidelemmaError:
+    return SidelemmaError(
+        f"{job} needs sidelemma's own worker, and `lean --server` is standing in for that. "
+        "`sidelemma doctor` says why."
+    )
+
+
+class ServerBackend(Server):
+    def __init__(self, project: Project, load_seconds: float) -> None:
+        super().__init__(project, load_seconds)
+        self._seen: dict[Hole, Seen] = {}
+        self._searches: dict[str, Iterator[str]] = {}
+        self._tested: dict[Hole, backend.Counterexample | None] = {}
+
+    async def holes(self, snapshot: Snapshot, within: Span | None = None) -> list[Hole]:
+        within = within or Span(0, len(snapshot.text))
+        self._seen = {seen.hole: seen for seen in await see_holes(self, snapshot, within)}
+        self._tested = {}
+        return [hole for hole in self._seen if hole.span.touches(within)]
+
+    async def _see(self, hole: Hole) -> Seen:
+        if hole not in self._seen:
+            await self.holes(hole.snapshot, hole.span)
+        if hole not in self._seen:
+            raise SidelemmaError("Lean no longer sees this hole")
+        return self._seen[hole]
+
+    async def _tried(self, trial: Trial, seconds: float) -> list[Report]:
+        """After a timeout the server is kept, with the file loaded, if it lets go of the text."""
+        above = cut(trial.snapshot, trial.declaration)
+        if not self.has_read(above):
+            await self.load(above)
+        try:
+            return await self.try_text(trial.snapshot, seconds + _GRACE_SECONDS)
+        except LeanStopped:
+            if self.pid:
+                await self.stop_if_stuck(above)
+            raise
+
+    async def _run(self, goal: Goal, tactic: str, seconds: float) -> tuple[Trial, list[Report]]:
+        trial = Trial.of(Draft.of(goal.hole, tactic).fill)
+        return trial, await self._tried(trial, seconds)
+
+    async def attempt(
+        self, goal: Goal, tactic: str, policy: Policy, limits: Limits, explain: bool = False
+    ) -> backend.Attempt:
+        for objection in gate.objections(tactic, policy):
+            return backend.Failed(objection)
+        seen = await self._see(goal.hole)
+        try:
+            trial, reports = await self._run(goal, tactic, limits.seconds)
+        except LeanStopped as error:
+            return backend.Failed(str(error))
+        errors = [error.message.text for error in trial.errors(reports)]
+        if len(errors) <= seen.errors and trial.closed(reports) >= len(seen.goals):
+            return backend.Closed()
+        if len(errors) == 1 and errors[0].startswith("unsolved goals\n"):
+            return backend.Progress(tuple(errors[0].partition("\n")[2].split("\n\n")))
+        return backend.Failed(errors[0] if errors else "the tactic fails")
+
+    async def describe(self, goal: Goal, tactics: Sequence[str] = ()) -> backend.Description:
+        text = "\n\n".join((await self._see(goal.hole)).goals)
+        constants = {*NAME.findall(text), *(n for sign, n in _OPERATORS.items() if sign in text)}
+        # Inside a quotation a tactic is parsed, and not run.
+        plain = [t for t in tactics if not gate.objections(t, Policy(allow_native=True))]
+        asked = [f"#check (`(tactic| ({tactic})) : _root_.Lean.MacroM _)" for tactic in plain]
+        answers = await self.answers(cut(goal.hole.snapshot, goal.hole.command.start), asked)
+        known = tuple(tactic for tactic, answer in zip(plain, answers, strict=True) if answer)
+        return backend.Description(text, None, frozenset(constants), known)
+
+    def _definitions(self, seen: Seen) -> list[str]:
+        above = cut(seen.hole.snapshot, seen.hole.command.start)
+        return ladder.definitions_for("\n".join(seen.goals), above)
+
+    async def explore(
+        self, goal: Goal, exploration: backend.Exploration, seconds: float, at_most: float
+    ) -> backend.Explored:
+        seen, deadline = await self._see(goal.hole), time.monotonic() + seconds
+        if exploration.token not in self._searches:
+            scripts = ladder.scripts(seen.goals[0], self._definitions(seen), exploration.closers)
+            self._searches = {exploration.token: iter(dict.fromkeys(scripts))}
+        for script in self._searches[exploration.token]:
+            if await self.attempt(goal, script, exploration.policy, _RUNG) == backend.Closed():
+                return backend.Explored("solved", (backend.FoundProof(script, ()),))
+            if time.monotonic() > deadline:
+                return backend.Explored("outOfTime")
+        return backend.Explored("exhausted")
+
+    async def search_library(self, goal: Goal, limits: Limits) -> list[str]:
+        with contextlib.suppress(LeanStopped):
+            trial, reports = await self._run(goal, "exact?", limits.seconds)
+            said = (
+                _SUGGESTION.match(r.message.text) for r in reports if r.span.start > trial.start
+            )
+            return [" ".join(found[1].split()) for found in said if found]
+        return []
+
+    async def find_counterexample(
+        self, goal: Goal, seconds: float, trials: int
+    ) -> backend.Counterexample | None:
+        seen = await self._see(goal.hole)
+        if goal.hole not in self._tested:
+            self._tested[goal.hole] = None
+            with contextlib.suppress(TimeoutError, LeanStopped):
+                async with asyncio.timeout(seconds + _RUNG.seconds):
+                    self._tested[goal.hole] = await refuting.find_counterexample(self, seen)
+        return self._tested[goal.hole]
+
+    async def audit_negation(
+        self, goal: Goal, scope: backend.Scope, script: str, policy: Policy
+    ) -> backend.Negation | Rejection:
+        seen = await self._see(goal.hole)
+        if scope != "statement" or not refuting.is_whole_proof(seen):
+            return Rejection(f"it is about a step, {gate.WHY}")
+        return await refuting.audit_negation(self, seen, script, policy)
+
+    async def decide(
+        self, goal: Goal, propositions: Sequence[str], policy: Policy
+    ) -> list[backend.Evaluated | Rejection]:
+        return await deciding.decide(self, goal.hole, propositions, policy)
+
+    async def is_vacuous(self, goal: Goal) -> bool:
+        seen = await self._see(goal.hole)
+        if not refuting.is_whole_proof(seen) or seen.goals[0].endswith("⊢ False"):
+            return False
+        if not any(one.is_hypothesis for one in ladder.locals_of(seen.goals[0])):
+            return False
+        script = "exfalso\nsolve | contradiction | omega | simp_all"
+        if await self.attempt(goal, script, Policy(), _RUNG) != backend.Closed():
+            return False
+        found = await self.audit(Draft.of(goal.hole, script).fill, Policy())
+        return isinstance(found, backend.Evidence)
+
+    async def audit(self, fill: Fill, policy: Policy) -> backend.Evidence | Rejection:
+        return await audit.audit_fill(self, await self._see(fill.hole), fill, policy)
+
+    async def audit_repair(
+        self, fault: assistance.Fault, repaired: Snapshot, policy: Policy
+    ) -> backend.Mended | Rejection:
+        return await audit.audit_repair(self, fault, repaired, policy)
+
+    async def elaborate(
+        self, snapshot: Snapshot, save_to: Path | None = None
+    ) -> list[backend.Message]:
+        """What is saved is the text itself."""
+        if save_to:
+            save_to.write_bytes(snapshot.text.encode())
+        return [report.message for report in await self.load(snapshot) if report.is_error]
+
+    async def judge(self, original: Snapshot, candidate: Path) -> backend.Judgement | Rejection:
+        text = candidate.read_bytes().decode()
+        return await survey.judge(self, original, replace(original, text=text))
+
+    async def inspect(self, snapshot: Snapshot, within: Span) -> list[Declaration]:
+        return await survey.inspect(self, snapshot, within)
+
+    async def messages(self, snapshot: Snapshot, within: Span) -> list[backend.Message]:
+        return [r.message for r in await self.load(snapshot) if r.span.touches(within)]
+
+    async def faults(
+        self, snapshot: Snapshot, within: Span, policy: Policy
+    ) -> list[assistance.Fault]:
+        if not snapshot.text.strip():
+            return []
+        text = cut(snapshot, command_at(snapshot.text, within.stop).span.stop)
+        errors = [report for report in await self.load(text) if report.is_error]
+        return [*reading.faults(snapshot, within, errors, policy)]
+
+    async def examine(self, fill: Fill, policy: Policy, seconds: float) -> list[assistance.Problem]:
+        command = fill.hole.command
+        if reason := gate.refusal(fill, policy, allow_holes=True):
+            return [assistance.Problem(fill.edit.span.start + len(fill.lemmas), reason)]
+        stop = command.stop + len(fill.result.text) - len(fill.hole.snapshot.text)
+        trial = Trial(cut(fill.result, stop), command.start, command.start)
+        return [*map(reading.problem, trial.errors(await self._tried(trial, seconds)))]
+
+    async def setting(self, goal: Goal) -> assistance.Setting:
+        above = reading.above(goal.hole, self._definitions(await self._see(goal.hole)))
+        version = re.sub(r".*version ([^,]*).*", r"\1", self.project.toolchain.version)
+        return assistance.Setting(version, tuple(above), (), ())
+
+    async def fingerprints(self, goal: Goal, names: Sequence[str] = ()) -> backend.Fingerprints:
+        text = "\n".join((await self._see(goal.hole)).goals)
+        return backend.Fingerprints(hashlib.sha256(text.encode()).hexdigest(), None, {})
+
+    async def show(self, scope: Goal | Snapshot, name: str) -> list[str]:
+        text = (
+            cut(scope.hole.snapshot, scope.hole.command.start) if isinstance(scope, Goal) else scope
+        )
+        asked = [f"#print {name}"] * bool(NAME.fullmatch(name))
+        if found := [*filter(None, await self.answers(text, asked))]:
+            return found
+        raise SidelemmaError(f"unknown constant `{name}`")
+
+    async def goals_at(self, snapshot: Snapshot, offset: int) -> list[str]:
+        found = await self.about(snapshot, offset, "$/lean/plainGoal")
+        return list(found["goals"]) if found else []
+
+    async def outline(self, hole: Hole, text: str) -> list[assistance.Outlined]:
+        return [*reading.outline(text)]
+
+    async def finished_proofs(self, snapshot: Snapshot) -> list[Span]:
+        return reading.finished_proofs(snapshot.text)
+
+    # The rest needs code that runs inside Lean. Finding nothing is an honest answer to most of it.
+
+    async def dependencies(
+        self, snapshot: Snapshot, root: str | int, own: Sequence[str]
+    ) -> list[Vertex]:
+        raise needs_worker("the graph of a blueprint")
+
+    async def lookup(
+        self, scope: Goal | Snapshot, query: str, by_type: bool, count: int
+    ) -> list[str]:
+        return []
+
+    async def furthest(
+        self, goal: Goal, exploration: backend.Exploration
+    ) -> backend.Partial | None:
+        return None
+
+    async def lifted(
+        self, goal: Goal, exploration: backend.Exploration, stem: str, is_whole: bool
+    ) -> backend.Lifted | None:
+        return None
+
+    async def load_premises(self, snapshot: Snapshot) -> None:
+        return None
+
+    async def rescue(self, goal: Goal, scope: backend.Scope) -> str | None:
+        return None
+
+    async def near_names(self, snapshot: Snapshot, offset: int, name: str) -> list[str]:
+        return []

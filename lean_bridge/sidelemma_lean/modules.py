@@ -1,0 +1,116 @@
+"""The files of one project, and which of them import which."""
+
+import graphlib
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from sidelemma_lean.errors import SidelemmaError
+from sidelemma_lean.pool import Pool
+from sidelemma_lean.project import Project, home_of, module_path, project_root
+from sidelemma_lean.text import Snapshot
+
+
+@dataclass(eq=False)
+class Module:
+    snapshot: Snapshot
+    """With the path as it was given."""
+    names: set[str]
+    """What Lake may call it, as in `Some/Module`. It need not be in any library."""
+    header: Mapping[str, Any] = field(default_factory=lambda: {"imports": [], "isModule": False})
+    imports: dict[str, "Module"] = field(default_factory=dict, repr=False)
+    """Those that are files of the project, by their name in the header."""
+    failure: str | None = None
+    """Why it cannot be compiled, whatever its imports hold."""
+
+    @property
+    def path(self) -> Path:
+        return self.snapshot.path
+
+    @property
+    def imported_names(self) -> list[str]:
+        return [entry["module"] for entry in self.header["imports"]]
+
+
+def real(path: Path) -> Path:
+    return Path(os.path.realpath(path))
+
+
+def by_home(paths: Iterable[Path]) -> dict[Path, list[Path]]:
+    """Each project's files, once each."""
+    groups: dict[Path, list[Path]] = {}
+    for path in {real(path): path for path in paths}.values():
+        groups.setdefault(home_of(path), []).append(path)
+    return groups
+
+
+def _names(project: Project, file: Path) -> set[str]:
+    folders = project.environment.get("LEAN_SRC_PATH", "").split(os.pathsep)
+    roots = (real(project.home / folder) for folder in folders if folder and project.is_lake)
+    return {file.relative_to(r).with_suffix("").as_posix() for r in roots if file.is_relative_to(r)}
+
+
+async def read_modules(pool: Pool, project: Project, paths: Iterable[Path]) -> list[Module]:
+    """These files and all that they import from the project, each after its imports."""
+    found: dict[Path, Module] = {}
+    waiting: list[Module] = []
+
+    def module_at(path: Path) -> Module:
+        if (file := real(path)) not in found:
+            found[file] = Module(Snapshot(path, ""), _names(project, file))
+            waiting.append(found[file])
+        return found[file]
+
+    @cache
+    def own(name: str) -> Module | None:
+        file = project.source_of(module_path(name)) if project.is_lake else None
+        if not file or file.is_relative_to(project.home / ".lake"):
+            return None
+        if project_root(file.parent) != project.home:
+            return None
+        (module := module_at(file)).names.add(module_path(name))
+        return module
+
+    for path in paths:
+        module_at(path)
+    for module in waiting:
+        try:
+            module.snapshot = Snapshot.read(module.path)
+            module.header = await pool.header(module.snapshot)
+        except SidelemmaError as error:
+            module.failure = str(error)
+        module.imports = {name: m for name in module.imported_names if (m := own(name))}
+    return in_import_order(waiting)
+
+
+def in_import_order(modules: list[Module]) -> list[Module]:
+    """The files of a cycle are marked as failed, and lose their imports."""
+    while True:
+        try:
+            graph = {module: module.imports.values() for module in modules}
+            return list(graphlib.TopologicalSorter(graph).static_order())
+        except graphlib.CycleError as error:
+            cycle: list[Module] = error.args[1][::-1]
+            chain = " → ".join(str(module.path) for module in cycle)
+            for module in cycle:
+                module.failure = f"these files import each other: {chain}. Break the cycle."
+                module.imports = {}
+
+
+def with_imports(modules: Iterable[Module]) -> set[Module]:
+    found = set(waiting := list(modules))
+    for module in waiting:
+        waiting += [other for other in module.imports.values() if other not in found]
+        found.update(module.imports.values())
+    return found
+
+
+def with_importers(modules: Iterable[Module], ordered: Iterable[Module]) -> set[Module]:
+    found = set(modules)
+    for module in ordered:
+        if not found.isdisjoint(module.imports.values()):
+            found.add(module)
+    return found

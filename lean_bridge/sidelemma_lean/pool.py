@@ -1,0 +1,211 @@
+"""A bounded set of back ends: started on demand, shared between files, stopped when idle."""
+
+import asyncio
+import contextlib
+import math
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from sidelemma_lean.backend import Backend
+from sidelemma_lean.choice import Choice, Process, choose
+from sidelemma_lean.declarations import Declaration, Vertex
+from sidelemma_lean.errors import SidelemmaError
+from sidelemma_lean.lsp_backend.driver import needs_worker
+from sidelemma_lean.memory import OverMemoryLimit, private_bytes
+from sidelemma_lean.project import Project, Setup, configuration_stamp, home_of
+from sidelemma_lean.text import Snapshot
+from sidelemma_lean.worker.driver import Worker
+
+_PATROL_SECONDS = 0.25
+
+
+@dataclass(frozen=True)
+class Lease:
+    """A back end that has the file's imports, for one job at a time."""
+
+    backend: Backend
+    setup: Setup
+    version: str
+    """Changes with the toolchain and with the back end's own code."""
+
+
+class Pool:
+    """`size` jobs run at once, and `spare` more processes may stay warm beside them.
+
+    A polite pool's workers run below normal priority. `megabytes` is the memory for each job.
+    """
+
+    def __init__(
+        self,
+        size: int = 1,
+        load_seconds: float = 600,
+        idle_seconds: float = 300,
+        notify: Callable[[str], None] = lambda _: None,
+        *,
+        spare: int = 0,
+        is_polite: bool = False,
+        megabytes: float = math.inf,
+    ) -> None:
+        self._size, self._capacity = size, size + spare
+        self._is_polite = is_polite
+        self._load_seconds = load_seconds
+        self._idle_seconds = idle_seconds
+        self._megabytes = megabytes
+        self._patrol: asyncio.Task[None] | None = None
+        self._notify = notify
+        self._slots = asyncio.Semaphore(size)
+        self._projects: dict[Path, Choice] = {}
+        self._preparing: dict[Path, asyncio.Task[None]] = {}
+        self._loading = asyncio.Lock()
+        self._busy: set[Process] = set()
+        self._idle: dict[Process, asyncio.Task[None]] = {}  # oldest first, each with its timer
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    def limit(self, load_seconds: float, idle_seconds: float, megabytes: float) -> None:
+        """For the jobs from now on."""
+        self._load_seconds, self._idle_seconds = load_seconds, idle_seconds
+        self._megabytes = megabytes
+
+    async def close(self) -> None:
+        tasks = [*self._preparing.values(), *filter(None, [self._patrol])]
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        await asyncio.gather(*map(self._retire, [*self._idle, *self._busy]))
+
+    async def project(self, path: Path) -> Project:
+        """The file's project, with the worker built for its toolchain."""
+        home = home_of(path)
+        known = self._projects.get(home)
+        if known is None or known.project.stamp != configuration_stamp(home) or not known.is_usable:
+            if home not in self._preparing or self._preparing[home].done():
+                self._preparing[home] = task = asyncio.create_task(self._prepare(home))
+                task.add_done_callback(lambda task: task.cancelled() or task.exception())
+            # A job that is cancelled must not throw away a half-compiled worker.
+            await asyncio.shield(self._preparing[home])
+        return self._projects[home].project
+
+    async def _prepare(self, home: Path) -> None:
+        async with self._loading:
+            project = await Project.load(home)
+            self._projects[home] = await choose(project, self._notify)
+        for worker in [w for w in self._idle if w.project.home == home and w.project != project]:
+            if worker in self._idle:
+                await self._retire(worker)
+
+    async def header(self, snapshot: Snapshot) -> dict[str, Any]:
+        """The file's imports, as Lean's parser reads them. Nothing is imported."""
+        project = await self.project(snapshot.path)
+        async with self._slots, self._worker(project, lambda _: True) as worker:
+            return await worker.header(snapshot)
+
+    async def setup(self, snapshot: Snapshot, may_build: bool = False) -> Setup:
+        """Raises `StaleImports` if the imports need a build and may not have one."""
+        project = await self.project(snapshot.path)
+        header = await self.header(snapshot)
+        return await project.setup(snapshot.path, header, may_build, self._notify)
+
+    async def read_build(self, snapshot: Snapshot) -> tuple[list[Declaration], Setup] | None:
+        """The file's declarations as Lake built them, if it built them from this very text."""
+        project = await self.project(snapshot.path)
+        if not (project.is_lake and snapshot.is_on_disk()):
+            return None
+        setup = await self.setup(snapshot)
+        with contextlib.suppress(SidelemmaError):  # Elaborating will say what is wrong.
+            importer = await project.importer_of(setup.module)
+            if setup.module not in importer.lake["importArts"]:
+                return None
+            async with self._reader(project, "reading a build") as worker:
+                found = await worker.inspect_built(snapshot, setup.module, importer)
+            if snapshot.is_on_disk():
+                return found, setup
+        return None
+
+    async def read_dependencies(
+        self, project: Project, module: str, roots: Sequence[str], own: Sequence[str]
+    ) -> list[Vertex]:
+        """From declarations of a module that is built."""
+        importer = await project.importer_of(module)
+        async with self._reader(project, "the graph of a blueprint") as worker:
+            return await worker.built_dependencies(module, importer, roots, own)
+
+    @asynccontextmanager
+    async def _reader(self, project: Project, job: str) -> AsyncIterator[Worker]:
+        """A worker with no imports, which can read any built module."""
+        async with self._slots, self._worker(project, lambda w: w.setup is None) as worker:
+            if not isinstance(worker, Worker):
+                raise needs_worker(job)
+            yield worker
+
+    @asynccontextmanager
+    async def lease(
+        self, snapshot: Snapshot, may_build: bool = False, disposable: bool = False
+    ) -> AsyncIterator[Lease]:
+        """A disposable back end has run nothing before, and runs nothing after."""
+        setup = await self.setup(snapshot, may_build)
+        project = await self.project(snapshot.path)
+
+        def fits(worker: Process) -> bool:
+            return worker.setup is None if disposable else worker.serves(setup)
+
+        async with self._slots, self._worker(project, fits, setup) as worker:
+            worker.adopt(setup)
+            try:
+                yield Lease(worker, setup, self._projects[project.home].version)
+            finally:
+                if disposable:
+                    await self._retire(worker)
+
+    @asynccontextmanager
+    async def _worker(
+        self, project: Project, fits: Callable[[Process], bool], setup: Setup | None = None
+    ) -> AsyncIterator[Process]:
+        candidates = [w for w in reversed(self._idle) if w.project == project and fits(w)]
+        if candidates:
+            worker = max(candidates, key=lambda w: (w.setup == setup, w.setup is not None))
+            self._idle.pop(worker).cancel()
+        else:
+            worker = self._projects[project.home].start(self._load_seconds)
+            worker.is_polite = self._is_polite
+        worker.load_seconds = self._load_seconds
+        self._busy.add(worker)
+        if self._megabytes < math.inf and (self._patrol is None or self._patrol.done()):
+            self._patrol = asyncio.create_task(self._keep_under_limit())
+        try:
+            while self._idle and len(self._idle) + len(self._busy) > self._capacity:
+                await self._retire(next(iter(self._idle)))
+            yield worker
+        finally:
+            if worker in self._busy:
+                self._busy.remove(worker)
+                self._idle[worker] = asyncio.create_task(self._retire_when_idle(worker))
+
+    async def _keep_under_limit(self) -> None:
+        """Idle workers go first. They do not grow, so this runs only while one is busy."""
+        while self._busy:
+            await asyncio.sleep(_PATROL_SECONDS)
+            sizes = {w: private_bytes(w.pid) for w in [*self._idle, *self._busy] if w.pid}
+            most = self._megabytes * 2**20
+            if self._idle and sum(sizes.values()) > most * self._size:
+                await self._retire(next(iter(self._idle)))
+            for worker in [w for w in self._busy if sizes.get(w, 0) > most]:
+                await worker.stop(OverMemoryLimit(self._megabytes))
+
+    async def _retire_when_idle(self, worker: Process) -> None:
+        await asyncio.sleep(self._idle_seconds)
+        del self._idle[worker]
+        await worker.stop()
+
+    async def _retire(self, worker: Process) -> None:
+        self._busy.discard(worker)
+        if timer := self._idle.pop(worker, None):
+            timer.cancel()
+        await worker.stop()

@@ -1,0 +1,54 @@
+"""What Lean found in a project's constants. `certify.standing` says what follows from it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from sidelemma_lean.declarations import Support
+from sidelemma_lean.text import Position
+
+Kind = Literal["theorem", "definition", "example", "axiom"]
+
+
+@dataclass(frozen=True, eq=False)
+class Flaw:
+    """A constant that has, or rests on, a sorry, an axiom or something that the kernel rejects."""
+
+    place: Support
+    """The declaration that it is part of."""
+    has_sorry: bool
+    axiom: str | None
+    is_native: bool
+    rejection: str | None
+    uses: tuple["Flaw", ...] = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A declaration whose constants were sent through the kernel."""
+
+    place: Support
+    kind: Kind
+    is_unsafe: bool
+    extent: tuple[Position, Position] | None
+    flaws: tuple[Flaw, ...]
+    statement: str | None
+    """A digest of what it says, with the project's definitions that it mentions."""
+
+
+@dataclass(frozen=True)
+class Error:
+    position: Position | None
+    """None if the file could not be examined at all."""
+    text: str
+    command: Position | None = None
+    """Where its command starts."""
+
+
+@dataclass(frozen=True)
+class Findings:
+    entries: Mapping[Path, Sequence[Entry]]
+    errors: Mapping[Path, Sequence[Error]]
+    flaws: Sequence[Flaw]
+    """Each after those that it uses."""

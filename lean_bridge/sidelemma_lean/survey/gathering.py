@@ -1,0 +1,161 @@
+"""From files to findings. Lake's build is read where it is current; the rest is elaborated."""
+
+import asyncio
+import re
+import tempfile
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from sidelemma_lean.building import Build, refresh
+from sidelemma_lean.choice import choose
+from sidelemma_lean.errors import NoWorker, SidelemmaError
+from sidelemma_lean.memory import Room
+from sidelemma_lean.modules import Module, read_modules, real, with_imports
+from sidelemma_lean.pool import Pool
+from sidelemma_lean.project import Project
+from sidelemma_lean.survey.findings import Entry, Error, Findings, Flaw
+from sidelemma_lean.survey.sources import Source, decoded, described
+from sidelemma_lean.text import Position
+from sidelemma_lean.worker import wire
+from sidelemma_lean.worker.surveyor import Surveyor
+
+_START = Position(1, 1)
+_SECONDS_A_FILE = 2
+"""Replaying a project may take this much longer than loading one file."""
+_EXAMPLE = re.compile(r"(?:^|\bin\b|\]|-/)[ \t]*(?:[a-z]+ )?example\s*[:({\[⦃]", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Means:
+    room: Room
+    load_seconds: float
+    may_build: bool
+    notify: Callable[[str], None]
+    buildable: Collection[Path] = ()
+    """Files that Lake may build unasked, beside those that are being checked."""
+    replayed: set[object] = field(default_factory=set)
+    """Builds that have passed the kernel. It is added to."""
+
+
+def _has_examples(module: Module, olean: Path) -> bool:
+    """A built module keeps none, but Lean's index of references names them, a macro's too."""
+    try:
+        is_indexed = b'_example"' in olean.with_suffix(".ilean").read_bytes()
+    except OSError:
+        return "example" in module.snapshot.text
+    return is_indexed or bool(_EXAMPLE.search(module.snapshot.text))
+
+
+@dataclass
+class _Survey:
+    project: Project
+    program: Path
+    modules: Sequence[Module]
+    build: Build
+    means: Means
+    stored: dict[Module, Path] = field(default_factory=dict)
+    entries: dict[Path, list[Entry]] = field(default_factory=dict)
+    errors: defaultdict[Path, list[Error]] = field(default_factory=lambda: defaultdict(list))
+    flaws: list[Flaw] = field(default_factory=list)
+
+    def unblocked(self, wanted: Collection[Module]) -> list[Module]:
+        """The others get an error. Lean cannot compile a file above one that has failed."""
+        culprits: dict[Module, Module] = {}
+        for module in self.modules:
+            for other in module.imports.values():
+                if other in culprits or other.failure or other in self.build.broken:
+                    culprits.setdefault(module, culprits.get(other, other))
+        for module in wanted:
+            if module.failure:
+                self.errors[module.path].append(Error(None, module.failure))
+            elif culprit := culprits.get(module):
+                text = f"it was not checked, since it imports {culprit.path}, which has errors"
+                self.errors[module.path].append(Error(_START if culprit in wanted else None, text))
+        return [m for m in self.modules if m in wanted and not (m.failure or m in culprits)]
+
+    async def elaborate(self, module: Module, target: Path) -> None:
+        parts = self.build.current.get(module)
+        if parts and not _has_examples(module, parts[0]):
+            return
+        errors, means = self.errors[module.path], self.means
+        try:
+            async with means.room.entered():
+                worker = Surveyor(self.program, self.project, means.load_seconds)
+                setup = await self.project.setup(module.path, module.header, False, means.notify)
+                worker.adopt(setup)
+                found = await worker.store(module.snapshot, target, is_built=bool(parts))
+        except SidelemmaError as error:
+            errors.append(Error(None, str(error)))
+            return
+        self.stored[module] = target
+        for data in found:
+            place, command = wire.position(data["position"]), wire.position(data["command"])
+            errors.append(Error(place, data["text"], command))
+        if module in self.build.broken and not errors:
+            errors.append(Error(_START, f"Lake cannot build it: {self.build.broken[module]}"))
+
+    def _sources(self, wanted: Collection[Module]) -> list[Source]:
+        needed, sources = with_imports(wanted), []
+        for module in (module for module in self.modules if module in needed):
+            if parts := self.build.current.get(module):
+                sources.append(Source(module, tuple(parts)))
+            if module in self.stored and module in wanted:
+                sources.append(Source(module, (self.stored[module],), is_supplement=bool(parts)))
+        return sources
+
+    async def judge(self, wanted: Sequence[Module]) -> None:
+        """All at once. If Lean cannot do that, as when two libraries clash, then in halves."""
+        sources, chosen = self._sources(set(wanted)), set(wanted)
+        indices = [index for index, source in enumerate(sources) if source.module in chosen]
+        libraries = dict.fromkeys(
+            name
+            for source in sources
+            for name in source.module.imported_names
+            if source.module.imports.get(name) not in self.build.current
+        )
+        seconds = self.means.load_seconds + _SECONDS_A_FILE * len(sources)
+        try:
+            reply = await Surveyor(self.program, self.project, seconds).survey(
+                described(sources, self.means.replayed), indices, [*libraries], self.build.lake
+            )
+        except SidelemmaError as error:
+            if len(wanted) == 1:
+                text = f"its constants could not be replayed: {error}"
+                self.errors[wanted[0].path].append(Error(None, text))
+            else:
+                await self.judge(wanted[: len(wanted) // 2])
+                await self.judge(wanted[len(wanted) // 2 :])
+            return
+        passed = (source for n, source in enumerate(sources) if n not in reply["rejected"])
+        self.means.replayed.update(source.identity for source in passed)
+        entries, flaws = decoded(self.project, sources, indices, reply)
+        self.entries.update(entries)
+        self.flaws += flaws
+
+
+async def gather(pool: Pool, paths: Sequence[Path], means: Means) -> Findings:
+    """For files of one project. Only the compiled worker can replay, so this raises without it."""
+    project = await pool.project(paths[0])
+    choice = await choose(project, lambda _: None)  # The pool has told of its own choice.
+    if (program := choice.program) is None:
+        raise NoWorker(f"check needs the compiled worker, and cannot have it: {choice.why_not}")
+    modules = await read_modules(pool, project, paths)
+    asked, others = set(map(real, paths)), set(map(real, means.buildable))
+    wanted = {module for module in modules if real(module.path) in asked}
+    buildable = wanted | {module for module in modules if real(module.path) in others}
+    build = await refresh(project, modules, buildable, means.may_build, means.notify)
+    survey = _Survey(project, program, modules, build, means)
+    ready = survey.unblocked(wanted)
+    with tempfile.TemporaryDirectory(prefix="sidelemma-") as folder:
+        async with asyncio.TaskGroup() as group:
+            for number, module in enumerate(ready):
+                group.create_task(survey.elaborate(module, Path(folder, f"{number}.olean")))
+        if ready := [m for m in ready if m in build.current or m in survey.stored]:
+            await survey.judge(ready)
+    for module in ready:
+        if not module.snapshot.is_on_disk():
+            text = "it changed while it was being checked. Run sidelemma again."
+            survey.errors[module.path].append(Error(None, text))
+    return Findings(survey.entries, survey.errors, survey.flaws)

@@ -1,0 +1,58 @@
+"""Finding the Lean installation that serves a folder."""
+
+import asyncio
+import os
+import re
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from sidelemma_lean import process
+from sidelemma_lean.errors import SidelemmaError
+
+
+@dataclass(frozen=True)
+class Toolchain:
+    prefix: Path
+    version: str
+    """What `lean --version` prints, commit included."""
+
+    @property
+    def release(self) -> tuple[int, ...]:
+        """Such as (4, 33)."""
+        return tuple(map(int, re.findall(r"\d+", self.version.partition("version ")[2])[:2]))
+
+    def program(self, name: str) -> Path:
+        return self.prefix / "bin" / name
+
+    def environment(self) -> dict[str, str]:
+        environment = process.clean_environment()
+        environment["PATH"] = os.pathsep.join([str(self.prefix / "bin"), *os.get_exec_path()])
+        return environment
+
+
+def find_lean() -> str | None:
+    """The `lean` on PATH, or else elan's: editors are often started without elan on PATH."""
+    elan = Path(os.environ.get("ELAN_HOME") or os.path.expanduser("~/.elan"))  # noqa: PTH111 (no home is no error)
+    return shutil.which("lean") or shutil.which("lean", path=elan / "bin")
+
+
+async def toolchain_for(folder: Path) -> Toolchain:
+    """Asks `lean` from inside the folder, so that elan follows its `lean-toolchain` file."""
+    lean = find_lean()
+    if lean is None:
+        raise SidelemmaError(
+            "Lean 4 was not found on PATH or in ~/.elan. "
+            "Install it (https://lean-lang.org/install), or add its bin folder to PATH."
+        )
+    environment = process.clean_environment()
+    prefix, version = await asyncio.gather(
+        process.run([lean, "--print-prefix"], folder, environment, seconds=600),
+        process.run([lean, "--version"], folder, environment, seconds=600),
+    )
+    if prefix.code or version.code or "version 4" not in version.stdout:
+        raise SidelemmaError(
+            f"{lean} does not run as Lean 4 in {folder}: {version.last_words}\n"
+            "Check the `lean-toolchain` file, or run `elan default stable`."
+        )
+    return Toolchain(Path(prefix.stdout.strip()), version.stdout.strip())

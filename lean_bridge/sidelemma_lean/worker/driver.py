@@ -1,0 +1,254 @@
+"""The `Backend` over a worker process: each method is one request."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from sidelemma_lean import assistance, backend
+from sidelemma_lean.backend import Fill, Goal, Hole, Limits, Policy, Rejection
+from sidelemma_lean.cache import premise_index_path, seal_if_new
+from sidelemma_lean.declarations import Declaration, Vertex
+from sidelemma_lean.errors import SidelemmaError
+from sidelemma_lean.project import Setup
+from sidelemma_lean.text import Snapshot, Span
+from sidelemma_lean.worker import inspection, wire
+from sidelemma_lean.worker.host import Host
+
+_TIDY_SECONDS = 4.0
+_NEGATION_SECONDS = 6.0
+"""For proving what evaluation found, beyond the time for finding it."""
+_EVALUATION = Limits(seconds=10)
+_LOOKUP = Limits(seconds=30, heartbeats=0)
+
+
+class Worker(Host):
+    async def inspect(self, snapshot: Snapshot, within: Span) -> list[Declaration]:
+        found = await self._load(snapshot, "inspect", **wire.ends(snapshot, within))
+        return inspection.declarations(self.project, snapshot, found)
+
+    async def inspect_built(
+        self, snapshot: Snapshot, module: str, importer: Setup
+    ) -> list[Declaration]:
+        """Only for a worker that has adopted no imports, and it keeps none."""
+        message = {"op": "inspectBuilt", "module": module, "setup": importer.lake}
+        found = await (await self._connected()).request(message, self.load_seconds)
+        return inspection.declarations(self.project, snapshot, found)
+
+    async def dependencies(
+        self, snapshot: Snapshot, root: str | int, own: Sequence[str]
+    ) -> list[Vertex]:
+        start: wire.Json
+        if isinstance(root, str):
+            start = {"name": root, "likely": inspection.likely_beneath(snapshot.text, root)}
+        else:
+            start = {"at": wire.place(snapshot, root)}
+        return [*map(wire.vertex, await self._load(snapshot, "dependencies", own=own, **start))]
+
+    async def built_dependencies(
+        self, module: str, importer: Setup, roots: Sequence[str], own: Sequence[str]
+    ) -> list[Vertex]:
+        """Like `inspect_built`, for a worker with no imports."""
+        what = {"module": module, "setup": importer.lake, "roots": roots, "own": own}
+        message = {"op": "builtDependencies", **what}
+        found = await (await self._connected()).request(message, self.load_seconds)
+        return [*map(wire.vertex, found)]
+
+    async def finished_proofs(self, snapshot: Snapshot) -> list[Span]:
+        return [wire.span(snapshot, *ends) for ends in await self._load(snapshot, "proofs")]
+
+    async def describe(self, goal: Goal, tactics: Sequence[str] = ()) -> backend.Description:
+        limits = Limits(self.load_seconds)
+        reply = await self._on_goal(goal, "describe", limits, tactics=tactics, explain=True)
+        if "failed" in reply:
+            raise SidelemmaError(f"Lean cannot show the goal: {reply['failed']}")
+        return wire.description(reply["value"])
+
+    async def attempt(
+        self, goal: Goal, tactic: str, policy: Policy, limits: Limits, explain: bool = False
+    ) -> backend.Attempt:
+        reply = await self._on_goal(
+            goal, "try", limits, tactic=tactic, policy=wire.policy(policy), explain=explain
+        )
+        if "failed" in reply:
+            return backend.Failed(reply["failed"])
+        return backend.Progress(tuple(reply["value"])) if reply["value"] else backend.Closed()
+
+    async def search_library(self, goal: Goal, limits: Limits) -> list[str]:
+        return list((await self._on_goal(goal, "library", limits)).get("value", []))
+
+    async def explore(
+        self, goal: Goal, exploration: backend.Exploration, seconds: float, at_most: float
+    ) -> backend.Explored:
+        reply = await self._on_goal(
+            goal,
+            "search",
+            Limits(at_most + _TIDY_SECONDS + 1, heartbeats=0),
+            **wire.exploration(exploration),
+            ms=round(seconds * 1000),
+            totalMs=round(at_most * 1000),
+            tidyMs=round(_TIDY_SECONDS * 1000),
+        )
+        if "value" in reply:
+            return wire.explored(reply["value"])
+        return backend.Explored("crashed", culprit=reply.get("during") or "")
+
+    async def _progress(self, goal: Goal, exploration: backend.Exploration, **more: Any) -> Any:
+        arguments = wire.exploration(exploration) | {"totalMs": _LOOKUP.seconds * 1000} | more
+        return (await self._on_goal(goal, "progress", _LOOKUP, **arguments)).get("value")
+
+    async def furthest(
+        self, goal: Goal, exploration: backend.Exploration
+    ) -> backend.Partial | None:
+        found = await self._progress(goal, exploration)
+        return wire.partial(found) if found else None
+
+    async def lifted(
+        self, goal: Goal, exploration: backend.Exploration, stem: str, is_whole: bool
+    ) -> backend.Lifted | None:
+        found = await self._progress(goal, exploration, stem=stem, isWhole=is_whole)
+        return wire.lifted(found) if found else None
+
+    async def fingerprints(self, goal: Goal, names: Sequence[str] = ()) -> backend.Fingerprints:
+        reply = await self._on_goal(goal, "fingerprints", _LOOKUP, explain=True, names=names)
+        of_goal, of_statement, *others = _value(reply)
+        named = {name: mark for name, mark in zip(names, others, strict=True) if mark}
+        return backend.Fingerprints(of_goal, of_statement, named)
+
+    async def load_premises(self, snapshot: Snapshot) -> None:
+        assert self.setup
+        path = premise_index_path(self._program, self.setup.key)
+        await self._load(snapshot, "index", path=str(path))
+        seal_if_new(path)
+
+    async def find_counterexample(
+        self, goal: Goal, seconds: float, trials: int
+    ) -> backend.Counterexample | None:
+        limits = Limits(seconds + _NEGATION_SECONDS, heartbeats=0)
+        ms = round(seconds * 1000)
+        reply = await self._on_goal(goal, "counterexample", limits, ms=ms, trials=trials)
+        return wire.counterexample(reply["value"]) if reply.get("value") else None
+
+    async def audit_negation(
+        self, goal: Goal, scope: backend.Scope, script: str, policy: Policy
+    ) -> backend.Negation | Rejection:
+        reply = await self._on_goal(
+            goal,
+            "refutation",
+            Limits(self.load_seconds, heartbeats=200_000),
+            scope=scope,
+            script=script,
+            policy=wire.policy(policy),
+            explain=True,
+        )
+        if "failed" in reply:
+            return Rejection(reply["failed"])
+        return backend.Negation(reply["value"]["negation"], wire.footing(reply["value"]["footing"]))
+
+    async def decide(
+        self, goal: Goal, propositions: Sequence[str], policy: Policy
+    ) -> list[backend.Evaluated | Rejection]:
+        reply = await self._on_goal(
+            goal,
+            "decide",
+            Limits(self.load_seconds, heartbeats=0),
+            propositions=propositions,
+            each=wire.limits(_EVALUATION),
+            policy=wire.policy(policy),
+            explain=True,
+        )
+        return [*map(wire.evaluated, _value(reply))]
+
+    async def is_vacuous(self, goal: Goal) -> bool:
+        reply = await self._on_goal(goal, "vacuous", Limits(_NEGATION_SECONDS))
+        return bool(reply.get("value"))
+
+    async def audit(self, fill: Fill, policy: Policy) -> backend.Evidence | Rejection:
+        reply = await self._at(fill.hole, "audit", self.load_seconds, **wire.fill(fill, policy))
+        if "rejected" in reply:
+            return Rejection(reply["rejected"], reply["misfit"])
+        return wire.evidence(reply["evidence"])
+
+    async def elaborate(
+        self, snapshot: Snapshot, save_to: Path | None = None
+    ) -> list[backend.Message]:
+        errors = await self._load(snapshot, "elaborate", saveTo=str(save_to) if save_to else None)
+        return [wire.message(data) for data in errors]
+
+    async def judge(self, original: Snapshot, candidate: Path) -> backend.Judgement | Rejection:
+        reply = await self._load(original, "judge", candidate=str(candidate))
+        if "rejected" in reply:
+            return Rejection(reply["rejected"])
+        return wire.judgement(reply["judgement"])
+
+    async def outline(self, hole: Hole, text: str) -> list[assistance.Outlined]:
+        found = await self._at(hole, "outline", self.load_seconds, text=text)
+        return [wire.outlined(Snapshot(hole.snapshot.path, text), data) for data in found]
+
+    async def examine(self, fill: Fill, policy: Policy, seconds: float) -> list[assistance.Problem]:
+        found = await self._at(fill.hole, "draft", seconds, **wire.fill(fill, policy))
+        return [wire.problem(fill.result, data) for data in found]
+
+    async def setting(self, goal: Goal) -> assistance.Setting:
+        reply = await self._on_goal(goal, "setting", _LOOKUP, explain=True)
+        return wire.setting(goal.hole.snapshot, _value(reply))
+
+    async def _in_scope(self, scope: Goal | Snapshot, op: str, **arguments: Any) -> list[str]:
+        if isinstance(scope, Goal):
+            return list(_value(await self._on_goal(scope, op, _LOOKUP, explain=True, **arguments)))
+        return list(_value(await self._load(scope, op, limits=wire.limits(_LOOKUP), **arguments)))
+
+    async def lookup(
+        self, scope: Goal | Snapshot, query: str, by_type: bool, count: int
+    ) -> list[str]:
+        return await self._in_scope(
+            scope, "lookup", query=query, byType=by_type, count=count, policy=wire.policy(Policy())
+        )
+
+    async def show(self, scope: Goal | Snapshot, name: str) -> list[str]:
+        return await self._in_scope(scope, "show", name=name)
+
+    async def goals_at(self, snapshot: Snapshot, offset: int) -> list[str]:
+        return list(await self._load(snapshot, "goals", at=wire.place(snapshot, offset)))
+
+    async def messages(self, snapshot: Snapshot, within: Span) -> list[backend.Message]:
+        found = await self._load(snapshot, "messages", **wire.ends(snapshot, within))
+        return [wire.message(data) for data in found]
+
+    async def faults(
+        self, snapshot: Snapshot, within: Span, policy: Policy
+    ) -> list[assistance.Fault]:
+        asked = {"policy": wire.policy(policy), **wire.ends(snapshot, within)}
+        return [
+            wire.fault(snapshot, data) for data in await self._load(snapshot, "faults", **asked)
+        ]
+
+    async def audit_repair(
+        self, fault: assistance.Fault, repaired: Snapshot, policy: Policy
+    ) -> backend.Mended | Rejection:
+        reference = fault.blanked or fault.snapshot
+        stop = fault.span.stop + len(repaired.text) - len(fault.snapshot.text)
+        reply = await self._load(
+            reference,
+            "repair",
+            at=wire.place(reference, fault.span.start),
+            text=repaired.text,
+            stop=wire.place(repaired, stop),
+            policy=wire.policy(policy),
+            excused=fault.refused,
+        )
+        if "rejected" in reply:
+            return Rejection(reply["rejected"])
+        return backend.Mended(wire.footing(reply["footing"]), reply["isSame"])
+
+    async def rescue(self, goal: Goal, scope: backend.Scope) -> str | None:
+        reply = await self._on_goal(goal, "rescue", _LOOKUP, ofStatement=scope == "statement")
+        return reply.get("value")
+
+    async def near_names(self, snapshot: Snapshot, offset: int, name: str) -> list[str]:
+        return list(await self._load(snapshot, "near", at=wire.place(snapshot, offset), name=name))
+
+
+def _value(reply: wire.Json) -> Any:
+    if "value" not in reply:
+        raise SidelemmaError(reply.get("failed", "out of time"))
+    return reply["value"]

@@ -1,0 +1,145 @@
+import Sidelemma.Compare
+import Sidelemma.Gate
+import Sidelemma.OwnTerm
+
+/-! The evidence for one filled hole. Each check throws its reason; the driver judges the axioms. -/
+open Lean Elab
+
+namespace Sidelemma
+
+/-- The parser reads the fill as more or less than one proof: another layout may still fit. -/
+def misfit : String := "Lean does not read the text as exactly one proof in that place"
+
+private def reject (reason : String) : IO α := throw (.userError reason)
+
+/-- The errors of `new` that `old` does not account for. Positions move, so texts are compared. -/
+def newErrors (old new : Array Message) : IO (Array Message) := do
+  let headline (message : Message) : IO String :=
+    return ((← message.data.toString).splitOn "\n").headD ""
+  let mut known := (← old.mapM headline).toList
+  let mut found := #[]
+  for message in new do
+    let line ← headline message
+    unless known.contains line do found := found.push message
+    known := known.erase line
+  return found
+
+private def requireNoNewError (old new : Array Message) : IO Unit := do
+  if let some error := (← newErrors old new)[0]? then
+    reject s!"line {error.pos.line}: {← error.data.toString}"
+
+def requireSameConstants (before old new : Environment) (since : Environment) :
+    IO Unit := do
+  let originals := constantsAdded before old
+  let table := tableOf originals
+  let current := tableOf (constantsAdded since new)
+  let sides : Sides :=
+    { old := (table[·]?), new := new.toKernelEnv.find?, isWritten := isWritten old }
+  for info in originals do
+    if sides.isWritten info.name then
+      if let some change ← change? old sides info current[info.name]? then
+        reject s!"`{displayName info.name}` {change}"
+
+/--
+Elaborates the new lemmas, which end at `stop`, letting each through the gate first. The text
+`below` them is not all elaborated again, so it may not hold a name that they could capture.
+-/
+partial def addLemmas (policy : Policy) (below : String) (document : Document)
+    (stop : Nat) : IO Document := do
+  if document.position.pos.byteIdx == stop then return document
+  let parsed := document.parseNext
+  if parsed.recovered || stop < parsed.span.stop then reject "the new lemmas do not parse"
+  unless isPlain policy.isBlueprint parsed.stx do reject (notPlain policy.isBlueprint)
+  if let some (_, objection) := objectionIn? policy policy.isBlueprint parsed.stx then
+    reject objection
+  let name := parsed.stx[1][1][0].getId
+  if hasWord below name.getString! then reject s!"the name of the lemma `{name}` is in use below"
+  let step ← parsed.run document.state (skipProofs := false) (keepTrees := true)
+  requireNoNewError #[] step.errors
+  discard step.inFull
+  addLemmas policy below (document.push step) stop
+
+/-- The syntax at `fill`, if `parsed` is the command `old` with just that part changed. -/
+def fittingNodes? (old : Step) (original : Parser.InputContext) (parsed : Parsed) (fill : Span) :
+    Option (Array Syntax) := do
+  let rest (input : Parser.InputContext) (stop : Nat) := input.inputString.utf8ByteSize - stop
+  guard (parsed.syntaxErrors.size ≤ old.syntaxErrors.size)
+  guard (rest parsed.input parsed.span.stop == rest original old.span.stop)
+  nodesAt? parsed.stx fill
+
+def wholeFooting (walk : Walk) (index : Nat) (step : Step) : IO Footing :=
+  (#[step.after.env] ++ step.examples.map (·.2)).foldlM (init := {}) fun all env =>
+    return all ++ (← walk.ofAll index env ((constantsAdded step.before.env env).map (·.name)))
+
+structure Evidence where
+  /-- What the fill's own term and the new lemmas rest on. -/
+  footing : Footing
+  /-- Axioms that the rest of the declaration, or a lemma, gained. -/
+  gained : Footing
+  warnings : Array String
+  deriving ToJson
+
+/--
+Audits `edited`, in which `hole` of step `index` of `original` became the text at `fill`, and
+`added` bytes of lemmas stand before that step. Also returns the edited document, for reuse.
+-/
+def audit (policy : Policy) (original : Document) (index : Nat) (hole : Hole)
+    (edited : Parser.InputContext) (fill : Span) (added : Nat) : IO (Evidence × Document) := do
+  let some old := original.steps[index]? | reject "no such command"
+  let start := { original with input := edited, steps := original.steps.take index }
+  if added > 0 then
+    if let some previous := start.steps.back? then
+      let reread := { start with steps := start.steps.pop }.parseNext
+      unless reread.span == previous.span do reject "the new lemmas change the command before them"
+  let text := original.input.inputString
+  let below := slice text ⟨old.span.start, text.utf8ByteSize⟩
+  let prepared ← addLemmas policy below start (old.span.start + added)
+  let parsed := prepared.parseNext
+  let some nodes := fittingNodes? old original.input parsed fill | reject misfit
+  if let some objection := nodes.findSome? (objection? policy) then reject objection
+
+  let step ← parsed.run prepared.state (skipProofs := false) (keepTrees := true)
+  requireNoNewError old.errors step.errors
+  discard step.inFull
+  requireSameConstants old.before.env old.after.env step.after.env step.before.env
+  unless old.examples.size == step.examples.size do reject "an example is gone"
+  for (_, a) in old.examples, (_, b) in step.examples do
+    requireSameConstants old.before.env a b step.before.env
+
+  let document := prepared.push step
+  let walk ← Walk.new document
+  let terms := ownTerms step.trees fill nodes
+  if terms.size < hole.goals.size || terms.isEmpty then reject "the text does not close the goal"
+  let owner := (hole.goals[0]?.bind (·.term.declName?)).getD .anonymous
+  let mut footing : Footing := {}
+  for term in terms do
+    footing := footing ++ (← term.footing walk prepared.steps.size step owner)
+  for lemma in prepared.steps.extract index, place in [index:prepared.steps.size] do
+    footing := footing ++ (← wholeFooting walk place lemma)
+  let had ← wholeFooting (← Walk.new original) index old
+  let has ← wholeFooting walk prepared.steps.size step
+  let gained : Footing := {
+    axioms := has.axioms.filter (!had.axioms.contains ·)
+    sorries := has.sorries.filter fun name =>
+      !(had ++ footing).sorries.any (displayName · == displayName name) }
+
+  -- Later commands cannot look inside a theorem, but they can inside a definition.
+  let env := old.after.env
+  if (constantsAdded old.before.env env).any fun info =>
+      isWritten env info.name && !(info matches .thmInfo _) then
+    let (a, b) := (← original.finish, ← document.finish)
+    let errorsAfter (document : Document) (index : Nat) :=
+      (document.steps.extract (index + 1)).flatMap (·.errors)
+    requireNoNewError (errorsAfter a index) (errorsAfter b prepared.steps.size)
+    requireSameConstants env a.state.env b.state.env step.after.env
+
+  let warningsOf (step : Step) := step.messages.filter fun message =>
+    message.severity matches .warning && !message.data.hasTag (· == `hasSorry)
+  let inside := (warningsOf step).filter fun message =>
+    let offset := (edited.fileMap.ofPosition message.pos).byteIdx
+    fill.covers ⟨offset, offset⟩
+  let warnings ←
+    (inside ++ (prepared.steps.extract index).flatMap warningsOf).mapM (·.data.toString)
+  return ({ footing, gained, warnings }, document)
+
+end Sidelemma

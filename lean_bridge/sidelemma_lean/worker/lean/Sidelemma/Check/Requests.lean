@@ -1,0 +1,93 @@
+import Sidelemma.Check.Flaws
+import Sidelemma.Check.Meaning
+import Sidelemma.Check.Replay
+import Sidelemma.Requests
+
+/-! The requests behind `sidelemma check`. -/
+open Lean
+
+namespace Sidelemma.Check
+
+private structure Entry where
+  place : Place
+  kind : String
+  isUnsafe : Bool
+  /-- The first and last place of its text. -/
+  extent : Option (Position × Position)
+  /-- Those of its own constant, and of the ones generated for it. -/
+  flaws : Array Nat
+  statement : Option Nat
+  deriving ToJson
+
+/-- Every constant counts for some entry. One that nobody wrote gets its own if it has a flaw. -/
+private def entriesOf (world : Judged) (env : Environment) (source : Nat) (isSupplement : Bool) :
+    StateRefT Meanings (StateRefT Flaws IO) (Array Entry) := do
+  let constants := world.constants[source]!.filterMap (world.own[·]?)
+  let mut flawsOf : Std.HashMap Name (Array Nat) := {}
+  for own in constants do
+    if let some flaw ← world.flawOf own.info.name then
+      flawsOf := flawsOf.alter (world.ownerOf own) (·.getD #[] |>.push flaw)
+  constants.filterMapM fun own => do
+    let (name, isExample) := (own.info.name, isExampleName own.original)
+    let flaws := flawsOf.getD name #[]
+    if isSupplement && !isExample || flaws.isEmpty && !world.isDeclaration own then return none
+    let kind := match own.info with
+      | .thmInfo _ => "theorem"
+      | .axiomInfo _ => "axiom"
+      | _ => if isExample then "example" else "definition"
+    let statement ← if flaws.isEmpty && kind != "theorem" then pure none
+      else fun meanings _ => meaningOf world.toWorld env name false meanings
+    return some {
+      place := world.placeOf name, kind, flaws, statement
+      isUnsafe := own.info.isUnsafe || own.info.isPartial
+      extent := own.ranges.map fun { range, .. } => (range.pos, range.endPos) }
+
+/--
+Judges the `wanted` ones of some sources, each of which comes after those that it imports. This
+process runs none of their code, and is of no other use afterwards.
+-/
+private def survey (request : Json) : SessionM Json := do
+  let sources : Array Source ← field request "sources"
+  let setup : ModuleSetup ← field request "setup"
+  let imports := (← field request "libraries" : Array Name).map ({ module := · })
+  let libraries ← importModules imports {} (leakEnv := true) (arts := setup.importArts)
+  let mut world : World := { libraries }
+  for source in sources do
+    world ← world.add source (← Stored.read source.files)
+  let (env, rejections) ← replayAll world sources
+  let wanted : Array Nat ← field request "wanted"
+  let all := wanted.mapM fun index =>
+    entriesOf { world with rejections } env index (sources[index]?.any (·.supplements.isSome))
+  let ((entries, meanings), flaws) ← (all.run {}).run {}
+  let rejected := rejections.keys.filterMap (world.own[·]?.map (·.source))
+  return json% {
+    entries: $entries, meanings: $meanings.all, flaws: $flaws.all, rejected: $rejected.eraseDups }
+
+private def errorsOf (document : Document) (steps : Array Step) : IO (Array Json) :=
+  steps.flatMapM fun step => step.errors.mapM fun error => do
+    let start := (spanOf? step.stx).getD step.span |>.start
+    return json% {
+      position: $error.pos, text: $(← error.data.toString),
+      command: $(document.input.fileMap.toPosition ⟨start⟩) }
+
+/--
+Elaborates the current document, saves it for `survey`, and gives its errors. For a file that is
+built, only the examples matter, so other proofs are left out unless that breaks something.
+-/
+private def store (request : Json) : SessionM Json := do
+  let isBuilt : Bool ← field request "isBuilt"
+  let fresh := { ← current with steps := #[] }
+  let failing (document : Document) := document.steps.filter fun step =>
+    !step.errors.isEmpty && (!isBuilt || (step.stx.find? (·.isToken "example")).isSome)
+  let mut document ← fresh.finish (skipProofs := isBuilt)
+  if isBuilt && document.steps.any (!·.errors.isEmpty) then
+    document ← fresh.finish (skipProofs := false)
+  save document (← field request "path" : String)
+  toJson <$> errorsOf document (failing document)
+
+end Check
+
+def checkRequests : List (String × (Json → SessionM Json)) :=
+  [("survey", Check.survey), ("store", Check.store)]
+
+end Sidelemma

@@ -1,0 +1,84 @@
+import Sidelemma.Audit
+import Sidelemma.Holes
+
+/-! The evidence for a repair: a declaration that had an error, rewritten so that it has none. -/
+open Lean Elab
+
+namespace Sidelemma
+
+structure Mended where
+  footing : Footing
+  /-- It means what the original did. Otherwise there was nothing to compare it with. -/
+  isSame : Bool
+  deriving ToJson
+
+/-- Of the command itself, after any text that the parser skipped. -/
+def Parsed.start (parsed : Parsed) : Nat :=
+  max parsed.span.start ((parsed.stx.getPos?.map (·.byteIdx)).getD 0)
+
+def Parsed.isAboutStray (parsed : Parsed) (error : Message) : Bool :=
+  (parsed.input.fileMap.ofPosition error.pos).byteIdx < parsed.start
+
+/-- To be parsed on from `offset`, whatever errors came before. -/
+private def Document.resumedAt (document : Document) (offset : Nat) : Document :=
+  if document.position.pos.byteIdx == offset && !document.position.recovering then document else
+  let next : Parser.ModuleParserState := { pos := ⟨offset⟩, hasLeading := false }
+  match document.steps.back? with
+  | some last => { document with steps := document.steps.pop.push { last with next } }
+  | none => { document with parser := next }
+
+private def withoutTermination (stx : Syntax) : Syntax :=
+  stx.replaceM (m := Id) fun node =>
+    if node.isOfKind ``Parser.Termination.suffix then some .missing else none
+
+private partial def objections (policy : Policy) (stx : Syntax) : Nat :=
+  let inner := (stx.getArgs.map (objections policy)).sum
+  if inner > 0 then inner else (objection? policy stx).isSome.toNat
+
+private def declarationOf (stx : Syntax) : Syntax :=
+  ((stx.find? (·.isOfKind ``Parser.Command.declaration)).map (·[1])).getD stx
+
+/-- A theorem is compared by its statement, and a definition up to its proofs and its measure. -/
+private def meansTheSame (old step : Step) : IO Bool := do
+  let isWhole := old.syntaxErrors.all old.isAboutStray
+  if isWhole && (withoutTermination old.stx).structEq (withoutTermination step.stx) then return true
+  let had := (old.constants old.before.env).filter fun info =>
+    isWritten old.after.env info.name || isExampleName info.name
+  if !isWhole || had.isEmpty || had.any (·.type.hasSyntheticSorry) then return false
+  if old.examples.size != step.examples.size then return false
+  let pairs := (old.examples.zip step.examples).map fun (a, b) => (a.2, b.2)
+  (pairs.push (old.after.env, step.after.env)).allM fun (a, b) =>
+    return (← (requireSameConstants old.before.env a b step.before.env).toBaseIO).toBool
+
+/--
+In `edited`, step `index` of `reference` has become new lemmas and one command, which fill `region`.
+The reference is the broken text, with `sorry` for a theorem's proof. The user's own text may have
+had `excused` things that the gate would refuse.
+-/
+def auditRepair (policy : Policy) (reference : Document) (index : Nat)
+    (edited : Parser.InputContext) (region : Span) (excused : Nat) : IO Mended := do
+  let stop := region.stop
+  let some old := reference.steps[index]? | throw (.userError "no such command")
+  let text := reference.input.inputString
+  let below := slice text ⟨old.span.start, text.utf8ByteSize⟩
+  let above := { reference with input := edited, steps := reference.steps.take index }
+  let mut document := above.resumedAt region.start
+  while document.parseNext.span.stop < stop && !document.isFinished do
+    document ← addLemmas policy below document document.parseNext.span.stop
+  let parsed := document.parseNext
+  if parsed.recovered || parsed.span.stop != stop then throw (.userError "it does not parse")
+  if excused < ((declarationOf parsed.stx).getArgs.map (objections policy)).sum then
+    throw (.userError "it adds something that a proof may not have")
+  let step ← parsed.run document.state (skipProofs := false) (keepTrees := true)
+  if let some error := step.errors[0]? then throw (.userError (← error.data.toString))
+  if (document.push step).parseNext.start != stop then
+    throw (.userError "it leaves text behind that is no command")
+  discard step.inFull
+  let footing ← wholeFooting (← Walk.new (document.push step)) document.steps.size step
+  return { footing, isSame := ← meansTheSame old step }
+
+/-- How much of what the gate refuses is in these commands. -/
+def refusedIn (policy : Policy) (steps : Array Step) : Nat :=
+  (steps.flatMap fun step => (declarationOf step.stx).getArgs.map (objections policy)).sum
+
+end Sidelemma

@@ -1,0 +1,83 @@
+import Sidelemma.Facts
+
+/-! Proof scripts as trees, and their text. -/
+open Lean
+
+namespace Sidelemma.Search
+
+/-- One tactic. Its list of lemmas and definitions is kept apart, so that it can be thinned out. -/
+structure Call where
+  head : String
+  arguments : Array String := #[]
+  /-- For `induction`: the variables after `generalizing`. -/
+  generalized : Array Name := #[]
+  /-- Its goals can be written as `with | zero => ...`. -/
+  hasAlternatives : Bool := false
+  deriving Inhabited, BEq
+
+def Call.text (call : Call) : String :=
+  let arguments :=
+    if call.arguments.isEmpty then "" else s!" [{", ".intercalate call.arguments.toList}]"
+  let generalized :=
+    if call.generalized.isEmpty then "" else s!" generalizing {spaced call.generalized}"
+  call.head ++ arguments ++ generalized
+
+instance : Coe String Call := ⟨({ head := · })⟩
+
+/-- How a subgoal is addressed: its tag, and names for the hypotheses that came without. -/
+structure Label where
+  tag : String
+  names : Array String
+  deriving Inhabited
+
+inductive Script where
+  | step (call : Call) (branches : Array (Label × Script))
+  /-- `call <;> closer` -/
+  | everywhere (call closer : Call)
+  deriving Inhabited
+
+def Script.closer? : Script → Option Call
+  | .step call #[] => some call
+  | _ => none
+
+private def isWordPart (c : Char) : Bool := isIdRest c
+
+def wordsOf (text : String) : List String :=
+  (text.map fun c => if isWordPart c then c else ' ').splitOn " "
+
+private def indented (text : String) : String := text.replace "\n" "\n  "
+
+private def after (opening body : String) : String :=
+  if mentions body "\n" || opening.length + body.length > 80 then s!"{opening}\n  {indented body}"
+  else s!"{opening} {body}"
+
+partial def Script.text : Script → String
+  | .everywhere call closer => s!"{call.text} <;> {closer.text}"
+  | .step call branches => Id.run do
+    let bodies := branches.map fun (label, script) => (label, script.text)
+    if call.hasAlternatives && !bodies.isEmpty then
+      let lines := bodies.map fun (label, body) =>
+        after (" ".intercalate (["|", label.tag] ++ label.names.toList ++ ["=>"])) body
+      return "\n".intercalate (s!"{call.text} with" :: lines.toList)
+    -- Names that nothing uses are left out, unless later naming counts on their being there.
+    let namesFor (label : Label) (body : String) :=
+      let words := wordsOf body
+      if (label.names.toList ++ ["rename_i", "next", "case"]).any words.contains then
+        label.names.toList
+      else []
+    if let #[(label, body)] := bodies then
+      let names := namesFor label body
+      let rename := if names.isEmpty then [] else [" ".intercalate ("rename_i" :: names)]
+      return "\n".intercalate ([call.text] ++ rename ++ [body])
+    let useBullets := bodies.all fun (label, body) => (namesFor label body).isEmpty
+    let useTags := bodies.all fun (label, _) =>
+      !label.tag.isEmpty && !label.tag.startsWith "h_" &&
+        (bodies.filter (·.1.tag == label.tag)).size == 1
+    let lines := bodies.map fun (label, body) =>
+      if useBullets then s!"· {indented body}"
+      else
+        let opening := if useTags then ["case", label.tag] else ["next"]
+        after (" ".intercalate (opening ++ namesFor label body ++ ["=>"])) body
+    return "\n".intercalate (call.text :: lines.toList)
+
+end Sidelemma.Search
