@@ -1,0 +1,54 @@
+"""One stream of what a job is doing, for progress displays and logs."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from sidelemma_lean.certify import Certificate
+
+
+@dataclass(frozen=True)
+class Loading:
+    path: Path
+
+
+@dataclass(frozen=True)
+class HoleStarted:
+    path: Path
+    declaration: str
+    line: int
+    number: int
+    total: int
+
+
+@dataclass(frozen=True)
+class Trying:
+    """A rule, or certification, has begun on the current hole."""
+
+    path: Path
+    activity: str
+
+
+@dataclass(frozen=True)
+class Logged:
+    """Something for the run log: a prompt, a reply or a verdict."""
+
+    path: Path
+    kind: str
+    facts: Mapping[str, object]
+
+
+@dataclass(frozen=True)
+class Advanced:
+    """The current hole's blueprint has got further. This replaces any earlier one for that hole."""
+
+    path: Path
+    certificate: Certificate
+
+
+Event = Loading | HoleStarted | Trying | Logged | Advanced
+Listener = Callable[[Event], None]
+
+
+def ignore(_: Event) -> None:
+    pass

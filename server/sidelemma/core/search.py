@@ -1,0 +1,162 @@
+"""Depth-first search of the graph, and the one signature that every rule has."""
+
+import asyncio
+import secrets
+from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
+from contextlib import aclosing
+from dataclasses import dataclass, field
+
+from sidelemma.core.budget import Budget
+from sidelemma.core.events import Listener, Logged, Trying
+from sidelemma.core.graph import Graph, Lemma, Node, Reduction
+from sidelemma.core.turns import Turns
+from sidelemma_lean.backend import Backend, Closed, Goal, Hole, Limits, Partial, Policy
+from sidelemma_lean.certify import Refutation
+
+_PATIENT = Limits(seconds=2.0, heartbeats=30_000)
+
+
+async def _nothing() -> None:
+    pass
+
+
+@dataclass
+class Job:
+    """What all rules share while they work on one goal of a hole."""
+
+    backend: Backend
+    goal: Goal
+    policy: Policy
+    budget: Budget
+    emit: Listener
+    tactics: tuple[str, ...] = ()
+    """The project's own, to try beside Lean's."""
+    reserved: tuple[str, ...] = ()
+    """Names that no new lemma may take."""
+    outright: bool = False
+    """A conditional proof is known, so only one that rests on no sorry is of use."""
+    id: str = field(default_factory=lambda: secrets.token_hex(8))
+    graph: Graph = field(default_factory=Graph)
+    closers: tuple[str, ...] = ()
+    """Tactics beyond Lean's own that exist here and suit the goal."""
+    banned: tuple[str, ...] = ()
+    """Tactics that crashed Lean during a search."""
+    partial: Partial | None = None
+    refutation: Refutation | None = None
+    likely_false: bool = False
+    was_automated: bool = False
+    setback: str | None = None
+    """Why a model gave up."""
+    guidance: str = ""
+    """Informal reasoning for a model to follow."""
+    turns: Turns = field(default_factory=Turns)
+    on_progress: Callable[[], Awaitable[None]] = _nothing
+    """Called when the graph has gained a sketch or a proof."""
+
+    def _fresh(self, goal: Goal, budget: Budget) -> "Job":
+        return Job(self.backend, goal, self.policy, budget, self.emit, self.tactics, self.taken)
+
+    def on(self, hole: Hole, seconds: float) -> list["Job"]:
+        """A fresh job for each goal of a hole. They share the time."""
+        budget = Budget(seconds)
+        return [self._fresh(Goal(hole, index), budget) for index in range(hole.goals)]
+
+    def below(self, lemma: Lemma) -> "Job":
+        """For a lemma of this job's graph, under the same budget."""
+        job = self._fresh(Goal(lemma.hole) if lemma.hole else self.goal, self.budget)
+        job.graph, job.turns, job.on_progress = self.graph, self.turns, self.on_progress
+        job.was_automated, job.guidance = self.was_automated, lemma.guidance
+        return job
+
+    @property
+    def taken(self) -> tuple[str, ...]:
+        names = (lemma.name.rpartition(".")[2] for lemma in self.graph.lemmas)
+        return tuple(dict.fromkeys([*self.reserved, *names]))
+
+    @property
+    def account(self) -> str:
+        """Of a failure, for whoever needed this goal."""
+        goals = "".join(
+            f"\nIt got stuck at:\n{g}" for g in (self.partial.goals[:1] if self.partial else ())
+        )
+        return (self.setback or "no proof was found") + goals
+
+    def announce(self, activity: str) -> None:
+        self.emit(Trying(self.goal.hole.snapshot.path, activity))
+
+    def log(self, kind: str, **facts: object) -> None:
+        hole = self.goal.hole
+        self.emit(Logged(hole.snapshot.path, kind, {"declaration": hole.declaration, **facts}))
+
+    async def closes(self, script: str, limits: Limits = _PATIENT) -> bool:
+        if self.budget.is_spent:
+            return False
+        limits = Limits(min(limits.seconds, self.budget.remaining), limits.heartbeats)
+        return await self.backend.attempt(self.goal, script, self.policy, limits) == Closed()
+
+
+@dataclass(frozen=True)
+class Task:
+    """A goal to prove: the hole that the search began with, or a lemma that is to stand above."""
+
+    job: Job
+    path: tuple[Lemma, ...] = ()
+    """From a lemma of the first hole down to this one."""
+
+    @property
+    def lemma(self) -> Node:
+        return self.path[-1] if self.path else None
+
+
+Rule = Callable[[Task], AsyncGenerator[Reduction, None]]
+
+
+async def search(task: Task, rules: Sequence[Rule]) -> AsyncGenerator[Reduction, None]:
+    """Reductions of the task whose lemmas are all proved, for as long as the caller wants more."""
+    job = task.job
+    for rule in rules:
+        if job.budget.is_spent or job.refutation:
+            return
+        async with aclosing(rule(task)) as reductions:
+            async for reduction in reductions:
+                if not job.graph.add(task.lemma, reduction):
+                    continue
+                if reduction.offered:
+                    await job.on_progress()
+                if await _prove_all(task, reduction.lemmas, rules):
+                    yield reduction
+
+
+async def _prove_all(parent: Task, lemmas: Sequence[Lemma], rules: Sequence[Rule]) -> bool:
+    """A failure does not stop the others: what they prove is there for the next reduction."""
+    graph, turns = parent.job.graph, parent.job.turns
+    room = asyncio.Semaphore(turns.width)
+
+    async def in_turn(lemma: Lemma) -> None:
+        async with room, turns.claims[lemma.name], turns.taken():
+            if not graph.is_proved(lemma) and lemma not in graph.failed:
+                await _prove(Task(parent.job.below(lemma), (*parent.path, lemma)), lemma, rules)
+
+    if not any(lemma in graph.failed for lemma in lemmas):
+        try:
+            async with turns.lent(), asyncio.TaskGroup() as group:
+                for lemma in (lemma for lemma in lemmas if not graph.is_proved(lemma)):
+                    group.create_task(in_turn(lemma))
+        except ExceptionGroup as failures:
+            raise failures.exceptions[0] from None
+    return all(map(graph.is_proved, lemmas))
+
+
+async def _prove(task: Task, lemma: Lemma, rules: Sequence[Rule]) -> None:
+    job, graph = task.job, task.job.graph
+    if lemma.hole:
+        async with aclosing(search(task, rules)) as proofs:
+            proof = await anext(proofs, None)
+    else:
+        (written,) = graph.reductions_of(lemma)
+        proof = written if await _prove_all(task, written.lemmas, rules) else None
+    if proof:
+        graph.settle(lemma, proof)
+        await job.on_progress()
+    else:
+        graph.failed[lemma] = job.account

@@ -1,0 +1,83 @@
+"""Searching on a hole until something that was found is certified."""
+
+from collections.abc import AsyncGenerator, Callable, Sequence
+from contextlib import aclosing
+from dataclasses import dataclass, replace
+
+from sidelemma.core.graph import Solution
+from sidelemma.core.search import Job, Rule, Task, search
+from sidelemma_lean.backend import Rejection
+from sidelemma_lean.certify import Certificate, certify_script
+from sidelemma_lean.draft import name_of
+
+_OUTRIGHT_SHARE = 0.3
+"""How much of the time may go into bettering a conditional proof."""
+
+
+@dataclass(frozen=True)
+class Proved:
+    """Certified: outright, or conditionally if `certificate.depends_on` names anything."""
+
+    certificate: Certificate
+    script: str
+    """The tactics, before they were fitted into the hole."""
+    lemmas: tuple[str, ...] = ()
+
+
+async def solve(
+    jobs: Sequence[Job], rules: Sequence[Rule], may_rest_on: Callable[[str], bool] = lambda _: False
+) -> Proved | Rejection | None:
+    """The best proof; else why a candidate was not certified. There is a job for each goal.
+
+    Search ends at a proof that rests on no sorry but those that it may.
+    """
+    best: Proved | Rejection | None = None
+    budget = jobs[0].budget
+    async with aclosing(_solutions(jobs, rules)) as solutions:
+        async for solution in solutions:
+            jobs[0].announce("certifying")
+            found = await certify(jobs[0], solution)
+            if isinstance(found, Rejection):
+                best = best or found
+            elif all(map(may_rest_on, found.certificate.depends_on)):
+                return found
+            elif not isinstance(best, Proved):
+                best = found
+                budget.shorten_to(_OUTRIGHT_SHARE * budget.seconds)
+                for job in jobs:
+                    job.outright = True
+    return best
+
+
+async def _solutions(jobs: Sequence[Job], rules: Sequence[Rule]) -> AsyncGenerator[Solution, None]:
+    """Scripts that close every goal of the hole. Most holes have just one."""
+    first, *others = jobs
+    async with aclosing(search(Task(first), rules)) as reductions:
+        async for reduction in reductions:
+            parts = [first.graph.solution(reduction)]
+            for job in others:
+                if any([await job.closes(part.script) for part in parts if not part.lemmas]):
+                    continue
+                job.reserved = tuple(name_of(lemma) for part in parts for lemma in part.lemmas)
+                async with aclosing(search(Task(job), rules)) as more:
+                    if (found := await anext(more, None)) is None:
+                        return
+                parts.append(job.graph.solution(found))
+            yield parts[0] if len(parts) == 1 else _any_of(parts)
+
+
+def _any_of(parts: list[Solution]) -> Solution:
+    branches = "".join("\n| " + part.script.replace("\n", "\n  ") for part in parts)
+    return Solution("solve" + branches, tuple(lemma for part in parts for lemma in part.lemmas))
+
+
+async def certify(job: Job, solution: Solution) -> Proved | Rejection:
+    hole, script, lemmas = job.goal.hole, solution.script, solution.lemmas
+    policy = replace(job.policy, is_blueprint=True) if solution.is_blueprint else job.policy
+    found = await certify_script(job.backend, hole, script, lemmas, policy)
+    # Search saw the goal as later text completes it; in place, it may have to be stated.
+    may_need_pin = isinstance(found, Rejection) and hole.is_tactic and hole.goals == 1
+    if may_need_pin and (pinned := (await job.backend.describe(job.goal)).pinned):
+        script = f"show {pinned}\n{script}"
+        found = await certify_script(job.backend, hole, script, lemmas, policy)
+    return found if isinstance(found, Rejection) else Proved(found, script, lemmas)

@@ -1,0 +1,1 @@
+"""Talking to language models. Nothing that one says is believed."""

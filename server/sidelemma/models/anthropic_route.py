@@ -1,0 +1,120 @@
+"""The Messages API, through Anthropic's SDK."""
+
+from typing import Any, Literal
+
+import anthropic
+from anthropic.types import Message
+
+from sidelemma.core.purse import Tokens
+from sidelemma.models.faults import Extras, fault_of, is_overlong, unfinished
+from sidelemma.models.protocol import Fault, Prompt, Reply, Request, ToolCall, estimated_tokens
+
+_Json = dict[str, Any]
+_CACHED = {"cache_control": {"type": "ephemeral"}}
+_STOPS: dict[str | None, Literal["cut", "refused"]] = {
+    "max_tokens": "cut",
+    "model_context_window_exceeded": "cut",
+    "refusal": "refused",
+}
+_CONTENT = ("text", "thinking", "partial_json")
+_EXTRAS = {"thinking": "thinking", "effort": "output_config", "tool": "tools"}
+
+
+def _blocks(turn: Prompt | Reply) -> list[_Json]:
+    if isinstance(turn, Reply):
+        return [*map(dict, turn.blocks)] or [{"type": "text", "text": turn.text.strip() or "…"}]
+    results: list[_Json] = [
+        {"type": "tool_result", "tool_use_id": r.call_id, "content": r.text, "is_error": r.is_error}
+        for r in turn.results
+    ]
+    return results + [{"type": "text", "text": part} for part in turn.parts if part.strip()]
+
+
+def _messages(request: Request) -> list[_Json]:
+    contents = [_blocks(turn) for turn in request.turns]
+    contents[0][0] |= _CACHED
+    if request.tools or len(contents) > 1:  # The next call will extend this one.
+        contents[-1][-1] |= _CACHED
+    roles = ["assistant" if isinstance(turn, Reply) else "user" for turn in request.turns]
+    return [{"role": r, "content": c} for r, c in zip(roles, contents, strict=True)]
+
+
+def _tokens(message: Message) -> Tokens | None:
+    usage = message.usage
+    counts = (
+        usage.input_tokens,
+        usage.output_tokens,
+        usage.cache_read_input_tokens,
+        usage.cache_creation_input_tokens,
+    )
+    return Tokens(*(max(0, int(count or 0)) for count in counts)) if any(counts) else None
+
+
+def _reply(message: Message) -> Reply:
+    text = "".join(block.text for block in message.content if block.type == "text")
+    if stop := _STOPS.get(message.stop_reason):  # A call that was cut short must not be run.
+        return Reply(text, stop=stop, tokens=_tokens(message))
+    calls: list[ToolCall] = []
+    blocks: list[_Json] = []
+    for block in message.content:
+        if block.type == "tool_use":
+            calls.append(ToolCall(block.id, block.name, block.input))
+            sent = block.input if isinstance(block.input, dict) else {}
+            blocks.append({"type": "tool_use", "id": block.id, "name": block.name, "input": sent})
+        elif block.type == "text" and block.text.strip():
+            blocks.append({"type": "text", "text": block.text})
+        elif block.type in ("thinking", "redacted_thinking"):  # These must go back unchanged.
+            blocks.append(block.to_dict())
+    kept = tuple(blocks) if calls or text.strip() else ()
+    return Reply(text, tuple(calls), "done", _tokens(message), kept)
+
+
+class AnthropicModel:
+    def __init__(self, name: str, effort: str) -> None:
+        self._client = anthropic.AsyncAnthropic(max_retries=0)
+        self._name, self._effort = name, effort
+        self._extras = Extras(_EXTRAS)
+
+    async def complete(self, request: Request, max_tokens: int) -> Reply:
+        tools = [
+            {"name": tool.name, "description": tool.description, "input_schema": tool.schema}
+            for tool in request.tools
+        ]
+        extras = self._extras.allowed(
+            thinking={"type": "adaptive"},
+            output_config=self._effort and {"effort": self._effort},
+            tools=tools,
+        )
+        system: Any = [{"type": "text", "text": request.system, **_CACHED}]
+        messages: Any = _messages(request)
+        so_far: Message | None = None
+        size = 0
+        try:
+            async with self._client.messages.stream(
+                model=self._name, system=system, messages=messages, max_tokens=max_tokens, **extras
+            ) as stream:
+                async for event in stream:
+                    if event.type == "message_start":
+                        so_far = stream.current_message_snapshot
+                    elif event.type == "content_block_delta":
+                        size += sum(len(v) for k, v in event.delta if k in _CONTENT)
+                    if is_overlong(size, max_tokens):
+                        return Reply("", stop="cut", tokens=_spent(so_far))
+            if so_far and so_far.stop_reason:
+                return _reply(so_far)
+        except Exception as error:
+            raise fault_of(error, _spent(so_far)) from None
+        raise unfinished(_spent(so_far))
+
+    def adapt(self, refusal: Fault) -> bool:
+        return self._extras.give_up(refusal)
+
+    async def close(self) -> None:
+        await self._client.close()
+
+
+def _spent(broken: Message | None) -> Tokens | None:
+    """The output is counted only at the end of a stream."""
+    if not (broken and getattr(broken, "usage", None) and (counted := _tokens(broken))):
+        return None
+    return counted + Tokens(output=estimated_tokens(broken.content))

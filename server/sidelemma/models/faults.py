@@ -1,0 +1,71 @@
+"""From what the SDKs raise to a `Fault`. The two are generated alike, and fail alike."""
+
+import contextlib
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from sidelemma.core.purse import Tokens
+from sidelemma.models.protocol import Fault
+
+KEY_VARIABLES = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "OPENAI_API_KEY")
+
+_LONGEST_MESSAGE = 300
+_LONGEST_TOKEN = 16
+_SHORTEST_KEY = 8
+"""Anything shorter is a placeholder for a local server, such as `none`."""
+
+
+def without_keys(text: str) -> str:
+    for key in (os.environ.get(name, "").strip() for name in KEY_VARIABLES):
+        if len(key) >= _SHORTEST_KEY:
+            text = text.replace(key, "[key]")
+    return text
+
+
+def _said(body: object) -> str:
+    while isinstance(body, dict) and (inner := body.get("error") or body.get("message")):
+        body = inner
+    text = " ".join(without_keys(str(body or "")).split())
+    return "a web page" if text.startswith("<") else text[:_LONGEST_MESSAGE]
+
+
+def fault_of(error: Any, tokens: Tokens | None = None) -> Fault:
+    """The SDKs do not validate what a server sends, so a bad reply can raise anything."""
+    status = getattr(error, "status_code", 200)
+    said = _said(getattr(error, "body", None))
+    if status >= 300:
+        wait = None
+        with contextlib.suppress(ValueError):
+            wait = float(error.response.headers.get("retry-after", ""))
+        return Fault(f"the server answered {status}: {said}", status=status, wait=wait)
+    if type(error).__name__ == "APIConnectionError" and "Connect" in repr(error.__cause__):
+        return Fault("the server cannot be reached", tokens=Tokens())
+    return Fault(f"the reply broke off ({said or type(error).__name__})", tokens=tokens)
+
+
+def unfinished(tokens: Tokens | None) -> Fault:
+    return Fault("the server sent no whole reply in the format of its API", tokens=tokens)
+
+
+def is_overlong(characters: int, max_tokens: int) -> bool:
+    """Some servers ignore the limit on a reply, and never stop."""
+    return characters > _LONGEST_TOKEN * max_tokens
+
+
+class Extras:
+    """Parameters that a call can do without. Which model takes which cannot be known beforehand."""
+
+    def __init__(self, by_word: Mapping[str, str]) -> None:
+        self._by_word = by_word
+        self._refused: set[str] = set()
+
+    def allowed(self, **parameters: object) -> dict[str, Any]:
+        return {k: value for k, value in parameters.items() if value and k not in self._refused}
+
+    def give_up(self, refusal: Fault) -> bool:
+        """Those whose word is in the refusal. False if that changes nothing."""
+        named = {name for word, name in self._by_word.items() if word in str(refusal).lower()}
+        is_news = not named <= self._refused
+        self._refused |= named
+        return is_news

@@ -1,0 +1,98 @@
+"""What is asked of a model, whichever API serves it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol
+
+from sidelemma.core.purse import Tokens
+from sidelemma_lean.errors import SidelemmaError
+
+_BYTES_PER_TOKEN = 2.5
+"""Lean text is denser in tokens than prose."""
+
+
+@dataclass(frozen=True)
+class ToolSpec:
+    name: str
+    description: str
+    schema: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    id: str
+    name: str
+    arguments: object
+    """Whatever the model wrote; it need not be an object."""
+
+
+@dataclass(frozen=True)
+class ToolResult:
+    call_id: str
+    text: str
+    is_error: bool = False
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """Our turn. The first part of the first turn stays the same between calls, and is cached."""
+
+    parts: tuple[str, ...] = ()
+    results: tuple[ToolResult, ...] = ()
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    calls: tuple[ToolCall, ...] = ()
+    stop: Literal["done", "cut", "refused"] = "done"
+    tokens: Tokens | None = None
+    """None if the server does not say."""
+    blocks: tuple[Mapping[str, Any], ...] = ()
+    """The reply as its API wants it back, if that takes more than the text and the calls."""
+
+
+@dataclass(frozen=True)
+class Request:
+    system: str
+    turns: tuple[Prompt | Reply, ...]
+    tools: tuple[ToolSpec, ...] = ()
+
+
+def estimated_tokens(content: object) -> int:
+    return round(len(str(content).encode(errors="replace")) / _BYTES_PER_TOKEN)
+
+
+class Fault(Exception):
+    """A call brought no reply."""
+
+    def __init__(
+        self,
+        text: str,
+        *,
+        status: int | None = None,
+        wait: float | None = None,
+        tokens: Tokens | None = None,
+    ) -> None:
+        super().__init__(text)
+        self.status, self.wait = status, wait
+        self.tokens = Tokens() if status else tokens
+        """What it cost, if that is known."""
+
+    @property
+    def is_transient(self) -> bool:
+        return self.status is None or self.status in (408, 409, 429) or self.status >= 500
+
+
+class ModelUnusable(SidelemmaError):
+    """No call can succeed until the user changes something, so the job stops."""
+
+
+class Model(Protocol):
+    async def complete(self, request: Request, max_tokens: int) -> Reply:
+        """One streamed call, with no retry. Raises `Fault`. Cancelling closes the stream."""
+
+    def adapt(self, refusal: Fault) -> bool:
+        """Leave out from now on what the server has refused. False if there is nothing to."""
+
+    async def close(self) -> None: ...

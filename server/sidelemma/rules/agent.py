@@ -1,0 +1,128 @@
+"""Ax-Prover: an orchestrator, a prover with tools, and a verifier that has the last word.
+
+The orchestrator is the rule's loop. The verifier is certification, which no tool can reach around.
+"""
+
+from collections.abc import AsyncGenerator, Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from sidelemma.core.graph import Reduction
+from sidelemma.core.refine import Retry, refine
+from sidelemma.core.search import Job, Rule, Task
+from sidelemma.models.broker import Broker, NoReply
+from sidelemma.models.protocol import (
+    Prompt,
+    Reply,
+    Request,
+    ToolCall,
+    ToolResult,
+    ToolSpec,
+    estimated_tokens,
+)
+from sidelemma.models.replies import lean_blocks, prose
+from sidelemma.rules.briefing import briefing, feedback, prompt
+from sidelemma.rules.direct import reviewed
+from sidelemma.rules.tools import LEAN_TOOLS, Desk, Reach, Tool, project_tools
+from sidelemma.rules.workbench import Workbench
+
+ROLE = "agent"
+
+_LONGEST_HISTORY = 50_000
+"""Tokens. Past this, the prover starts afresh from its scratch proof and its last words."""
+_MOST_CALLS_A_TURN = 8
+
+
+class _Prover:
+    """One conversation. It only grows, which keeps it cached and its thinking blocks valid."""
+
+    def __init__(
+        self, broker: Broker, job: Job, desk: Desk, reach: Reach | None, calls: int
+    ) -> None:
+        self._broker, self._job, self._desk, self._calls_left = broker, job, desk, calls
+        self._turns: list[Prompt | Reply] = []
+        self._tools: dict[str, tuple[Tool[Any], object]] = {}
+        if reach:
+            self._tools |= {tool.name: (tool, desk) for tool in LEAN_TOOLS}
+            self._tools |= {tool.name: (tool, reach) for tool in project_tools(reach)}
+
+    async def work(self, objections: Sequence[str]) -> Reply:
+        """Until the prover has a finished proof, or stops calling tools."""
+        turn = Prompt(tuple(objections))
+        while True:
+            reply = await self._ask(turn)
+            results = [await self._run(call, number) for number, call in enumerate(reply.calls)]
+            if self._desk.review.proof or not results:
+                return reply
+            turn = Prompt(results=tuple(results))
+
+    async def _run(self, call: ToolCall, number: int) -> ToolResult:
+        if self._desk.review.proof or self._job.budget.is_spent or number >= _MOST_CALLS_A_TURN:
+            return ToolResult(
+                call.id, f"Not run: a turn has {_MOST_CALLS_A_TURN} calls at most.", True
+            )
+        if call.name not in self._tools:
+            return ToolResult(call.id, f"No such tool. There are: {', '.join(self._tools)}.", True)
+        self._job.announce(f"the model calls {call.name}")
+        tool, place = self._tools[call.name]
+        return ToolResult(call.id, *await tool.call(place, call.arguments))
+
+    async def _ask(self, turn: Prompt) -> Reply:
+        if self._calls_left == 0:
+            raise NoReply("the agent has made all its calls (`agent_calls`)")
+        self._calls_left -= 1
+        if not self._turns or estimated_tokens(self._turns) > _LONGEST_HISTORY:
+            turn = Prompt((await briefing(self._job), *self._handover()))
+            self._turns = []
+        self._turns.append(turn)
+        system = prompt(self._job, ROLE, has_tools=bool(self._tools))
+        specs = tuple(ToolSpec(t.name, t.description, t.schema) for t, _ in self._tools.values())
+        reply = await self._broker.ask(self._job, ROLE, Request(system, tuple(self._turns), specs))
+        self._turns.append(reply)
+        return reply
+
+    def _handover(self) -> list[str]:
+        if not self._turns:
+            return []
+        notes = [prose(turn.text) for turn in self._turns if isinstance(turn, Reply)]
+        review = self._desk.review
+        state = (
+            feedback(self._job, review, with_lines=True, show_draft=True) if review.draft else ""
+        )
+        return [prompt(self._job, "handover", notes=[*filter(None, notes)][-4:], state=state)]
+
+
+def agent(
+    broker: Broker,
+    bench_for: Callable[[Job], Workbench],
+    reach: Reach | None,
+    calls: int,
+    attempts: int,
+) -> Rule:
+    """With no `reach`, the prover has no tools."""
+
+    async def rule(task: Task) -> AsyncGenerator[Reduction, None]:
+        job, bench = task.job, bench_for(task.job)
+        desk = Desk(job.backend, job.goal.hole.snapshot, lambda _: bench, job.goal.hole)
+        prover = _Prover(broker, job, desk, reach and replace(reach, desk=desk), calls)
+
+        async def verify(reply: Reply) -> Reduction | Retry[str]:
+            review = desk.review
+            if not review.proof and (lean_blocks(reply.text) or not review.draft):
+                desk.keep(review := await reviewed(bench, reply))
+            if review.proof:
+                return bench.reduction(review.proof)
+            said = feedback(job, review, with_lines=reach is not None)
+            return Retry(prompt(job, "objection", feedback=said))
+
+        try:
+            found = await refine(prover.work, verify, attempts, memory=1)
+        except NoReply as error:
+            job.setback = str(error)
+            return
+        if found is None:
+            job.setback = f"the agent handed in no proof {attempts} times (`attempts`)"
+        else:
+            yield found
+
+    return rule

@@ -1,0 +1,16 @@
+"""The tools of the agent, which are also those of the MCP server."""
+
+from collections.abc import Sequence
+
+from sidelemma.rules.tools import files, proving, reading, remote
+from sidelemma.rules.tools.desk import Desk, Reach
+from sidelemma.rules.tools.tool import Arguments, Tool
+
+__all__ = ["LEAN_TOOLS", "Arguments", "Desk", "Reach", "Tool", "project_tools"]
+
+LEAN_TOOLS: Sequence[Tool[Desk]] = (*proving.TOOLS, *reading.TOOLS)
+"""Those that work on one Lean file."""
+
+
+def project_tools(reach: Reach) -> Sequence[Tool[Reach]]:
+    return (*files.TOOLS, *remote.tools_for(reach))
