@@ -1,0 +1,1 @@
+"""Reading the arithmetic in prose, with no model. Nothing here gives a verdict."""

@@ -1,0 +1,1 @@
+"""Safe: checking informal reasoning, one step at a time."""

@@ -1,0 +1,179 @@
+"""A step that a model states in Lean, with the problem and the earlier steps as premises."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from sidelemma.core.refine import Retry, refine
+from sidelemma.core.search import Job, Rule
+from sidelemma.core.solve import Proved, solve
+from sidelemma.models.broker import Broker
+from sidelemma.models.protocol import Prompt, Reply, Request
+from sidelemma.models.replies import lean_blocks, prose, verdict
+from sidelemma.reasoning.formalize import Objection, Statement, guarded
+from sidelemma.reasoning.judges import ruling
+from sidelemma.reasoning.steps.by_rule import Read
+from sidelemma.reasoning.steps.results import State, Step
+from sidelemma.rules import DEFAULT_RULES
+from sidelemma.rules.briefing import prompt
+from sidelemma_lean.backend import Goal
+from sidelemma_lean.text import Snapshot
+
+_NEGATION = "\ntheorem negation : ¬ type_of% @problem := by\n  sorry\n"
+_VARIABLE = re.compile(r"[^:]+ : (?!Prop)[\w.]+")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    statements: int
+    memory: int
+    seconds: float
+    """Of automation."""
+    automates: bool
+    has_judge: bool
+    library: str
+    provers: Sequence[Rule]
+
+
+@dataclass(frozen=True)
+class Stated:
+    step: Step
+    may_assume: bool = False
+    """Its statement may have a hypothesis, or a definition that could serve as one."""
+
+
+@dataclass(frozen=True)
+class _Rejected:
+    statement: str
+    reason: str
+
+
+def _is_outright(found: object) -> bool:
+    return isinstance(found, Proved) and not found.certificate.depends_on
+
+
+class StepCheck:
+    """`job` is on the placeholder. `run` raises `NoReply` if there is no statement for that."""
+
+    def __init__(
+        self, broker: Broker, job: Job, plan: Plan, problem: str, earlier: Sequence[str], read: Read
+    ) -> None:
+        self._broker, self._job, self._plan, self._read = broker, job, plan, read
+        self._case = {"problem": problem, "earlier": earlier, "step": read.step.text}
+        self._objection = ""
+
+    async def run(self) -> Stated:
+        plan, step = self._plan, self._read.step
+        found: Statement | Step | None
+        found = await refine(self._formalize, self._accepted, plan.statements, plan.memory)
+        if isinstance(found, Statement):
+            return await self._settled(found)
+        if found or step.statement:
+            return Stated(found or step)
+        remark = f"no statement was accepted; the last: {' '.join(self._objection.split())[:300]}"
+        return Stated(replace(step, state="unformalized", remark=remark))
+
+    async def _formalize(self, rejected: Sequence[_Rejected]) -> Reply:
+        job, role, may_skip = self._job, "step_formalizer", not self._read.is_numerical
+        system = prompt(job, role, library=self._plan.library, may_skip=may_skip)
+        parts = (self._shown(), prompt(job, "statements", rejected=rejected))
+        request = Request(system, (Prompt(tuple(filter(None, parts))),))
+        return await self._broker.ask(job, role, request)
+
+    def _shown(self, lean: str = "") -> str:
+        return prompt(self._job, "step", **self._case, lean=lean)
+
+    async def _accepted(self, reply: Reply) -> Statement | Step | Retry[_Rejected]:
+        job, code = self._job, "".join(lean_blocks(reply.text)[-1:])
+        found: Statement | Objection
+        if code or not verdict(prose(reply.text), ("unneeded",)):
+            found = await guarded(job, code, "", self._plan.seconds)
+        elif self._read.is_numerical:
+            found = Objection("A step with figures always needs a statement.")
+        else:
+            return replace(self._read.step, state="unneeded", remark="")
+        if isinstance(found, Statement) and self._plan.has_judge:
+            case = self._shown(found.text)
+            said = await ruling(self._broker, job, "step_judge", ("accept", "reject"), case)
+            if said.verdict != "accept":
+                found = Objection(f"The judge does not accept it: {said.reason}")
+        if isinstance(found, Statement):
+            return found
+        self._objection = found.text
+        return Retry(_Rejected(code, found.text))
+
+    async def _settled(self, statement: Statement) -> Stated:
+        (search,) = self._job.on(statement.hole, self._plan.seconds)
+        context, _, claim = (await search.backend.describe(search.goal)).text.rpartition("⊢")
+        has_only_variables = all(map(_VARIABLE.fullmatch, context.splitlines()))
+        has_premise = re.search(r"→|\blet\b|\bhave\b|∀", claim) or not has_only_variables
+        may_assume = bool(has_premise) or not statement.text.startswith("theorem")
+        state, remark = await self._verdict(statement, search, claim.strip())
+        text = re.sub(r"(?m)^theorem problem\b", "theorem step", statement.text)
+        step = replace(
+            self._read.step,
+            state=state,
+            statement=text.removesuffix(" := by\n  sorry"),
+            stated_by="model",
+            remark=remark,
+        )
+        return Stated(step, may_assume)
+
+    async def _verdict(self, statement: Statement, search: Job, claim: str) -> tuple[State, str]:
+        plan = self._plan
+        search.refutation = statement.refutation
+        if not search.refutation and await search.closes("intros\nwith_reducible assumption"):
+            return "unneeded", "it only repeats a premise"
+        found = await solve([search], DEFAULT_RULES if plan.automates else ())
+        if refutation := search.refutation:
+            return "refuted", str(refutation.counterexample)
+        if not _is_outright(found) and plan.automates and await self._is_false(statement):
+            return "refuted", "Lean proves its negation"
+        prover = self._prover(statement)
+        if not _is_outright(found):
+            found = await solve([prover], plan.provers)
+        if not (isinstance(found, Proved) and _is_outright(found)):
+            return "unproved", prover.setback or "neither it nor its negation was proved"
+        if claim != "False" and await self._proves_anything(statement, found, search.closers):
+            return "unproved", "its premises contradict each other"
+        return "proved", ""
+
+    async def _is_false(self, statement: Statement) -> bool:
+        """For claims that cannot be tested on values, such as those about real numbers."""
+        given = statement.hole.snapshot
+        *_, hole = await self._job.backend.holes(Snapshot(given.path, given.text + _NEGATION))
+        if hole.declaration != "negation" or hole.role != "proof":
+            return False
+        return _is_outright(await solve(self._job.on(hole, self._plan.seconds / 3), DEFAULT_RULES))
+
+    def _prover(self, statement: Statement) -> Job:
+        """The name tells this step's calls from the others' in the run log."""
+        own = self._job
+        hole = replace(statement.hole, declaration=f"{own.goal.hole.declaration}.problem")
+        job = replace(own, goal=Goal(hole), was_automated=self._plan.automates)
+        job.guidance = self._read.step.text
+        return job
+
+    async def _proves_anything(
+        self, statement: Statement, proof: Proved, closers: Sequence[str]
+    ) -> bool:
+        """The guards have looked for a contradiction already, but a prover may know more."""
+        (job,) = self._job.on(statement.hole, self._plan.seconds)
+        scripts = [f"exfalso\n{proof.script}"]
+        scripts += [f"intros\nexfalso\n{tactic}" for tactic in (proof.script, *closers)]
+        return any([await job.closes(script) for script in scripts])
+
+
+def without_false_premises(solution: Sequence[Stated]) -> list[Step]:
+    """After a refuted step, only a statement that assumes nothing counts as proved."""
+    steps, first = [], None
+    for number, stated in enumerate(solution, 1):
+        step = stated.step
+        if first and stated.may_assume and step.state == "proved":
+            remark = (
+                f"it follows from its premises, but they may rest on step {first}, which is false"
+            )
+            step = replace(step, state="unproved", remark=remark)
+        first = first or (number if step.state == "refuted" else None)
+        steps.append(step)
+    return steps
