@@ -1,0 +1,76 @@
+"""The public Python interface: snapshots in, plain results and edits out.
+
+Nothing here writes a source file or prints. docs/api.md describes each name.
+"""
+
+from sidelemma.api.blueprint import blueprint, extract
+from sidelemma.api.check import check
+from sidelemma.api.dependencies import Blueprint, Node, dependencies
+from sidelemma.api.explain import Explanation, explain
+from sidelemma.api.inspect import Inspection, inspect
+from sidelemma.api.loading import load_settings
+from sidelemma.api.models import Models
+from sidelemma.api.prove import prove, refute
+from sidelemma.api.recertify import recertify
+from sidelemma.api.results import Errored, Open, Outcome, Proved, Refuted, Result, Skipped
+from sidelemma.api.settings import Settings
+from sidelemma.api.solve import Solved, solve
+from sidelemma.api.steps import check_steps
+from sidelemma.api.verify import verify
+from sidelemma.core.purse import Usage
+from sidelemma.models.protocol import ModelUnusable
+from sidelemma.reasoning.steps.results import Exercise, Ranking, Solution, Step
+from sidelemma_lean.certify import Certificate, Repair, Suggestion, Verdict
+from sidelemma_lean.certify.standing import Standing
+from sidelemma_lean.declarations import Declaration, Support
+from sidelemma_lean.errors import SidelemmaError
+from sidelemma_lean.pool import Pool
+from sidelemma_lean.text import Edit, Snapshot, Span
+
+__all__ = [
+    "Blueprint",
+    "Certificate",
+    "Declaration",
+    "Edit",
+    "Errored",
+    "Exercise",
+    "Explanation",
+    "Inspection",
+    "ModelUnusable",
+    "Models",
+    "Node",
+    "Open",
+    "Outcome",
+    "Pool",
+    "Proved",
+    "Ranking",
+    "Refuted",
+    "Repair",
+    "Result",
+    "Settings",
+    "SidelemmaError",
+    "Skipped",
+    "Snapshot",
+    "Solution",
+    "Solved",
+    "Span",
+    "Standing",
+    "Step",
+    "Suggestion",
+    "Support",
+    "Usage",
+    "Verdict",
+    "blueprint",
+    "check",
+    "check_steps",
+    "dependencies",
+    "explain",
+    "extract",
+    "inspect",
+    "load_settings",
+    "prove",
+    "recertify",
+    "refute",
+    "solve",
+    "verify",
+]

@@ -1,0 +1,171 @@
+"""Breaking a theorem into lemmas, and proving those."""
+
+import functools
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from dataclasses import replace
+
+from sidelemma.api import hole as holes
+from sidelemma.api.dependencies import dependencies
+from sidelemma.api.memory import Memory
+from sidelemma.api.models import Models
+from sidelemma.api.prove import each_hole, with_log
+from sidelemma.api.results import Open, Proved, Result
+from sidelemma.api.settings import Settings
+from sidelemma.core import events
+from sidelemma.core.graph import Solution
+from sidelemma.core.search import Job, Rule, Task
+from sidelemma.core.solve import certify, solve
+from sidelemma.rules.lift import from_draft, lifted_draft
+from sidelemma.rules.sketches import fingerprints
+from sidelemma_lean.backend import Hole
+from sidelemma_lean.draft import without_comments
+from sidelemma_lean.pool import Lease, Pool
+from sidelemma_lean.text import Snapshot, Span
+
+_NO_PROGRESS = "search left no case or conjecture that is smaller than the goal"
+
+
+def _is_public(hole: Hole) -> bool:
+    """A blueprint's lemmas are as visible as their theorem, so that documents can cite them."""
+    opening = without_comments(hole.snapshot[Span(hole.command.start, hole.span.start)])
+    return hole.declaration != "example" and "private" not in opening.split()
+
+
+class _Planner:
+    """The search for one hole's blueprint. It keeps the furthest one that was certified."""
+
+    def __init__(self, job: Job, memory: Memory | None) -> None:
+        self._job, self._memory = job, memory
+        self._solution: Solution | None = None
+        self.best: Proved | None = None
+        job.on_progress = self._note_progress
+
+    async def _note_progress(self) -> None:
+        job, hole = self._job, self._job.goal.hole
+        furthest = job.graph.furthest(None)
+        if not furthest or (solution := job.graph.solution(furthest)) == self._solution:
+            return
+        self._solution = solution
+        if self._memory:
+            self._memory.keep_sketch(solution, _is_public(hole))
+        if isinstance(found := await certify(job, solution), Proved):
+            self.best = found
+            job.emit(events.Advanced(hole.snapshot.path, found.certificate))
+
+    async def sketch(self, rules: list[Rule]) -> None:
+        """One level, with no attempt at the lemmas beyond automation."""
+        for rule in rules:
+            async with aclosing(rule(Task(self._job))) as reductions:
+                async for reduction in reductions:
+                    self._job.graph.add(None, reduction)
+                    return await self._note_progress()
+        return None
+
+    async def prove(self, rules: list[Rule]) -> None:
+        found = await solve([self._job], rules, may_rest_on=lambda _: True)
+        self.best = found if isinstance(found, Proved) else self.best
+
+
+async def _plan_hole(
+    models: Models | None,
+    proves: bool,
+    may_lift: bool,
+    lease: Lease,
+    hole: Hole,
+    settings: Settings,
+    emit: events.Listener,
+) -> holes.Finding:
+    if known := await holes.recalled(lease, hole, settings):
+        return known
+    memory, is_public = Memory(lease, hole, settings), _is_public(hole)
+    job = holes.job_for(lease, hole, settings, emit)
+    searches = job.on(hole, settings.time)
+    failure, warnings = await holes.automate(lease, searches, settings)
+    if warnings or not isinstance(failure, Open):
+        return failure, warnings
+    wanted = settings.rules if proves else tuple({"decompose"}.intersection(settings.rules))
+    asking = replace(settings, rules=wanted)
+    rules = models.rules(hole.snapshot.path, asking, is_public) if models else []
+    planner = _Planner(job, memory if rules else None)
+    rules = [*holes.resumed(memory, is_public), *rules] if rules else []
+    if may_lift and (draft := await lifted_draft(searches[0], is_public)):
+        rules.append(from_draft(draft, settings.time / 2, is_new=True))
+    holes.take_over(job, settings, failure)
+    await (planner.prove(rules) if proves else planner.sketch(rules))
+    job.log("verdict", certified=planner.best is not None, reason=job.setback)
+    if planner.best is None:
+        why = job.setback or (_NO_PROGRESS if may_lift else failure.reason)
+        return replace(failure, reason=f"no blueprint found; {why}" if may_lift else why), ()
+    if planner.best.certificate.depends_on:
+        return planner.best, ()
+    return await holes.kept(lease, hole, settings, planner.best)
+
+
+async def blueprint(
+    pool: Pool,
+    snapshot: Snapshot,
+    settings: Settings | None = None,
+    *,
+    within: Span | None = None,
+    declaration: str | None = None,
+    prove: bool = False,
+    models: Models | None = None,
+    listener: events.Listener = events.ignore,
+) -> AsyncGenerator[Result, None]:
+    """A result for each hole. One that is `conditional` has new lemmas that still have a sorry.
+
+    With `prove`, those are worked on too, and so are the file's open lemmas beneath `declaration`.
+    """
+    settings = replace(settings or Settings(), allow_conditional=True)
+    listen, name, untouched = with_log(listener, models), declaration, len(snapshot.text)
+    while True:
+        work = functools.partial(_plan_hole, models, prove, name == declaration)
+        search = each_hole(work, pool, snapshot, settings, within, name, listen)
+        async with aclosing(search) as results:
+            async for result in results:
+                if result.applied:
+                    untouched = min(untouched, result.applied.fill.hole.command.start)
+                    snapshot = result.applied.result
+                yield result
+        if not (prove and declaration and within is None):
+            return
+        # From the bottom up, so that what is still to do stands where it did in the given text.
+        graph = await dependencies(pool, snapshot, declaration, settings, test=False)
+        here = {n.span.start: n for n in graph.nodes if n.span and n.file == snapshot.path}
+        untouched = min([untouched, *(start for start, n in here.items() if n.name == name)])
+        waiting = [start for start, n in here.items() if n.status == "open" and start < untouched]
+        if not waiting:
+            return
+        name = here[max(waiting)].name
+
+
+async def _extract_hole(
+    lease: Lease, hole: Hole, settings: Settings, emit: events.Listener
+) -> holes.Finding:
+    job = holes.job_for(lease, hole, settings, emit)
+    if hole.goals > 1:
+        return Open(f"this sorry stands for {hole.goals} goals; give each its own"), ()
+    if not (draft := await lifted_draft(job, _is_public(hole), is_whole=True)):
+        return Open("this goal does not print as a statement that Lean reads back"), ()
+    marks = await fingerprints(job, draft)
+    if marks.statement in marks.named.values():
+        return Open("the lemma would restate the theorem"), ()
+    found = await certify(job, Solution(draft.script, draft.lemmas, is_blueprint=True))
+    return found if isinstance(found, Proved) else Open(
+        f"Lean rejects the lemma: {found.reason}"
+    ), ()
+
+
+def extract(
+    pool: Pool,
+    snapshot: Snapshot,
+    settings: Settings | None = None,
+    *,
+    within: Span | None = None,
+    declaration: str | None = None,
+    listener: events.Listener = events.ignore,
+) -> AsyncGenerator[Result, None]:
+    """Each hole's goal as a new lemma with the hypotheses that it needs. Nothing is searched."""
+    settings = replace(settings or Settings(), allow_conditional=True)
+    return each_hole(_extract_hole, pool, snapshot, settings, within, declaration, listener)

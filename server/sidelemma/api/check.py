@@ -1,0 +1,34 @@
+"""The state of every declaration in many files."""
+
+from collections.abc import Callable, Collection, Iterable
+from pathlib import Path
+
+from sidelemma.api.settings import Settings
+from sidelemma_lean.certify.standing import Standing, standings
+from sidelemma_lean.memory import Room
+from sidelemma_lean.modules import by_home
+from sidelemma_lean.pool import Pool
+from sidelemma_lean.survey.gathering import Means, gather
+
+
+async def check(
+    pool: Pool,
+    paths: Iterable[Path],
+    settings: Settings | None = None,
+    *,
+    buildable: Collection[Path] = (),
+    replayed: set[object] | None = None,
+    notify: Callable[[str], None] = lambda _: None,
+) -> list[Standing]:
+    """Of the files as they are on disk. Lake may build them, and those of `buildable`.
+
+    With the same `replayed` for many calls, the kernel checks each built module only once.
+    """
+    settings = settings or Settings()
+    room = Room(settings.jobs, settings.job_memory, notify)
+    passed = set() if replayed is None else replayed
+    means = Means(room, settings.load_time, settings.build, notify, buildable, passed)
+    found: list[Standing] = []
+    for files in by_home(paths).values():
+        found += standings(await gather(pool, files, means), files, settings.allowed_axioms)
+    return found

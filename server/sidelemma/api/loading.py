@@ -1,0 +1,162 @@
+"""Reading settings from their sources, and checking them."""
+
+import difflib
+import math
+import os
+import tomllib
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from sidelemma.api.settings import PRESETS, ROLES, RULES, Settings
+from sidelemma.api.step_settings import STEP_CHOICES, STEP_PRESETS
+from sidelemma.models.prices import price_of
+from sidelemma.models.routes import Route
+from sidelemma_lean.errors import SidelemmaError
+from sidelemma_lean.project import home_of
+
+FILE_NAME = "sidelemma.toml"
+FORMAT_VERSION = 1
+
+_DEFAULTS = asdict(Settings())
+_PRESETS = {**PRESETS, **STEP_PRESETS}
+_CAPS = ("max_calls", "max_tokens", "max_cost")
+_PERSONAL = ("prices", "loogle", "leansearch", "log", "replay")
+"""With these, a cloned project could lift a cap, send text elsewhere, or write to any file."""
+_RATES = {"input", "output", "cache_read", "cache_write"}
+
+
+def _is_number(value: object, may_be_zero: bool, kinds: tuple[type, ...] = (int, float)) -> bool:
+    if type(value) not in kinds or not isinstance(value, int | float):
+        return False
+    return 0 < value < math.inf or (may_be_zero and value == 0)
+
+
+def _is_price(rates: object) -> bool:
+    if not (isinstance(rates, dict) and {"input", "output"} <= rates.keys() <= _RATES):
+        return False
+    return all(_is_number(rate, may_be_zero=True) for rate in rates.values())
+
+
+def _expectation(name: str, value: Any) -> tuple[bool, str]:
+    """Whether the value fits, and what does."""
+    strings = isinstance(value, list | tuple) and all(isinstance(item, str) for item in value)
+    least = "from 0" if name in _CAPS else "above 0"
+    match name, _DEFAULTS[name]:
+        case "preset", _:
+            return value in ("", *_PRESETS), f"one of {', '.join(_PRESETS)}"
+        case _ if name in STEP_CHOICES:
+            return value in STEP_CHOICES[name], f"one of {', '.join(STEP_CHOICES[name])}"
+        case "alpha", _:
+            return _is_number(value, may_be_zero=True) and value <= 1, "a number from 0 to 1"
+        case "rules", _:
+            return strings and set(value) <= set(RULES), f"a list of some of {', '.join(RULES)}"
+        case "role_models", _:
+            fits = isinstance(value, dict) and value.keys() <= set(ROLES)
+            fits = fits and all(isinstance(model, str) for model in value.values())
+            return fits, f"a table from some of {', '.join(ROLES)} to a model's name"
+        case "prices", _:
+            fits = isinstance(value, dict) and all(map(_is_price, value.values()))
+            return fits, 'a table such as { "my-model" = { input = 3, output = 15 } }'
+        case _, bool():
+            return isinstance(value, bool), "true or false"
+        case _, int():
+            return _is_number(value, name in _CAPS, (int,)), f"a whole number {least}"
+        case _, float():
+            return _is_number(value, name in _CAPS), f"a number {least}"
+        case _, str():
+            return isinstance(value, str), "a string"
+    return strings, 'a list of strings, such as ["grind"]'
+
+
+def _checked(name: str, value: object, origin: str) -> Any:
+    if name not in _DEFAULTS:
+        near = difflib.get_close_matches(name, _DEFAULTS, 1)
+        hint = f"Did you mean `{near[0]}`?" if near else "docs/settings.md lists them."
+        if "key" in name or "url" in name:
+            hint = "Keys and their addresses come from the environment alone."
+        raise SidelemmaError(f"{origin}: there is no setting `{name}`. {hint}")
+    fits, expected = _expectation(name, value)
+    if not fits:
+        raise SidelemmaError(f"{origin}: `{name}` must be {expected}, not {value!r}.")
+    return tuple(value) if isinstance(value, list) else value
+
+
+def _layer(origin: object, values: Mapping[str, object] | None) -> dict[str, Any]:
+    return {name: _checked(name, value, str(origin)) for name, value in (values or {}).items()}
+
+
+def _from_file(path: Path) -> dict[str, object]:
+    try:
+        values = tomllib.loads(path.read_text("utf-8-sig"))
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except (OSError, ValueError) as error:
+        raise SidelemmaError(f"{path} cannot be read as TOML in UTF-8: {error}.") from error
+    if (version := values.pop("version", FORMAT_VERSION)) != FORMAT_VERSION:
+        raise SidelemmaError(
+            f"{path} has the `version` {version!r}, not the number {FORMAT_VERSION}. "
+            "Correct that, or upgrade sidelemma."
+        )
+    return values
+
+
+def _from_environment() -> dict[str, object]:
+    values: dict[str, object] = {}
+    for name, default in _DEFAULTS.items():
+        if not (text := os.environ.get(f"SIDELEMMA_{name.upper()}", "").strip()):
+            continue
+        if isinstance(default, bool):
+            values[name] = {"1": True, "true": True, "0": False, "false": False}.get(text, text)
+        elif isinstance(default, str):
+            values[name] = text
+        elif isinstance(default, tuple):
+            values[name] = [item.strip() for item in text.split(",")]
+        else:
+            try:
+                values[name] = int(text) if isinstance(default, int) else float(text)
+            except ValueError:
+                values[name] = text
+    return values
+
+
+def user_settings_path() -> Path:
+    return platformdirs.user_config_path("sidelemma", False) / FILE_NAME
+
+
+def _from_project(file: Path, own: Mapping[str, Any]) -> dict[str, Any]:
+    """A project can lower the user's caps and switch models off, but not the reverse."""
+    values = _layer(file, _from_file(file))
+    for name in (name for name in _PERSONAL if name in values):
+        raise SidelemmaError(
+            f"{file}: a project cannot set `{name}`. Move it to {user_settings_path()}."
+        )
+    for name in filter(None, [values.get("model"), *values.get("role_models", {}).values()]):
+        is_own = name in (own.get("model"), *own.get("role_models", {}).values())
+        if not (is_own or price_of(Route.of(name).model, own.get("prices", {}))):
+            raise SidelemmaError(
+                f"{file}: a project cannot choose {name}: its price is unknown, so `max_cost` "
+                f"would not bind. Choose it, or add it to `prices`, in {user_settings_path()}."
+            )
+    for name in (name for name in _CAPS if name in values):
+        values[name] = min(values[name], own.get(name, _DEFAULTS[name]))
+    return values | ({"no_model": True} if own.get("no_model") else {})
+
+
+def load_settings(
+    path: Path | None = None,
+    *,
+    editor: Mapping[str, object] | None = None,
+    flags: Mapping[str, object] | None = None,
+) -> Settings:
+    """The settings for a Lean file. Of the layers below, a later one wins."""
+    values = _layer(user_settings_path(), _from_file(user_settings_path()))
+    if path and (file := home_of(path) / FILE_NAME) != user_settings_path():
+        values |= _from_project(file, values)
+    values |= _layer("the editor's settings", editor)
+    values |= _layer("the SIDELEMMA_* variables", _from_environment())
+    values |= _layer("the command line", flags)
+    return Settings(**_layer("the preset", _PRESETS.get(values.get("preset", ""))) | values)

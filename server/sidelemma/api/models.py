@@ -1,0 +1,133 @@
+"""A job's access to language models. Without one of these, no function calls a model."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Self
+
+from sidelemma.api.settings import ROLES, Settings
+from sidelemma.core import events
+from sidelemma.core.purse import Purse, Usage
+from sidelemma.core.search import Job, Rule
+from sidelemma.models.broker import Broker, Journal
+from sidelemma.models.routes import Route
+from sidelemma.models.run_log import Replay, RunLog
+from sidelemma.reasoning.attribute import Counsel
+
+_ROLE_OF = {"direct": "prover", "agent": "agent", "decompose": "planner"}
+
+
+def routes_of(settings: Settings) -> dict[str, Route]:
+    return {role: Route.of(settings.role_models.get(role, settings.model)) for role in ROLES}
+
+
+class Models:
+    """The models, the spending caps and the run log of one job, however many holes it has."""
+
+    def __init__(self, settings: Settings, journal: Journal | None = None) -> None:
+        self._settings = settings
+        self._purse = Purse(settings.max_calls, settings.max_tokens, settings.max_cost)
+        self._log = RunLog(Path(settings.log).expanduser() if settings.log else None)
+        replay = Replay(Path(settings.replay).expanduser()) if settings.replay else None
+        self._broker = Broker(
+            routes_of(settings),
+            self._purse,
+            settings.prices,
+            settings.reply_tokens,
+            settings.effort,
+            replay,
+            journal,
+        )
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._broker.close()
+
+    @property
+    def usage(self) -> Usage:
+        return self._purse.usage
+
+    @property
+    def is_capped(self) -> bool:
+        """A call was not made because of a cap."""
+        return self._broker.is_capped
+
+    @property
+    def log_path(self) -> Path | None:
+        """None until a model has been asked, or if the folder for logs cannot be written."""
+        return self._log.path
+
+    @property
+    def was_asked(self) -> bool:
+        return self._log.has_begun
+
+    @property
+    def missing_key(self) -> str | None:
+        """The variable to set, if that is all that keeps a model from being used."""
+        if self._settings.no_model or any(map(self._broker.serves, ROLES)):
+            return None
+        return self.key_for(ROLES[0])
+
+    def key_for(self, role: str) -> str:
+        return routes_of(self._settings)[role].key_variable
+
+    def listen(self, event: events.Event) -> None:
+        self._log.listen(event)
+
+    def _wanted(self, settings: Settings) -> list[str]:
+        if settings.no_model or self._settings.no_model:
+            return []
+        served = [rule for rule, role in _ROLE_OF.items() if self._broker.serves(role)]
+        return [rule for rule in served if rule in settings.rules]
+
+    def can_prove(self, settings: Settings) -> bool:
+        return bool(self._wanted(settings))
+
+    def rules(self, path: Path, settings: Settings, is_public: bool = False) -> list[Rule]:
+        """These need a template engine and a validator, which a job with no model never loads."""
+        if not self.can_prove(settings):
+            return []
+        from sidelemma.api.tools import reach_of
+        from sidelemma.rules.agent import agent
+        from sidelemma.rules.decompose import Planning, decompose
+        from sidelemma.rules.direct import direct
+        from sidelemma.rules.workbench import Workbench
+
+        broker, memory, seconds = self._broker, settings.memory, settings.time / 2
+        benches: dict[str, Workbench] = {}
+
+        def bench_for(job: Job) -> Workbench:
+            return benches.setdefault(job.id, Workbench(job, seconds))
+
+        planning = Planning(
+            attempts=settings.attempts,
+            sketches=settings.sketches,
+            depth=settings.depth,
+            memory=memory,
+            seconds=seconds,
+            has_reviewer=settings.review and broker.serves("reviewer"),
+            shares_lemmas=settings.share_lemmas,
+            is_public=is_public,
+        )
+        reach = reach_of(path, settings) if settings.agent_tools else None
+        rules = {
+            "direct": direct(broker, bench_for, settings.attempts, memory),
+            "agent": agent(broker, bench_for, reach, settings.agent_calls, settings.attempts),
+            "decompose": decompose(broker, planning),
+        }
+        return [rules[name] for name in self._wanted(settings)]
+
+    def broker_for(self, role: str, settings: Settings) -> Broker | None:
+        is_off = settings.no_model or self._settings.no_model
+        return self._broker if self._broker.serves(role) and not is_off else None
+
+    def counsel(self, path: Path, settings: Settings) -> Counsel | None:
+        """For errors that no evidence explains."""
+        if not (broker := self.broker_for("error_judge", settings)):
+            return None
+        from sidelemma.reasoning.judges import judge_error
+
+        direct = replace(settings, rules=tuple({"direct"}.intersection(settings.rules)))
+        return Counsel(partial(judge_error, broker), self.rules(path, direct), settings.model_time)

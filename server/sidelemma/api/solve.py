@@ -1,0 +1,95 @@
+"""Solving a problem that is given in words."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from sidelemma.api.hole import job_for
+from sidelemma.api.models import Models
+from sidelemma.api.prove import with_log
+from sidelemma.api.settings import Settings
+from sidelemma.core import events
+from sidelemma.models.broker import Broker
+from sidelemma.models.protocol import ModelUnusable
+from sidelemma_lean.certify import Certificate
+from sidelemma_lean.errors import SidelemmaError
+from sidelemma_lean.pool import Pool
+from sidelemma_lean.text import Snapshot
+
+LONGEST_PROBLEM = 20_000
+"""Characters."""
+
+_ROLES = ("reasoner", "formalizer", "statement_judge", "prover", "error_judge")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Solved:
+    """The certificate is for the statement. That this says what the problem does is an opinion."""
+
+    reasoning: str
+    answer: str | None
+    statement: str | None
+    certificate: Certificate | None
+    reason: str | None
+    """Why there is none."""
+    is_judged: bool
+    rounds: int
+    is_cut_short: bool
+    """By a cap, the time, or a server's fault, so that another run may get further."""
+
+
+def require_models(models: Models, settings: Settings) -> Broker:
+    for role in (*_ROLES, *["completeness_judge"] * settings.completeness_judge):
+        if not (broker := models.broker_for(role, settings)):
+            remedy = f"Set {models.key_for(role)}" if not settings.no_model else "Drop --no-model"
+            raise ModelUnusable(f"solving a problem needs a model. {remedy}.")
+    assert broker
+    return broker
+
+
+async def solve(
+    pool: Pool,
+    problem: str,
+    path: Path,
+    settings: Settings | None = None,
+    *,
+    models: Models,
+    listener: events.Listener = events.ignore,
+) -> Solved:
+    """`path` is where the Lean file is meant to stand: it picks the project. Nothing is written."""
+    settings = settings or Settings()
+    broker = require_models(models, settings)
+    if not 0 < len(problem.strip()) <= LONGEST_PROBLEM:
+        raise SidelemmaError(f"a problem must have from 1 to {LONGEST_PROBLEM:,} characters.")
+    from sidelemma.reasoning.formalize import PLACEHOLDER
+    from sidelemma.reasoning.solve import Plan, Solver
+
+    has_mathlib = (await pool.project(path)).source_of("Mathlib") is not None
+    header = "import Mathlib\n\n" * has_mathlib + "set_option autoImplicit false\n\n"
+    plan = Plan(
+        rounds=settings.rounds,
+        statements=settings.statements,
+        proofs=settings.attempts,
+        memory=settings.memory,
+        seconds=settings.time,
+        automates="automation" in settings.rules,
+        has_statement_judge=settings.statement_judge,
+        has_completeness_judge=settings.completeness_judge,
+        library="Mathlib" if has_mathlib else "",
+    )
+    snapshot = Snapshot(path, header + PLACEHOLDER)
+    async with pool.lease(snapshot, settings.build) as lease:
+        (hole,) = await lease.backend.holes(snapshot)
+        job = job_for(lease, hole, settings, with_log(listener, models))
+        solver = Solver(broker, job, problem.strip(), plan)
+        done = await solver.run()
+        job.log("verdict", certified=done.proof is not None, reason=done.reason)
+    return Solved(
+        reasoning=done.reasoning,
+        answer=done.answer,
+        statement=done.statement,
+        certificate=done.proof.certificate if done.proof else None,
+        reason=done.reason or None,
+        is_judged=settings.statement_judge,
+        rounds=solver.rounds,
+        is_cut_short=solver.is_cut_short,
+    )

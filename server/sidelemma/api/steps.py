@@ -1,0 +1,125 @@
+"""Checking informal solutions step by step, and choosing among them."""
+
+from collections.abc import AsyncGenerator, Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sidelemma.api.hole import job_for
+from sidelemma.api.models import Models
+from sidelemma.api.prove import with_log
+from sidelemma.api.settings import Settings
+from sidelemma.api.solve import LONGEST_PROBLEM
+from sidelemma.core import events
+from sidelemma.models.broker import Broker
+from sidelemma.models.protocol import ModelUnusable
+from sidelemma.reasoning.scoring.choice import DEFAULT_ALPHA, Method
+from sidelemma.reasoning.steps.results import Exercise, Ranking
+from sidelemma_lean.errors import SidelemmaError
+from sidelemma_lean.pool import Pool
+from sidelemma_lean.text import Snapshot
+
+if TYPE_CHECKING:
+    from sidelemma.reasoning.steps.pipeline import Course
+
+MOST_SOLUTIONS, MOST_TEXT = 1_000, 2_000_000
+"""For one problem; the second is characters, in all of its solutions."""
+
+
+def fault_in(exercise: Exercise) -> str | None:
+    """What keeps it from being checked, with the remedy."""
+    solutions, scores = exercise.solutions, exercise.scores
+    if len(exercise.problem) > LONGEST_PROBLEM:
+        return f"the problem has over {LONGEST_PROBLEM:,} characters. Shorten it"
+    if not (solutions or exercise.problem.strip()):
+        return "there is neither a problem nor a solution. Give one"
+    size = sum(len(s) if isinstance(s, str) else len(s) + sum(map(len, s)) for s in solutions)
+    if len(solutions) > MOST_SOLUTIONS or size > MOST_TEXT:
+        limits = f"{MOST_SOLUTIONS:,} solutions, with {MOST_TEXT:,} characters in all"
+        return f"a problem may have {limits}. Divide them"
+    if scores is not None and (
+        len(scores) != len(solutions) or not all(0 <= s <= 1 for s in scores)
+    ):
+        return "there must be one score for each solution, from 0 to 1. Rescale them, or give none"
+    return None
+
+
+def require_model(models: Models | None, settings: Settings, role: str, task: str) -> Broker:
+    if models and (broker := models.broker_for(role, settings)):
+        return broker
+    remedy = f"Set {models.key_for(role)}" if models and not settings.no_model else "Allow one"
+    raise ModelUnusable(f"{task} needs a model. {remedy}.")
+
+
+def _brokers(models: Models | None, settings: Settings) -> dict[str, Broker]:
+    """A role that was asked for by name may not be dropped in silence."""
+    roles = ["reasoner", "step_formalizer", *["splitter"] * (settings.splitter == "model")]
+    found = {role: models.broker_for(role, settings) for role in roles} if models else {}
+    rater = {"judge": "solution_judge", "reward": "reward_model"}.get(settings.prospective)
+    if rater and models and not settings.no_model:
+        found[rater] = require_model(models, settings, rater, "the setting `prospective`")
+    return {role: broker for role, broker in found.items() if broker}
+
+
+def _course(path: Path, settings: Settings, models: Models | None, library: str) -> "Course":
+    """These modules take a while to import, and no other job needs them."""
+    from sidelemma.reasoning.scoring.stored import DEFAULT, load_scorer
+    from sidelemma.reasoning.steps.by_model import Plan
+    from sidelemma.reasoning.steps.pipeline import Course
+
+    scorer = load_scorer(Path(settings.scorer).expanduser() if settings.scorer else DEFAULT)
+    alpha = next(a for a in (settings.alpha, scorer.alpha, DEFAULT_ALPHA) if a is not None)
+    direct = replace(settings, rules=tuple({"direct"}.intersection(settings.rules)))
+    plan = Plan(
+        statements=settings.step_statements,
+        memory=settings.memory,
+        seconds=settings.time,
+        automates="automation" in settings.rules,
+        has_judge=bool(
+            settings.statement_judge and models and models.broker_for("step_judge", settings)
+        ),
+        library=library,
+        provers=models.rules(path, direct) if models else (),
+    )
+    return Course(
+        brokers=_brokers(models, settings),
+        plan=plan,
+        samples=min(settings.samples, MOST_SOLUTIONS),
+        is_rule_first=settings.rule_first,
+        width=settings.lemma_jobs,
+        scorer=scorer,
+        method=Method(settings.combination, alpha, settings.pool_answers),
+    )
+
+
+async def check_steps(
+    pool: Pool,
+    exercises: Iterable[Exercise],
+    path: Path,
+    settings: Settings | None = None,
+    *,
+    models: Models | None = None,
+    listener: events.Listener = events.ignore,
+) -> AsyncGenerator[Ranking, None]:
+    """One result for each exercise, from one Lean process. `path` only picks the project."""
+    from sidelemma.reasoning.formalize import PLACEHOLDER
+    from sidelemma.reasoning.steps.pipeline import Pipeline
+
+    settings = settings or Settings()
+    path = path.with_suffix(".lean")
+    listener(events.Loading(path))
+    # Arithmetic needs no import, and Mathlib takes seconds to load.
+    has_formalizer = "step_formalizer" in _brokers(models, settings)
+    has_mathlib = has_formalizer and (await pool.project(path)).source_of("Mathlib") is not None
+    course = _course(path, settings, models, "Mathlib" * has_mathlib)
+    header = "import Mathlib\n\n" * has_mathlib + "set_option autoImplicit false\n\n"
+    snapshot = Snapshot(path, header + PLACEHOLDER)
+    async with pool.lease(snapshot, settings.build) as lease:
+        (hole,) = await lease.backend.holes(snapshot)
+        job = job_for(lease, hole, settings, with_log(listener, models))
+        for exercise in exercises:
+            if fault := fault_in(exercise):
+                raise SidelemmaError(f"{fault}.")
+            if not exercise.solutions:
+                require_model(models, settings, "reasoner", "a problem with no solution")
+            yield await Pipeline(job, course, exercise).run()

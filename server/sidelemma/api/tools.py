@@ -1,0 +1,38 @@
+"""The agent's tools, for a caller that brings its own model."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from sidelemma.api.limits import leased
+from sidelemma.api.settings import Settings
+from sidelemma.core import events
+from sidelemma.core.budget import Budget
+from sidelemma.core.search import Job
+from sidelemma.rules.tools import Desk, Reach
+from sidelemma.rules.workbench import Workbench
+from sidelemma_lean.backend import Goal, Hole
+from sidelemma_lean.pool import Pool
+from sidelemma_lean.project import home_of
+from sidelemma_lean.text import Snapshot
+
+_SEARCHES_A_CALL = 3
+"""A call gets this many times `time` for automation in all; a client will not wait for long."""
+
+
+def reach_of(path: Path, settings: Settings) -> Reach:
+    return Reach(home_of(path), settings.loogle, settings.leansearch)
+
+
+@asynccontextmanager
+async def desk_for(pool: Pool, snapshot: Snapshot, settings: Settings) -> AsyncIterator[Desk]:
+    async with leased(pool, snapshot, settings) as lease:
+
+        def bench_for(hole: Hole) -> Workbench:
+            budget = Budget(_SEARCHES_A_CALL * settings.time)
+            job = Job(
+                lease.backend, Goal(hole), settings.policy, budget, events.ignore, settings.tactics
+            )
+            return Workbench(job, settings.time / 2)
+
+        yield Desk(lease.backend, snapshot, bench_for)

@@ -1,0 +1,1 @@
+"""What front ends share: results as text and JSON, and source files on disk."""

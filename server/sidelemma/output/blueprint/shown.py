@@ -1,0 +1,48 @@
+"""What of a blueprint is worth drawing."""
+
+from collections import Counter
+
+from sidelemma.api import Blueprint, Node
+from sidelemma_lean.backend import falsity
+
+_MOST_DRAWN = 150
+
+
+def _links(blueprint: Blueprint) -> dict[str, list[str]]:
+    """Finished definitions are left out, and what they lead to takes their place."""
+    links: dict[str, list[str]] = {}
+    stands_for: dict[str, list[str]] = {}
+    for node in blueprint.nodes:
+        below = list(dict.fromkeys(one for used in node.uses for one in stands_for[used]))
+        if node.kind == "definition" and node.status == "proved" and node is not blueprint.root:
+            stands_for[node.name] = below
+        else:
+            links[node.name], stands_for[node.name] = below, [node.name]
+    return links
+
+
+def drawn(blueprint: Blueprint, most: int = _MOST_DRAWN) -> dict[str, list[str]]:
+    """Names with those beneath them, the root first. A large graph keeps what is unfinished."""
+    links = _links(blueprint)
+    status = {node.name: node.status for node in blueprint.nodes}
+    order = [blueprint.root.name]
+    seen = set(order)
+    for name in order:
+        fresh = [one for one in links[name] if one not in seen]
+        seen.update(fresh)
+        order += fresh
+    kept = set(sorted(order, key=lambda name: status[name] == "proved")[:most]) | {order[0]}
+    return {name: [one for one in links[name] if one in kept] for name in order if name in kept}
+
+
+def remark(node: Node) -> str:
+    if node.counterexample is not None:
+        return falsity("statement", node.counterexample.items())
+    return (node.reason or "").partition("\n")[0] or "uses native evaluation" * node.is_native
+
+
+def summary(blueprint: Blueprint, shown: int) -> str:
+    links = _links(blueprint)
+    counts = Counter(node.status for node in blueprint.nodes if node.name in links)
+    text = ", ".join(f"{count} {status}" for status, count in counts.most_common())
+    return text + f"; {shown} of them are shown" * (shown < len(links))

@@ -1,0 +1,33 @@
+"""A blueprint in the terminal."""
+
+from collections.abc import Iterator
+
+from sidelemma.api import Blueprint, Node
+from sidelemma.output.blueprint.shown import drawn, remark, summary
+from sidelemma.output.files import nearby
+from sidelemma.output.report import STYLES
+
+
+def _label(node: Node) -> str:
+    place = f"  {nearby(node.file)}:{node.position.line}" if node.file and node.position else ""
+    return f"{node.name}: {node.status}" + f" ({remark(node)})" * bool(remark(node)) + place
+
+
+def tree_lines(blueprint: Blueprint) -> Iterator[tuple[str, str]]:
+    """Each line with its style. A shared lemma is spelt out once."""
+    links, nodes = drawn(blueprint), {node.name: node for node in blueprint.nodes}
+    seen: set[str] = set()
+
+    def branch(name: str, lead: str, indent: str) -> Iterator[tuple[str, str]]:
+        if name in seen:
+            yield f"{lead}{name} (as above)", "dim"
+            return
+        seen.add(name)
+        status = nodes[name].status
+        yield lead + _label(nodes[name]), (STYLES | {"axiom": "cyan"}).get(status, "red")
+        for below in links[name]:
+            twig, trunk = ("└─ ", "   ") if below == links[name][-1] else ("├─ ", "│  ")
+            yield from branch(below, indent + twig, indent + trunk)
+
+    yield from branch(blueprint.root.name, "", "")
+    yield summary(blueprint, len(links)), "bold"

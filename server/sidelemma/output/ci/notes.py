@@ -1,0 +1,149 @@
+"""What a report has to say, whatever its form: one note for each result that needs a reader."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal
+
+from sidelemma.output.report import WARNINGS, WHY_SKIPPED
+from sidelemma_lean.backend import falsity, proof_text
+from sidelemma_lean.modules import real
+
+Row = Mapping[str, Any]
+"""One of the `results` of the JSON."""
+Level = Literal["error", "warning", "notice"]
+
+RULES = {
+    "sorry": "A declaration has a sorry",
+    "conditional": "A declaration rests on the sorry in another",
+    "axiom": "A declaration rests on an axiom that is not allowed",
+    "native": "A declaration rests on native evaluation",
+    "changed": "A statement differs from the baseline's",
+    "gone": "A theorem of the baseline is gone",
+    "error": "Something could not be checked",
+    "proved": "A proof was found",
+    "refuted": "A goal is false",
+    "open": "No proof was found",
+    "skipped": "A sorry stands for no proof",
+    "rejected": "A completion is not accepted",
+}
+_PROVER_LEVELS: Mapping[str, Level] = {
+    "proved": "notice",
+    "skipped": "notice",
+    "conditional": "warning",
+    "open": "warning",
+}
+
+
+@dataclass(frozen=True)
+class Place:
+    file: str
+    line: int | None
+    column: int | None
+    declaration: str | None
+
+    @classmethod
+    def of(cls, row: Row) -> "Place":
+        return cls(row["file"], row.get("line"), row.get("column"), row["declaration"])
+
+    def __str__(self) -> str:
+        return ":".join(str(part) for part in (self.file, self.line, self.column) if part)
+
+
+@dataclass(frozen=True)
+class Note:
+    place: Place
+    rule: str
+    level: Level
+    message: str
+    chain: tuple[Place, ...] = ()
+
+    @property
+    def title(self) -> str:
+        return f"{self.rule} {self.place.declaration or ''}".rstrip()
+
+
+@dataclass(frozen=True)
+class Report:
+    command: str
+    rows: Sequence[Row]
+    more: Mapping[str, object] = field(default_factory=dict)
+    """Beside `results` in the JSON."""
+    patch: str = ""
+    remark: str = ""
+
+    @property
+    def notes(self) -> list[Note]:
+        return [note for row in self.rows for note in _NOTES[self.command](row)]
+
+    @property
+    def exit_code(self) -> int:
+        if any(row.get("status") == "error" and row["line"] is None for row in self.rows):
+            return 2
+        return int(not all(row.get("accepted", row.get("status") == "proved") for row in self.rows))
+
+    @property
+    def counts(self) -> list[tuple[str, int]]:
+        verdicts = ("rejected", "accepted")
+        return Counter(
+            row.get("status") or verdicts[row["accepted"]] for row in self.rows
+        ).most_common()
+
+    @property
+    def summary(self) -> str:
+        counted = ", ".join(f"{count} {status}" for status, count in self.counts)
+        if self.command != "check":
+            return counted or "no sorries"
+        failing = sum(not row["accepted"] for row in self.rows)
+        ending = f"{failing} finding{'s' * (failing > 1)}" if failing else "passed"
+        return f"{counted or 'no declarations'}: {ending}"
+
+
+def _checked(row: Row) -> Iterator[Note]:
+    if not row["accepted"]:
+        chain = tuple(Place.of(step) for step in row.get("chain", ()) if step["file"])
+        yield Note(Place.of(row), row["rule"], "error", row["reason"], chain)
+
+
+def _unindented(row: Row) -> str:
+    """A proof's later lines are indented for its place in the file."""
+    return re.sub(rf"\n {{0,{row['column'] - 1}}}", "\n", row["proof"].replace("\r", ""))
+
+
+def _proved(row: Row) -> Iterator[Note]:
+    status = row["status"]
+    if "proof" in row:
+        resting = (
+            f", resting on the sorry in {', '.join(row['depends_on'])}"
+            if "depends_on" in row
+            else ""
+        )
+        message = f"a proof was found{resting}:\n{proof_text(row['lemmas'], _unindented(row))}"
+    elif status == "refuted":
+        message = falsity(row["scope"], row["counterexample"].items())
+    else:
+        message = WHY_SKIPPED[row["reason"]] if status == "skipped" else row["reason"]
+    message += "".join(f"\nwarning: {WARNINGS[name]}" for name in row["warnings"])
+    yield Note(Place.of(row), status, _PROVER_LEVELS.get(status, "error"), message)
+
+
+def _verified(row: Row) -> Iterator[Note]:
+    if not row["accepted"]:
+        yield Note(Place.of(row), "rejected", "error", row["reason"])
+
+
+_NOTES = {"check": _checked, "prove": _proved, "verify": _verified}
+
+
+@cache
+def _repository(folder: Path) -> Path:
+    return next((f for f in [folder, *folder.parents] if (f / ".git").exists()), folder)
+
+
+def from_root(file: str | Path) -> str:
+    """As git and GitHub name it: from the top of the repository that we were started in."""
+    return Path(os.path.relpath(real(Path(file)), _repository(Path.cwd()))).as_posix()

@@ -1,0 +1,1 @@
+"""Files of informal solutions, and what is shown of their steps."""
