@@ -1,0 +1,258 @@
+"""`prove` over many files: rounds of growing effort, each in the order of the imports."""
+
+import asyncio
+import contextlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Protocol
+
+from sidelemma.api import Certificate, Models, ModelUnusable, Pool, Result, Settings, Snapshot
+from sidelemma.api.filling import Effort, Filling, Round, Slot
+from sidelemma.api.leads import Lead
+from sidelemma.api.limits import require_within_limits
+from sidelemma.api.prove import with_log
+from sidelemma.batch.upkeep import Upkeep
+from sidelemma.core import events
+from sidelemma.output import files
+from sidelemma_lean.errors import SidelemmaError
+from sidelemma_lean.memory import Room
+from sidelemma_lean.modules import by_home, real
+
+
+class Audience(Protocol):
+    def listen(self, event: events.Event) -> None: ...
+
+    def notice(self, text: str) -> None: ...
+
+    def finish(self, path: Path) -> None: ...
+
+
+class Remote(Protocol):
+    async def search(
+        self, snapshot: Snapshot, slots: Sequence[Slot], settings: Settings
+    ) -> dict[Slot, Lead]:
+        """A slot that is left out is searched here."""
+
+
+@dataclass(frozen=True)
+class Order:
+    """What the user asked for."""
+
+    paths: Sequence[Path]
+    scope: Sequence[Path]
+    """All the files that were named, before any choice among them. Lake may build these."""
+    settings_for: Callable[[Path], Settings]
+    writes: bool
+    line: int | None = None
+    declaration: str | None = None
+
+
+@dataclass(eq=False)
+class File:
+    path: Path
+    filling: Filling | None = None
+    """None if it has no hole, or cannot be read."""
+    settings: Settings = field(default_factory=Settings)
+    upkeep: Upkeep | None = None
+    failure: str | None = None
+    is_blocked: bool = False
+    """Its imports do not build any more."""
+    told: dict[Slot, str] = field(default_factory=dict)
+
+    @property
+    def slots(self) -> list[Slot]:
+        return (self.filling and self.filling.slots) or []
+
+    @property
+    def is_unread(self) -> bool:
+        return bool(self.filling and self.filling.slots is None and not self.failure)
+
+    @property
+    def is_changed(self) -> bool:
+        return bool(self.filling and self.filling.current != self.filling.given)
+
+
+@dataclass
+class Run:
+    order: Order
+    settings: Settings
+    pool: Pool
+    models: Models
+    audience: Audience
+    on_result: Callable[[Path, Result], None]
+    remote: Remote | None = None
+    files: list[File] = field(default_factory=list)
+    is_cut_short: bool = False
+    _stop: ModelUnusable | None = None
+    _is_careful: bool = False
+    """Each proof is kept only if the project builds with it."""
+
+    async def all(self) -> None:
+        self._room = Room(self.settings.jobs, self.settings.job_memory, self.audience.notice)
+        self.files = [self._read(path) for path in self.order.paths]
+        await self._find_imports()
+        limit = self.settings.total_time
+        deadline = asyncio.get_running_loop().time() + limit if limit else None
+        await self._rounds(deadline)
+        if await self._take_back_what_breaks():
+            self._is_careful = True
+            await self._round(Effort.NONE, is_last=True)
+            await self._rounds(deadline)
+        for file in self.files:
+            self._tell(file, [s for s in file.slots if s.is_answered or not file.failure])
+
+    def _read(self, path: Path) -> File:
+        file, order = File(path), self.order
+        try:
+            if (snapshot := Snapshot.read(path)).possible_holes:
+                if order.writes:
+                    files.require_writable(path)
+                file.settings = order.settings_for(path)
+                require_within_limits(snapshot, file.settings)
+                within = snapshot.line(order.line) if order.line else None
+                file.filling = Filling(snapshot, within, order.declaration)
+        except SidelemmaError as error:
+            file.failure = str(error)
+        return file
+
+    async def _find_imports(self) -> None:
+        """Before anything is written: afterwards, imports are stale through our own doing."""
+        if len(self.order.scope) == 1 and not self.order.writes:
+            return
+        with_holes = {real(file.path): file for file in self.files if file.filling}
+        for scope in by_home(self.order.scope).values():
+            if not (chosen := [with_holes[real(p)] for p in scope if real(p) in with_holes]):
+                continue
+            try:
+                upkeep = await Upkeep.of(self.pool, scope, self.audience.notice)
+                paths = [file.path for file in chosen]
+                await upkeep.prepare(paths, self.order.writes, chosen[0].settings.build)
+            except SidelemmaError as error:
+                for file in chosen:
+                    file.failure = str(error)
+            else:
+                for file in chosen:
+                    file.upkeep = upkeep
+
+    def _efforts(self) -> list[Effort]:
+        waiting = [file for file in self.files if file.filling]
+        holes = sum(len(file.filling.given.possible_holes) for file in waiting if file.filling)
+        wanted = {
+            Effort.QUICK: holes > 1 or self.remote,
+            Effort.BRIEF: holes > 1 and self.settings.total_time,
+            Effort.SEARCH: True,
+            Effort.MODEL: any(self.models.can_prove(file.settings) for file in waiting),
+        }
+        return [effort for effort, is_wanted in wanted.items() if is_wanted]
+
+    async def _rounds(self, deadline: float | None) -> None:
+        efforts = self._efforts()
+        try:
+            async with asyncio.timeout_at(deadline):
+                for effort in efforts:
+                    await self._round(effort, is_last=effort == efforts[-1])
+        except TimeoutError:
+            self.is_cut_short = True
+            self.audience.notice(
+                f"The run has had its {self.settings.total_time:g} s (`total_time`). "
+                "The next one goes on from here."
+            )
+        self.is_cut_short |= bool(self._stop)
+
+    async def _round(self, effort: Effort, is_last: bool) -> None:
+        """A file waits for those that it imports, if their proofs can reach it."""
+        done = {real(file.path): asyncio.Event() for file in self.files if file.filling}
+
+        async def in_turn(file: File) -> None:
+            if file.upkeep and self.order.writes:
+                for path in file.upkeep.imports_of(file.path) & done.keys():
+                    await done[path].wait()
+            if self._has_work(file, effort, is_last):
+                await self._visit(file, effort, is_last)
+            done[real(file.path)].set()
+
+        async with asyncio.TaskGroup() as group:
+            for file in (file for file in self.files if file.filling):
+                group.create_task(in_turn(file))
+
+    def _has_work(self, file: File, effort: Effort, is_last: bool) -> bool:
+        if file.failure:
+            return False
+        if file.is_unread:
+            return effort > Effort.NONE
+        is_news = effort == Effort.NONE or bool(file.upkeep and file.upkeep.is_behind(file.path))
+        may_land = is_news or (is_last and file.settings.allow_conditional)
+        return any(slot.wants(effort) or (slot.is_waiting and may_land) for slot in file.slots)
+
+    async def _visit(self, file: File, effort: Effort, is_last: bool) -> None:
+        """A conditional proof goes in only in the last round, when nothing can better it."""
+        assert file.filling
+        filling, settings = file.filling, file.settings
+        settings = replace(settings, allow_conditional=settings.allow_conditional and is_last)
+        try:
+            if file.upkeep:
+                file.is_blocked = True
+                await file.upkeep.rebuild_imports(file.path)
+                file.is_blocked = False
+            leads: dict[Slot, Lead] = {}
+            asked = [slot for slot in file.slots if slot.wants(effort)]
+            if self.remote and asked and effort in (Effort.BRIEF, Effort.SEARCH):
+                self.audience.listen(events.Trying(file.path, "searching on the cluster"))
+                leads = await self.remote.search(
+                    filling.current, asked, effort.applied_to(settings)
+                )
+            listener = with_log(self.audience.listen, self.models)
+            work = Round(
+                effort, settings, self.models, listener, leads, lambda c: self._land(file, c)
+            )
+            async with self._room.entered():
+                if self._stop and effort == Effort.MODEL:
+                    raise self._stop
+                async with contextlib.aclosing(filling.advance(self.pool, work)) as slots:
+                    async for slot in slots:
+                        self._tell(file, [slot] if slot.is_settled or is_last else [])
+        except SidelemmaError as error:
+            file.failure = str(error)
+            if isinstance(error, ModelUnusable):
+                self._stop = error
+        finally:
+            self.audience.finish(file.path)
+
+    async def _land(self, file: File, certificate: Certificate) -> str | None:
+        """Each proof is written as it is found, so an interrupted run keeps what it had."""
+        old, new = certificate.fill.hole.snapshot, certificate.result
+        if not (self.order.writes and file.upkeep):
+            return None
+        if not self._is_careful:
+            file.upkeep.replace(old, new)
+        elif broken := await file.upkeep.replace_if_it_builds(old, new):
+            return f"a proof was found, but left out: with it, {broken}"
+        return None
+
+    async def _take_back_what_breaks(self) -> bool:
+        """A certified proof can still change what `#guard_msgs` or `dsimp` see further on."""
+        is_taken_back = False
+        for upkeep in dict.fromkeys(file.upkeep for file in self.files if file.upkeep):
+            changed = {real(f.path): f for f in self.files if f.upkeep is upkeep and f.is_changed}
+            try:
+                while self.order.writes and (suspects := await upkeep.suspects(changed)):
+                    is_taken_back = True
+                    for path in suspects:
+                        filling = changed[path].filling
+                        assert filling
+                        upkeep.replace(filling.current, filling.given)
+                        filling.rewind()
+                        del changed[path]
+            except SidelemmaError as error:
+                for file in changed.values():
+                    file.failure = f"its proofs are written, but may not build: {error}"
+        for file in (file for file in self.files if file.is_blocked and is_taken_back):
+            file.failure, file.is_blocked = None, False
+        return is_taken_back
+
+    def _tell(self, file: File, slots: Sequence[Slot]) -> None:
+        for slot in slots:
+            if file.told.get(slot) != (result := slot.result).status:
+                file.told[slot] = result.status
+                self.on_result(file.path, result)

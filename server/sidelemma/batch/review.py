@@ -1,0 +1,119 @@
+"""`verify` over many files: submissions against one original, or changes against a revision."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from sidelemma import api
+from sidelemma.api import Pool, Settings, SidelemmaError, Snapshot, Verdict
+from sidelemma.api.loading import FILE_NAME
+from sidelemma.batch.git import Revision
+from sidelemma.batch.proving import Audience
+from sidelemma.core.events import Trying
+from sidelemma.output import files
+from sidelemma_lean.certify import verify_completion
+from sidelemma_lean.memory import Room
+from sidelemma_lean.modules import by_home, read_modules, real
+from sidelemma_lean.project import CONFIGURATION_FILES
+
+Verdicts = list[tuple[Path, Verdict]]
+
+
+@dataclass
+class Review:
+    pool: Pool
+    settings: Settings
+    audience: Audience
+    declaration: str | None
+
+    async def _each(
+        self, paths: Sequence[Path], judge: Callable[[Path], Awaitable[list[Verdict]]]
+    ) -> Verdicts:
+        room = Room(self.settings.jobs, self.settings.job_memory, self.audience.notice)
+
+        async def in_turn(path: Path) -> Verdicts:
+            async with room.entered():
+                self.audience.listen(Trying(path, "verifying"))
+                try:
+                    return [(path, verdict) for verdict in await judge(path)]
+                finally:
+                    self.audience.finish(path)
+
+        try:
+            async with asyncio.TaskGroup() as group:
+                tasks = [group.create_task(in_turn(path)) for path in paths]
+        except ExceptionGroup as failures:
+            raise failures.exceptions[0] from None
+        return [pair for task in tasks for pair in task.result()]
+
+    async def submissions(self, paths: Sequence[Path], before: Snapshot) -> Verdicts:
+        """In a folder of them, the original itself is left out."""
+        others = [path for path in paths if real(path) != real(before.path)] or paths
+        await self.pool.setup(before, self.settings.build)  # One build, before many jobs.
+
+        async def judge(path: Path) -> list[Verdict]:
+            try:
+                after = Snapshot.read(path)
+            except SidelemmaError as error:
+                if len(paths) == 1:
+                    raise
+                return [Verdict(self.declaration, reason=str(error))]
+            return await api.verify(
+                self.pool, after, before, self.settings, declaration=self.declaration
+            )
+
+        return await self._each(others, judge)
+
+    async def _bearing_on(
+        self, named: Sequence[Path], changed: set[Path]
+    ) -> tuple[list[Path], list[Path]]:
+        """The changed Lean files that are named or imported, and the changed configuration."""
+        roots = set(map(real, named))
+        lean = [f for f in sorted(changed) if not f.exists() and f.suffix == ".lean"]
+        lean = [files.nearby(f) for f in lean if not roots.isdisjoint(f.parents)]
+        others = []
+        for home, group in by_home(files.lean_files(named)).items():
+            modules = await read_modules(self.pool, await self.pool.project(group[0]), group)
+            lean += [files.nearby(m.path) for m in modules if real(m.path) in changed]
+            setup = (real(home) / name for name in (*CONFIGURATION_FILES, FILE_NAME))
+            others += [files.nearby(file) for file in setup if file in changed]
+        return list(dict.fromkeys(lean)), others
+
+    async def changes(self, named: Sequence[Path], revision: Revision) -> Verdicts:
+        """A sorry may stay as it was. But something must be finished, and nothing else change."""
+        paths, others = await self._bearing_on(named, set(map(real, revision.changed())))
+        if not paths:
+            raise SidelemmaError(
+                "none of these files differs from that revision, so there is nothing to verify. "
+                "Give the revision from before the proofs were added."
+            )
+        building = asyncio.Lock()
+
+        async def judge(path: Path) -> list[Verdict]:
+            if not path.exists():
+                return [Verdict(None, reason="the file was deleted")]
+            if (before := revision.snapshot(path)) is None:
+                return [Verdict(None, reason="the file is new, so it completes nothing")]
+            try:
+                after = Snapshot.read(path)
+            except SidelemmaError as error:
+                return [Verdict(None, reason=str(error))]
+            async with building:
+                await self.pool.setup(before, self.settings.build)
+            found = await verify_completion(
+                self.pool, before, after, self.declaration, self.settings.policy, needs_target=False
+            )
+            kept = [v for v in found if self.declaration or not v.is_left_open]
+            return kept or [Verdict(None)]
+
+        verdicts = await self._each(paths, judge)
+        reason = "it was changed, and it decides what the Lean files mean or what is allowed"
+        verdicts += [(path, Verdict(None, reason=reason)) for path in others]
+        if all(verdict.accepted and verdict.declaration is None for _, verdict in verdicts):
+            what = f"`{self.declaration}`" if self.declaration else "any sorry"
+            raise SidelemmaError(
+                f"the changes do not finish {what}, so there is nothing to verify. "
+                "Check the revision, and the declaration's full name."
+            )
+        return verdicts
