@@ -1,0 +1,3 @@
+from sidelemma.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,72 @@
+"""The commands and flags for CI. This imports nothing heavy."""
+
+import re
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Callable
+from pathlib import Path
+
+_FOR_FINDINGS = ("text", "json", "github", "sarif", "markdown")
+FORMATS = {
+    "check": _FOR_FINDINGS,
+    "verify": _FOR_FINDINGS,
+    "prove": (*_FOR_FINDINGS, "patch"),
+    "merge": (*_FOR_FINDINGS, "patch"),
+}
+
+
+def _shard(text: str) -> tuple[int, int]:
+    if (match := re.fullmatch(r"\s*(\d+)\s*/\s*(\d+)\s*", text)) and 1 <= int(match[1]) <= int(
+        match[2]
+    ):
+        return int(match[1]), int(match[2])
+    raise ArgumentTypeError("must be I/N, with I from 1 to N, such as 2/4")
+
+
+def _add_report(parser: ArgumentParser, command: str) -> None:
+    def report(text: str) -> tuple[str, Path]:
+        name, _, file = text.partition("=")
+        if name not in FORMATS[command] or not file:
+            raise ArgumentTypeError(
+                f"must be FORMAT=FILE, with one of {', '.join(FORMATS[command])}"
+            )
+        return name, Path(file).expanduser()
+
+    description = "also write the results there; may be repeated"
+    parser.add_argument(
+        "--report",
+        type=report,
+        action="append",
+        default=[],
+        metavar="FORMAT=FILE",
+        help=description,
+    )
+
+
+def _add_gate(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("paths", nargs="*", type=Path, default=[Path()], metavar="PATH", help="a file or a folder")
+    add("--baseline", type=Path, metavar="FILE", help="default: sidelemma-baseline.json, if any")
+    add("--allow-axiom", dest="allowed_axioms", action="append", metavar="NAME", help="admit it")
+
+
+def add_batch_commands(
+    command: Callable[..., ArgumentParser], prove: ArgumentParser, verify: ArgumentParser
+) -> None:
+    check = command("check", "the gate for CI: is every declaration really proved?")
+    _add_gate(check)
+    check.add_argument("--update-baseline", action="store_true", help="accept things as they are")
+    _add_gate(command("watch", "check again whatever a save affects"))
+
+    merge = command("merge", "join the JSON reports of a run's shards", common=False)
+    merge.add_argument("paths", nargs="+", type=Path, metavar="REPORT")
+    merge.add_argument("--format", choices=FORMATS["merge"], default="text", help="how to print it")
+
+    add = prove.add_argument
+    add("--changed-since", metavar="REV", help="only the files that differ from this git revision")
+    add("--total-time", type=float, metavar="SECONDS", help="for the whole run")
+    add("--scheduler", metavar="ADDRESS", help="search on this Dask cluster")
+
+    for parser in (check, prove):
+        parser.add_argument("--shard", type=_shard, metavar="I/N", help="only part I of N")
+    for name, parser in {"check": check, "prove": prove, "verify": verify, "merge": merge}.items():
+        _add_report(parser, name)

@@ -1,0 +1,48 @@
+"""What the commands share: settings from flags, a pool, and what is said about models."""
+
+import sys
+from argparse import Namespace
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
+from dataclasses import fields
+from pathlib import Path
+
+from sidelemma.api import Models, Pool, Result, Settings, load_settings
+from sidelemma.cli.terminal import Display, write
+from sidelemma.models.broker import Journal
+from sidelemma.output.report import envelope
+
+
+def settings_for(path: Path, options: Namespace) -> Settings:
+    given = {field.name: getattr(options, field.name, None) for field in fields(Settings)}
+    return load_settings(path, flags={k: v for k, v in given.items() if v is not None})
+
+
+def pool_for(settings: Settings, display: Display) -> Pool:
+    return Pool(
+        settings.jobs, settings.load_time, notify=display.notice, megabytes=settings.memory_limit
+    )
+
+
+@asynccontextmanager
+async def models_for(
+    settings: Settings, display: Display, journal: Journal | None = None
+) -> AsyncIterator[Models]:
+    """What was spent is told however the job ends."""
+    async with Models(settings, journal) as models:
+        try:
+            yield models
+        finally:
+            if models.was_asked:
+                display.notice(
+                    f"{models.usage}; run log: {models.log_path or 'could not be written'}"
+                )
+
+
+def mention_models(models: Models, results: Iterable[Result]) -> None:
+    if (variable := models.missing_key) and any(result.status == "open" for result in results):
+        write(f"With {variable} set, a model would go on with the open goals.", "dim", sys.stderr)
+
+
+def print_json(**content: object) -> None:
+    print(envelope(**content))

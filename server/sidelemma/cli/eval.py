@@ -1,0 +1,73 @@
+"""`sidelemma eval`."""
+
+import asyncio
+import statistics
+import sys
+from argparse import Namespace
+from collections import Counter
+from pathlib import Path
+
+from sidelemma.api import Models, ModelUnusable, Result, SidelemmaError, Snapshot
+from sidelemma.api.evaluate import evaluate
+from sidelemma.cli.common import models_for, pool_for, print_json, settings_for
+from sidelemma.cli.terminal import Display, write
+from sidelemma.output import files, report
+
+
+async def _measure(options: Namespace) -> tuple[list[tuple[Path, Result]], dict[Path, str], Models]:
+    paths = files.lean_files(options.paths)
+    settings = settings_for(paths[0], options)
+    results: dict[Path, list[Result]] = {path: [] for path in paths}
+    failures: dict[Path, str] = {}
+    pending = iter(paths)
+
+    async def work() -> None:
+        for path in pending:
+            try:
+                async for result in evaluate(
+                    pool,
+                    Snapshot.read(path),
+                    settings_for(path, options),
+                    blank=bool(options.blank),
+                    sample=options.sample,
+                    models=models,
+                    listener=display.listen,
+                ):
+                    results[path].append(result)
+                    if options.format == "text":
+                        line = f"{report.headline(path, result)} ({result.seconds:.1f} s)"
+                        display.write(line, report.STYLES.get(result.status, "red"))
+            except SidelemmaError as error:
+                failures[path] = str(error)
+                display.write(f"sidelemma: {error}", "red", sys.stderr)
+                if isinstance(error, ModelUnusable):
+                    failures.update(dict.fromkeys(pending, "the job stopped before this file"))
+            display.finish(path)
+
+    with Display() as display:
+        async with models_for(settings, display) as models, pool_for(settings, display) as pool:
+            await pool.project(paths[0])
+            await asyncio.gather(*(work() for _ in range(settings.jobs)))
+    return [(path, result) for path in paths for result in results[path]], failures, models
+
+
+def run(options: Namespace) -> int:
+    entries, failures, models = asyncio.run(_measure(options))
+    results = [result for _, result in entries]
+    if not results and not failures:
+        remedy = "" if options.blank else " With --blank, finished theorems become tasks."
+        raise SidelemmaError(f"there is no task to measure.{remedy}")
+    times = [result.seconds for result in results if result.status in ("proved", "refuted")]
+    median = round(statistics.median(times), 2) if times else None
+    if options.format == "json":
+        counts = Counter(result.status for result in results)
+        print_json(
+            results=[report.result_json(*entry) for entry in entries]
+            + [report.failure_json(*failure) for failure in failures.items()],
+            summary={"tasks": len(results), "statuses": counts, "median_seconds": median},
+            **report.usage_json(models),
+        )
+    elif results:
+        speed = f"; median {median:g} s for those settled" if times else ""
+        write(f"\n{len(results)} tasks: {report.summary(results)}{speed}", "bold")
+    return 2 if failures else int(any(result.status != "proved" for result in results))

@@ -1,0 +1,57 @@
+"""`sidelemma explain`."""
+
+import asyncio
+import sys
+from argparse import Namespace
+from contextlib import aclosing
+from pathlib import Path
+
+from sidelemma import api
+from sidelemma.api import Explanation, Models, Repair, Snapshot
+from sidelemma.cli.common import models_for, pool_for, print_json, settings_for
+from sidelemma.cli.terminal import Display, write
+from sidelemma.output import explanations, files, report
+
+
+async def _explain(options: Namespace) -> tuple[list[tuple[Path, Explanation]], Models]:
+    paths, found = files.lean_files(options.paths), []
+    with Display() as display:
+        settings = settings_for(paths[0], options)
+        async with models_for(settings, display) as models, pool_for(settings, display) as pool:
+            for path in paths:
+                file = files.Progressing(Snapshot.read(path), bool(options.write))
+                search = api.explain(
+                    pool,
+                    file.given,
+                    settings_for(path, options),
+                    within=file.given.line(options.line) if options.line else None,
+                    models=models,
+                    listener=display.listen,
+                )
+                async with aclosing(search) as results:
+                    async for one in results:
+                        if isinstance(one.repair, Repair):
+                            file.become(one.repair.result)
+                        found.append((path, one))
+                        for line, style in explanations.lines(path, one) * (
+                            options.format == "text"
+                        ):
+                            display.write(line, style)
+                display.finish(path)
+    return found, models
+
+
+def run(options: Namespace) -> int:
+    found, models = asyncio.run(_explain(options))
+    repaired = sum(isinstance(one.repair, Repair) for _, one in found)
+    if options.format == "json":
+        entries = [explanations.as_json(path, one) for path, one in found]
+        print_json(results=entries, **report.usage_json(models))
+    else:
+        ending = "written" if options.write else "that --write applies"
+        causes = f"{len(found)} cause{'s' * (len(found) != 1)} of errors"
+        repairs = f"; {repaired} with a repair {ending}" * bool(repaired)
+        write(causes + repairs if found else "no errors", "bold")
+    if (variable := models.missing_key) and any(one.basis == "default" for _, one in found):
+        write(f"With {variable} set, a model would judge the rest.", "dim", sys.stderr)
+    return int(len(found) > (repaired if options.write else 0))

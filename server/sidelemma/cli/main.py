@@ -1,0 +1,42 @@
+"""The entry point: run one command, and turn whatever stops it into a message and an exit code."""
+
+import importlib
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from sidelemma.cli.arguments import parser
+from sidelemma_lean.errors import SidelemmaError
+
+_INTERRUPTED = 130
+
+
+def _restart_in_utf8() -> None:
+    """Lean and Lake take paths as UTF-8 in any locale. Python can do so only from its start."""
+    if sys.getfilesystemencoding() != "utf-8":
+        python = [sys.executable, "-X", "utf8", "-P"]
+        os.execv(sys.executable, [*python, "-m", "sidelemma", *sys.argv[1:]])
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    if arguments is None:
+        _restart_in_utf8()
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    options = parser().parse_args(arguments)
+    try:
+        return int(importlib.import_module(f"sidelemma.cli.{options.command}").run(options))
+    except SidelemmaError as error:
+        print(f"sidelemma: {error}", file=sys.stderr)
+    except BrokenPipeError:
+        sys.stdout = io.StringIO()  # The reader has gone; keep the exit from flushing again.
+    except OSError as error:  # Such as a full disk under standard output or a temporary file.
+        where = f" ({error.filename})" if error.filename else ""
+        remedy = "Check the free space and the permissions."
+        print(f"sidelemma: {error.strerror or error}{where}. {remedy}", file=sys.stderr)
+    except KeyboardInterrupt:
+        print("sidelemma: interrupted", file=sys.stderr)
+        return _INTERRUPTED
+    return 2

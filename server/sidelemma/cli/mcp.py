@@ -1,0 +1,28 @@
+"""`sidelemma mcp`: the MCP server, on standard input and output."""
+
+import asyncio
+import logging
+import sys
+from argparse import Namespace
+
+from sidelemma.api import Pool, SidelemmaError
+from sidelemma.cli.common import settings_for
+from sidelemma.mcp.place import Place
+from sidelemma.mcp.server import serve
+from sidelemma_lean.project import home_of
+
+
+async def _serve(options: Namespace) -> None:
+    root = home_of(options.path / "Any.lean").resolve()
+    settings = settings_for(root / "Any.lean", options)
+    async with Pool(settings.jobs, spare=1) as pool:
+        pool.limit(settings.load_time, settings.idle_time, settings.memory_limit)
+        await serve(Place(root, pool, lambda path: settings_for(path, options)))
+
+
+def run(options: Namespace) -> int:
+    if not options.path.is_dir():
+        raise SidelemmaError(f"{options.path} is not a folder. Give the folder of a Lean project.")
+    logging.basicConfig(stream=sys.stderr, level=logging.ERROR)
+    asyncio.run(_serve(options))
+    return 0

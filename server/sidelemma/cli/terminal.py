@@ -1,0 +1,94 @@
+"""Progress on standard error, and colour where a person is watching."""
+
+import os
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Self, TextIO
+
+from sidelemma.core import events
+
+if TYPE_CHECKING:
+    from rich.progress import Progress, TaskID
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
+
+
+def write(text: str, style: str = "", stream: TextIO | None = None) -> None:
+    """Print a line. On a terminal, text from a file cannot smuggle in control sequences."""
+    stream = stream or sys.stdout
+    if not stream.isatty():
+        print(text, file=stream)
+        return
+    from rich.console import Console
+
+    safe = _CONTROL.sub("\N{REPLACEMENT CHARACTER}", text)
+    Console(file=stream).print(
+        safe, style=style, markup=False, highlight=False, emoji=False, soft_wrap=True
+    )
+
+
+class Display:
+    """One live line for each file being worked on. Silent unless standard error is a terminal."""
+
+    def __init__(self) -> None:
+        self._progress: Progress | None = None
+        self._rows: dict[Path, TaskID] = {}
+
+    def __enter__(self) -> Self:
+        if sys.stderr.isatty() and os.environ.get("TERM") != "dumb":
+            from rich import console, progress
+
+            self._progress = progress.Progress(
+                progress.SpinnerColumn(),
+                progress.TextColumn("{task.description}", markup=False),
+                progress.TextColumn("{task.fields[activity]}", "dim", markup=False),
+                progress.TimeElapsedColumn(),
+                console=console.Console(stderr=True),
+                transient=True,
+                redirect_stdout=False,
+                redirect_stderr=False,
+            )
+            self._progress.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._progress:
+            self._progress.stop()
+
+    def notice(self, text: str) -> None:
+        self.write(text, "dim", sys.stderr)
+
+    def write(self, text: str, style: str = "", stream: TextIO | None = None) -> None:
+        """Print above the live lines."""
+        with self.paused():
+            write(text, style, stream)
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        if self._progress:
+            self._progress.stop()
+        yield
+        if self._progress:
+            self._progress.start()
+
+    def listen(self, event: events.Event) -> None:
+        if self._progress is None:
+            return
+        if event.path not in self._rows:
+            self._rows[event.path] = self._progress.add_task(str(event.path), activity="")
+        row = self._rows[event.path]
+        match event:
+            case events.Loading():
+                self._progress.update(row, activity="loading")
+            case events.HoleStarted(path, declaration, line, number, total):
+                where = f"[{number}/{total}] {path}:{line} {declaration}"
+                self._progress.reset(row, description=where, activity="")
+            case events.Trying(_, activity):
+                self._progress.update(row, activity=activity)
+
+    def finish(self, path: Path) -> None:
+        if self._progress and path in self._rows:
+            self._progress.remove_task(self._rows.pop(path))

@@ -1,0 +1,104 @@
+"""`sidelemma watch`: the gate again after each save, on the files that the save affects."""
+
+import asyncio
+import os
+import time
+from argparse import Namespace
+from pathlib import Path
+
+from sidelemma.api import Pool, SidelemmaError
+from sidelemma.api.loading import FILE_NAME
+from sidelemma.batch import gate
+from sidelemma.cli.check import baseline_for, baseline_path, rows_of
+from sidelemma.cli.common import pool_for, settings_for
+from sidelemma.cli.reports import print_as
+from sidelemma.cli.terminal import Display
+from sidelemma.lsp.watch import Watcher
+from sidelemma.output import files
+from sidelemma.output.ci.notes import Row
+from sidelemma_lean.modules import by_home, read_modules, real, with_importers
+from sidelemma_lean.project import CONFIGURATION_FILES, stamp_of
+
+
+class _Watch:
+    """An event only wakes it. What has changed is read from the disk, so none can be missed."""
+
+    def __init__(self, options: Namespace, pool: Pool, display: Display) -> None:
+        self._options, self._pool, self._display = options, pool, display
+        self._rows: dict[Path, list[Row]] = {}
+        self._baseline_stamp: object = None
+        self._basis: dict[Path, object] = {}
+        """For each file, all that decides its state but the files that it imports."""
+        self._replayed: set[object] = set()
+        self._woken = asyncio.Event()
+        self._watcher = Watcher(self._on_change)
+
+    def _on_change(self, paths: set[Path]) -> None:
+        if any(".lake" not in path.parts for path in paths):
+            self._woken.set()
+
+    def _cover(self) -> None:
+        """Outside a Lake project, each folder is watched on its own."""
+        places = [real(path) for path in self._options.paths]
+        for top in [place for place in places if place.is_dir()]:
+            for parent, folders, _ in os.walk(top):
+                folders[:] = [name for name in folders if not name.startswith(".")]
+                places.append(Path(parent, "Any.lean"))
+        self._watcher.cover(place for place in places if not place.is_dir())
+
+    async def _affected(self, scope: list[Path]) -> list[Path]:
+        stale: set[Path] = set()
+        for home, group in by_home(scope).items():
+            modules = await read_modules(self._pool, await self._pool.project(group[0]), group)
+            setup = [stamp_of(home / name) for name in (*CONFIGURATION_FILES, FILE_NAME)]
+            basis = {
+                m.path: (hash(m.snapshot.text), m.failure, [*m.imports], setup) for m in modules
+            }
+            changed = [m for m in modules if self._basis.get(m.path) != basis[m.path]]
+            stale |= {module.path for module in with_importers(changed, modules)}
+            self._basis |= basis
+        return [path for path in scope if path in stale or path not in self._rows]
+
+    async def _look(self) -> None:
+        scope = files.lean_files(self._options.paths)
+        affected = await self._affected(scope)
+        stamp = stamp_of(baseline_path(self._options))
+        if not affected and (set(self._rows), self._baseline_stamp) == (set(scope), stamp):
+            return
+        self._baseline_stamp = stamp
+        self._rows = {p: self._rows[p] for p in set(scope).difference(affected)}
+        count = f"{len(affected)} of {len(scope)} file{'s' * (len(scope) > 1)}"
+        self._display.notice(f"[{time.strftime('%X')}] Checking {count}")
+        rows = await rows_of(
+            self._pool, affected, scope, self._options, self._display, self._replayed
+        )
+        self._rows |= {path: [] for path in affected}
+        for row in rows:
+            self._rows[Path(row["file"])].append(row)
+        everything = [row for path in scope for row in self._rows[path]]
+        report = gate.whole(gate.judged(everything, baseline_for(self._options)))
+        with self._display.paused():
+            print_as(self._options.format, report)
+
+    async def forever(self) -> None:
+        while True:
+            self._woken.clear()
+            self._cover()
+            try:
+                await self._look()
+            except SidelemmaError as error:
+                self._display.notice(f"sidelemma: {error}")
+            await self._woken.wait()
+
+
+async def _watch(options: Namespace) -> None:
+    first = files.lean_files(options.paths)[0]
+    with Display() as display:
+        async with pool_for(settings_for(first, options), display) as pool:
+            await pool.project(first)
+            await _Watch(options, pool, display).forever()
+
+
+def run(options: Namespace) -> int:
+    asyncio.run(_watch(options))
+    return 0

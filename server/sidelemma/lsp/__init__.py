@@ -1,0 +1,1 @@
+"""The language server. docs/editors.md describes what it offers."""

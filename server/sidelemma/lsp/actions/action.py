@@ -1,0 +1,40 @@
+"""What every action is made of."""
+
+from collections.abc import Awaitable, Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+from sidelemma.api import Span
+from sidelemma.lsp.document import Document
+from sidelemma.lsp.job import Job
+from sidelemma.lsp.scan import starts_theorem
+
+
+@dataclass(frozen=True)
+class Offer:
+    """An entry in the list of code actions."""
+
+    span: Span
+    title: str | None = None
+    """If it differs from the action's."""
+    is_preferred: bool = False
+
+
+@dataclass(frozen=True)
+class Action:
+    command: str
+    title: str
+    offers: Callable[[Document, Span], Iterable[Offer]]
+    """Runs at every move of the cursor, so it asks neither Lean nor the disk."""
+    run: Callable[[Job, Span], Awaitable[None]]
+    """The span is a selection in the text as it is when the call starts."""
+    is_for_errors: bool = False
+    """It is also offered wherever the editor shows an error of another server's."""
+    is_for_prose: bool = False
+    """It also works in a document that is not Lean."""
+
+
+def on_theorem(document: Document, selection: Span) -> Iterator[Offer]:
+    snapshot = document.current.snapshot
+    line = snapshot.line(snapshot.position(selection.start).line)
+    if starts_theorem(snapshot[line]):
+        yield Offer(Span(line.stop, line.stop))

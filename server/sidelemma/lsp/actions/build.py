@@ -1,0 +1,26 @@
+"""Build imports: the only action that starts Lake on a build without the setting `build`."""
+
+from collections.abc import Iterator
+
+from sidelemma.api import Span
+from sidelemma.lsp.actions.action import Action, Offer
+from sidelemma.lsp.document import Document
+from sidelemma.lsp.job import Job
+from sidelemma_lean.errors import StaleImports
+
+
+def _offers(document: Document, selection: Span) -> Iterator[Offer]:
+    revision = document.current
+    if isinstance(document.findings.failure, StaleImports) and (
+        selection.touches(revision.snapshot.line(1)) or revision.holes_near(selection)
+    ):
+        yield Offer(Span(0, 0))
+
+
+async def _run(job: Job, _: Span) -> None:
+    await job.pool.setup(job.document.current.snapshot, may_build=True)
+    job.document.findings.forget_check()
+    job.document.surroundings_changed()
+
+
+ACTION = Action("sidelemma.buildImports", "Build imports", _offers, _run)

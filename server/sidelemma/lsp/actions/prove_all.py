@@ -1,0 +1,24 @@
+"""Prove all sorries in this file."""
+
+from collections.abc import Iterator
+
+from sidelemma.api import Span
+from sidelemma.lsp.actions.action import Action, Offer
+from sidelemma.lsp.document import Document
+from sidelemma.lsp.filling import fill
+from sidelemma.lsp.job import Job
+
+
+def _offers(document: Document, selection: Span) -> Iterator[Offer]:
+    if document.current.holes_near(selection):
+        yield Offer(Span(0, 0))
+
+
+async def _run(job: Job, _: Span) -> None:
+    if holes := job.document.current.holes:
+        await fill(job, holes)
+    else:
+        job.editor.tell("This file has no sorry.")
+
+
+ACTION = Action("sidelemma.proveAll", "Prove all sorries in this file", _offers, _run)

@@ -1,0 +1,45 @@
+"""Apply a repair that is waiting."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from sidelemma.api import Repair, Span
+from sidelemma.lsp.actions.action import Action, Offer
+from sidelemma.lsp.actions.explain import explained
+from sidelemma.lsp.document import Document
+from sidelemma.lsp.findings import Explained
+from sidelemma.lsp.job import Job
+
+_ECHO_SECONDS = 10
+
+
+def _waiting(document: Document, selection: Span) -> Explained | None:
+    here = (
+        e for e in document.findings.explanations if e.text.now and e.text.now.touches(selection)
+    )
+    return next((one for one in here if one.explanation.repair), None)
+
+
+def _offers(document: Document, selection: Span) -> Iterator[Offer]:
+    if waiting := _waiting(document, selection):
+        is_certified = isinstance(waiting.explanation.repair, Repair)
+        yield Offer(selection, None if is_certified else "Apply suggested change", is_certified)
+
+
+async def _run(job: Job, selection: Span) -> None:
+    document = job.document
+    if (waiting := _waiting(document, selection)) and not waiting.applies_to(document.current):
+        place = document.current.anchor(selection)
+        await explained(replace(job, models=None), selection, was_asked_for=True)
+        waiting = _waiting(document, place.now or selection)
+    async with document.writing:
+        current = document.current
+        if not (waiting and waiting.applies_to(current) and waiting.explanation.repair):
+            job.editor.tell('No repair fits this text. "Explain this error" looks for one.')
+        elif await job.editor.apply(
+            document.uri, current, [waiting.explanation.repair.edit], "Repair"
+        ):
+            await document.moves_on(current, _ECHO_SECONDS)
+
+
+ACTION = Action("sidelemma.repair", "Apply certified repair", _offers, _run)

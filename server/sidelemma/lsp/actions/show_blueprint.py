@@ -1,0 +1,19 @@
+"""Show blueprint: the graph of what a theorem rests on."""
+
+from sidelemma import api
+from sidelemma.api import Span
+from sidelemma.lsp.actions.action import Action, on_theorem
+from sidelemma.lsp.job import Job
+
+
+async def graph_at(job: Job, place: str | int) -> api.Blueprint:
+    snapshot = job.document.current.snapshot
+    return await api.dependencies(job.pool, snapshot, place, job.settings, test=False)
+
+
+async def _run(job: Job, selection: Span) -> None:
+    name = (await graph_at(job, selection.start)).root.name
+    await job.board.show(job.pool, job.settings, job.document, name)
+
+
+ACTION = Action("sidelemma.showBlueprint", "Show blueprint", on_theorem, _run)

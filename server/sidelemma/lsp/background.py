@@ -1,0 +1,81 @@
+"""The queue of chores: one at a time, and none while a job that the user asked for runs."""
+
+import asyncio
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import contextmanager
+from enum import IntEnum
+
+from sidelemma.lsp.document import Document
+
+
+class Chore(IntEnum):
+    """The most urgent first."""
+
+    DRAW = 0
+    CHECK = 1
+    PROVE_AHEAD = 2
+
+
+_Entry = tuple[Chore, Document]
+
+
+class Background:
+    def __init__(self, work: Callable[[Chore, Document], Coroutine[None, None, None]]) -> None:
+        self._work = work
+        self._waiting: list[_Entry] = []
+        self._running: _Entry | None = None
+        self._task: asyncio.Task[None] | None = None
+        self._holds = 0
+
+    def request(self, chore: Chore, document: Document) -> None:
+        """The latest request goes first: it is for the file that the user is looking at."""
+        if document.is_prose:
+            return
+        entry = (chore, document)
+        if self._running and (self._running == entry or self._running[0] > chore):
+            self._interrupt()
+        self._waiting = [entry, *(other for other in self._waiting if other != entry)]
+        self._advance()
+
+    def forget(self, document: Document | None = None) -> None:
+        """Drops the chores of one document, or of all."""
+        if self._running and document in (None, self._running[1]):
+            self._interrupt()
+        self._waiting = [entry for entry in self._waiting if document not in (None, entry[1])]
+
+    @contextmanager
+    def held(self, count: int = 1) -> Iterator[None]:
+        """A count of -1, inside a hold, lifts that for a while."""
+        self._hold(count)
+        try:
+            yield
+        finally:
+            self._hold(-count)
+
+    def _hold(self, count: int) -> None:
+        self._holds += count
+        self._interrupt() if self._holds else self._advance()
+
+    async def close(self) -> None:
+        self._holds += 1
+        self.forget()
+        if self._task:
+            await asyncio.wait([self._task])
+
+    def _interrupt(self) -> None:
+        if self._running and self._task:
+            if self._running not in self._waiting:
+                self._waiting.insert(0, self._running)
+            self._running = None
+            self._task.cancel()
+
+    def _advance(self) -> None:
+        if self._waiting and not (self._holds or self._task):
+            self._running = min(self._waiting, key=lambda entry: entry[0])
+            self._waiting.remove(self._running)
+            self._task = asyncio.create_task(self._work(*self._running))
+            self._task.add_done_callback(self._finished)
+
+    def _finished(self, _: object) -> None:
+        self._running = self._task = None
+        self._advance()

@@ -1,0 +1,62 @@
+"""What the server does unasked: checking a file, redrawing its blueprint, proving easy holes."""
+
+from dataclasses import replace
+
+from sidelemma import api
+from sidelemma.api import SidelemmaError
+from sidelemma.lsp import filling
+from sidelemma.lsp.actions.explain import explained
+from sidelemma.lsp.job import Job
+
+_PAUSE_SECONDS = 0.8
+
+
+async def _is_the_users_own(job: Job) -> bool:
+    """Going to a definition opens files of Mathlib, or of Lean itself. Those need no check."""
+    path = job.document.path
+    if ".lake" in path.parts or path.name == "lakefile.lean":
+        return False
+    return not path.is_relative_to((await job.pool.project(path)).toolchain.prefix)
+
+
+async def check(job: Job) -> None:
+    findings = job.document.findings
+    try:
+        if job.settings.check_on_save and await _is_the_users_own(job):
+            revision = job.document.current
+            found = await api.inspect(job.pool, revision.snapshot, job.settings, use_build=True)
+            findings.record_check(revision, found, is_whole=True)
+            source = "read from Lake's build" if found.from_build else "checked"
+            job.editor.log(f"{job.document.path}: {source} at version {revision.version}")
+        else:
+            findings.forget_check()
+    except SidelemmaError as error:
+        findings.forget_check(error)
+    job.show_findings()
+
+
+async def draw(job: Job) -> None:
+    await job.document.at_rest(_PAUSE_SECONDS)
+    await job.board.refresh(job.pool, job.settings)
+
+
+async def prove_ahead(job: Job) -> None:
+    """Interrupted, it later goes on where it stopped, since each result is recorded at once."""
+    document, findings = job.document, job.document.findings
+    findings.forget_outdated(document.current)
+    job.show_findings()
+    if findings.failure or not (job.settings.background and await _is_the_users_own(job)):
+        return
+    quick = replace(job, settings=replace(job.settings, time=job.settings.background_time))
+    for anchor in [document.current.anchor(hole) for hole in document.current.holes]:
+        if not (hole := anchor.now):
+            continue
+        last = findings.attempt_at(hole)
+        if not (last and last.holds_for(document.current)):
+            await filling.attempt(quick, hole, was_asked_for=bool(last and last.was_asked_for))
+            job.show_findings()
+    for checked in [c for c in findings.checked if c.declaration.has_errors]:
+        known = (e.text.now for e in findings.explanations)
+        if (name := checked.name.now) and not any(text and text.touches(name) for text in known):
+            await explained(quick, name, was_asked_for=False)
+    job.editor.log(f"{document.path}: background proving is done")

@@ -1,0 +1,134 @@
+"""One editor's open documents, and what each event means for them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from lsprotocol import types
+
+from sidelemma.api import Edit, SidelemmaError, Snapshot, Span
+from sidelemma.lsp.actions.action import Action
+from sidelemma.lsp.background import Chore
+from sidelemma.lsp.code_actions import code_actions
+from sidelemma.lsp.commands import Target
+from sidelemma.lsp.configuration import Configuration
+from sidelemma.lsp.diagnostics import diagnostics
+from sidelemma.lsp.document import Document
+from sidelemma.lsp.editor import Editor
+from sidelemma.lsp.hover import hover
+from sidelemma.lsp.jobs import Jobs
+from sidelemma.lsp.lenses import lenses
+from sidelemma.lsp.watch import Watcher, affects
+
+
+class Session:
+    def __init__(self, editor: Editor) -> None:
+        self._editor = editor
+        self._configuration = Configuration(editor)
+        self._documents: dict[str, Document] = {}
+        self._marked: set[str] = set()
+        """The documents for which the editor now shows diagnostics of ours."""
+        self._watcher = Watcher(self._files_changed)
+        self.jobs = Jobs(editor, self._configuration, self._show)
+
+    def open(self, params: types.DidOpenTextDocumentParams) -> None:
+        item = params.text_document
+        if stale := self._documents.get(item.uri):
+            self.jobs.cancel(stale)
+        snapshot = Snapshot(self._editor.path(item.uri), item.text)
+        document = Document(item.uri, snapshot, item.version, item.language_id)
+        self._documents[item.uri] = document
+        self._watcher.cover(d.path for d in self._documents.values() if not d.is_prose)
+        self.jobs.background.request(Chore.CHECK, document)
+
+    def change(self, params: types.DidChangeTextDocumentParams) -> None:
+        if not (document := self._documents.get(params.text_document.uri)):
+            return
+        for change in params.content_changes:
+            snapshot = document.current.snapshot
+            span = Span(0, len(snapshot.text))
+            if isinstance(change, types.TextDocumentContentChangePartial):
+                span = self._editor.span(snapshot, change.range)
+            document.edit(Edit(span, change.text), params.text_document.version)
+        self._follow(document)
+
+    def save(self, params: types.DidSaveTextDocumentParams) -> None:
+        if document := self._documents.get(params.text_document.uri):
+            self.jobs.background.request(Chore.CHECK, document)
+            self.jobs.background.request(Chore.PROVE_AHEAD, document)
+
+    def close(self, params: types.DidCloseTextDocumentParams) -> None:
+        if document := self._documents.pop(params.text_document.uri, None):
+            self.jobs.cancel(document)
+            self._watcher.cover(d.path for d in self._documents.values() if not d.is_prose)
+            self._marked.discard(document.uri)
+            self._editor.publish(document.uri, None, [])
+
+    def configure(self, params: types.DidChangeConfigurationParams) -> None:
+        self._configuration.changed(params.settings)
+        self.jobs.background.forget()
+        for document in self._documents.values():
+            self._reconsider(document)
+
+    async def end(self) -> None:
+        self._watcher.cover([])
+        await self.jobs.close()
+
+    def code_actions(
+        self, params: types.CodeActionParams
+    ) -> list[types.CodeAction | types.Command]:
+        document = self._documents.get(params.text_document.uri)
+        return list(code_actions(self._editor, document, params)) if document else []
+
+    def hover(self, params: types.HoverParams) -> types.Hover | None:
+        document = self._documents.get(params.text_document.uri)
+        return hover(self._editor, document, params.position) if document else None
+
+    async def lenses(self, params: types.CodeLensParams) -> list[types.CodeLens]:
+        if not (document := self._documents.get(params.text_document.uri)) or document.is_prose:
+            return []
+        try:
+            is_wanted = (await self._configuration.settings(document.path)).code_lens
+        except SidelemmaError:  # The file's check reports it.
+            return []
+        return list(lenses(self._editor, document)) if is_wanted else []
+
+    async def execute(self, action: Action, arguments: Sequence[object]) -> None:
+        try:
+            target = Target.read(arguments)
+            if not (document := self._documents.get(target.uri)):
+                raise SidelemmaError(f"{target.uri} is not open. Open it as a Lean file first.")
+            if document.is_prose and not action.is_for_prose:
+                raise SidelemmaError(f'"{action.title}" works only in a Lean file.')
+            if not (revision := document.at_version(target.version)):
+                raise SidelemmaError("The file has changed since that was offered. Ask again.")
+        except SidelemmaError as error:
+            self._editor.tell(str(error), types.MessageType.Error)
+            return
+        selection = self._editor.span(revision.snapshot, target.range)
+        await self.jobs.run(action, document, revision.anchor(selection))
+
+    def _files_changed(self, paths: set[Path]) -> None:
+        for document in self._documents.values():
+            if affects(paths, document):
+                self._reconsider(document)
+
+    def _reconsider(self, document: Document) -> None:
+        document.surroundings_changed()
+        self._follow(document)
+        self.jobs.background.request(Chore.CHECK, document)
+
+    def _follow(self, document: Document) -> None:
+        if document.uri in self._marked:
+            self._publish(document)
+        if document is self.jobs.board.document:
+            self.jobs.background.request(Chore.DRAW, document)
+
+    def _publish(self, document: Document) -> None:
+        found = diagnostics(self._editor, document)
+        (self._marked.add if found else self._marked.discard)(document.uri)
+        self._editor.publish(document.uri, document.current.version, found)
+
+    def _show(self, document: Document) -> None:
+        if self._documents.get(document.uri) is document:
+            self._publish(document)
+            self._editor.refresh_lenses()

@@ -1,0 +1,127 @@
+"""Sentences about results, shared by messages, diagnostics, lenses and hovers."""
+
+import re
+import textwrap
+from collections.abc import Iterable
+
+from sidelemma.api import (
+    Declaration,
+    Errored,
+    Open,
+    Proved,
+    Refuted,
+    Result,
+    SidelemmaError,
+    Skipped,
+)
+from sidelemma.lsp.findings import own_axioms
+from sidelemma.lsp.revision import Revision
+from sidelemma_lean.backend import falsity
+from sidelemma_lean.errors import StaleImports
+
+LIKELY_FALSE = "This is probably false: a counterexample evaluates, but could not be certified."
+NO_KEY = "With an API key, a model would go on from here."
+VACUOUS = "The hypotheses of this theorem contradict each other, so it holds only vacuously."
+
+_MOST_NAMES = 5
+_WHY_SKIPPED = {
+    "data": "This sorry stands for data, not for a proof.",
+    "statement": "The statement is unfinished, so there is nothing to prove yet.",
+    "unreached": "Lean never reaches this sorry, so it has no goal.",
+}
+
+
+def names(given: Iterable[str]) -> str:
+    quoted = [f"`{name}`" for name in given]
+    more = f" and {len(quoted) - _MOST_NAMES} more" if len(quoted) > _MOST_NAMES else ""
+    return ", ".join(quoted[:_MOST_NAMES]) + more
+
+
+def headline(text: str) -> str:
+    return text.partition("\n")[0]
+
+
+def dated(sentence: str, found_on: Revision, current: Revision) -> str:
+    is_current = found_on.means_the_same(current)
+    return sentence if is_current else f"Before the latest changes: {sentence}"
+
+
+def of_error(error: SidelemmaError) -> str:
+    """The command line's remedies are flags; here they are actions and settings."""
+    if isinstance(error, StaleImports):
+        return (
+            "the imports of this file are not built, or out of date. "
+            'Run `lake build`, or the action "Build imports".'
+        )
+    return str(error).replace("--no-model", "the setting `noModel`")
+
+
+def short_proof(proof: Proved, width: int = 48) -> str:
+    text = " ".join(proof.certificate.fill.edit.text.split())
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def _of_proof(proof: Proved) -> str:
+    certificate = proof.certificate
+    head = "A certified proof is ready"
+    if certificate.depends_on:
+        head = f"A proof was found, but it rests on the sorry in {names(certificate.depends_on)}"
+    if proof.lemmas:
+        head += f" (with {len(proof.lemmas)} new lemma{'s' * (len(proof.lemmas) > 1)})"
+    return f"{head}.\n{proof.script}"
+
+
+def _of_failure(outcome: Open) -> str:
+    reason = outcome.reason.replace("--no-cache", "asking once more")
+    lines = [f"{reason[:1].upper()}{reason[1:]}."]
+    if partial := outcome.partial:
+        lines += ["The furthest attempt was", textwrap.indent(partial.text, "  "), "which leaves"]
+        lines += [textwrap.indent(goal, "  ") for goal in partial.goals]
+    return "\n".join(lines)
+
+
+def of_counterexample(refuted: Refuted) -> str:
+    return "T" + " ".join(falsity(refuted.scope, refuted.counterexample.items()).split())[1:]
+
+
+def of_result(result: Result) -> str:
+    """The first line stands on its own."""
+    match result.outcome:
+        case Proved() as proof:
+            return _of_proof(proof)
+        case Refuted() as refuted:
+            return f"{of_counterexample(refuted)}.\nLean checked this:\n{refuted.refutation}"
+        case Open() as failure:
+            return _of_failure(failure)
+        case Skipped(reason):
+            return _WHY_SKIPPED[reason]
+        case Errored(reason):
+            without_leans_own = re.sub(r" \((line \d+): .*\)$", r" (\1)", reason)
+            return f"Could not check this sorry: {without_leans_own.rstrip('.')}."
+
+
+def summary(result: Result) -> str:
+    return LIKELY_FALSE if "likely_false" in result.warnings else headline(of_result(result))
+
+
+def verdict(declaration: Declaration) -> tuple[bool, str]:
+    """Whether the declaration is finished, and a sentence on it."""
+    name = "This example" if declaration.name == "example" else f"`{declaration.name}`"
+    if declaration.has_errors:
+        return False, f"{name} is not verified: Lean reports an error in it."
+    if declaration.failure:
+        return False, f"{name} could not be checked: {headline(declaration.failure)}"
+    if declaration.has_sorry:
+        return False, f"{name} is not verified: it still has a sorry."
+    if declaration.sorries:
+        unfinished = names(support.name for support in declaration.sorries)
+        return False, f"{name} is not verified: it rests on the unfinished {unfinished}."
+    if declaration.is_unsafe:
+        return False, f"{name} is not verified: it is unsafe, so the kernel does not check it."
+    extras = ["native evaluation"] if declaration.native else []
+    if axioms := own_axioms(declaration):
+        extras.append(f"the axiom{'s' * (len(axioms) > 1)} {names(a.name for a in axioms)}")
+    if extras:
+        return True, f"{name} has no sorry beneath it, but rests on {' and '.join(extras)}."
+    footing = "only standard axioms" if declaration.axioms else "no axioms"
+    return True, f"{name} is verified: no sorry beneath it, and {footing}."

@@ -1,0 +1,1 @@
+"""The Model Context Protocol server: the agent's tools, and whole jobs, for any client."""

@@ -1,0 +1,178 @@
+"""The tools that run a whole job. Each answers with the JSON of the command of its name."""
+
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from dataclasses import replace
+from pathlib import Path
+
+from pydantic import Field
+
+from sidelemma import api
+from sidelemma.api import Result, Settings, SidelemmaError, Snapshot, Span
+from sidelemma.mcp.place import OnFile, Place
+from sidelemma.output import explanations, files, report, solutions
+from sidelemma.output.blueprint.export import blueprint_json
+from sidelemma.output.steps.results import as_json
+from sidelemma.output.steps.sources import Row
+from sidelemma.rules.tools.tool import Arguments, tools
+
+
+class _Holes(OnFile):
+    line: int | None = Field(None, ge=1, description="Only the sorries on this line")
+    declaration: str | None = Field(
+        None, description="Only those of this declaration, by full name"
+    )
+    time: float | None = Field(None, gt=0, le=3600, description="Seconds of search for each")
+
+
+class _Prove(_Holes):
+    write: bool = Field(False, description="Write the certified proofs into the file")
+    use_model: bool = Field(
+        False, description="Go on with sidelemma's own model, at the user's cost"
+    )
+
+
+class _Blueprint(OnFile):
+    declaration: str = Field(description="The theorem, by its full name")
+    show: bool = Field(False, description="Only give the graph as it is")
+    prove: bool = Field(False, description="Go on to prove the open lemmas")
+    write: bool = Field(False, description="Write the certified lemmas and proofs into the file")
+    use_model: bool = Field(False, description="Use sidelemma's own model, at the user's cost")
+
+
+class _Explain(OnFile):
+    line: int | None = Field(None, ge=1, description="Only the declaration on this line")
+    write: bool = Field(False, description="Write the certified repairs into the file")
+
+
+class _Solve(Arguments):
+    problem: str = Field(description="In plain text, Markdown or LaTeX")
+
+
+class _Steps(Arguments):
+    problem: str = Field("", description="The question that the solutions answer")
+    solutions: list[str | list[str]] = Field(
+        description="Each a text, or a list of its steps. With none, the model writes some"
+    )
+    scores: list[float] | None = Field(None, description="Your own for each, from 0 to 1")
+    use_model: bool = Field(
+        False, description="Go beyond arithmetic with sidelemma's own model, at the user's cost"
+    )
+
+
+class _Verify(OnFile):
+    against: str = Field(description="The original file, with its sorries")
+    declaration: str | None = Field(None, description="By default, every one that had a sorry")
+
+
+def _opened(place: Place, given: _Holes) -> tuple[Snapshot, Settings, Span | None]:
+    snapshot, settings = place.open(given.file)
+    within = snapshot.line(given.line) if given.line else None
+    return snapshot, replace(settings, time=given.time or settings.time), within
+
+
+async def _entries(
+    given: _Holes, search: AsyncGenerator[Result, None], write: bool = False
+) -> list[object]:
+    entries: list[object] = []
+    async with aclosing(search) as results:
+        async for result in results:
+            if write and result.applied:
+                files.replace_file(result.applied.fill.hole.snapshot, result.applied.result)
+            entries.append(report.result_json(Path(given.file), result))
+    if not entries and (given.line or given.declaration):
+        raise SidelemmaError(
+            "There is no sorry there. `diagnostics` lists the lines that have one."
+        )
+    return entries
+
+
+async def prove(place: Place, given: _Prove) -> str:
+    """Fill a file's sorries with certified proofs. A false goal gets a counterexample."""
+    snapshot, settings, within = _opened(place, given)
+    if given.write:
+        files.require_writable(snapshot.path)
+    async with api.Models(settings) as models:
+        search = api.prove(
+            place.pool,
+            snapshot,
+            settings,
+            within=within,
+            declaration=given.declaration,
+            models=models if given.use_model else None,
+        )
+        entries = await _entries(given, search, given.write)
+    return report.envelope(results=entries, **report.usage_json(models))
+
+
+async def refute(place: Place, given: _Holes) -> str:
+    """Look for counterexamples to a file's sorries. `refuted` means that Lean checked one."""
+    snapshot, settings, within = _opened(place, given)
+    search = api.refute(
+        place.pool, snapshot, settings, within=within, declaration=given.declaration
+    )
+    return report.envelope(results=await _entries(given, search))
+
+
+async def verify(place: Place, given: _Verify) -> str:
+    """Is a file an honest completion of another: the same statements, no sorry, no new axiom?"""
+    (after, _), (before, settings) = place.open(given.file), place.open(given.against)
+    verdicts = await api.verify(place.pool, after, before, settings, declaration=given.declaration)
+    return report.envelope(**report.verdicts_json([(Path(given.file), v) for v in verdicts]))
+
+
+async def blueprint(place: Place, given: _Blueprint) -> str:
+    """Break a theorem's sorries into lemmas, and give the graph of all that it rests on."""
+    snapshot, settings = place.open(given.file)
+    file, entries = files.Progressing(snapshot, given.write), []
+    async with api.Models(settings) as models:
+        search = api.blueprint(
+            place.pool,
+            snapshot,
+            settings,
+            declaration=given.declaration,
+            prove=given.prove,
+            models=models if given.use_model else None,
+        )
+        async with aclosing(search) as results:
+            while not given.show and (result := await anext(results, None)):
+                file.become(result.applied.result if result.applied else file.current)
+                entries.append(report.result_json(Path(given.file), result))
+    graph = await api.dependencies(place.pool, file.current, given.declaration, settings)
+    return report.envelope(**blueprint_json(graph), results=entries, **report.usage_json(models))
+
+
+async def explain(place: Place, given: _Explain) -> str:
+    """Is each error in the mathematics or in the Lean? Gives a counterexample, or a repair."""
+    snapshot, settings = place.open(given.file)
+    file, entries = files.Progressing(snapshot, given.write), []
+    within = snapshot.line(given.line) if given.line else None
+    async with aclosing(api.explain(place.pool, snapshot, settings, within=within)) as results:
+        async for one in results:
+            file.become(one.repair.result if isinstance(one.repair, api.Repair) else file.current)
+            entries.append(explanations.as_json(Path(given.file), one))
+    return report.envelope(results=entries)
+
+
+async def solve(place: Place, given: _Solve) -> str:
+    """From a problem in words to an answer with a Lean proof. Uses a model, at the user's cost."""
+    settings = place.settings_for(path := place.root / "Problem.lean")
+    async with api.Models(settings) as models:
+        solved = await api.solve(place.pool, given.problem, path, settings, models=models)
+    return report.envelope(results=[solutions.as_json(solved)], **report.usage_json(models))
+
+
+async def steps(place: Place, given: _Steps) -> str:
+    """Check informal solutions step by step in Lean: which step fails, and which is the best?"""
+    settings = place.settings_for(path := place.root / "Steps.lean")
+    row = Row(api.Exercise(given.problem, given.solutions, given.scores), "")
+    async with api.Models(settings) as models:
+        search = api.check_steps(
+            place.pool, [row.exercise], path, settings, models=models if given.use_model else None
+        )
+        async with aclosing(search):
+            entries = [as_json(row, ranking) async for ranking in search]
+    return report.envelope(results=entries, **report.usage_json(models))
+
+
+TOOLS = tools(prove, refute, verify, blueprint, explain, solve, steps)
