@@ -1,0 +1,76 @@
+/** The palette's commands. Those on Lean text only pass the cursor on to the server's. */
+import { readFile } from "node:fs/promises";
+import * as vscode from "vscode";
+import { ExecuteCommandRequest } from "vscode-languageclient/node";
+
+import { askForKey } from "./key";
+import { isLean } from "./lean";
+import { Problem } from "./problem";
+import type { Server } from "./server";
+import { toggleBackground } from "./settings";
+
+async function atCursor(server: Server, command: string, takesMarkdown = false): Promise<void> {
+  const editor = vscode.window.activeTextEditor;
+  const isMarkdown = takesMarkdown && editor?.document.languageId === "markdown";
+  if (!editor || !(isLean(editor.document) || isMarkdown)) {
+    const kinds = takesMarkdown ? "Lean or Markdown" : "Lean";
+    return new Problem(`Put the cursor in a ${kinds} file first.`).show();
+  }
+  const client = await server.running();
+  if (client) {
+    const target = {
+      uri: client.code2ProtocolConverter.asUri(editor.document.uri),
+      version: editor.document.version,
+      range: client.code2ProtocolConverter.asRange(editor.selection),
+    };
+    await client.sendRequest(ExecuteCommandRequest.type, { command, arguments: [target] });
+  }
+}
+
+async function cancelJobs(server: Server): Promise<void> {
+  const client = await server.start();
+  await client?.sendRequest(ExecuteCommandRequest.type, { command: "sidelemma.cancel" });
+}
+
+async function openExample(context: vscode.ExtensionContext): Promise<void> {
+  const content = await readFile(context.asAbsolutePath("media/Example.lean"));
+  const copy = vscode.Uri.file(
+    vscode.Uri.joinPath(context.globalStorageUri, "Example.lean").fsPath,
+  );
+  await vscode.workspace.fs.writeFile(copy, content);
+  await vscode.window.showTextDocument(copy, { viewColumn: vscode.ViewColumn.Beside });
+}
+
+export function registerCommands(
+  context: vscode.ExtensionContext,
+  server: Server,
+  log: vscode.LogOutputChannel,
+): vscode.Disposable[] {
+  const commands: Record<string, () => unknown> = {
+    proveAtCursor: () => atCursor(server, "sidelemma.prove"),
+    proveFile: () => atCursor(server, "sidelemma.proveAll"),
+    refuteAtCursor: () => atCursor(server, "sidelemma.refute"),
+    verifyAtCursor: () => atCursor(server, "sidelemma.verify"),
+    blueprintAtCursor: () => atCursor(server, "sidelemma.blueprint"),
+    extractAtCursor: () => atCursor(server, "sidelemma.extract"),
+    showBlueprintAtCursor: () => atCursor(server, "sidelemma.showBlueprint"),
+    explainAtCursor: () => atCursor(server, "sidelemma.explain"),
+    solveSelection: () => atCursor(server, "sidelemma.solve"),
+    checkStepsOfSelection: () => atCursor(server, "sidelemma.checkSteps", true),
+    cancelJobs: () => cancelJobs(server),
+    toggleBackground,
+    setApiKey: () => askForKey(context.secrets),
+    openExample: () => openExample(context),
+    showCommands: () =>
+      vscode.commands.executeCommand("workbench.action.quickOpen", ">sidelemma: "),
+    showOutput: () => {
+      log.show(true);
+    },
+    restart: async () => {
+      await server.restart();
+    },
+  };
+  return Object.entries(commands).map(([name, run]) =>
+    vscode.commands.registerCommand(`sidelemma.${name}`, run),
+  );
+}

@@ -1,0 +1,43 @@
+import { existsSync } from "node:fs";
+import * as os from "node:os";
+import * as path from "node:path";
+import * as vscode from "vscode";
+
+import { openPage, Problem } from "./problem";
+
+/** The Lean 4 extension adds these folders to PATH too, but only after our server has started. */
+export function searchPath(): string[] {
+  const extra = vscode.workspace.getConfiguration("lean4").get<string[]>("envPathExtensions") ?? [];
+  const elan = path.join(process.env.ELAN_HOME ?? path.join(os.homedir(), ".elan"), "bin");
+  return [...extra, elan, ...(process.env.PATH ?? "").split(path.delimiter)].filter(Boolean);
+}
+
+export function missingLean(): Problem | undefined {
+  const program = process.platform === "win32" ? "lean.exe" : "lean";
+  if (searchPath().some((folder) => existsSync(path.join(folder, program)))) {
+    return undefined;
+  }
+  return new Problem(
+    "Lean 4 was not found on PATH or in ~/.elan. Install it, or add its bin folder to the " +
+      "setting lean4.envPathExtensions.",
+    [openPage("Install Lean", "https://lean-lang.org/install")],
+  );
+}
+
+/** By name as well as by language, since only the Lean 4 extension declares the language. */
+export const LEAN_DOCUMENTS = [
+  { scheme: "file", pattern: "**/*.lean" },
+  ...["file", "untitled"].flatMap((scheme) =>
+    ["lean4", "lean"].map((language) => ({ scheme, language })),
+  ),
+];
+
+/** The server only checks reasoning in these, so opening one does not start it. */
+export const MARKDOWN_DOCUMENTS = ["file", "untitled"].map((scheme) => ({
+  scheme,
+  language: "markdown",
+}));
+
+export function isLean(document: vscode.TextDocument): boolean {
+  return vscode.languages.match(LEAN_DOCUMENTS, document) > 0;
+}
