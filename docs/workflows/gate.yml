@@ -1,0 +1,20 @@
+# The gate. It needs no secret, so it is safe on pull requests from forks.
+name: Gate
+
+on:
+  pull_request:
+  push:
+    branches: [main]
+
+permissions:
+  contents: read
+
+jobs:
+  check:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: leanprover/lean-action@v1
+      - uses: OWNER/sidelemma@REF
