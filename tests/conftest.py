@@ -1,0 +1,47 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from scripted import KEY, ScriptedServer
+from sidelemma.api import Pool
+from sidelemma_lean.cache import cache_folder
+
+_OUR_VARIABLES = ("SIDELEMMA_", "ANTHROPIC_", "OPENAI_")
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _no_personal_settings(monkeypatch, tmp_path_factory):
+    """The built worker is shared between tests; the developer's own settings and keys are not."""
+    cache = cache_folder()
+    for name in [name for name in os.environ if name.startswith(_OUR_VARIABLES)]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("SIDELEMMA_CACHE_DIR", str(cache))
+    monkeypatch.setenv("SIDELEMMA_BACKEND", "worker")  # A broken worker must not go unnoticed.
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+
+
+@pytest.fixture
+async def pool():
+    async with Pool() as pool:
+        yield pool
+
+
+@pytest.fixture
+def server():
+    server = ScriptedServer()
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def model(server, monkeypatch, _no_personal_settings):
+    """The server, as the one that both SDKs talk to."""
+    for api, path in (("ANTHROPIC", ""), ("OPENAI", "/v1")):
+        monkeypatch.setenv(f"{api}_BASE_URL", server.address + path)
+        monkeypatch.setenv(f"{api}_API_KEY", KEY)
+    return server

@@ -1,0 +1,55 @@
+"""Blueprints through the protocol, in an editor that has no view for them."""
+
+import pytest
+from lsprotocol import types
+
+from lsp_harness import eventually
+from test_lift import STUCK
+
+PLANNED = """\
+theorem easy (n : Nat) : n ≤ n + 1 := sorry
+theorem other : 1 = 1 := sorry
+theorem top : 1 ≤ 2 := easy 1
+"""
+
+
+def answering(editor, title, before=lambda: None):
+    asked = []
+
+    def answer(params):
+        asked.append(params.message)
+        before()
+        return next((item for item in params.actions if item.title == title), None)
+
+    editor.client.feature(types.WINDOW_SHOW_MESSAGE_REQUEST)(answer)
+    return asked
+
+
+@pytest.mark.parametrize("title", ["Insert", "Discard"])
+async def test_a_blueprint_is_previewed_and_follows_edits(editor, title):
+    await editor.start(time=2)
+    buffer = editor.open(STUCK)
+    asked = answering(editor, title, lambda: buffer.replace("opaque", "-- typed meanwhile\nopaque"))
+    await buffer.run("Generate blueprint", before="theorem all_shifted")
+    assert "theorem all_shifted_cons" in asked[0]
+    assert len(editor.applied) == ("theorem all_shifted_cons" in buffer.text) == (title == "Insert")
+    assert any("└─ all_shifted_cons: open" in m for m in editor.messages) == (title == "Insert")
+
+
+async def test_proving_the_lemmas_beneath_a_theorem(editor):
+    await editor.start()
+    buffer = editor.open(PLANNED)
+    await buffer.diagnostic("rests-on-sorry")
+    await buffer.run("Prove the open lemmas", before="theorem top")
+    assert buffer.text.count("sorry") == 1 and "other : 1 = 1 := sorry" in buffer.text
+    await buffer.run("Show blueprint", before="theorem top")
+    await eventually(lambda: "2 proved" in editor.messages[-1])
+
+
+async def test_extracting_is_offered_where_it_is_more_than_renaming(editor):
+    await editor.start()
+    buffer = editor.open(PLANNED + "theorem both (a b : Nat) : a ≤ a ∧ b = b := ⟨by admit, rfl⟩\n")
+    assert "Extract this goal as a lemma" not in await buffer.actions("sorry")
+    await buffer.run("Extract", before="admit")
+    assert "theorem both_step (a : Nat) : a ≤ a := by\n  sorry\n" in buffer.text
+    assert "⟨by exact both_step a, rfl⟩" in buffer.text

@@ -1,0 +1,40 @@
+"""The editor with a key."""
+
+import asyncio
+
+from lsp_harness import eventually
+from model_harness import HARD, HARD_PROOF, assert_compiles
+from scripted import Http, Say, lean
+
+
+async def test_only_a_job_that_was_asked_for_calls_a_model(keyed, model, tmp_path):
+    model.says(lean(HARD_PROOF))
+    await keyed.start(time=0.5, backgroundTime=0.5)
+    buffer = keyed.open(HARD)
+    buffer.save()
+    await eventually(lambda: "background proving is done" in keyed.log)
+    assert model.requests == []
+    await buffer.run("Prove this sorry")
+    assert (len(keyed.applied), len(model.requests)) == (1, 1)
+    assert keyed.messages == ["sidelemma: 1 model call, 1,100 tokens, $0.0060."]
+    assert_compiles(tmp_path, buffer.text)
+
+
+async def test_a_bad_key_is_told_once_for_all_holes(keyed, model):
+    model.says(Http(401, {"error": {"message": "invalid key"}}))
+    await keyed.start(rules=["direct"])
+    buffer = keyed.open("example : 1 = 1 := sorry\nexample : 2 = 2 := sorry\n")
+    await buffer.run("Prove all")
+    assert len(model.requests) == 1
+    assert sum("to a valid key" in message for message in keyed.messages) == 1
+
+
+async def test_closing_the_file_closes_the_stream(keyed, model):
+    model.says(Say("Thinking", ending="never"))
+    await keyed.start(rules=["direct"])
+    buffer = keyed.open("example : 1 = 1 := sorry\n")
+    job = await buffer.start("Prove this sorry")
+    assert await asyncio.to_thread(model.is_streaming.wait, 60)
+    buffer.close()
+    await job
+    assert await asyncio.to_thread(model.was_hung_up.wait, 10)

@@ -1,0 +1,93 @@
+"""Each command that the manual or `--help` prints, run on files of the names that it gives."""
+
+import json
+import re
+import shlex
+import subprocess
+
+import pytest
+
+from harness import ROOT, SIDELEMMA, sidelemma, write
+from sidelemma.cli import examples
+from sidelemma.cli.arguments import parser
+
+OLD = "theorem sort_spec (xs : List Nat) : xs.length ≤ xs.length + 1 := sorry\n"
+NEW = OLD.replace("sorry", "by omega")
+ROWS = [
+    {"problem": f"{n} + 1?", "solutions": [f"{n} + 1 = {n + k}" for k in (1, 2)], "answer": n + 1}
+    for n in range(6)
+]
+FILES = {
+    "Sort.lean": OLD,
+    "Old.lean": OLD,
+    "New.lean": NEW,
+    "problem.md": "What is 1 + 1?",
+    "problems.jsonl": '{"problem": "What is 1 + 1?"}',
+    "solutions.md": "1 + 1 = 2.",
+    "solutions.jsonl": "\n".join(map(json.dumps, ROWS)),
+}
+BEFOREHAND = {
+    "merge": [f"check --shard {n}/2 --format json > {n}.json" for n in (1, 2)],
+    "train": ["steps solutions.jsonl --format json > run.json"],
+}
+SERVERS = ("watch", "lsp", "mcp")
+"""These never end, and `--scheduler` needs an address. Their own tests run them."""
+
+
+def blocks():
+    for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]:
+        for block in re.findall(r"```sh\n(.*?)```", page.read_text("utf-8"), re.DOTALL):
+            if lines := re.findall(r"(?m)^sidelemma (.*)", block):
+                yield pytest.param(lines, id=page.name)
+    for command in examples.EXAMPLES:
+        lines = re.findall(r"  sidelemma (.*)", examples.of(command))
+        yield pytest.param([*BEFOREHAND.get(command, []), *lines], id=f"{command} --help")
+
+
+def git(folder, *arguments):
+    person = ["-c", "user.name=test", "-c", "user.email=test@example.org"]
+    subprocess.run(["git", *person, *arguments], cwd=folder, check=True, capture_output=True)
+
+
+@pytest.mark.parametrize("lines", [*blocks()])
+def test_the_commands_run(tmp_path, lines, model, monkeypatch):
+    for name, text in FILES.items():
+        write(tmp_path / name, text)
+    for arguments in (["init"], ["add", "."], ["commit", "--message=Start"]):
+        git(tmp_path, *arguments)
+    write(tmp_path / "Old.lean", OLD if "Old.lean" in "".join(lines) else NEW)
+    if any("--against HEAD" in line for line in lines):
+        write(tmp_path / "Sort.lean", NEW)
+    monkeypatch.setenv("SIDELEMMA_TIME", "1")
+    for line in lines:
+        call, _, output = line.partition(" > ")
+        words = shlex.split(call, comments=True)
+        options = parser().parse_args(words)
+        if options.command in SERVERS or "--scheduler" in words:
+            continue
+        monkeypatch.setenv("SIDELEMMA_NO_MODEL", str(options.command != "solve").lower())
+        run = sidelemma(*words, cwd=tmp_path)
+        assert run.code in (0, 1) and run.stdout, (line, run)
+        if output:
+            write(tmp_path / output, run.stdout)
+
+
+def test_the_transcript_of_explain(tmp_path):
+    page = (ROOT / "docs" / "errors.md").read_text("utf-8")
+    call, shown = re.search(r"```console\n\$ sidelemma (.*?)\n(.*?)```", page, re.DOTALL).groups()
+    text = """
+        theorem cancel (a b : Nat) : a - b + b = a := by omega
+
+        theorem weak (a b : Nat) (h : a < b) : a ≤ b := by linarith
+        """
+    write(tmp_path / "A.lean", text)
+    said = sidelemma(*call.split(), cwd=tmp_path).stdout
+    assert re.sub(r":\d+:\d+:", "", shown) in re.sub(r":\d+:\d+:", "", said)
+
+
+def test_help_imports_nothing_heavy():
+    done = subprocess.run(
+        [SIDELEMMA[0], "-X", "importtime", *SIDELEMMA[1:], "--help"], capture_output=True, text=True
+    )
+    assert "examples:" in done.stdout
+    assert not re.search(r"\| +(asyncio|rich|sidelemma\.api)$", done.stderr, re.MULTILINE)

@@ -1,0 +1,93 @@
+"""When the worker cannot be had, or its cache is damaged; and the text that the fallback reads."""
+
+import os
+from itertools import pairwise
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from harness import CASES, sidelemma, write
+from sidelemma import api
+from sidelemma_lean.backend import Policy
+from sidelemma_lean.cache import is_whole, premise_index_path, seal
+from sidelemma_lean.lexer import code_of
+from sidelemma_lean.lsp_backend import gate
+from sidelemma_lean.lsp_backend.commands import commands, header_of
+
+EASY = "example : 1 < 2 := sorry\n"
+
+
+def run_with(folder, **variables):
+    write(folder / "A.lean", EASY)
+    environment = os.environ | {"SIDELEMMA_BACKEND": ""} | variables
+    return sidelemma("prove", "A.lean", "--time=60", "--format=json", cwd=folder, env=environment)
+
+
+def test_a_worker_that_does_not_compile_is_tried_once(tmp_path):
+    broken = {"SIDELEMMA_CACHE_DIR": str(tmp_path / "cache"), "LEAN_CC": "no-such-compiler"}
+    first, second = (run_with(tmp_path, **broken) for _ in range(2))
+    assert first.statuses == second.statuses == ["proved"]
+    (notice,) = second.stderr.splitlines()
+    assert "lean --server" in notice and "does not compile" in notice
+    assert "Compiling" in first.stderr and notice in first.stderr
+    assert run_with(tmp_path, **broken, SIDELEMMA_BACKEND="worker").code == 2
+
+
+def test_a_home_that_cannot_be_written(tmp_path):
+    home = str(write(tmp_path / "a file", "") / "home")
+    variables = ("HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME")
+    run = run_with(tmp_path, SIDELEMMA_CACHE_DIR="", **dict.fromkeys(variables, home))
+    assert run.statuses == ["proved"] and "cannot be kept in" in run.stderr
+
+
+def test_an_unknown_back_end(tmp_path):
+    run = run_with(tmp_path, SIDELEMMA_BACKEND="repl")
+    assert run.code == 2 and "`worker` or `lsp`" in run.stderr
+
+
+def test_a_damaged_index_is_dropped(tmp_path):
+    path = premise_index_path(tmp_path / "worker", "key")
+    seal(write(path, "an index"))
+    assert is_whole(premise_index_path(tmp_path / "worker", "key"))
+    write(path, "an ind")
+    assert not premise_index_path(tmp_path / "worker", "key").exists()
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "",
+        "prelude\nimport Init.Core",
+        "/- import A -/ import B.«c d» import C -- import D\ndef import_ := 1",
+        "module\n\npublic import A\nimport all B\npublic meta import C\npublic section",
+    ],
+)
+async def test_the_header_is_read_as_lean_reads_it(pool, tmp_path, header):
+    assert header_of(header) == await pool.header(api.Snapshot(tmp_path / "A.lean", header))
+
+
+def test_the_holes_of_every_form_are_found():
+    for case in CASES.glob("forms/*.lean"):
+        snapshot = api.Snapshot.read(case)
+        holes = [hole for command in commands(snapshot.text) for hole in command.holes]
+        assert len(holes) == case.with_suffix(".json").read_text().count('"line"'), case.name
+
+
+PIECES = ["theorem", "a", ":=", "by", "\n", "\n\n", " ", "--", "/-", "-/", '"', "'", "{", "}", "("]
+PIECES += [")", "@[", "]", "«", "»", "in", "mutual", "end", "/--", "private", "sorry", "import"]
+TEXTS = st.lists(st.sampled_from(PIECES), max_size=30).map("".join)
+
+
+@given(TEXTS)
+def test_any_text_is_divided_without_loss(text):
+    spans = [command.span for command in commands(text)]
+    assert all(a.stop <= b.start for a, b in pairwise(spans))
+    code = code_of(text)
+    assert all(a in (b, " ") for a, b in zip(code, text, strict=True))
+    assert header_of(text)["imports"][0]["module"] == "Init"
+
+
+@given(st.sampled_from(['"', "/-", "(", "⟨", "«"]), st.sampled_from(["rfl", "simp [a]"]))
+def test_text_that_is_left_open_is_refused(opening, tactic):
+    assert gate.objections(f"{tactic} {opening} x", Policy())

@@ -1,0 +1,107 @@
+import pytest
+
+from harness import lean_messages, prove, write
+from sidelemma import api
+from sidelemma_lean.backend import Counterexample, Goal, Policy, Rejection
+from sidelemma_lean.certify import certify_refutation
+
+SMALLEST = [
+    ("(n : Nat) : n < 1000", {"n": "1000"}),
+    ("(i : Int) : i.natAbs = i", {"i": "-1"}),
+    ("(a b : Bool) (h : a = true) : (a && b) = a", {"a": "true", "b": "false"}),
+    ("(i : Fin 5) : i + 1 > i", {"i": "4"}),
+    ("(n : Nat) (i : Fin n) : i.val = 0", {"n": "2", "i": "1"}),
+    ("(x : BitVec 4) : x &&& 8 = 0", {"x": "8"}),
+    ("(x : UInt8) : x < x + 1", {"x": "255"}),
+    ("(c : Char) : c.isLower = true", {"c": "'A'"}),
+    ('(s : String) : s ++ "a" = "a" ++ s', {"s": '"b"'}),
+    ("(xs : List Nat) : xs.length < 3", {"xs": "[0, 0, 0]"}),
+    ("(a : Array Nat) : a.pop.size < a.size", {"a": "#[]"}),
+    ("(o : Option Nat) : o.getD 0 = 0", {"o": "some 1"}),
+    ("(p : Nat × Bool) : p.2 = false", {"p": "(0, true)"}),
+    ("{α : Type u} (x : α) (xs : List α) : xs = []", {"α": "Nat", "x": "0", "xs": "[0]"}),
+    (": ∀ n : Nat, 3 ∣ n → n % 2 = 0", {"n": "3"}),
+    (": 2 + 2 = 5", {}),
+]
+SOME = [
+    "(f : Nat → Nat) : f 0 = f 1",
+    "(p q : Prop) (h : p ∨ q) : p",
+    "(p : Nat → Bool) (xs : List Nat) : xs.filter p = xs",
+    "{α : Type} [DecidableEq α] (x : α) (xs : List α) : x ∉ xs.erase x",
+    "(n : Nat) (h : Even n) : n < 3",
+    "(r : Range) : r.low = r.high",
+]
+PRELUDE = """
+inductive Even : Nat → Prop
+  | zero : Even 0
+  | step {n : Nat} : Even n → Even (n + 2)
+structure Range where
+  low : Nat
+  high : Nat
+  ordered : low ≤ high
+"""
+
+
+def refuted(folder, statement):
+    run, after = prove(folder, f"{PRELUDE}theorem t {statement} := sorry\n", "--time=30")
+    (result,) = run.results
+    assert (run.code, result["status"], result.get("scope")) == (1, "refuted", "statement"), result
+    assert after.endswith(":= sorry\n")
+    messages = lean_messages(write(folder / "Check.lean", PRELUDE + result["refutation"]))
+    assert [
+        m["data"] for m in messages if m["severity"] == "error" or m["kind"] == "hasSorry"
+    ] == []
+    return result["counterexample"]
+
+
+@pytest.mark.parametrize(("statement", "values"), SMALLEST, ids=[case[0] for case in SMALLEST])
+def test_the_smallest_counterexample_with_a_proof_that_lean_accepts(tmp_path, statement, values):
+    assert refuted(tmp_path, statement) == values
+
+
+@pytest.mark.parametrize("statement", SOME)
+def test_functions_predicates_and_invariants(tmp_path, statement):
+    assert refuted(tmp_path, statement)
+
+
+def test_what_only_evaluation_doubts_stays_open(tmp_path):
+    text = """
+        def next (n : Nat) : Nat := n + 1
+        theorem t (n : Nat) : next n = n := sorry
+        """
+    write(tmp_path / "sidelemma.toml", 'avoid_tactics = ["intro"]')
+    (result,) = prove(tmp_path, text, "--time=2")[0].results
+    assert (result["status"], result["warnings"]) == ("open", ["likely_false"])
+
+
+def test_an_opaque_value_refutes_nothing(tmp_path):
+    (result,) = prove(tmp_path, "opaque n : Nat\ntheorem t : n = 5 := sorry", "--time=2")[0].results
+    assert (result["status"], result["warnings"]) == ("open", [])
+
+
+async def test_refute_does_not_prove(pool, tmp_path):
+    snapshot = api.Snapshot(
+        tmp_path / "A.lean", "example : 1 = 1 := sorry\nexample : 1 = 2 := sorry"
+    )
+    results = [result async for result in api.refute(pool, snapshot, api.Settings(time=1))]
+    assert [result.status for result in results] == ["open", "refuted"]
+
+
+@pytest.mark.parametrize(
+    ("script", "why"),
+    [
+        ("exact absurd wrong (by decide)", "rests on the sorry in `wrong`"),
+        ("set_option debug.skipKernelTC true in decide +kernel", "option"),
+        ("decide", "false"),
+        ("intro claim", "incomplete"),
+    ],
+)
+async def test_a_true_goal_cannot_be_refuted(pool, tmp_path, script, why):
+    text = "theorem wrong : 1 = 2 := sorry\ntheorem t : 1 = 1 := sorry"
+    snapshot = api.Snapshot(tmp_path / "A.lean", text)
+    async with pool.lease(snapshot) as lease:
+        goal = Goal((await lease.backend.holes(snapshot))[1])
+        claimed = Counterexample("statement", (), script)
+        outcome = await certify_refutation(lease.backend, goal, claimed, Policy())
+    assert isinstance(outcome, Rejection)
+    assert why in outcome.reason

@@ -1,0 +1,48 @@
+"""The benchmark suites, through the acceptance script. They are not part of this repository."""
+
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+from harness import ROOT, SIDELEMMA
+
+SHARED = ROOT.parent / "shared"
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not SHARED.is_dir(), reason=f"the suites are not in {SHARED}"),
+]
+
+
+@pytest.mark.parametrize(
+    ("kind", "suite", "share"),
+    [
+        ("prove", "tip/isaplanner", 80 / 86),
+        ("prove", "tip/prod", 40 / 50),
+        ("prove", "programs", 33 / 48),
+        ("prove", "library", 35 / 80),
+        ("refute", "tip/false", 22 / 30),
+    ],
+)
+def test_suite(kind, suite, share, tmp_path):
+    folder = SHARED / "bench" / suite
+    if suite == "library":
+        subprocess.run(
+            [sys.executable, folder / "make.py", folder / "tasks.json", tmp_path], check=True
+        )
+        folder = tmp_path
+    script = [sys.executable, SHARED / "tools" / "accept.py", kind, folder]
+    flags = ["--command", shlex.join(SIDELEMMA), "--jobs", "2", "--min", f"{share - 0.001:.3f}"]
+    assert subprocess.run([*script, *flags]).returncode == 0
+
+
+def test_attribution():
+    script = [sys.executable, SHARED / "tools" / "accept.py", "attribution"]
+    flags = ["--command", shlex.join(SIDELEMMA), "--min", "0.9", "--min-evidence", "0.8"]
+    assert subprocess.run([*script, SHARED / "cases" / "attribution", *flags]).returncode == 0
+
+
+def test_blueprints_with_no_model():
+    script = [sys.executable, ROOT / "benchmarks" / "blueprints.py", SHARED / "bench" / "programs"]
+    assert subprocess.run(script).returncode == 0
