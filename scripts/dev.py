@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import venv
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -42,6 +43,9 @@ def install_package(target: str) -> None:
     if not stamp.exists():
         run("python", "-m", "pip", "install", "--quiet", "--editable", target)
         stamp.touch()
+    # pip compiles no editable install. Where PYTHONDONTWRITEBYTECODE is set, as in many containers,
+    # each of the tests' processes would compile the package again.
+    run("python", "-m", "compileall", "-q", "server", "lean_bridge", "prompts")
 
 
 def provide_lean() -> None:
@@ -87,13 +91,16 @@ def vsix() -> None:
 def test(arguments: list[str]) -> None:
     run("ruff", "check", ".")
     run("ruff", "format", "--check", ".")
-    run("mypy")
-    run("lint-imports")
-    vsix()
-    run("npm", "run", "--silent", "check", cwd=CLIENT)
-    run("python", "scripts/provide_editors.py")
-    run("python", "scripts/provide_linters.py")
-    run("sidelemma", "doctor", "tests/cases")  # Builds the worker before the tests need it.
+    with ThreadPoolExecutor() as background:
+        # This builds the worker for the tests, while the other steps mostly wait for downloads.
+        worker = background.submit(run, "sidelemma", "doctor", "tests/cases")
+        vsix()
+        run("python", "scripts/provide_editors.py")
+        run("python", "scripts/provide_linters.py")
+        run("npm", "run", "--silent", "check", cwd=CLIENT)
+        run("mypy")
+        run("lint-imports")
+        worker.result()
     run("pytest", "--numprocesses", "2", *arguments)
 
 
