@@ -2,8 +2,8 @@
 
 demo   prove the sorries in a copy of examples/, show the diff and build the result
 test   lint, type-check and run the tests; further arguments go to pytest
-vsix   build the VS Code extension into dist/ (this and `test` also need Node 20 or later)
-slow   the soaks and whole benchmark suites
+vsix   build the VS Code extension into dist/ (this, `test` and `slow` also need Node 20 or later)
+slow   the soaks, kills, longer walks through VS Code and whole benchmark suites
 """
 
 import hashlib
@@ -88,15 +88,19 @@ def vsix() -> None:
     run("npm", "run", "--silent", "package", "--", "--out", target, cwd=CLIENT)
 
 
+def provide_test_tools() -> None:
+    vsix()
+    run("python", "scripts/provide_editors.py")
+    run("python", "scripts/provide_linters.py")
+
+
 def test(arguments: list[str]) -> None:
     run("ruff", "check", ".")
     run("ruff", "format", "--check", ".")
     with ThreadPoolExecutor() as background:
         # This builds the worker for the tests, while the other steps mostly wait for downloads.
         worker = background.submit(run, "sidelemma", "doctor", "tests/cases")
-        vsix()
-        run("python", "scripts/provide_editors.py")
-        run("python", "scripts/provide_linters.py")
+        provide_test_tools()
         run("npm", "run", "--silent", "check", cwd=CLIENT)
         run("mypy")
         run("lint-imports")
@@ -118,6 +122,7 @@ def main() -> None:
     elif job == "test":
         test(arguments)
     else:
+        provide_test_tools()
         run("pytest", "-m", "slow", *arguments)
 
 

@@ -58,6 +58,7 @@ RUNAWAYS = """
 NEEDS_SEARCH = "import Demo.Runaways\ntheorem t : p ∧ 1 < 2 := sorry\n"
 
 
+@pytest.mark.slow
 def test_a_runaway_candidate_costs_only_itself(tmp_path):
     """Only the last tactic can close a subgoal, so search has to get past the others."""
     lake_project(tmp_path, {"Runaways": RUNAWAYS, "Use": NEEDS_SEARCH})

@@ -8,6 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import psutil
+import pytest
 
 from batch_harness import LIST, NEEDS_SEARCH, prove, statuses
 from harness import is_running, lake_project, wait_until, write
@@ -25,6 +26,7 @@ def node(stack, *arguments):
     return process
 
 
+@pytest.mark.slow
 def test_the_cluster_proves_what_one_machine_does_though_a_worker_dies(tmp_path):
     files = {f"M{n}": f"import Demo.Base\ntheorem t{n} {NEEDS_SEARCH}" for n in range(4)}
     project = lake_project(tmp_path, files | {"Base": LIST})

@@ -224,6 +224,7 @@ def test_the_papers_preset():
     assert (settings.rules, settings.attempts) == (("direct", "decompose"), 20)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", [["blueprint", "--decl=goal", "--prove"], ["prove"]])
 def test_a_killed_run_resumes_without_paying_again(tmp_path, model, command):
     file = write(tmp_path / "A.lean", GOAL.replace(" : n", f" /- {uuid.uuid4()} -/ : n"))

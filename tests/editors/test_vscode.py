@@ -4,6 +4,7 @@ import json
 import re
 from dataclasses import fields
 
+import pytest
 from playwright.sync_api import expect
 
 from harness import ROOT, SIDELEMMA, lean_messages, wait_until, write
@@ -85,6 +86,7 @@ def test_the_manifest_agrees_with_the_server():
             assert described["default"] == json.loads(json.dumps(defaults[name]))
 
 
+@pytest.mark.slow
 def test_a_blueprint_from_preview_to_a_click_on_its_graph(tmp_path):
     text = STUCK.replace("The goal.", '<img src=x onerror="document.body.remove()">')
     file = write(tmp_path / "project" / "A.lean", text)
@@ -109,6 +111,7 @@ def test_a_blueprint_from_preview_to_a_click_on_its_graph(tmp_path):
         expect(view.locator("svg a.proved")).to_have_count(2)
 
 
+@pytest.mark.slow
 def test_a_counterexample_on_a_false_theorem_and_a_repair_on_a_true_one(tmp_path):
     text = """
         theorem wrong (a b : Nat) : a - b + b = a := by omega
@@ -132,6 +135,7 @@ def test_a_counterexample_on_a_false_theorem_and_a_repair_on_a_true_one(tmp_path
         wait_until(lambda: [m["pos"]["line"] for m in lean_messages(file)] == [1])
 
 
+@pytest.mark.slow
 def test_reasoning_in_markdown_with_no_lean_file_open(tmp_path):
     file = write(
         tmp_path / "project" / "Notes.md", "We buy 6 × 7 = 42 eggs.\nSo 42 − 5 = 38 are left.\n"
