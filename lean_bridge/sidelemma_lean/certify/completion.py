@@ -70,21 +70,22 @@ async def verify_completion(
     if isinstance(judgement, Rejection):
         return rejected(f"the kernel rejects the file: {judgement.reason}")
     fault = _new_error(known_errors, errors) or _change(judgement)
+    regression = _regression(judgement, policy)
     try:
         targets = _targets(judgement, declaration, before.path)
     except SidelemmaError:
         if needs_target:
             raise
-        return [Verdict(None, reason=fault or _regression(judgement, policy))]
+        return [Verdict(None, reason=fault or regression)]
     return [
         Verdict(
             target.name,
             target.line,
-            fault or _unfinished(target, judgement, policy) or _regression(judgement, policy),
+            fault or _unfinished(target, judgement, policy) or regression,
             tuple(sorted(target.after.axioms | target.after.native)),
             is_left_open=target.was_open
             and target.name in target.after.sorries
-            and not (fault or _regression(judgement, policy)),
+            and not (fault or regression),
         )
         for target in targets
     ]

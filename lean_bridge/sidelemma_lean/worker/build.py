@@ -15,6 +15,7 @@ from pathlib import Path
 from sidelemma_lean import process
 from sidelemma_lean.cache import cache_folder, exclusive, is_whole, seal
 from sidelemma_lean.errors import NoWorker, SidelemmaError
+from sidelemma_lean.tasks import task_group
 from sidelemma_lean.toolchain import Toolchain
 from sidelemma_lean.worker.self_test import self_test
 
@@ -103,14 +104,11 @@ class _Build:
         imports = {name: _OWN_IMPORT.findall(text) for name, text in _modules().items()}
         keys: dict[str, str] = {}
         elaborated = {name: asyncio.Event() for name in imports}
-        try:
-            async with asyncio.TaskGroup() as group:
-                for name in graphlib.TopologicalSorter(imports).static_order():
-                    keys[name] = _digest(_modules()[name], *(keys[i] for i in imports[name]))
-                    needs = [elaborated[i] for i in imports[name]]
-                    group.create_task(self._compile(name, keys[name], needs, elaborated[name]))
-        except ExceptionGroup as failures:
-            raise failures.exceptions[0] from None
+        async with task_group() as group:
+            for name in graphlib.TopologicalSorter(imports).static_order():
+                keys[name] = _digest(_modules()[name], *(keys[i] for i in imports[name]))
+                needs = [elaborated[i] for i in imports[name]]
+                group.create_task(self._compile(name, keys[name], needs, elaborated[name]))
         program = self._folder / f"worker{_SUFFIX}"
         objects = [self._output(name, ".o") for name in imports]
         await self._call("leanc", "-leanshared", "-o", program, *objects, *self._link_flags())

@@ -8,7 +8,7 @@ from dataclasses import replace
 from sidelemma.api import hole as holes
 from sidelemma.api.dependencies import dependencies
 from sidelemma.api.memory import Memory
-from sidelemma.api.models import Models
+from sidelemma.api.models import Models, at_most
 from sidelemma.api.prove import each_hole, with_log
 from sidelemma.api.results import Open, Proved, Result
 from sidelemma.api.settings import Settings
@@ -84,8 +84,7 @@ async def _plan_hole(
     failure, warnings = await holes.automate(lease, searches, settings)
     if warnings or not isinstance(failure, Open):
         return failure, warnings
-    wanted = settings.rules if proves else tuple({"decompose"}.intersection(settings.rules))
-    asking = replace(settings, rules=wanted)
+    asking = settings if proves else at_most("decompose", settings)
     rules = models.rules(hole.snapshot.path, asking, is_public) if models else []
     planner = _Planner(job, memory if rules else None)
     rules = [*holes.resumed(memory, is_public), *rules] if rules else []

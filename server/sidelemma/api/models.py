@@ -21,6 +21,11 @@ def routes_of(settings: Settings) -> dict[str, Route]:
     return {role: Route.of(settings.role_models.get(role, settings.model)) for role in ROLES}
 
 
+def at_most(rule: str, settings: Settings) -> Settings:
+    """With every other rule switched off."""
+    return replace(settings, rules=(rule,) if rule in settings.rules else ())
+
+
 class Models:
     """The models, the spending caps and the run log of one job, however many holes it has."""
 
@@ -129,5 +134,5 @@ class Models:
             return None
         from sidelemma.reasoning.judges import judge_error
 
-        direct = replace(settings, rules=tuple({"direct"}.intersection(settings.rules)))
+        direct = at_most("direct", settings)
         return Counsel(partial(judge_error, broker), self.rules(path, direct), settings.model_time)

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from sidelemma.api.hole import job_for
 from sidelemma.api.models import Models
 from sidelemma.api.prove import with_log
+from sidelemma.api.scratch import library_for, scratch_job
 from sidelemma.api.settings import Settings
 from sidelemma.core import events
 from sidelemma.models.broker import Broker
@@ -13,7 +13,6 @@ from sidelemma.models.protocol import ModelUnusable
 from sidelemma_lean.certify import Certificate
 from sidelemma_lean.errors import SidelemmaError
 from sidelemma_lean.pool import Pool
-from sidelemma_lean.text import Snapshot
 
 LONGEST_PROBLEM = 20_000
 """Characters."""
@@ -60,11 +59,9 @@ async def solve(
     broker = require_models(models, settings)
     if not 0 < len(problem.strip()) <= LONGEST_PROBLEM:
         raise SidelemmaError(f"a problem must have from 1 to {LONGEST_PROBLEM:,} characters.")
-    from sidelemma.reasoning.formalize import PLACEHOLDER
     from sidelemma.reasoning.solve import Plan, Solver
 
-    has_mathlib = (await pool.project(path)).source_of("Mathlib") is not None
-    header = "import Mathlib\n\n" * has_mathlib + "set_option autoImplicit false\n\n"
+    library = await library_for(pool, path)
     plan = Plan(
         rounds=settings.rounds,
         statements=settings.statements,
@@ -74,12 +71,9 @@ async def solve(
         automates="automation" in settings.rules,
         has_statement_judge=settings.statement_judge,
         has_completeness_judge=settings.completeness_judge,
-        library="Mathlib" if has_mathlib else "",
+        library=library,
     )
-    snapshot = Snapshot(path, header + PLACEHOLDER)
-    async with pool.lease(snapshot, settings.build) as lease:
-        (hole,) = await lease.backend.holes(snapshot)
-        job = job_for(lease, hole, settings, with_log(listener, models))
+    async with scratch_job(pool, path, library, settings, with_log(listener, models)) as job:
         solver = Solver(broker, job, problem.strip(), plan)
         done = await solver.run()
         job.log("verdict", certified=done.proof is not None, reason=done.reason)

@@ -1,13 +1,12 @@
 """Checking informal solutions step by step, and choosing among them."""
 
 from collections.abc import AsyncGenerator, Iterable
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sidelemma.api.hole import job_for
-from sidelemma.api.models import Models
+from sidelemma.api.models import Models, at_most
 from sidelemma.api.prove import with_log
+from sidelemma.api.scratch import library_for, scratch_job
 from sidelemma.api.settings import Settings
 from sidelemma.api.solve import LONGEST_PROBLEM
 from sidelemma.core import events
@@ -17,7 +16,6 @@ from sidelemma.reasoning.scoring.choice import DEFAULT_ALPHA, Method
 from sidelemma.reasoning.steps.results import Exercise, Ranking
 from sidelemma_lean.errors import SidelemmaError
 from sidelemma_lean.pool import Pool
-from sidelemma_lean.text import Snapshot
 
 if TYPE_CHECKING:
     from sidelemma.reasoning.steps.pipeline import Course
@@ -69,7 +67,7 @@ def _course(path: Path, settings: Settings, models: Models | None, library: str)
 
     scorer = load_scorer(Path(settings.scorer).expanduser() if settings.scorer else DEFAULT)
     alpha = next(a for a in (settings.alpha, scorer.alpha, DEFAULT_ALPHA) if a is not None)
-    direct = replace(settings, rules=tuple({"direct"}.intersection(settings.rules)))
+    direct = at_most("direct", settings)
     plan = Plan(
         statements=settings.step_statements,
         memory=settings.memory,
@@ -102,7 +100,6 @@ async def check_steps(
     listener: events.Listener = events.ignore,
 ) -> AsyncGenerator[Ranking, None]:
     """One result for each exercise, from one Lean process. `path` only picks the project."""
-    from sidelemma.reasoning.formalize import PLACEHOLDER
     from sidelemma.reasoning.steps.pipeline import Pipeline
 
     settings = settings or Settings()
@@ -110,13 +107,9 @@ async def check_steps(
     listener(events.Loading(path))
     # Arithmetic needs no import, and Mathlib takes seconds to load.
     has_formalizer = "step_formalizer" in _brokers(models, settings)
-    has_mathlib = has_formalizer and (await pool.project(path)).source_of("Mathlib") is not None
-    course = _course(path, settings, models, "Mathlib" * has_mathlib)
-    header = "import Mathlib\n\n" * has_mathlib + "set_option autoImplicit false\n\n"
-    snapshot = Snapshot(path, header + PLACEHOLDER)
-    async with pool.lease(snapshot, settings.build) as lease:
-        (hole,) = await lease.backend.holes(snapshot)
-        job = job_for(lease, hole, settings, with_log(listener, models))
+    library = await library_for(pool, path) if has_formalizer else ""
+    course = _course(path, settings, models, library)
+    async with scratch_job(pool, path, library, settings, with_log(listener, models)) as job:
         for exercise in exercises:
             if fault := fault_in(exercise):
                 raise SidelemmaError(f"{fault}.")

@@ -16,6 +16,7 @@ from sidelemma_lean.certify import verify_completion
 from sidelemma_lean.memory import Room
 from sidelemma_lean.modules import by_home, read_modules, real
 from sidelemma_lean.project import CONFIGURATION_FILES
+from sidelemma_lean.tasks import task_group
 
 Verdicts = list[tuple[Path, Verdict]]
 
@@ -40,11 +41,8 @@ class Review:
                 finally:
                     self.audience.finish(path)
 
-        try:
-            async with asyncio.TaskGroup() as group:
-                tasks = [group.create_task(in_turn(path)) for path in paths]
-        except ExceptionGroup as failures:
-            raise failures.exceptions[0] from None
+        async with task_group() as group:
+            tasks = [group.create_task(in_turn(path)) for path in paths]
         return [pair for task in tasks for pair in task.result()]
 
     async def submissions(self, paths: Sequence[Path], before: Snapshot) -> Verdicts:

@@ -12,6 +12,7 @@ from sidelemma.core.graph import Graph, Lemma, Node, Reduction
 from sidelemma.core.turns import Turns
 from sidelemma_lean.backend import Backend, Closed, Goal, Hole, Limits, Partial, Policy
 from sidelemma_lean.certify import Refutation
+from sidelemma_lean.tasks import task_group
 
 _PATIENT = Limits(seconds=2.0, heartbeats=30_000)
 
@@ -138,12 +139,9 @@ async def _prove_all(parent: Task, lemmas: Sequence[Lemma], rules: Sequence[Rule
                 await _prove(Task(parent.job.below(lemma), (*parent.path, lemma)), lemma, rules)
 
     if not any(lemma in graph.failed for lemma in lemmas):
-        try:
-            async with turns.lent(), asyncio.TaskGroup() as group:
-                for lemma in (lemma for lemma in lemmas if not graph.is_proved(lemma)):
-                    group.create_task(in_turn(lemma))
-        except ExceptionGroup as failures:
-            raise failures.exceptions[0] from None
+        async with turns.lent(), task_group() as group:
+            for lemma in (lemma for lemma in lemmas if not graph.is_proved(lemma)):
+                group.create_task(in_turn(lemma))
     return all(map(graph.is_proved, lemmas))
 
 

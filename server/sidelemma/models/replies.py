@@ -31,6 +31,11 @@ def lean_blocks(reply: str) -> list[str]:
     return marked or [code for label, code in blocks if not label]
 
 
+def last_block(reply: str) -> str:
+    """Empty if there is none."""
+    return "".join(lean_blocks(reply)[-1:])
+
+
 def without_thoughts(reply: str) -> str:
     return _THOUGHTS.sub("", reply).strip()
 

@@ -38,6 +38,14 @@ class Objection:
     text: str
 
 
+@dataclass(frozen=True)
+class Rejected:
+    """An earlier attempt, as the formaliser is reminded of it."""
+
+    statement: str
+    reason: str
+
+
 def _pieces(found: list[Outlined], answer: str | None = None) -> list[str]:
     """Of the theorem only the statement is taken. `answer` is a form for another value."""
     *_, main = (one for one in found if one.kind in ("theorem", "example"))

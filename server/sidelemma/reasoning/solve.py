@@ -12,9 +12,9 @@ from sidelemma.core.search import Job
 from sidelemma.core.solve import Proved, solve
 from sidelemma.models.broker import Broker, NoReply
 from sidelemma.models.protocol import Prompt, Reply, Request
-from sidelemma.models.replies import lean_blocks, prose, without_thoughts
+from sidelemma.models.replies import last_block, prose, without_thoughts
 from sidelemma.reasoning.answers import answer_in
-from sidelemma.reasoning.formalize import Objection, Statement, guarded
+from sidelemma.reasoning.formalize import Objection, Rejected, Statement, guarded
 from sidelemma.reasoning.judges import judge_error, ruling
 from sidelemma.rules import DEFAULT_RULES
 from sidelemma.rules.briefing import briefing, feedback, prompt
@@ -47,12 +47,6 @@ class Round:
     proof: Proved | None = None
     reason: str = ""
     """Why there is no certificate."""
-
-
-@dataclass(frozen=True)
-class _Rejected:
-    statement: str
-    reason: str
 
 
 @dataclass(frozen=True)
@@ -115,13 +109,13 @@ class Solver:
                 return await self._filtered(proof)
         return replace(self.last, reason=f"{plan.proofs} proofs failed (`attempts`)")
 
-    async def _formalize(self, rejected: Sequence[_Rejected]) -> Reply:
+    async def _formalize(self, rejected: Sequence[Rejected]) -> Reply:
         earlier = prompt(self._job, "statements", rejected=rejected)
         return await self._ask("formalizer", self._case(), earlier)
 
-    async def _judged(self, reply: Reply) -> Statement | Retry[_Rejected]:
+    async def _judged(self, reply: Reply) -> Statement | Retry[Rejected]:
         """The judge sees only what elaborates, and no reasoning that could sway it."""
-        job, plan, code = self._job, self._plan, "".join(lean_blocks(reply.text)[-1:])
+        job, plan, code = self._job, self._plan, last_block(reply.text)
         found = await guarded(job, code, self.last.answer or "", plan.seconds)
         if isinstance(found, Statement) and plan.has_statement_judge:
             case = self._case(reasoning="", lean=found.text)
@@ -132,7 +126,7 @@ class Solver:
         if isinstance(found, Statement):
             return found
         self.last = replace(self.last, reason=found.text)
-        return Retry(_Rejected(code, found.text))
+        return Retry(Rejected(code, found.text))
 
     async def _prove(self, statement: Statement) -> Proved | _MathError | None:
         plan, broker = self._plan, self._broker
@@ -146,7 +140,7 @@ class Solver:
         bench, job.was_automated = Workbench(job, plan.seconds / 2), plan.automates
 
         async def check(reply: Reply) -> Proved | _MathError | Retry[Failure]:
-            review, code = await reviewed(bench, reply), "".join(lean_blocks(reply.text)[-1:])
+            review, code = await reviewed(bench, reply), last_block(reply.text)
             if review.proof:
                 return review.proof
             said = feedback(job, review)

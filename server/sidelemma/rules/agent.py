@@ -22,7 +22,7 @@ from sidelemma.models.protocol import (
 )
 from sidelemma.models.replies import lean_blocks, prose
 from sidelemma.rules.briefing import briefing, feedback, prompt
-from sidelemma.rules.direct import reviewed
+from sidelemma.rules.direct import reviewed, unless_given_up
 from sidelemma.rules.tools import LEAN_TOOLS, Desk, Reach, Tool, project_tools
 from sidelemma.rules.workbench import Workbench
 
@@ -115,14 +115,9 @@ def agent(
             said = feedback(job, review, with_lines=reach is not None)
             return Retry(prompt(job, "objection", feedback=said))
 
-        try:
-            found = await refine(prover.work, verify, attempts, memory=1)
-        except NoReply as error:
-            job.setback = str(error)
-            return
-        if found is None:
-            job.setback = f"the agent handed in no proof {attempts} times (`attempts`)"
-        else:
+        trying = refine(prover.work, verify, attempts, memory=1)
+        why = f"the agent handed in no proof {attempts} times (`attempts`)"
+        if found := await unless_given_up(job, trying, why):
             yield found
 
     return rule

@@ -14,7 +14,7 @@ from sidelemma.models.broker import Broker, NoReply
 from sidelemma.models.protocol import Prompt, Reply, Request
 from sidelemma.models.replies import lean_blocks, prose, verdict
 from sidelemma.rules.briefing import briefing, prompt
-from sidelemma.rules.direct import Failure, proposer, without_proof
+from sidelemma.rules.direct import Failure, proposer, unless_given_up, without_proof
 from sidelemma.rules.mending import Complaint
 from sidelemma.rules.sketches import Sketch, Sketcher
 from sidelemma.rules.workbench import Review
@@ -119,13 +119,9 @@ def decompose(broker: Broker, planning: Planning) -> Rule:
         lessons: list[Failure] = []
         for _ in range(planning.sketches):
             propose = proposer(broker, job, PLANNER, (goal, _surroundings(task)))
-            try:
-                found = await refine(propose, check, planning.attempts, planning.memory, lessons)
-            except NoReply as error:
-                job.setback = str(error)
-                return
-            if found is None:
-                job.setback = f"no sketch was accepted in {planning.attempts} tries (`attempts`)"
+            trying = refine(propose, check, planning.attempts, planning.memory, lessons)
+            why = f"no sketch was accepted in {planning.attempts} tries (`attempts`)"
+            if not (found := await unless_given_up(job, trying, why)):
                 return
             sketch, attempt = found
             yield (reduction := await sketcher.entered(sketch, attempt.idea))

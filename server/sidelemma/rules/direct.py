@@ -2,19 +2,21 @@
 
 from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from sidelemma.core.graph import Reduction
 from sidelemma.core.refine import Retry, refine
 from sidelemma.core.search import Job, Rule, Task
 from sidelemma.models.broker import Broker, NoReply
 from sidelemma.models.protocol import Prompt, Reply, Request
-from sidelemma.models.replies import lean_blocks, prose
+from sidelemma.models.replies import last_block, lean_blocks, prose
 from sidelemma.rules.briefing import briefing, feedback, prompt
 from sidelemma.rules.mending import Complaint
 from sidelemma.rules.workbench import Review, Workbench
 
 ROLE = "prover"
 
+_T = TypeVar("_T")
 _WHY_NO_PROOF = {
     "done": "the reply had no `lean` block",
     "cut": "the reply reached `reply_tokens` before its `lean` block; reason more briefly",
@@ -56,6 +58,17 @@ def proposer(
     return propose
 
 
+async def unless_given_up(job: Job, trying: Awaitable[_T | None], why: str) -> _T | None:
+    """With nothing found, the job keeps the cause: that no reply came, or else `why`."""
+    try:
+        found = await trying
+    except NoReply as error:
+        found, why = None, str(error)
+    if found is None:
+        job.setback = why
+    return found
+
+
 def direct(
     broker: Broker, bench_for: Callable[[Job], Workbench], attempts: int, memory: int
 ) -> Rule:
@@ -66,17 +79,12 @@ def direct(
             review = await reviewed(bench, reply)
             if review.proof:
                 return bench.reduction(review.proof)
-            return Retry(Failure(prose(reply.text), "".join(lean_blocks(reply.text)[-1:]), review))
+            return Retry(Failure(prose(reply.text), last_block(reply.text), review))
 
         propose = proposer(broker, job, ROLE, [await briefing(job)])
-        try:
-            found = await refine(propose, check, attempts, memory)
-        except NoReply as error:
-            job.setback = str(error)
-            return
-        if found is None:
-            job.setback = f"the model failed {attempts} times (`attempts`)"
-        else:
+        trying = refine(propose, check, attempts, memory)
+        why = f"the model failed {attempts} times (`attempts`)"
+        if found := await unless_given_up(job, trying, why):
             yield found
 
     return rule

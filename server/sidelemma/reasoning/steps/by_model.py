@@ -9,8 +9,8 @@ from sidelemma.core.search import Job, Rule
 from sidelemma.core.solve import Proved, solve
 from sidelemma.models.broker import Broker
 from sidelemma.models.protocol import Prompt, Reply, Request
-from sidelemma.models.replies import lean_blocks, prose, verdict
-from sidelemma.reasoning.formalize import Objection, Statement, guarded
+from sidelemma.models.replies import last_block, prose, verdict
+from sidelemma.reasoning.formalize import Objection, Rejected, Statement, guarded
 from sidelemma.reasoning.judges import ruling
 from sidelemma.reasoning.steps.by_rule import Read
 from sidelemma.reasoning.steps.results import State, Step
@@ -42,12 +42,6 @@ class Stated:
     """Its statement may have a hypothesis, or a definition that could serve as one."""
 
 
-@dataclass(frozen=True)
-class _Rejected:
-    statement: str
-    reason: str
-
-
 def _is_outright(found: object) -> bool:
     return isinstance(found, Proved) and not found.certificate.depends_on
 
@@ -73,7 +67,7 @@ class StepCheck:
         remark = f"no statement was accepted; the last: {' '.join(self._objection.split())[:300]}"
         return Stated(replace(step, state="unformalized", remark=remark))
 
-    async def _formalize(self, rejected: Sequence[_Rejected]) -> Reply:
+    async def _formalize(self, rejected: Sequence[Rejected]) -> Reply:
         job, role, may_skip = self._job, "step_formalizer", not self._read.is_numerical
         system = prompt(job, role, library=self._plan.library, may_skip=may_skip)
         parts = (self._shown(), prompt(job, "statements", rejected=rejected))
@@ -83,8 +77,8 @@ class StepCheck:
     def _shown(self, lean: str = "") -> str:
         return prompt(self._job, "step", **self._case, lean=lean)
 
-    async def _accepted(self, reply: Reply) -> Statement | Step | Retry[_Rejected]:
-        job, code = self._job, "".join(lean_blocks(reply.text)[-1:])
+    async def _accepted(self, reply: Reply) -> Statement | Step | Retry[Rejected]:
+        job, code = self._job, last_block(reply.text)
         found: Statement | Objection
         if code or not verdict(prose(reply.text), ("unneeded",)):
             found = await guarded(job, code, "", self._plan.seconds)
@@ -100,7 +94,7 @@ class StepCheck:
         if isinstance(found, Statement):
             return found
         self._objection = found.text
-        return Retry(_Rejected(code, found.text))
+        return Retry(Rejected(code, found.text))
 
     async def _settled(self, statement: Statement) -> Stated:
         (search,) = self._job.on(statement.hole, self._plan.seconds)

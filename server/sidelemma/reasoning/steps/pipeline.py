@@ -1,6 +1,5 @@
 """Safe, for one problem: get solutions, divide them, check each step, score them and choose."""
 
-import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -18,6 +17,7 @@ from sidelemma.reasoning.steps.by_model import Plan, Stated, StepCheck, without_
 from sidelemma.reasoning.steps.by_rule import Piece, Read, read_all
 from sidelemma.reasoning.steps.results import Exercise, Ranking, Solution, Step
 from sidelemma.reasoning.steps.split import split
+from sidelemma_lean.tasks import task_group
 
 _T = TypeVar("_T")
 _Work = Callable[[Broker, Job], Awaitable[_T]]
@@ -86,12 +86,9 @@ class Pipeline:
                     except NoReply as error:
                         self._setback = self._setback or str(error)
 
-        try:
-            async with asyncio.TaskGroup() as group:
-                for _ in range(self._course.width):
-                    group.create_task(attend())
-        except ExceptionGroup as failures:
-            raise failures.exceptions[0] from None
+        async with task_group() as group:
+            for _ in range(self._course.width):
+                group.create_task(attend())
         return {name: done[name] for name in works if name in done}
 
     async def _sampled(self) -> list[str]:

@@ -1,0 +1,31 @@
+"""The file in which problems and steps that come in words are stated. It is never written."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from sidelemma.api.hole import job_for
+from sidelemma.api.settings import Settings
+from sidelemma.core.events import Listener
+from sidelemma.core.search import Job
+from sidelemma_lean.pool import Pool
+from sidelemma_lean.text import Snapshot
+
+
+async def library_for(pool: Pool, path: Path) -> str:
+    """`Mathlib` if the project has it; otherwise empty."""
+    return "Mathlib" if (await pool.project(path)).source_of("Mathlib") else ""
+
+
+@asynccontextmanager
+async def scratch_job(
+    pool: Pool, path: Path, library: str, settings: Settings, listener: Listener
+) -> AsyncIterator[Job]:
+    """On the placeholder of a file that imports just `library`."""
+    from sidelemma.reasoning.formalize import PLACEHOLDER
+
+    imports = f"import {library}\n\n" if library else ""
+    snapshot = Snapshot(path, f"{imports}set_option autoImplicit false\n\n{PLACEHOLDER}")
+    async with pool.lease(snapshot, settings.build) as lease:
+        (hole,) = await lease.backend.holes(snapshot)
+        yield job_for(lease, hole, settings, listener)
