@@ -6,7 +6,7 @@ from pathlib import Path
 
 import conda_forge
 
-from sidelemma_lean.toolchain import find_lean
+from sidelemma_lean.lake.toolchain import find_lean
 
 VERSION = "4.33.0"
 

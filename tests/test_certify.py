@@ -6,7 +6,7 @@ import pytest
 
 from sidelemma_lean.backend import Fill, Policy, Rejection
 from sidelemma_lean.certify import Certificate, certify_fill
-from sidelemma_lean.text import Edit, Snapshot, Span
+from sidelemma_lean.source.text import Edit, Snapshot, Span
 
 FALSE = "theorem t : 2 ^ 10 = 1000 := by\n  sorry\n"
 EASY = "theorem t (n : Nat) : n ≤ n + 1 := by\n  sorry\n"

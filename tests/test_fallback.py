@@ -11,9 +11,9 @@ from harness import CASES, sidelemma, write
 from sidelemma import api
 from sidelemma_lean.backend import Policy
 from sidelemma_lean.cache import is_whole, premise_index_path, seal
-from sidelemma_lean.lexer import code_of
 from sidelemma_lean.lsp_backend import gate
 from sidelemma_lean.lsp_backend.commands import commands, header_of
+from sidelemma_lean.source.lexer import code_of
 
 EASY = "example : 1 < 2 := sorry\n"
 

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from sidelemma_lean.backend import Hole
-from sidelemma_lean.layout import layouts
-from sidelemma_lean.text import Snapshot, Span
+from sidelemma_lean.source.layout import layouts
+from sidelemma_lean.source.text import Snapshot, Span
 
 STEPS = "intro n\ncases n with\n| zero =>\n  rfl"
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harness import ROOT
-from sidelemma_lean.text import Edit, Position, Snapshot, Span, follow
+from sidelemma_lean.source.text import Edit, Position, Snapshot, Span, follow
 
 texts = st.lists(st.sampled_from(["a", " ", "é", "∀", "𝔽", "\n", "\r\n", "\u2028", "\x0c"])).map(
     "".join

@@ -11,8 +11,8 @@ import pytest
 from harness import SIDELEMMA, is_running, wait_until, write
 from sidelemma_lean.backend import Closed, Failed, Goal, Limits, Policy, Progress
 from sidelemma_lean.cache import cache_folder
-from sidelemma_lean.pool import Pool
-from sidelemma_lean.text import Snapshot
+from sidelemma_lean.running.pool import Pool
+from sidelemma_lean.source.text import Snapshot
 
 TEXT = """import Lean
 elab "spin" : tactic => do repeat Lean.Core.checkSystem s!"round {← IO.monoMsNow}"

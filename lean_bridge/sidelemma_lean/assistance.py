@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from sidelemma_lean.text import Edit, Snapshot, Span
+from sidelemma_lean.source.text import Edit, Snapshot, Span
 
 _TRAILING = re.compile(r"(?<=\S)(?>(?:\s++|(?<=\n)--[^\n]*+|(?<=\n)/-(?s:.*?)-/)+)\Z")
 

@@ -8,7 +8,7 @@ from typing import Literal, Protocol
 
 from sidelemma_lean.assistance import Fault, Outlined, Problem, Setting
 from sidelemma_lean.declarations import Declaration, Vertex
-from sidelemma_lean.text import Edit, Position, Snapshot, Span
+from sidelemma_lean.source.text import Edit, Position, Snapshot, Span
 
 Role = Literal["proof", "data", "statement", "unreached", "broken"]
 

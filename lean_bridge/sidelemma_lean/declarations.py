@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from sidelemma_lean.text import Position, Span
+from sidelemma_lean.source.text import Position, Span
 
 
 @dataclass(frozen=True)

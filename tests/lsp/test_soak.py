@@ -12,7 +12,7 @@ from lsprotocol import types
 
 from harness import is_running, lean_messages, write
 from lsp_harness import eventually
-from sidelemma_lean.memory import private_bytes
+from sidelemma_lean.running.memory import private_bytes
 
 pytestmark = pytest.mark.slow
 

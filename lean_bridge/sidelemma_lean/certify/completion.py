@@ -8,9 +8,9 @@ from pathlib import Path
 from sidelemma_lean.backend import Comparison, Judgement, Message, Policy, Rejection
 from sidelemma_lean.certify import axioms
 from sidelemma_lean.errors import LeanStopped, SidelemmaError
-from sidelemma_lean.pool import Pool
-from sidelemma_lean.project import project_root
-from sidelemma_lean.text import Snapshot
+from sidelemma_lean.lake.project import project_root
+from sidelemma_lean.running.pool import Pool
+from sidelemma_lean.source.text import Snapshot
 
 
 @dataclass(frozen=True)

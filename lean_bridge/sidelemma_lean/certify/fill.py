@@ -6,8 +6,8 @@ from sidelemma_lean.backend import Backend, Fill, Hole, Policy, Rejection
 from sidelemma_lean.certify import axioms
 from sidelemma_lean.certify._seal import SEAL, Sealed
 from sidelemma_lean.errors import LeanStopped
-from sidelemma_lean.layout import layouts
-from sidelemma_lean.text import Snapshot
+from sidelemma_lean.source.layout import layouts
+from sidelemma_lean.source.text import Snapshot
 
 
 @dataclass(frozen=True)

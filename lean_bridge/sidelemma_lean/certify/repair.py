@@ -7,7 +7,7 @@ from sidelemma_lean.backend import Backend, Policy, Rejection
 from sidelemma_lean.certify import axioms
 from sidelemma_lean.certify._seal import SEAL, Sealed
 from sidelemma_lean.errors import LeanStopped
-from sidelemma_lean.text import Edit, Snapshot, Span, narrowed
+from sidelemma_lean.source.text import Edit, Snapshot, Span, narrowed
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Literal
 
 from sidelemma_lean.declarations import Support
+from sidelemma_lean.source.text import Position
 from sidelemma_lean.survey.findings import Entry, Error, Findings, Flaw, Kind
-from sidelemma_lean.text import Position
 
 State = Literal["proved", "sorry", "conditional", "axiom", "native", "unsafe", "error"]
 

@@ -4,13 +4,13 @@ from collections.abc import Iterable
 
 from sidelemma_lean.assistance import Fault
 from sidelemma_lean.backend import Evidence, Fill, Footing, Mended, Policy, Rejection
-from sidelemma_lean.lexer import tokens
 from sidelemma_lean.lsp_backend import gate, printing
 from sidelemma_lean.lsp_backend.commands import Command, command_at, commands
 from sidelemma_lean.lsp_backend.printing import SORRY
 from sidelemma_lean.lsp_backend.probes import FILLED, OPEN, Seen, Trial, has_sorry
 from sidelemma_lean.lsp_backend.server import Report, Server, cut
-from sidelemma_lean.text import Edit, Snapshot, Span
+from sidelemma_lean.source.lexer import tokens
+from sidelemma_lean.source.text import Edit, Snapshot, Span
 
 _NOTHING = Footing(frozenset(), frozenset(), frozenset())
 _UNFINISHED = Rejection("its declaration rests on another that has a sorry or an error")

@@ -7,9 +7,9 @@ import json
 import re
 from typing import Any, Self
 
-from sidelemma_lean import process
 from sidelemma_lean.errors import LeanStopped
-from sidelemma_lean.project import Project
+from sidelemma_lean.lake.project import Project
+from sidelemma_lean.running import process
 
 _LENGTH = re.compile(rb"Content-Length: (\d+)")
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from sidelemma_lean.lexer import Token, tokens, with_depth
-from sidelemma_lean.text import Span
+from sidelemma_lean.source.lexer import Token, tokens, with_depth
+from sidelemma_lean.source.text import Span
 
 THEOREMS = frozenset({"theorem", "lemma", "example"})
 DECLARING = THEOREMS | {"def", "abbrev", "instance", "opaque", "axiom"}

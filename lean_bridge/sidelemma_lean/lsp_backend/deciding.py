@@ -7,7 +7,7 @@ from sidelemma_lean.backend import Evaluated, Hole, Policy, Rejection
 from sidelemma_lean.lsp_backend import gate, printing
 from sidelemma_lean.lsp_backend.audit import footing
 from sidelemma_lean.lsp_backend.server import Server, cut
-from sidelemma_lean.text import Snapshot, Span
+from sidelemma_lean.source.text import Snapshot, Span
 
 
 async def _accepted(

@@ -12,15 +12,15 @@ from pathlib import Path
 from sidelemma_lean import assistance, backend
 from sidelemma_lean.backend import Fill, Goal, Hole, Limits, Policy, Rejection
 from sidelemma_lean.declarations import Declaration, Vertex
-from sidelemma_lean.draft import Draft
 from sidelemma_lean.errors import LeanStopped, SidelemmaError
-from sidelemma_lean.lexer import NAME
+from sidelemma_lean.lake.project import Project
 from sidelemma_lean.lsp_backend import audit, deciding, gate, ladder, reading, refuting, survey
 from sidelemma_lean.lsp_backend.commands import command_at
 from sidelemma_lean.lsp_backend.probes import Seen, Trial, see_holes
 from sidelemma_lean.lsp_backend.server import Report, Server, cut
-from sidelemma_lean.project import Project
-from sidelemma_lean.text import Snapshot, Span
+from sidelemma_lean.source.draft import Draft
+from sidelemma_lean.source.lexer import NAME
+from sidelemma_lean.source.text import Snapshot, Span
 
 _GRACE_SECONDS = 2.0
 """A candidate runs with its whole declaration, which its limit does not allow for."""

@@ -7,9 +7,9 @@ in the file can go round it, or answer for `#print`.
 import re
 
 from sidelemma_lean.backend import Fill, Policy
-from sidelemma_lean.lexer import BRACKETS, Token, code_of, tokens
+from sidelemma_lean.lake.project import Setup
 from sidelemma_lean.lsp_backend.commands import DECLARING, KEYWORDS, commands
-from sidelemma_lean.project import Setup
+from sidelemma_lean.source.lexer import BRACKETS, Token, code_of, tokens
 
 _CODE = r"run_(?:cmd|elab|meta|tac|conv)|by_elab|elab|elab_rules|d?simproc\w*|initialize"
 _METAPROGRAM = re.compile(rf"skipKernelTC|\b(?:{_CODE}|Lean)\b")

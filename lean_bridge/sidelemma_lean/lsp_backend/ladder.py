@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from sidelemma_lean.lexer import NAME
 from sidelemma_lean.lsp_backend.commands import commands
-from sidelemma_lean.text import Snapshot
+from sidelemma_lean.source.lexer import NAME
+from sidelemma_lean.source.text import Snapshot
 
 _RELATION = re.compile(r"[=≠<>≤≥∈∉∣∧∨↔¬∀∃⊆]|\b(?:True|False)\b")
 _NOT_DATA = re.compile(r"→|\b(?:Type|Sort|Prop)\b")

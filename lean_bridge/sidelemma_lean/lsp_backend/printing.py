@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from sidelemma_lean.lexer import NAME, Token
 from sidelemma_lean.lsp_backend.commands import Command, commands
 from sidelemma_lean.lsp_backend.server import Server
-from sidelemma_lean.text import Edit, Snapshot
+from sidelemma_lean.source.lexer import NAME, Token
+from sidelemma_lean.source.text import Edit, Snapshot
 
 SORRY = "sorryAx"
 _PRIVATE = re.compile(r"_private\.(?:«[^»]*»|[^\s«])*?\.0\.")

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sidelemma_lean.backend import Fill, Hole, Role
-from sidelemma_lean.lexer import Token, tokens
 from sidelemma_lean.lsp_backend.commands import Command, command_at, commands, header_of
 from sidelemma_lean.lsp_backend.printing import SORRY, shown
 from sidelemma_lean.lsp_backend.server import Report, Server, cut
-from sidelemma_lean.text import Edit, Snapshot, Span
+from sidelemma_lean.source.lexer import Token, tokens
+from sidelemma_lean.source.text import Edit, Snapshot, Span
 
 OPEN, FILLED = "_hole", "_filled"
 """Axioms. The first is as long as `sorry`, so that it moves no text."""

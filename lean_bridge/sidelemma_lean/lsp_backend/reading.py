@@ -11,7 +11,7 @@ from sidelemma_lean.backend import Hole, Policy
 from sidelemma_lean.lsp_backend import gate
 from sidelemma_lean.lsp_backend.commands import SCOPING, Command, commands
 from sidelemma_lean.lsp_backend.server import Report
-from sidelemma_lean.text import Snapshot, Span
+from sidelemma_lean.source.text import Snapshot, Span
 
 _KINDS: dict[str, Literal["theorem", "example", "definition", "noncomputable"]] = {
     "theorem": "theorem",

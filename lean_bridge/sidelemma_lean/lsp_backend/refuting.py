@@ -10,7 +10,7 @@ from sidelemma_lean.lsp_backend.commands import command_at
 from sidelemma_lean.lsp_backend.ladder import Local, locals_of
 from sidelemma_lean.lsp_backend.probes import Seen
 from sidelemma_lean.lsp_backend.server import Server, cut
-from sidelemma_lean.text import Snapshot
+from sidelemma_lean.source.text import Snapshot
 
 _NATURALS, _LISTS = ("0", "1", "2", "3", "7"), ("[]", "[0]", "[1]", "[0, 1]", "[1, 0]")
 _VALUES = {

@@ -11,7 +11,7 @@ from sidelemma_lean.lsp_backend.audit import footing, named
 from sidelemma_lean.lsp_backend.commands import THEOREMS, commands
 from sidelemma_lean.lsp_backend.printing import SORRY, Declared, shown
 from sidelemma_lean.lsp_backend.server import Server
-from sidelemma_lean.text import Snapshot, Span
+from sidelemma_lean.source.text import Snapshot, Span
 
 _ELSEWHERE = "another declaration"
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from sidelemma_lean.declarations import Support
-from sidelemma_lean.text import Position
+from sidelemma_lean.source.text import Position
 
 Kind = Literal["theorem", "definition", "example", "axiom"]
 

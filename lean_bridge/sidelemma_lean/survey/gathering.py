@@ -8,16 +8,16 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from sidelemma_lean.building import Build, refresh
-from sidelemma_lean.choice import choose
 from sidelemma_lean.errors import NoWorker, SidelemmaError
-from sidelemma_lean.memory import Room
-from sidelemma_lean.modules import Module, read_modules, real, with_imports
-from sidelemma_lean.pool import Pool
-from sidelemma_lean.project import Project
+from sidelemma_lean.lake.building import Build, refresh
+from sidelemma_lean.lake.modules import Module, read_modules, real, with_imports
+from sidelemma_lean.lake.project import Project
+from sidelemma_lean.running.choice import choose
+from sidelemma_lean.running.memory import Room
+from sidelemma_lean.running.pool import Pool
+from sidelemma_lean.source.text import Position
 from sidelemma_lean.survey.findings import Entry, Error, Findings, Flaw
 from sidelemma_lean.survey.sources import Source, decoded, described
-from sidelemma_lean.text import Position
 from sidelemma_lean.worker import wire
 from sidelemma_lean.worker.surveyor import Surveyor
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sidelemma_lean.declarations import Support
-from sidelemma_lean.modules import Module
-from sidelemma_lean.project import Project, stamp_of
+from sidelemma_lean.lake.modules import Module
+from sidelemma_lean.lake.project import Project, stamp_of
 from sidelemma_lean.survey.findings import Entry, Flaw
 from sidelemma_lean.worker import wire
 

@@ -12,11 +12,11 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from sidelemma_lean import process
 from sidelemma_lean.cache import cache_folder, exclusive, is_whole, seal
 from sidelemma_lean.errors import NoWorker, SidelemmaError
-from sidelemma_lean.tasks import task_group
-from sidelemma_lean.toolchain import Toolchain
+from sidelemma_lean.lake.toolchain import Toolchain
+from sidelemma_lean.running import process
+from sidelemma_lean.running.tasks import task_group
 from sidelemma_lean.worker.self_test import self_test
 
 _SOURCES = Path(__file__).parent / "lean"

@@ -8,9 +8,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self
 
-from sidelemma_lean import process
 from sidelemma_lean.errors import LeanStopped, SidelemmaError
-from sidelemma_lean.project import Project
+from sidelemma_lean.lake.project import Project
+from sidelemma_lean.running import process
 
 _CANCEL_SECONDS = 0.5
 _TRYING = b"trying "

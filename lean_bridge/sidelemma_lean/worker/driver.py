@@ -9,8 +9,8 @@ from sidelemma_lean.backend import Fill, Goal, Hole, Limits, Policy, Rejection
 from sidelemma_lean.cache import premise_index_path, seal_if_new
 from sidelemma_lean.declarations import Declaration, Vertex
 from sidelemma_lean.errors import SidelemmaError
-from sidelemma_lean.project import Setup
-from sidelemma_lean.text import Snapshot, Span
+from sidelemma_lean.lake.project import Setup
+from sidelemma_lean.source.text import Snapshot, Span
 from sidelemma_lean.worker import inspection, wire
 from sidelemma_lean.worker.host import Host
 

@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import Any
 
-from sidelemma_lean import process
 from sidelemma_lean.backend import Goal, Hole, Limits
 from sidelemma_lean.errors import LeanStopped, SidelemmaError
-from sidelemma_lean.memory import OverMemoryLimit
-from sidelemma_lean.project import Project, Setup
-from sidelemma_lean.resident import Resident, stopped_on, unloadable
-from sidelemma_lean.text import Snapshot, Span
+from sidelemma_lean.lake.project import Project, Setup
+from sidelemma_lean.running import process
+from sidelemma_lean.running.memory import OverMemoryLimit
+from sidelemma_lean.running.resident import Resident, stopped_on, unloadable
+from sidelemma_lean.source.text import Snapshot, Span
 from sidelemma_lean.worker import wire
 from sidelemma_lean.worker.connection import Connection, RequestFailed
 

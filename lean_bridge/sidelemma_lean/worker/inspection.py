@@ -6,8 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from sidelemma_lean.declarations import Declaration, Support
-from sidelemma_lean.project import Project
-from sidelemma_lean.text import Snapshot
+from sidelemma_lean.lake.project import Project
+from sidelemma_lean.source.text import Snapshot
 from sidelemma_lean.worker import wire
 
 

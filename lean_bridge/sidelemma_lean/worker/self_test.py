@@ -4,9 +4,9 @@ from pathlib import Path
 
 from sidelemma_lean.backend import Evidence, Fill, Policy
 from sidelemma_lean.errors import SidelemmaError
-from sidelemma_lean.project import Project
-from sidelemma_lean.text import Edit, Snapshot
-from sidelemma_lean.toolchain import Toolchain
+from sidelemma_lean.lake.project import Project
+from sidelemma_lean.lake.toolchain import Toolchain
+from sidelemma_lean.source.text import Edit, Snapshot
 from sidelemma_lean.worker.driver import Worker
 
 _TEXT = """theorem unknown : 1 = 2 := sorry

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from sidelemma_lean.text import Snapshot
+from sidelemma_lean.source.text import Snapshot
 from sidelemma_lean.worker import wire
 from sidelemma_lean.worker.host import Host
 

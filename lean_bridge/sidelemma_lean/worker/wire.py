@@ -5,8 +5,8 @@ from typing import Any
 
 from sidelemma_lean import assistance, backend
 from sidelemma_lean.declarations import Vertex
-from sidelemma_lean.layout import theorem_text
-from sidelemma_lean.text import Edit, Position, Snapshot, Span
+from sidelemma_lean.source.layout import theorem_text
+from sidelemma_lean.source.text import Edit, Position, Snapshot, Span
 
 Json = dict[str, Any]
 

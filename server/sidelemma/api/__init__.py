@@ -24,8 +24,8 @@ from sidelemma_lean.certify import Certificate, Repair, Suggestion, Verdict
 from sidelemma_lean.certify.standing import Standing
 from sidelemma_lean.declarations import Declaration, Support
 from sidelemma_lean.errors import SidelemmaError
-from sidelemma_lean.pool import Pool
-from sidelemma_lean.text import Edit, Snapshot, Span
+from sidelemma_lean.running.pool import Pool
+from sidelemma_lean.source.text import Edit, Snapshot, Span
 
 __all__ = [
     "Blueprint",

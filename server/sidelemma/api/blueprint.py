@@ -19,9 +19,9 @@ from sidelemma.core.solve import certify, solve
 from sidelemma.rules.lift import from_draft, lifted_draft
 from sidelemma.rules.sketches import fingerprints
 from sidelemma_lean.backend import Hole
-from sidelemma_lean.draft import without_comments
-from sidelemma_lean.pool import Lease, Pool
-from sidelemma_lean.text import Snapshot, Span
+from sidelemma_lean.running.pool import Lease, Pool
+from sidelemma_lean.source.draft import without_comments
+from sidelemma_lean.source.text import Snapshot, Span
 
 _NO_PROGRESS = "search left no case or conjecture that is smaller than the goal"
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from sidelemma.api.settings import Settings
 from sidelemma_lean.certify.standing import Standing, standings
-from sidelemma_lean.memory import Room
-from sidelemma_lean.modules import by_home
-from sidelemma_lean.pool import Pool
+from sidelemma_lean.lake.modules import by_home
+from sidelemma_lean.running.memory import Room
+from sidelemma_lean.running.pool import Pool
 from sidelemma_lean.survey.gathering import Means, gather
 
 

@@ -18,9 +18,9 @@ from sidelemma.rules.refute import refute
 from sidelemma_lean.backend import Goal
 from sidelemma_lean.declarations import Vertex
 from sidelemma_lean.errors import SidelemmaError
-from sidelemma_lean.pool import Lease, Pool
-from sidelemma_lean.project import Project, module_path
-from sidelemma_lean.text import Position, Snapshot, Span
+from sidelemma_lean.lake.project import Project, module_path
+from sidelemma_lean.running.pool import Lease, Pool
+from sidelemma_lean.source.text import Position, Snapshot, Span
 
 NodeStatus = Literal["proved", "conditional", "open", "refuted", "error", "axiom"]
 

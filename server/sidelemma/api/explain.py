@@ -17,9 +17,9 @@ from sidelemma_lean.assistance import Fault
 from sidelemma_lean.backend import Backend, Message, Policy
 from sidelemma_lean.certify import Repair, Suggestion
 from sidelemma_lean.certify.axioms import quoted
-from sidelemma_lean.draft import without_comments, word
-from sidelemma_lean.pool import Pool
-from sidelemma_lean.text import Position, Snapshot, Span
+from sidelemma_lean.running.pool import Pool
+from sidelemma_lean.source.draft import without_comments, word
+from sidelemma_lean.source.text import Position, Snapshot, Span
 
 _NOTHING_SHOWN = (
     "Nothing was shown either way: no counterexample was found, and no repair. "

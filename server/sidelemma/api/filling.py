@@ -19,8 +19,8 @@ from sidelemma.models.protocol import ModelUnusable
 from sidelemma_lean.backend import Hole
 from sidelemma_lean.certify import Certificate
 from sidelemma_lean.errors import SidelemmaError
-from sidelemma_lean.pool import Lease, Pool
-from sidelemma_lean.text import Snapshot, Span, follow
+from sidelemma_lean.running.pool import Lease, Pool
+from sidelemma_lean.source.text import Snapshot, Span, follow
 
 _BRIEF_SHARE = 0.1
 _UNTRIED = Open("the run ended before its turn")

@@ -17,7 +17,7 @@ from sidelemma.rules.explore import exploration_of
 from sidelemma.rules.lift import from_draft
 from sidelemma_lean.backend import Goal, Hole, Partial, Rejection
 from sidelemma_lean.certify import Refutation
-from sidelemma_lean.pool import Lease
+from sidelemma_lean.running.pool import Lease
 
 Finding = tuple[Outcome, tuple[str, ...]]
 """An outcome with its warnings."""

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from sidelemma.api.limits import leased
 from sidelemma.api.settings import Settings
 from sidelemma_lean.declarations import Declaration
-from sidelemma_lean.pool import Pool
-from sidelemma_lean.text import Snapshot, Span
+from sidelemma_lean.running.pool import Pool
+from sidelemma_lean.source.text import Snapshot, Span
 
 
 @dataclass(frozen=True)

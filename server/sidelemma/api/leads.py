@@ -10,7 +10,7 @@ from sidelemma.api.settings import Settings
 from sidelemma.core.graph import Solution
 from sidelemma_lean.backend import Counterexample, Goal, Hole
 from sidelemma_lean.certify import Certificate, Refutation, certify_refutation, certify_script
-from sidelemma_lean.pool import Lease
+from sidelemma_lean.running.pool import Lease
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from contextlib import AbstractAsyncContextManager
 from itertools import accumulate
 
 from sidelemma.api.settings import Settings
-from sidelemma_lean import lexer
 from sidelemma_lean.errors import SidelemmaError
-from sidelemma_lean.pool import Lease, Pool
-from sidelemma_lean.text import Snapshot
+from sidelemma_lean.running.pool import Lease, Pool
+from sidelemma_lean.source import lexer
+from sidelemma_lean.source.text import Snapshot
 
 _BRACKET = re.compile(r"[(\[{⟨⟩}\])]")
 

@@ -16,7 +16,7 @@ from sidelemma.api.step_settings import STEP_CHOICES, STEP_PRESETS
 from sidelemma.models.prices import price_of
 from sidelemma.models.routes import Route
 from sidelemma_lean.errors import SidelemmaError
-from sidelemma_lean.project import home_of
+from sidelemma_lean.lake.project import home_of
 
 FILE_NAME = "sidelemma.toml"
 FORMAT_VERSION = 1

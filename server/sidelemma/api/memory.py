@@ -9,8 +9,8 @@ from sidelemma.api.settings import Settings
 from sidelemma.core.graph import Solution
 from sidelemma_lean.backend import Counterexample, Goal, Hole, Partial
 from sidelemma_lean.certify import Certificate, Refutation, certify_refutation, certify_script
-from sidelemma_lean.draft import Draft
-from sidelemma_lean.pool import Lease
+from sidelemma_lean.running.pool import Lease
+from sidelemma_lean.source.draft import Draft
 
 
 class Memory:

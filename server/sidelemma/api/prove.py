@@ -13,8 +13,8 @@ from sidelemma.core import events
 from sidelemma.models.protocol import ModelUnusable
 from sidelemma_lean.backend import Backend, Hole
 from sidelemma_lean.errors import SidelemmaError
-from sidelemma_lean.pool import Lease, Pool
-from sidelemma_lean.text import Snapshot, Span
+from sidelemma_lean.running.pool import Lease, Pool
+from sidelemma_lean.source.text import Snapshot, Span
 
 _Work = Callable[[Lease, Hole, Settings, events.Listener], Awaitable[Finding]]
 

@@ -7,8 +7,8 @@ from sidelemma.api.results import Errored, Proved
 from sidelemma.api.settings import Settings
 from sidelemma_lean.backend import Rejection
 from sidelemma_lean.certify import certify_script
-from sidelemma_lean.pool import Pool
-from sidelemma_lean.text import Snapshot, Span
+from sidelemma_lean.running.pool import Pool
+from sidelemma_lean.source.text import Snapshot, Span
 
 
 async def recertify(

@@ -7,7 +7,7 @@ from typing import Literal
 from sidelemma.core.solve import Proved as Proved
 from sidelemma_lean.backend import Counterexample, Partial, Scope
 from sidelemma_lean.certify import Certificate
-from sidelemma_lean.text import Position
+from sidelemma_lean.source.text import Position
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from sidelemma.api.hole import job_for
 from sidelemma.api.settings import Settings
 from sidelemma.core.events import Listener
 from sidelemma.core.search import Job
-from sidelemma_lean.pool import Pool
-from sidelemma_lean.text import Snapshot
+from sidelemma_lean.running.pool import Pool
+from sidelemma_lean.source.text import Snapshot
 
 
 async def library_for(pool: Pool, path: Path) -> str:

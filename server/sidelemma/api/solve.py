@@ -12,7 +12,7 @@ from sidelemma.models.broker import Broker
 from sidelemma.models.protocol import ModelUnusable
 from sidelemma_lean.certify import Certificate
 from sidelemma_lean.errors import SidelemmaError
-from sidelemma_lean.pool import Pool
+from sidelemma_lean.running.pool import Pool
 
 LONGEST_PROBLEM = 20_000
 """Characters."""

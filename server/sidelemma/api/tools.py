@@ -12,9 +12,9 @@ from sidelemma.core.search import Job
 from sidelemma.rules.tools import Desk, Reach
 from sidelemma.rules.workbench import Workbench
 from sidelemma_lean.backend import Goal, Hole
-from sidelemma_lean.pool import Pool
-from sidelemma_lean.project import home_of
-from sidelemma_lean.text import Snapshot
+from sidelemma_lean.lake.project import home_of
+from sidelemma_lean.running.pool import Pool
+from sidelemma_lean.source.text import Snapshot
 
 _SEARCHES_A_CALL = 3
 """A call gets this many times `time` for automation in all; a client will not wait for long."""

@@ -3,8 +3,8 @@
 from sidelemma.api.limits import require_within_limits
 from sidelemma.api.settings import Settings
 from sidelemma_lean.certify import Verdict, verify_completion
-from sidelemma_lean.pool import Pool
-from sidelemma_lean.text import Snapshot
+from sidelemma_lean.running.pool import Pool
+from sidelemma_lean.source.text import Snapshot
 
 
 async def verify(

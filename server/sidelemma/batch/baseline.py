@@ -12,7 +12,7 @@ from sidelemma.api import SidelemmaError
 from sidelemma.batch.stored import read_json, shaped
 from sidelemma.output.ci.notes import Row
 from sidelemma.output.files import write_whole
-from sidelemma_lean.modules import real
+from sidelemma_lean.lake.modules import real
 
 FILE_NAME = "sidelemma-baseline.json"
 FORMAT = "sidelemma-baseline"

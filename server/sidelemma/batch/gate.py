@@ -9,7 +9,7 @@ from sidelemma.api import SidelemmaError
 from sidelemma.batch.baseline import Known, here, own_assumptions
 from sidelemma.output.ci.notes import Report, Row
 from sidelemma.output.standings import in_words
-from sidelemma_lean.modules import real
+from sidelemma_lean.lake.modules import real
 
 _BEST_FIRST = ("proved", "unsafe", "native", "axiom", "conditional", "sorry")
 _UNFINISHED = ("conditional", "sorry")

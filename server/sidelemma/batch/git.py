@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from sidelemma.api import SidelemmaError, Snapshot
-from sidelemma_lean.modules import real
+from sidelemma_lean.lake.modules import real
 
 
 def _git(folder: Path, *arguments: str) -> subprocess.CompletedProcess[bytes]:

@@ -16,8 +16,8 @@ from sidelemma.batch.upkeep import Upkeep
 from sidelemma.core import events
 from sidelemma.output import files
 from sidelemma_lean.errors import SidelemmaError
-from sidelemma_lean.memory import Room
-from sidelemma_lean.modules import by_home, real
+from sidelemma_lean.lake.modules import by_home, real
+from sidelemma_lean.running.memory import Room
 
 
 class Audience(Protocol):

@@ -13,10 +13,10 @@ from sidelemma.batch.proving import Audience
 from sidelemma.core.events import Trying
 from sidelemma.output import files
 from sidelemma_lean.certify import verify_completion
-from sidelemma_lean.memory import Room
-from sidelemma_lean.modules import by_home, read_modules, real
-from sidelemma_lean.project import CONFIGURATION_FILES
-from sidelemma_lean.tasks import task_group
+from sidelemma_lean.lake.modules import by_home, read_modules, real
+from sidelemma_lean.lake.project import CONFIGURATION_FILES
+from sidelemma_lean.running.memory import Room
+from sidelemma_lean.running.tasks import task_group
 
 Verdicts = list[tuple[Path, Verdict]]
 

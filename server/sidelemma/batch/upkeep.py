@@ -9,9 +9,9 @@ from typing import Self
 
 from sidelemma.api import Pool, SidelemmaError, Snapshot
 from sidelemma.output import files
-from sidelemma_lean.building import Build, refresh
-from sidelemma_lean.modules import Module, read_modules, real, with_importers, with_imports
-from sidelemma_lean.project import Project
+from sidelemma_lean.lake.building import Build, refresh
+from sidelemma_lean.lake.modules import Module, read_modules, real, with_importers, with_imports
+from sidelemma_lean.lake.project import Project
 
 
 class Upkeep:

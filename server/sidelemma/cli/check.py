@@ -18,8 +18,8 @@ from sidelemma.output import files
 from sidelemma.output.ci.notes import Report, Row
 from sidelemma.output.standings import standing_json
 from sidelemma_lean.errors import NoWorker
-from sidelemma_lean.modules import by_home
-from sidelemma_lean.project import home_of, project_root
+from sidelemma_lean.lake.modules import by_home
+from sidelemma_lean.lake.project import home_of, project_root
 
 
 def baseline_path(options: Namespace) -> Path:

@@ -15,9 +15,9 @@ from sidelemma.cli.terminal import Display, write
 from sidelemma.models.prices import price_of
 from sidelemma.output import files
 from sidelemma_lean.cache import cache_folder
-from sidelemma_lean.choice import choose
-from sidelemma_lean.project import Project, home_of
-from sidelemma_lean.toolchain import toolchain_for
+from sidelemma_lean.lake.project import Project, home_of
+from sidelemma_lean.lake.toolchain import toolchain_for
+from sidelemma_lean.running.choice import choose
 
 _SAMPLE = "example (a b : Nat) : a + b = b + a := sorry\n"
 _STEPS = ("settings", "Lean", "project", "worker", "imports", "proving", "model")

@@ -19,7 +19,7 @@ from sidelemma.cli.terminal import Display, write
 from sidelemma.output import files, report
 from sidelemma.output.ci.notes import Report, Row
 from sidelemma.output.ci.patch import patch
-from sidelemma_lean.modules import real
+from sidelemma_lean.lake.modules import real
 
 _UNREAD = "the run ended before this file's turn"
 

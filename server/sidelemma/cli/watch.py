@@ -16,8 +16,8 @@ from sidelemma.cli.terminal import Display
 from sidelemma.lsp.watch import Watcher
 from sidelemma.output import files
 from sidelemma.output.ci.notes import Row
-from sidelemma_lean.modules import by_home, read_modules, real, with_importers
-from sidelemma_lean.project import CONFIGURATION_FILES, stamp_of
+from sidelemma_lean.lake.modules import by_home, read_modules, real, with_importers
+from sidelemma_lean.lake.project import CONFIGURATION_FILES, stamp_of
 
 
 class _Watch:

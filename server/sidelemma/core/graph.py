@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from sidelemma_lean.backend import Hole
-from sidelemma_lean.draft import name_of, without_comments, word
-from sidelemma_lean.layout import with_proof
+from sidelemma_lean.source.draft import name_of, without_comments, word
+from sidelemma_lean.source.layout import with_proof
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from sidelemma.core.graph import Graph, Lemma, Node, Reduction
 from sidelemma.core.turns import Turns
 from sidelemma_lean.backend import Backend, Closed, Goal, Hole, Limits, Partial, Policy
 from sidelemma_lean.certify import Refutation
-from sidelemma_lean.tasks import task_group
+from sidelemma_lean.running.tasks import task_group
 
 _PATIENT = Limits(seconds=2.0, heartbeats=30_000)
 

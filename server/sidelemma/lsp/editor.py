@@ -11,7 +11,7 @@ from pygls.exceptions import JsonRpcException
 from sidelemma.api import Edit, SidelemmaError, Snapshot, Span
 from sidelemma.lsp.protocol import Server
 from sidelemma.lsp.revision import Revision
-from sidelemma_lean.text import Encoding
+from sidelemma_lean.source.text import Encoding
 
 
 def inert(text: str) -> str:

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache, partial
 
 from sidelemma.api import Edit, Snapshot, Span
 from sidelemma.lsp.scan import holes_in
-from sidelemma_lean.text import follow, narrowed, stretch
+from sidelemma_lean.source.text import follow, narrowed, stretch
 
 
 @dataclass

@@ -3,7 +3,7 @@
 import re
 
 from sidelemma.api import Span
-from sidelemma_lean.lexer import comment_end
+from sidelemma_lean.source.lexer import comment_end
 
 _OPAQUE = r"""
     --[^\n]*+

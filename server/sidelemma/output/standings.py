@@ -6,7 +6,7 @@ from dataclasses import asdict
 from sidelemma.api import Settings, Standing, Support
 from sidelemma.output.ci.notes import Row
 from sidelemma.output.files import nearby
-from sidelemma_lean.text import Position
+from sidelemma_lean.source.text import Position
 
 _NAMES_SHOWN = 6
 

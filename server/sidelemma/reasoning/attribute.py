@@ -16,7 +16,7 @@ from sidelemma.rules.refute import refute
 from sidelemma_lean.assistance import Claim
 from sidelemma_lean.backend import Hole, Rejection
 from sidelemma_lean.certify import Refutation, Repair, Suggestion, certify_repair
-from sidelemma_lean.text import Snapshot, Span
+from sidelemma_lean.source.text import Snapshot, Span
 
 Kind = Literal["math", "syntax"]
 

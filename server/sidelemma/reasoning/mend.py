@@ -12,9 +12,9 @@ from sidelemma.rules import DEFAULT_RULES
 from sidelemma.rules.mending import unparsed_step
 from sidelemma_lean.assistance import Fault, Problem
 from sidelemma_lean.backend import Backend, Goal, Hole, Policy
-from sidelemma_lean.draft import word
 from sidelemma_lean.errors import LeanStopped
-from sidelemma_lean.text import Edit, Snapshot, Span
+from sidelemma_lean.source.draft import word
+from sidelemma_lean.source.text import Edit, Snapshot, Span
 
 _MOST_EDITS = 8
 

@@ -10,8 +10,8 @@ from sidelemma.rules import library_tactics
 from sidelemma.rules.workbench import Review
 from sidelemma_lean.assistance import Command
 from sidelemma_lean.backend import Goal, Hole
-from sidelemma_lean.project import home_of
-from sidelemma_lean.text import Snapshot, Span
+from sidelemma_lean.lake.project import home_of
+from sidelemma_lean.source.text import Snapshot, Span
 from sidelemma_prompts import PromptError, clipped, render
 
 _ROOM = {"scope": 2_000, "definition": 9_000, "other": 4_000}

@@ -5,7 +5,7 @@ from collections.abc import AsyncGenerator
 from sidelemma.core.graph import Reduction
 from sidelemma.core.search import Job, Rule, Task
 from sidelemma_lean.backend import Exploration
-from sidelemma_lean.layout import theorem_text
+from sidelemma_lean.source.layout import theorem_text
 
 
 def exploration_of(job: Job) -> Exploration:

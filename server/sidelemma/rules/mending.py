@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from sidelemma.core.search import Job
 from sidelemma_lean.assistance import Problem
-from sidelemma_lean.draft import Draft
 from sidelemma_lean.errors import LeanStopped
-from sidelemma_lean.text import Edit, Snapshot, Span
+from sidelemma_lean.source.draft import Draft
+from sidelemma_lean.source.text import Edit, Snapshot, Span
 
 _ROUNDS = 12
 _CHECK_SECONDS = 120.0

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Sequence
 from sidelemma.core.search import Job
 from sidelemma_lean.assistance import Outlined
 from sidelemma_lean.backend import Backend, Hole
-from sidelemma_lean.draft import Draft, name_of, word
-from sidelemma_lean.text import Span
+from sidelemma_lean.source.draft import Draft, name_of, word
+from sidelemma_lean.source.text import Span
 
 _LEMMA_KEYWORD = re.compile(r"^((?:@\[.*\] +)?(?:private +|protected +)?)lemma(?= )", re.MULTILINE)
 _KEYWORDS = {"theorem": "theorem", "definition": "def", "noncomputable": "noncomputable def"}

@@ -12,8 +12,8 @@ from sidelemma.rules.mending import Complaint, problems_of
 from sidelemma.rules.proposals import uniquely_named
 from sidelemma.rules.workbench import Review, Workbench
 from sidelemma_lean.backend import Fingerprints, Goal, Hole, Rejection
-from sidelemma_lean.draft import Draft, name_of, word
-from sidelemma_lean.layout import with_proof
+from sidelemma_lean.source.draft import Draft, name_of, word
+from sidelemma_lean.source.layout import with_proof
 
 MOST_LEMMAS = 12
 

@@ -11,9 +11,9 @@ from sidelemma.rules import DEFAULT_RULES
 from sidelemma.rules.mending import Complaint, mended, problems_of
 from sidelemma.rules.proposals import drafts_from, uniquely_named
 from sidelemma_lean.backend import Counterexample, Goal, Hole, Partial, Rejection
-from sidelemma_lean.draft import Draft, name_of
-from sidelemma_lean.layout import layouts
-from sidelemma_lean.text import Span
+from sidelemma_lean.source.draft import Draft, name_of
+from sidelemma_lean.source.layout import layouts
+from sidelemma_lean.source.text import Span
 
 LONGEST_PROOF = 100_000
 """Characters."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from sidelemma.reasoning.repairs.site import NAME, Guess, Site, replacing
 from sidelemma_lean.assistance import Claim
-from sidelemma_lean.text import Edit, Span
+from sidelemma_lean.source.text import Edit, Span
 
 _HINTS = r"\s*\b(?:termination_by|decreasing_by)\b(?s:.*)"
 _MOST_MEASURES = 24

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sidelemma_lean.assistance import Fault, Problem
 from sidelemma_lean.backend import Backend
-from sidelemma_lean.text import Edit, Snapshot, Span
+from sidelemma_lean.source.text import Edit, Snapshot, Span
 
 NAME = r"[^\W\d][\w'!?]*"
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from sidelemma.reasoning.repairs.site import NAME, Guess, Site, replacing
-from sidelemma_lean.text import Edit, Span
+from sidelemma_lean.source.text import Edit, Span
 
 _ARGUMENT = r"(?:[\w.'!?]+|\((?:[^()\n]|\([^()\n]*\))*\))"
 _RULE = r"(?:[^,\[\]()⟨⟩]|\([^()]*\)|\[[^\[\]]*\]|⟨[^⟨⟩]*⟩)+"

@@ -17,7 +17,7 @@ from sidelemma.reasoning.steps.results import State, Step
 from sidelemma.rules import DEFAULT_RULES
 from sidelemma.rules.briefing import prompt
 from sidelemma_lean.backend import Goal
-from sidelemma_lean.text import Snapshot
+from sidelemma_lean.source.text import Snapshot
 
 _NEGATION = "\ntheorem negation : ¬ type_of% @problem := by\n  sorry\n"
 _VARIABLE = re.compile(r"[^:]+ : (?!Prop)[\w.]+")

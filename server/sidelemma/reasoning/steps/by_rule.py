@@ -8,7 +8,7 @@ from sidelemma.reasoning.arithmetic.reader import Reader, Reading
 from sidelemma.reasoning.steps.results import State, Step
 from sidelemma_lean.backend import Rejection
 from sidelemma_lean.certify import Decision, certify_decisions
-from sidelemma_lean.text import Span
+from sidelemma_lean.source.text import Span
 
 _AT_ONCE = 100
 

@@ -9,7 +9,7 @@ from sidelemma.models.protocol import Prompt, Reply, Request
 from sidelemma.models.replies import without_thoughts
 from sidelemma.reasoning.steps.split import located
 from sidelemma.rules.briefing import prompt
-from sidelemma_lean.text import Span
+from sidelemma_lean.source.text import Span
 
 _NUMBER = r"(\d*\.\d+|\d+)(?![.,]?\d)\s*(%|/\s*100?\b)?"
 _SCALES = {None: 1, "%": 100, "/10": 10, "/100": 100}

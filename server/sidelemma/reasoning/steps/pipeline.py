@@ -17,7 +17,7 @@ from sidelemma.reasoning.steps.by_model import Plan, Stated, StepCheck, without_
 from sidelemma.reasoning.steps.by_rule import Piece, Read, read_all
 from sidelemma.reasoning.steps.results import Exercise, Ranking, Solution, Step
 from sidelemma.reasoning.steps.split import split
-from sidelemma_lean.tasks import task_group
+from sidelemma_lean.running.tasks import task_group
 
 _T = TypeVar("_T")
 _Work = Callable[[Broker, Job], Awaitable[_T]]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from sidelemma_lean.text import Span
+from sidelemma_lean.source.text import Span
 
 State = Literal["unneeded", "unformalized", "proved", "unproved", "refuted"]
 STATES: tuple[State, ...] = get_args(State)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from sidelemma_lean.text import Span
+from sidelemma_lean.source.text import Span
 
 _MARKER = re.compile(
     r"(?:>[ \t]*)*(?:#{1,6}[ \t]+|[-*+•‣◦][ \t]+"

@@ -7,7 +7,7 @@ from pathlib import Path
 from sidelemma.rules.workbench import Review, Workbench
 from sidelemma_lean.backend import Backend, Goal, Hole
 from sidelemma_lean.errors import SidelemmaError
-from sidelemma_lean.text import Snapshot, Span
+from sidelemma_lean.source.text import Snapshot, Span
 
 
 @dataclass

@@ -5,7 +5,7 @@ from pydantic import Field
 from sidelemma.rules.tools.desk import Desk
 from sidelemma.rules.tools.tool import Arguments, tools
 from sidelemma_lean.backend import Goal
-from sidelemma_lean.text import Span
+from sidelemma_lean.source.text import Span
 from sidelemma_prompts import clipped
 
 _MOST_FOUND = 20

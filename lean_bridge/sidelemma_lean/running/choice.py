@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sidelemma_lean.errors import NoWorker, SidelemmaError
+from sidelemma_lean.lake.project import Project
 from sidelemma_lean.lsp_backend.driver import ServerBackend
-from sidelemma_lean.project import Project
 from sidelemma_lean.worker.build import ensure_worker, forget_failure
 from sidelemma_lean.worker.driver import Worker
 

@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 from typing import Any
 
 from sidelemma_lean.errors import LeanStopped, SidelemmaError
-from sidelemma_lean.project import Project, Setup
-from sidelemma_lean.text import Snapshot
+from sidelemma_lean.lake.project import Project, Setup
+from sidelemma_lean.source.text import Snapshot
 
 
 class Resident(ABC):

@@ -11,16 +11,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from sidelemma_lean import process
 from sidelemma_lean.errors import SidelemmaError, StaleImports
-from sidelemma_lean.modules import Module, real, with_importers
-from sidelemma_lean.project import (
+from sidelemma_lean.lake.modules import Module, real, with_importers
+from sidelemma_lean.lake.project import (
     OUT_OF_DATE,
     PLAIN_SETUP,
     Project,
     header_importing,
     module_path,
 )
+from sidelemma_lean.running import process
 
 _COMMAND_LENGTH = 30_000
 """Characters; Windows takes no more."""

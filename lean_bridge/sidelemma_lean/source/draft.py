@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import accumulate
 
 from sidelemma_lean.backend import Fill, Hole, proof_text
-from sidelemma_lean.text import Edit, Snapshot, Span
+from sidelemma_lean.source.text import Edit, Snapshot, Span
 
 _NAME = re.compile(r"\b(?:theorem|def) ((?:«[^»]*»|[^\s:({\[⦃])+)")
 _COMMENT = re.compile(r"/-.*?-/|--[^\n]*", re.DOTALL)

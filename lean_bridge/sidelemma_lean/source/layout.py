@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from sidelemma_lean.backend import Fill, Hole
-from sidelemma_lean.text import Edit, Span
+from sidelemma_lean.source.text import Edit, Span
 
 WIDTH = 100
 

@@ -7,8 +7,8 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from sidelemma_lean import process
 from sidelemma_lean.errors import SidelemmaError
+from sidelemma_lean.running import process
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from sidelemma_lean import process
 from sidelemma_lean.errors import SidelemmaError, StaleImports
-from sidelemma_lean.tether import tethered
-from sidelemma_lean.toolchain import Toolchain, toolchain_for
+from sidelemma_lean.lake.toolchain import Toolchain, toolchain_for
+from sidelemma_lean.running import process
+from sidelemma_lean.running.tether import tethered
 
 LAKEFILES = ("lakefile.toml", "lakefile.lean")
 CONFIGURATION_FILES = (*LAKEFILES, "lean-toolchain", "lake-manifest.json")

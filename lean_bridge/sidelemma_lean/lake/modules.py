@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from sidelemma_lean.errors import SidelemmaError
-from sidelemma_lean.pool import Pool
-from sidelemma_lean.project import Project, home_of, module_path, project_root
-from sidelemma_lean.text import Snapshot
+from sidelemma_lean.lake.project import Project, home_of, module_path, project_root
+from sidelemma_lean.running.pool import Pool
+from sidelemma_lean.source.text import Snapshot
 
 
 @dataclass(eq=False)

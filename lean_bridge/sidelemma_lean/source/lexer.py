@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from sidelemma_lean.text import Span
+from sidelemma_lean.source.text import Span
 
 Kind = Literal["comment", "literal", "name", "symbol"]
 

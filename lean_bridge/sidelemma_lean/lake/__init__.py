@@ -1,0 +1,1 @@
+"""Toolchains, Lake projects, their modules and their builds."""

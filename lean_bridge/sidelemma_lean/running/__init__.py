@@ -1,0 +1,1 @@
+"""Lean's processes: starting them, limiting them and sharing them."""

@@ -1,0 +1,1 @@
+"""Lean text, handled without Lean."""
