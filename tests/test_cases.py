@@ -8,7 +8,9 @@ import pytest
 
 from harness import CASES, lean_messages, sidelemma
 
-HOLE_CASES = sorted([*CASES.glob("forms/*.lean"), *CASES.glob("refuse/*.lean")])
+HOLE_CASES = [
+    case for kind in ("forms", "refuse", "reports") for case in sorted(CASES.glob(f"{kind}/*.lean"))
+]
 
 
 def label(result):
@@ -26,7 +28,7 @@ def assert_only_holes_changed(before, after, filled):
         line, column = lines[result["line"] - 1], result["column"] - 1
         lines[result["line"] - 1] = line[:column].rstrip(" ") + "\0" + line[column + 5 :]
     # New lemmas may stand before a declaration, which is at the start of some line.
-    pattern = r"\n(?:(?:private )?theorem .*?\n\r?\n)*?".join(
+    pattern = r"\n(?:(?:open .* in\n)?(?:private )?theorem .*?\n\r?\n)*?".join(
         ".+?".join(map(re.escape, line.split("\0"))) for line in ["", *lines]
     )
     assert re.fullmatch(pattern, "\n" + after, re.DOTALL), after

@@ -1,8 +1,10 @@
 """The product as users install it: from a wheel or a git URL, away from the checkout."""
 
 import json
+import re
 import subprocess
 import sys
+import tomllib
 import venv
 import zipfile
 
@@ -34,3 +36,17 @@ def test_wheel(tmp_path):
 @pytest.mark.slow
 def test_git_url(tmp_path):
     assert_proves_when_installed_from(f"git+{ROOT.as_uri()}", tmp_path)
+
+
+def test_every_library_that_we_import_is_declared():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    extras = [project["optional-dependencies"][name] for name in ("cluster", "lstm")]
+    wanted = [line for lines in (project["dependencies"], *extras) for line in lines]
+    declared = {re.match(r"[\w-]+", line)[0].replace("-", "_") for line in wanted}
+    sources = [
+        f for top in ("server", "lean_bridge", "prompts") for f in (ROOT / top).rglob("*.py")
+    ]
+    text = "\n".join(file.read_text("utf-8") for file in sources)
+    imported = set(re.findall(r"^ *(?:from (?=\S+ import )|import )(\w+)", text, re.MULTILINE))
+    others = {name for name in imported - sys.stdlib_module_names if "sidelemma" not in name}
+    assert others <= declared

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from harness import ROOT, lake, lake_project, sidelemma, write
-from sidelemma_lean.lake.project import project_root
+from sidelemma_lean.lake.paths import project_root
 
 
 def prove(folder, *arguments):

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from sidelemma_lean.source.comments import comments_in
 from sidelemma_lean.source.text import Edit, Snapshot, Span
 
 _TRAILING = re.compile(r"(?<=\S)(?>(?:\s++|(?<=\n)--[^\n]*+|(?<=\n)/-(?s:.*?)-/)+)\Z")
@@ -71,10 +72,17 @@ class Fault:
 
     @property
     def blanked(self) -> Snapshot | None:
-        """With `sorry` for its whole proof."""
+        """With `sorry` for its whole proof. The proof's comments stay."""
         if self.value is None or not self.is_theorem:
             return None
-        return self.snapshot.apply([Edit(Span(self.value, self.stop), ":= sorry")])
+        snapshot, proof = self.snapshot, Span(self.value, self.stop)
+        if not (comments := comments_in(snapshot[proof])):
+            return snapshot.apply([Edit(proof, ":= sorry")])
+        gap = snapshot.newline_at(proof.start) + " " * (
+            snapshot.position(self.span.start).column + 1
+        )
+        lines = [":= by", *(comment.text.rstrip() for comment in comments), "sorry"]
+        return snapshot.apply([Edit(proof, gap.join(lines))])
 
 
 @dataclass(frozen=True)

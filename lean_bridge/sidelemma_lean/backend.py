@@ -10,7 +10,7 @@ from sidelemma_lean.assistance import Fault, Outlined, Problem, Setting
 from sidelemma_lean.declarations import Declaration, Vertex
 from sidelemma_lean.source.text import Edit, Position, Snapshot, Span
 
-Role = Literal["proof", "data", "statement", "unreached", "broken"]
+Role = Literal["proof", "data", "statement", "unreached", "broken", "admitted"]
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,8 @@ class Hole:
     """One hole can stand for several goals, as in `constructor <;> sorry`."""
     cause: Message | None
     """The error that makes a hole `broken`."""
+    is_in_grind: bool = False
+    """It stands among the steps of `grind =>`, which has tactics of its own."""
 
 
 @dataclass(frozen=True)
@@ -134,6 +136,8 @@ class FoundLemma:
     name: str
     signature: str
     script: str
+    prefix: str = ""
+    """Lines such as `open Classical in`."""
 
 
 @dataclass(frozen=True)
@@ -243,6 +247,8 @@ class Evidence:
     gained: Footing
     """What the surrounding declaration now rests on, and did not before."""
     warnings: tuple[str, ...]
+    refuted: frozenset[str] = frozenset()
+    """Those of the sorried declarations beneath the fill that fail a test."""
 
 
 @dataclass(frozen=True)
@@ -260,6 +266,8 @@ class Negation:
 
     text: str
     footing: Footing
+    is_classical: bool = False
+    """The text needs the namespace `Classical` open."""
 
 
 @dataclass(frozen=True)

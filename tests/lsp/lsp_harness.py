@@ -143,11 +143,12 @@ class Editor:
             self.buffers[params.uri].published.append(params)
         )
 
-    async def start(self, encoding="utf-16", takes_edits=True, **settings):
+    async def start(self, encoding="utf-16", takes_edits=True, has_graph=False, **settings):
         self.encoding = encoding
         self.client.set_configuration({"cache": False} | settings, section="sidelemma")
         capabilities = client_capabilities("visual-studio-code")
         capabilities.workspace.apply_edit = takes_edits
+        capabilities.experimental = {"sidelemmaBlueprint": has_graph}
         capabilities.general.position_encodings = [encoding]
         folders = [types.WorkspaceFolder(uri=self.folder.as_uri(), name="workspace")]
         answer = await self.client.initialize_session(

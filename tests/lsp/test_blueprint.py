@@ -3,6 +3,7 @@
 import pytest
 from lsprotocol import types
 
+from harness import write
 from lsp_harness import eventually
 from test_lift import STUCK
 
@@ -53,3 +54,19 @@ async def test_extracting_is_offered_where_it_is_more_than_renaming(editor):
     await buffer.run("Extract", before="admit")
     assert "theorem both_step (a : Nat) : a ≤ a := by\n  sorry\n" in buffer.text
     assert "⟨by exact both_step a, rfl⟩" in buffer.text
+
+
+async def test_the_graph_follows_its_file_after_the_tab_has_closed(editor):
+    drawn = []
+    editor.client.feature("sidelemma/blueprint")(lambda params: drawn.append(str(params)))
+    await editor.start(has_graph=True)
+    write(editor.folder / "A.lean", "theorem top : 1 ≤ 2 := by decide\n")
+    buffer = editor.open()
+    await buffer.run("Show blueprint", before="theorem top")
+    await eventually(lambda: drawn and "1 proved" in drawn[-1])
+    buffer.close()
+    await eventually(lambda: len(drawn) > 1)
+    write(editor.folder / "A.lean", "theorem top : 1 ≤ 2 := sorry\n")
+    await eventually(lambda: "1 open" in drawn[-1])
+    editor.open().replace("sorry", "by decide")
+    await eventually(lambda: "1 proved" in drawn[-1])

@@ -1,6 +1,7 @@
 """What the server says about a file, and when it takes that back."""
 
 import pytest
+from lsprotocol import types
 
 from harness import ROOT, lake, lake_project, write
 from lsp_harness import eventually
@@ -266,3 +267,26 @@ async def test_a_module_that_cannot_see_all_that_it_uses(editor):
     [link] = (await buffer.diagnostic("rests-on-sorry")).related_information
     assert link.location.range.start.line == 3
     assert marks(buffer) == {("top", "rests-on-sorry")}
+
+
+async def test_undoing_a_proof_brings_the_warnings_back(editor):
+    await editor.start(background=False)
+    buffer = editor.open("theorem a : 1 = 1 := sorry\ntheorem b : 1 = 1 := a\n")
+    await buffer.diagnostic("rests-on-sorry")
+    await buffer.run("Prove this sorry")
+    await eventually(lambda: editor.log.count("checked at version") == 2 and not buffer.diagnostics)
+    buffer.replace("by rfl", "sorry")
+    await buffer.diagnostic("rests-on-sorry")
+
+
+@pytest.mark.parametrize("how", ["command", "progress"])
+async def test_a_cancelled_check_says_so(editor, how):
+    await editor.start()
+    buffer = editor.open("#eval IO.sleep 600000\ntheorem a : 1 = 1 := rfl\n")
+    token = await editor.progress("Checking")
+    if how == "command":
+        await editor.execute(types.Command("", "sidelemma.cancel", []))
+    else:
+        params = types.WorkDoneProgressCancelParams(token=token)
+        editor.client.window_work_done_progress_cancel(params)
+    assert "cancelled" in (await buffer.diagnostic("could-not-check")).message

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 KEY = "sk-test-0123456789"
+_COUNTS = ("prompt_tokens", "completion_tokens", "total_tokens")
 _FINISH = {"end_turn": "stop", "max_tokens": "length", "refusal": "content_filter"}
 
 
@@ -80,7 +81,7 @@ def _openai_events(say):
     if say.ending == "whole":
         yield chunk("tool_calls" if say.calls and say.stop == "end_turn" else _FINISH[say.stop])
         if say.tokens:
-            used = dict(zip(("prompt_tokens", "completion_tokens"), say.tokens, strict=True))
+            used = dict(zip(_COUNTS, say.tokens, strict=False))
             yield {"id": "c", "choices": [], "usage": used}
 
 

@@ -1,7 +1,7 @@
 """Caps, costs, the run log and replay."""
 
 import json
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 
 import pytest
 from hypothesis import given
@@ -12,6 +12,7 @@ from model_harness import EASY, HARD, HARD_PROOF, ROUTES, ask, assert_compiles
 from scripted import KEY, Http, Say, call, lean
 from sidelemma import api
 from sidelemma.core.purse import OverBudget, Price, Purse, Tokens
+from sidelemma.models.routes import Route
 
 THREE = "".join(EASY.replace("t (", f"t{n} (") for n in range(3))
 
@@ -39,12 +40,44 @@ async def test_a_reply_is_limited_to_what_is_left(pool, tmp_path, model):
     assert 4000 < model.requests[0]["max_tokens"] < 5000
 
 
-@ROUTES
-async def test_with_no_price_and_no_count_tokens_still_bind(pool, tmp_path, model, route):
+@pytest.mark.parametrize("name", ["claude-of-next-year", "openai:gpt-9", "openai:big:cloud"])
+async def test_a_paid_model_with_no_price_is_refused(pool, tmp_path, model, name):
+    with pytest.raises(api.ModelUnusable, match=r"price of .* is unknown.*prices = "):
+        await ask(pool, tmp_path, EASY, model=name, max_cost=0.05)
+    assert model.requests == []
+
+
+@pytest.mark.parametrize("host", ["localhost", "127.0.0.1", "[::1]", "example.invalid", "10.0.0.1"])
+def test_only_a_server_on_this_machine_is_free(monkeypatch, host):
+    monkeypatch.setenv("OPENAI_BASE_URL", f"http://{host}:8080/v1")
+    assert Route.of("openai:qwen").is_on_this_machine == (host[0] in "l[" or "127" in host)
+
+
+async def test_a_free_server_with_no_count_is_bound_by_tokens(pool, tmp_path, model):
     model.says(Say("No. " * 500, tokens=None))
-    done = await ask(pool, tmp_path, EASY, model=route + "-x", attempts=50, max_tokens=12_000)
+    done = await ask(pool, tmp_path, EASY, model="openai:own", attempts=50, max_tokens=12_000)
     assert "`max_tokens`" in done.reason and 1 < len(model.requests) < 8
-    assert str(done.models.usage).endswith("cost unknown")
+    assert str(done.models.usage).endswith("$0.0000")
+
+
+@ROUTES
+@pytest.mark.parametrize(
+    "uncounted",
+    [Say(ending="dropped"), Say(ending="never"), Say("No.", tokens=None), Http(504, "too slow")],
+)
+async def test_a_call_with_no_count_is_charged_in_full(pool, tmp_path, model, route, uncounted):
+    model.says(uncounted)
+    prices = {route.removeprefix("openai:"): {"input": 0, "output": 10}}
+    limits = {"max_cost": 0.2, "reply_tokens": 10_000, "attempts": 9, "model_time": 5}
+    usage = (await ask(pool, tmp_path, EASY, model=route, prices=prices, **limits)).models.usage
+    assert usage.cost == pytest.approx(0.1 * len(model.requests)) and len(model.requests) <= 2
+    assert "at most" in str(usage)
+
+
+async def test_thinking_that_only_the_total_shows_is_charged(pool, tmp_path, model):
+    model.says(Say(lean("omega"), tokens=(1000, 100, 9100)))
+    done = await ask(pool, tmp_path, EASY, model="openai:own")
+    assert done.models.usage.tokens.output == 8100
 
 
 async def test_the_users_own_price(pool, tmp_path, model):
@@ -64,15 +97,13 @@ async def test_time_ends_a_call_or_a_wait(pool, tmp_path, model, stall):
 @given(st.lists(st.tuples(st.integers(0, 30_000), st.floats(0, 1), st.booleans()), max_size=30))
 def test_no_order_of_calls_passes_a_cap(calls):
     purse, price = Purse(20, 150_000, 1.0), Price(4, 20, 0.2, 5)
-    with ExitStack() as under_way:
-        for prompt, share, overlaps in calls:
-            with suppress(OverBudget), ExitStack() as alone:
-                stack = under_way if overlaps else alone
-                charge = stack.enter_context(purse.call(price, prompt, 16_000))
-                if not overlaps:
-                    charge.tokens = Tokens(prompt, int(share * charge.tokens.output))
-            usage = purse.usage
-            assert usage.calls <= 20 and usage.tokens.total <= 150_000 and usage.cost <= 1 + 1e-9
+    for prompt, share, is_counted in calls:
+        with suppress(OverBudget):
+            charge = purse.hold(price, prompt, 16_000)
+            if is_counted:
+                charge.settle(Tokens(prompt, int(share * charge.tokens.output)))
+        usage = purse.usage
+        assert usage.calls <= 20 and usage.tokens.total <= 150_000 and usage.cost <= 1 + 1e-9
 
 
 def test_a_run_is_reported_logged_and_replayed(tmp_path, model, monkeypatch):

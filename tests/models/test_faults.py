@@ -68,8 +68,8 @@ async def test_a_server_that_is_not_there(pool, tmp_path, model, monkeypatch):
 @pytest.mark.parametrize(
     ("route", "said", "before", "after"),
     [
-        ("claude-haiku-4-5", "adaptive thinking is not supported", "thinking", "model"),
-        ("claude-haiku-4-5", "no effort parameter here", "output_config", "thinking"),
+        ("claude-haiku-5-5", "adaptive thinking is not supported", "thinking", "model"),
+        ("claude-haiku-5-5", "no effort parameter here", "output_config", "thinking"),
         ("openai:o", "use 'max_completion_tokens'", "max_tokens", "max_completion_tokens"),
         ("openai:o", "o does not support tools", "tools", "max_tokens"),
     ],
@@ -100,6 +100,20 @@ def test_a_bad_key_stops_the_job_once(tmp_path, model, route, monkeypatch):
     assert run.statuses == ["open", "open", "error"] * 2
     assert run.stderr.count("_API_KEY to a valid key") == 1
     assert KEY not in run.stdout + run.stderr + (tmp_path / "run.jsonl").read_text()
+
+
+@pytest.mark.parametrize(
+    ("route", "answer"),
+    [
+        ("claude-opus-5-5", refusal("Your credit balance is too low to access the API.")),
+        ("openai:own", Http(429, {"error": {"message": "No.", "code": "insufficient_quota"}})),
+    ],
+)
+def test_an_account_with_no_credit_stops_the_job(tmp_path, model, monkeypatch, route, answer):
+    monkeypatch.setenv("SIDELEMMA_RULES", "direct")
+    model.says(answer)
+    run, _ = prove(tmp_path, EASY + EASY.replace("t (", "u ("), "--model", route)
+    assert (run.code, len(model.requests), "Add credit" in run.stderr) == (2, 1, True)
 
 
 @pytest.mark.parametrize(

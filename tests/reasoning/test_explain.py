@@ -11,6 +11,7 @@ from scripted import lean
 from sidelemma import api
 from sidelemma_lean.backend import Policy, Rejection
 from sidelemma_lean.certify import certify_repair
+from sidelemma_lean.source.comments import comments_in
 
 
 async def explain(pool, folder, text, models=None, **given):
@@ -230,3 +231,52 @@ def test_the_command_writes_repairs_and_nothing_else(tmp_path):
     assert [m["pos"]["line"] for m in lean_messages(file)][-1] == 3
     assert sidelemma("explain", "A.lean", "--write", cwd=tmp_path).code == 1
     assert [m["pos"]["line"] for m in lean_messages(file)] == [3]
+
+
+async def test_errors_are_mended_in_place_one_after_another(pool, tmp_path):
+    text = """\
+theorem t (xs ys : List Nat) : (xs ++ ys).reverse.length = ys.length + xs.length := by
+  -- reversing keeps the length
+  rw [List.lenght_reverse] -- first
+  /- now split -/ skip
+  rw [List.length_apend]
+  exact Nat.add_com _ _
+"""
+    (one,) = await explain(pool, tmp_path, text)
+    mended = text.replace("lenght", "length").replace("apend", "append").replace("_com", "_comm")
+    assert (one.repair.result.text, one.new_proof) == (mended, None)
+
+
+@pytest.mark.parametrize(
+    "proof",
+    [
+        "by\n  -- one\n  apply Nat.le_refl -- two\n  /- three -/ done",
+        "by\n  skip\n  exact rfl -- one\n  -- two\n  rfl -- three",
+        "-- one\n  ⟨a, /- two -/ b⟩ -- three",
+        "\nbegin\n  -- one: λ x, nat.succ\n  exact nat.add_comm a b, -- two,\nend -- three",
+    ],
+)
+async def test_a_repair_keeps_every_comment(pool, tmp_path, proof):
+    text = f"theorem t (a b : Nat) : a + b = b + a := {proof}\n"
+    (one,) = await explain(pool, tmp_path, text)
+    comments = [[c.text for c in comments_in(side)] for side in (text, one.repair.result.text)]
+    assert comments[0] == comments[1]
+    assert_compiles(tmp_path, one.repair.result.text)
+
+
+async def test_a_replaced_proof_is_called_that(pool, tmp_path):
+    text = "theorem t (a b : Nat) : a + b = b + a := by\n  apply Nat.le_refl\n  done\n"
+    (one,) = await explain(pool, tmp_path, text)
+    assert one.new_proof == "by\n  omega"
+    assert one.summary.endswith("replaces the whole proof with:\nby\n  omega")
+
+
+async def test_a_proof_that_was_left_out_for_speed_causes_no_error(pool, tmp_path):
+    text = """
+        theorem t : 0 < 1 := Nat.one_pos
+        def first : Fin 1 := ⟨0, t⟩
+        #eval first
+        /-- info: 't' does not depend on any axioms -/
+        #guard_msgs in #print axioms t
+        """
+    assert await explain(pool, tmp_path, text) == []

@@ -195,3 +195,9 @@ def test_an_answer_survives_its_decoration(value, form):
         answer = answer_in(f"Answer: 1?\n**Final answer:** {form.format(text)}")
         assert number(answer) == value
         assert are_equal(answer, str(value)) and not are_equal(answer, str(value + Fraction(1, 7)))
+
+
+def test_a_set_may_be_a_json_array(tmp_path):
+    rows = [{"problem": "One?", "answer": 1}, {"problem": "Two?"}]
+    found = problems_in(write(tmp_path / "s.json", json.dumps(rows, indent=2)))
+    assert [(one.text, one.reference) for one in found] == [("One?", "1"), ("Two?", None)]

@@ -8,7 +8,7 @@ from pathlib import Path
 from sidelemma_lean.backend import Comparison, Judgement, Message, Policy, Rejection
 from sidelemma_lean.certify import axioms
 from sidelemma_lean.errors import LeanStopped, SidelemmaError
-from sidelemma_lean.lake.project import project_root
+from sidelemma_lean.lake.paths import project_root
 from sidelemma_lean.running.pool import Pool
 from sidelemma_lean.source.text import Snapshot
 

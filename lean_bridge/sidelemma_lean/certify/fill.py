@@ -56,6 +56,8 @@ async def certify_fill(backend: Backend, fill: Fill, policy: Policy) -> Certific
     for footing in (own, gained):
         if reason := axioms.objection(footing, frozenset(), policy):
             return Rejection(f"the proof {reason}")
+    if evidence.refuted:
+        return Rejection(f"the proof rests on {axioms.quoted(evidence.refuted)}, which is false")
     if gained.sorries:
         return Rejection(f"the declaration would come to rest on {axioms.quoted(gained.sorries)}")
     used = tuple(sorted(own.axioms | own.native))

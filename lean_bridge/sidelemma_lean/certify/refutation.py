@@ -12,7 +12,7 @@ from sidelemma_lean.certify._seal import SEAL, Sealed
 class Refutation(Sealed):
     counterexample: Counterexample
     text: str
-    """An `example` that states the negation and proves it."""
+    """An `example` that states the negation and proves it. It compiles at the file's end."""
 
 
 async def certify_refutation(
@@ -26,4 +26,4 @@ async def certify_refutation(
     if reason := axioms.objection_to_outright(negation.footing, policy):
         return Rejection(f"the refutation {reason}")
     text = f"example : {negation.text} := by\n{textwrap.indent(found.script, '  ')}"
-    return Refutation(found, text, seal=SEAL)
+    return Refutation(found, "open Classical in\n" * negation.is_classical + text, seal=SEAL)

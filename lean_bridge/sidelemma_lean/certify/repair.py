@@ -7,6 +7,7 @@ from sidelemma_lean.backend import Backend, Policy, Rejection
 from sidelemma_lean.certify import axioms
 from sidelemma_lean.certify._seal import SEAL, Sealed
 from sidelemma_lean.errors import LeanStopped
+from sidelemma_lean.source.comments import lost_comments
 from sidelemma_lean.source.text import Edit, Snapshot, Span, narrowed
 
 
@@ -37,6 +38,8 @@ async def certify_repair(
     head, tail = old.text[: fault.span.start], old.text[fault.span.stop :]
     if not (repaired.text.startswith(head) and repaired.text[len(head) :].endswith(tail)):
         return Rejection("the edit changes text outside the declaration")
+    if lost_comments(old[fault.span], repaired.text[len(head) : len(repaired.text) - len(tail)]):
+        return Rejection("the edit drops a comment")
     try:
         mended = await backend.audit_repair(fault, repaired, policy)
     except LeanStopped as error:

@@ -28,6 +28,10 @@ class Standing:
     """A digest that changes with what it says, and not with its layout or its proof."""
     sorries: tuple[str, ...] = ()
     """Other declarations with a sorry that it rests on."""
+    sorry_count: int = 0
+    """The goals that it gives up itself."""
+    is_begun: bool = False
+    """It has a sorry, and more than that."""
     axioms: tuple[str, ...] = ()
     """Beyond Lean's three, whether allowed or not."""
     native: tuple[str, ...] = ()
@@ -120,6 +124,8 @@ class _Judge:
             status=status,
             statement=entry.statement,
             sorries=_sorted(place.name for place in sorries - {entry.place}),
+            sorry_count=entry.sorry_count * (status == "sorry"),
+            is_begun=entry.is_begun and status == "sorry",
             axioms=_sorted(f.axiom for f in self._all_axioms.beneath(entry.flaws)),
             native=_sorted(f.place.name for f in self._causes["native"].beneath(entry.flaws)),
             chain=tuple(place for place in places if place != entry.place),

@@ -12,14 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from sidelemma_lean.errors import SidelemmaError, StaleImports
-from sidelemma_lean.lake.modules import Module, real, with_importers
-from sidelemma_lean.lake.project import (
-    OUT_OF_DATE,
-    PLAIN_SETUP,
-    Project,
-    header_importing,
-    module_path,
-)
+from sidelemma_lean.lake.modules import Module, with_importers
+from sidelemma_lean.lake.paths import module_name, module_path, real
+from sidelemma_lean.lake.project import OUT_OF_DATE, PLAIN_SETUP, Project, header_importing
 from sidelemma_lean.running import process
 
 _COMMAND_LENGTH = 30_000
@@ -48,8 +43,8 @@ def _names(modules: Iterable[Module]) -> set[str]:
 
 
 async def _ask(project: Project, names: Iterable[str], builds: bool = False) -> process.Finished:
-    quoted = (".".join(f"«{part}»" for part in name.split("/")) for name in sorted(names))
-    return await project.ask_lake(project.importer, header_importing(quoted), builds)
+    header = header_importing(map(module_name, sorted(names)))
+    return await project.ask_lake(project.importer, header, builds)
 
 
 def _failures(log: str) -> dict[str, str]:
@@ -80,9 +75,8 @@ async def _sources(project: Project, names: Iterable[str]) -> dict[Path, str]:
     """A name that fits a file's path can still belong to another library's file."""
     sources: dict[Path, str] = {}
     for group in _in_groups(names):
-        command = [str(project.toolchain.program("lake")), "query", "--json", "--no-build"]
         targets = [f"+{name}:lean" for name in group]
-        done = await process.run(command + targets, project.home, project.toolchain.environment())
+        done = await project.lake("query", "--json", "--no-build", *targets)
         if done.code:
             raise SidelemmaError(f"Lake cannot say where its modules are:\n{done.last_words}")
         paths = (real(project.home / json.loads(line)) for line in done.stdout.splitlines())

@@ -1,7 +1,6 @@
 """The files of one project, and which of them import which."""
 
 import graphlib
-import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
@@ -9,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from sidelemma_lean.errors import SidelemmaError
-from sidelemma_lean.lake.project import Project, home_of, module_path, project_root
+from sidelemma_lean.lake.paths import home_of, module_path, project_root, real
+from sidelemma_lean.lake.project import Project
 from sidelemma_lean.running.pool import Pool
 from sidelemma_lean.source.text import Snapshot
 
@@ -35,22 +35,12 @@ class Module:
         return [entry["module"] for entry in self.header["imports"]]
 
 
-def real(path: Path) -> Path:
-    return Path(os.path.realpath(path))
-
-
 def by_home(paths: Iterable[Path]) -> dict[Path, list[Path]]:
     """Each project's files, once each."""
     groups: dict[Path, list[Path]] = {}
     for path in {real(path): path for path in paths}.values():
         groups.setdefault(home_of(path), []).append(path)
     return groups
-
-
-def _names(project: Project, file: Path) -> set[str]:
-    folders = project.environment.get("LEAN_SRC_PATH", "").split(os.pathsep)
-    roots = (real(project.home / folder) for folder in folders if folder and project.is_lake)
-    return {file.relative_to(r).with_suffix("").as_posix() for r in roots if file.is_relative_to(r)}
 
 
 async def read_modules(pool: Pool, project: Project, paths: Iterable[Path]) -> list[Module]:
@@ -60,7 +50,7 @@ async def read_modules(pool: Pool, project: Project, paths: Iterable[Path]) -> l
 
     def module_at(path: Path) -> Module:
         if (file := real(path)) not in found:
-            found[file] = Module(Snapshot(path, ""), _names(project, file))
+            found[file] = Module(Snapshot(path, ""), project.names_of(path))
             waiting.append(found[file])
         return found[file]
 

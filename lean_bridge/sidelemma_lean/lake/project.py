@@ -3,63 +3,36 @@
 import hashlib
 import json
 import os
-import re
-import tomllib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from sidelemma_lean.errors import SidelemmaError, StaleImports
+from sidelemma_lean.lake.arguments import Arguments
+from sidelemma_lean.lake.dependencies import NO_TRANSPORT, require_dependencies
+from sidelemma_lean.lake.paths import (
+    configuration_stamp,
+    located,
+    module_name,
+    module_path,
+    project_root,
+    real,
+    stamp_of,
+)
 from sidelemma_lean.lake.toolchain import Toolchain, toolchain_for
 from sidelemma_lean.running import process
 from sidelemma_lean.running.tether import tethered
 
-LAKEFILES = ("lakefile.toml", "lakefile.lean")
-CONFIGURATION_FILES = (*LAKEFILES, "lean-toolchain", "lake-manifest.json")
-
-_REQUIRE = re.compile(
-    r'^require\s+(?:"[^"]*"\s*/\s*)?"?([^\s"]+)(.*(?:\n\s+from.*)?)', re.MULTILINE
-)
 _FIRST_LAKE = (4, 22)  # whose `setup-file` reads a header and prints a `ModuleSetup`
 OUT_OF_DATE = 3  # the exit code of `lake setup-file --no-build`
-
-
-def project_root(path: Path) -> Path | None:
-    """The nearest folder with a lakefile; for a file in a dependency, the outer project's."""
-    path = Path(os.path.realpath(path))
-    folders = [path, *path.parents]
-    if packages := [f for f in folders if f.name == "packages" and f.parent.name == ".lake"]:
-        folders = list(packages[-1].parents)
-    return next((f for f in folders if any((f / name).is_file() for name in LAKEFILES)), None)
-
-
-def home_of(path: Path) -> Path:
-    """The folder in which Lean runs for this file."""
-    return project_root(path) or next(f for f in path.absolute().parents if f.is_dir())
-
-
-def module_path(module: str) -> str:
-    return "/".join(part.strip("«»") for part in re.findall(r"«[^»]*»|[^.]+", module))
 
 
 def header_importing(modules: Iterable[str]) -> dict[str, Any]:
     plain = {"importAll": False, "isExported": True, "isMeta": False}
     return {"imports": [{"module": module, **plain} for module in modules], "isModule": False}
-
-
-def stamp_of(path: Path) -> tuple[int, int] | None:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_size
-
-
-def configuration_stamp(home: Path) -> tuple[object, ...]:
-    """Changes whenever the folder's toolchain, lakefile or dependencies do."""
-    return tuple(stamp_of(home / name) for name in CONFIGURATION_FILES)
 
 
 def _strings(value: object) -> Iterator[str]:
@@ -113,9 +86,13 @@ class Project:
     environment: Mapping[str, str]
     stamp: tuple[object, ...] = ()
     """Of its configuration, so that a worker started under another one is not reused."""
+    arguments: Arguments = field(default_factory=lambda: Arguments({}))
+    load_seconds: float | None = field(default=None, compare=False)
+    """How long Lake may take to build any one module."""
 
     @classmethod
-    async def load(cls, home: Path) -> "Project":
+    async def load(cls, home: Path, may_build: bool = False) -> "Project":
+        """With `may_build`, Lake may bring the dependencies to the commits in the manifest."""
         toolchain = await toolchain_for(home)
         environment = toolchain.environment()
         if project_root(home) is None:
@@ -125,16 +102,46 @@ class Project:
                 f"the project in {home} is on {toolchain.version}. sidelemma needs Lean "
                 f"{'.'.join(map(str, _FIRST_LAKE))} or later for Lake projects; upgrade it."
             )
-        _require_dependencies(home)
-        done = await process.run([toolchain.program("lake"), "env"], home, environment)
-        if done.code:
+        bare = cls(home, True, toolchain, environment)
+        if (done := await bare.lake("env", may_fetch=may_build)).code:
             raise SidelemmaError(
                 f"Lake cannot load the project in {home}:\n{done.last_words}\n"
                 "Fix that, so that `lake build` runs there."
             )
         settings = (line.partition("=") for line in done.stdout.splitlines())
-        environment |= {name: value for name, _, value in settings if value}
-        return cls(home, True, toolchain, environment, configuration_stamp(home))
+        return replace(
+            bare,
+            environment=environment | {name: value for name, _, value in settings if value},
+            stamp=configuration_stamp(home),
+            arguments=await Arguments.read(home, bare.lake),
+        )
+
+    async def lake(
+        self, *arguments: str, stdin: str = "", builds: bool = False, may_fetch: bool = False
+    ) -> process.Finished:
+        """Every call of Lake comes through here, so that none updates a dependency unasked.
+
+        A build can be long, so it is made to end if we are killed.
+        """
+        await require_dependencies(self.home, may_update=may_fetch)
+        command = [str(self.toolchain.program("lake")), *arguments]
+        environment = self.toolchain.environment() | ({} if builds or may_fetch else NO_TRANSPORT)
+        if not builds:
+            return await process.run(command, self.home, environment, stdin)
+        return await process.run(
+            tethered(command), self.home, environment, stdin, seconds_a_file=self.load_seconds
+        )
+
+    def names_of(self, path: Path) -> set[str]:
+        """What Lake may call the file, as in `Some/Module`. It need not be in any library."""
+        folders = self.environment.get("LEAN_SRC_PATH", "").split(os.pathsep)
+        roots = [real(self.home / folder) for folder in folders if folder and self.is_lake]
+        return {
+            file.relative_to(root).with_suffix("").as_posix()
+            for file in (real(path), located(path))
+            for root in roots
+            if file.is_relative_to(root)
+        }
 
     def source_of(self, module_path: str) -> Path | None:
         """The file of an imported module, given as `Some/Module`."""
@@ -162,13 +169,12 @@ class Project:
         return self.home / ".lake" / "Importer.lean"
 
     async def ask_lake(
-        self, path: Path, header: Mapping[str, Any], builds: bool
+        self, path: Path, header: Mapping[str, Any], builds: bool, may_fetch: bool = False
     ) -> process.Finished:
-        """`lake setup-file`. A build can be long, so it is made to end if we are killed."""
-        command = [str(self.toolchain.program("lake")), "setup-file", os.path.realpath(path), "-"]
-        command = tethered(command) if builds else [*command, "--no-build", "--no-cache"]
+        flags = () if builds else ("--no-build", "--no-cache")
         stdin = json.dumps(header, ensure_ascii=False) + "\n"
-        return await process.run(command, self.home, self.toolchain.environment(), stdin)
+        arguments = ("setup-file", str(real(path)), "-", *flags)
+        return await self.lake(*arguments, stdin=stdin, builds=builds, may_fetch=may_fetch)
 
     async def setup(
         self,
@@ -180,7 +186,7 @@ class Project:
         """`lake env lean` would ignore the lakefile's options and use stale imports silently."""
         if not self.is_lake:
             return _setup(header, PLAIN_SETUP)
-        done = await self.ask_lake(path, header, builds=False)
+        done = await self.ask_lake(path, header, builds=False, may_fetch=may_build)
         if done.code == OUT_OF_DATE:
             if not may_build:
                 raise StaleImports(
@@ -194,34 +200,17 @@ class Project:
                 f"Lake cannot prepare the imports of {path}:\n{done.last_words}\n"
                 f"Fix that, so that `lake build` succeeds in {self.home}."
             )
-        return _setup(header, json.loads(done.stdout))
+        lake = json.loads(done.stdout)
+        if located(path) != real(path):
+            lake |= await self._identity(path)
+        options = self.arguments.options_for(lake["name"]) | lake["options"]
+        return _setup(header, lake | {"options": options})
 
-
-def _remote_requirements(root: Path) -> list[str]:
-    """What the lakefile asks for from elsewhere than a local folder. Only Lake can be sure."""
-    try:
-        if (script := root / "lakefile.lean").is_file():
-            lines = _REQUIRE.findall(script.read_text("utf-8"))
-            return [name for name, rest in lines if not re.search(r'from\s+"', rest)]
-        required = tomllib.loads((root / "lakefile.toml").read_text("utf-8")).get("require", [])
-        return [str(entry["name"]) for entry in required if "path" not in entry]
-    except (OSError, ValueError, LookupError, TypeError):
-        return []
-
-
-def _require_dependencies(root: Path) -> None:
-    """Any Lake command would start to download what is missing, Mathlib included."""
-    try:
-        manifest = json.loads((root / "lake-manifest.json").read_bytes())
-        folder = root / manifest["packagesDir"]
-        names = [entry["name"] for entry in manifest["packages"] if entry["type"] == "git"]
-        missing = [name for name in names if not (folder / name.strip("«»")).is_dir()]
-    except FileNotFoundError:
-        missing = _remote_requirements(root)
-    except (OSError, ValueError, LookupError, TypeError):
-        return  # Lake has the better message for a manifest that it cannot read.
-    if missing:
-        raise SidelemmaError(
-            f"the project's dependencies are not downloaded ({', '.join(missing)}). "
-            f"Run `lake build` in {root} first."
-        )
+    async def _identity(self, path: Path) -> dict[str, Any]:
+        """`setup-file` does not know a module whose file lies behind a link; its name does."""
+        for name in sorted(self.names_of(path)):
+            done = await self.lake("query", "--json", "--no-build", f"+{module_name(name)}:setup")
+            with suppress(ValueError):
+                found = json.loads(done.stdout)
+                return {key: found[key] for key in ("name", "package", "options") if key in found}
+        return {}

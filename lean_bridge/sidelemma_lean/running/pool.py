@@ -5,14 +5,15 @@ import contextlib
 import math
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
 from sidelemma_lean.backend import Backend
 from sidelemma_lean.declarations import Declaration, Vertex
 from sidelemma_lean.errors import SidelemmaError
-from sidelemma_lean.lake.project import Project, Setup, configuration_stamp, home_of
+from sidelemma_lean.lake.paths import configuration_stamp, home_of
+from sidelemma_lean.lake.project import Project, Setup
 from sidelemma_lean.lsp_backend.driver import needs_worker
 from sidelemma_lean.running.choice import Choice, Process, choose
 from sidelemma_lean.running.memory import OverMemoryLimit, private_bytes
@@ -81,21 +82,21 @@ class Pool:
         await asyncio.gather(*tasks, return_exceptions=True)
         await asyncio.gather(*map(self._retire, [*self._idle, *self._busy]))
 
-    async def project(self, path: Path) -> Project:
+    async def project(self, path: Path, may_build: bool = False) -> Project:
         """The file's project, with the worker built for its toolchain."""
         home = home_of(path)
         known = self._projects.get(home)
         if known is None or known.project.stamp != configuration_stamp(home) or not known.is_usable:
             if home not in self._preparing or self._preparing[home].done():
-                self._preparing[home] = task = asyncio.create_task(self._prepare(home))
+                self._preparing[home] = task = asyncio.create_task(self._prepare(home, may_build))
                 task.add_done_callback(lambda task: task.cancelled() or task.exception())
             # A job that is cancelled must not throw away a half-compiled worker.
             await asyncio.shield(self._preparing[home])
-        return self._projects[home].project
+        return replace(self._projects[home].project, load_seconds=self._load_seconds)
 
-    async def _prepare(self, home: Path) -> None:
+    async def _prepare(self, home: Path, may_build: bool) -> None:
         async with self._loading:
-            project = await Project.load(home)
+            project = await Project.load(home, may_build)
             self._projects[home] = await choose(project, self._notify)
         for worker in [w for w in self._idle if w.project.home == home and w.project != project]:
             if worker in self._idle:
@@ -109,7 +110,7 @@ class Pool:
 
     async def setup(self, snapshot: Snapshot, may_build: bool = False) -> Setup:
         """Raises `StaleImports` if the imports need a build and may not have one."""
-        project = await self.project(snapshot.path)
+        project = await self.project(snapshot.path, may_build)
         header = await self.header(snapshot)
         return await project.setup(snapshot.path, header, may_build, self._notify)
 

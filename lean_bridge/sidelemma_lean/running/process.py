@@ -5,20 +5,31 @@ import contextlib
 import os
 import re
 import sys
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from sidelemma_lean.errors import LeanStopped, SidelemmaError
+from sidelemma_lean.running.tasks import task_group
 
 _SECRET = re.compile(r"API_?KEY|ACCESS_KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL|^ANTHROPIC_|^OPENAI_")
+_GIT_REPOSITORY = re.compile(
+    r"GIT_(DIR|COMMON_DIR|INDEX_FILE|(IMPLICIT_)?WORK_TREE|PREFIX|NAMESPACE|CONFIG|QUARANTINE_PATH"
+    r"|(ALTERNATE_)?OBJECT_DIRECTOR(Y|IES)|GRAFT_FILE|SHALLOW_FILE|REPLACE_REF_BASE)$"
+)
+"""git gives these to a hook. They would turn any git that we start onto the user's repository."""
 _LONGEST_LINE = 2**28
 _NICENESS = 5
 
 
 def clean_environment() -> dict[str, str]:
-    """Ours without its secrets: elaborating a Lean file runs whatever code the file holds."""
-    return {name: value for name, value in os.environ.items() if not _SECRET.search(name.upper())}
+    """Ours without its secrets, since a Lean file can run any code, and tied to no repository."""
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if not (_SECRET.search(name.upper()) or _GIT_REPOSITORY.match(name))
+    }
 
 
 async def start(
@@ -72,6 +83,24 @@ async def is_busy(pid: int) -> bool:
         return False
 
 
+async def _limit_each_file(pid: int, seconds: float) -> None:
+    """Raises once a `lean` that the process has started has been at its file for too long."""
+    import psutil
+
+    began: dict[psutil.Process, float] = {}
+    while True:
+        await asyncio.sleep(min(1.0, seconds / 4))
+        with contextlib.suppress(psutil.Error):
+            for child in psutil.Process(pid).children(recursive=True):
+                age = time.monotonic() - began.setdefault(child, time.monotonic())
+                if age > seconds and Path(child.name()).stem == "lean":
+                    file = next((word for word in child.cmdline() if word.endswith(".lean")), "")
+                    raise LeanStopped(
+                        f"Lake has been building {file} for over {seconds:g} s. Check that Lean "
+                        "gets through it; if it is only slow, raise the setting `load_time`."
+                    )
+
+
 async def kill_tree(process: asyncio.subprocess.Process) -> None:
     import psutil
 
@@ -106,11 +135,17 @@ async def run(
     environment: Mapping[str, str],
     stdin: str = "",
     seconds: float | None = None,
+    seconds_a_file: float | None = None,
 ) -> Finished:
     """Run a program to its end. If we are cancelled, it is killed with all that it started."""
     process = await start(command, cwd, environment)
     try:
-        stdout, stderr = await asyncio.wait_for(process.communicate(stdin.encode()), seconds)
+        async with task_group() as group:
+            if seconds_a_file:
+                watch = group.create_task(_limit_each_file(process.pid, seconds_a_file))
+            stdout, stderr = await asyncio.wait_for(process.communicate(stdin.encode()), seconds)
+            if seconds_a_file:
+                watch.cancel()
     except TimeoutError:
         raise LeanStopped(f"{command[0]} gave no answer in {seconds:g} s") from None
     finally:

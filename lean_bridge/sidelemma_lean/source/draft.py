@@ -8,10 +8,10 @@ from functools import cached_property
 from itertools import accumulate
 
 from sidelemma_lean.backend import Fill, Hole, proof_text
+from sidelemma_lean.source.comments import without_comments
 from sidelemma_lean.source.text import Edit, Snapshot, Span
 
 _NAME = re.compile(r"\b(?:theorem|def) ((?:«[^»]*»|[^\s:({\[⦃])+)")
-_COMMENT = re.compile(r"/-.*?-/|--[^\n]*", re.DOTALL)
 
 
 def word(name: str) -> re.Pattern[str]:
@@ -19,14 +19,15 @@ def word(name: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![\w'!?]){re.escape(name.rpartition('.')[2])}(?![\w'!?])")
 
 
-def without_comments(text: str) -> str:
-    return _COMMENT.sub(" ", text)
-
-
 def name_of(lemma: str) -> str:
     """Only for the text of a declaration that we have put together."""
     found = _NAME.search(without_comments(lemma))
     return found[1].rstrip(".") if found else ""
+
+
+def is_private(lemma: str) -> bool:
+    code = without_comments(lemma)
+    return bool((found := _NAME.search(code)) and "private" in code[: found.start()].split())
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,8 @@ class Draft:
     @property
     def _opening(self) -> str:
         """Inside these brackets, no indentation around the hole matters, and no goal leaks out."""
+        if self.hole.is_in_grind:
+            return "(tactic => {\n"
         return "({\n" if self.hole.is_tactic else "(by {\n"
 
     @cached_property

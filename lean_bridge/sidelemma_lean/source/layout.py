@@ -9,7 +9,7 @@ import textwrap
 from collections.abc import Iterator
 from itertools import accumulate
 
-from sidelemma_lean.backend import Fill, Hole
+from sidelemma_lean.backend import Fill, FoundLemma, Hole
 from sidelemma_lean.source.text import Edit, Span
 
 WIDTH = 100
@@ -59,6 +59,11 @@ def _as_tactic(script: str, before: str, indent: int, fits: bool) -> Iterator[st
     yield f"({_hang(script, column + 1)})"
 
 
+def _in_grind(script: str, before: str, indent: int, fits: bool) -> Iterator[str]:
+    yield "finish"
+    yield f"tactic => {_hang(script, len(before + 'tactic => '))}"
+
+
 def _as_term(script: str, before: str, indent: int, fits: bool) -> Iterator[str]:
     column = len(before)
     term = script.removeprefix("exact ")
@@ -87,7 +92,8 @@ def layouts(hole: Hole, script: str, lemmas: tuple[str, ...] = ()) -> Iterator[F
     fits = "\n" not in script and length <= WIDTH
     newline = snapshot.newline_at(span.start)
     added = _lemma_text(hole, lemmas).replace("\n", newline)
-    for text in (_as_tactic if hole.is_tactic else _as_term)(script, before, indent, fits):
+    forms = _in_grind if hole.is_in_grind else _as_tactic if hole.is_tactic else _as_term
+    for text in forms(script, before, indent, fits):
         # Spaces before a line break would be left trailing.
         start = line.start + len(before.rstrip(" ")) if text.startswith("\n") else span.start
         yield Fill(hole, Edit(Span(start, span.stop), text.replace("\n", newline)), added)
@@ -109,9 +115,9 @@ def docstring_text(prose: str) -> str:
     return "\n".join(lines).replace("\0", " ") + "\n"
 
 
-def theorem_text(name: str, signature: str, script: str, is_public: bool = False) -> str:
+def theorem_text(lemma: FoundLemma, is_public: bool = False, docstring: str = "") -> str:
     """A new lemma. If it is private, its name cannot clash with one in another file."""
-    head = f"{'private ' * (not is_public)}theorem {name}{signature} := by"
+    head = f"{'private ' * (not is_public)}theorem {lemma.name}{lemma.signature} := by"
     if len(head) > WIDTH:
         depths = accumulate((c in "([{⦃") - (c in ")]}⦄") for c in head)
         colon = next(
@@ -119,7 +125,7 @@ def theorem_text(name: str, signature: str, script: str, is_public: bool = False
         )
         claim = _filled(head[colon + 3 :], WIDTH - 4)
         head = "\n    ".join([*_broken_between_binders(head[: colon + 2]), *claim])
-    return with_proof(head, script)
+    return lemma.prefix + (docstring and docstring_text(docstring)) + with_proof(head, lemma.script)
 
 
 def _broken_between_binders(head: str) -> list[str]:

@@ -18,7 +18,9 @@ Encoding = Literal["utf-8", "utf-16", "utf-32"]
 
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 # Generous on purpose, since a file with no match is skipped: Lean reads `2sorry` as two tokens.
-_HOLE_WORD = re.compile(r"(?<![A-Za-z_])(?:sorry|admit)(?![A-Za-z0-9_'])")
+_HOLE_WORD = re.compile(
+    r"(?<![A-Za-z_])(?:sorry(?:Ax)?|admit|(?<![.(])stop(?=\s+[^\s:=]))(?![A-Za-z0-9_'])"
+)
 _LONE_RETURN = re.compile("\r(?!\n)")
 
 

@@ -35,6 +35,9 @@ class Entry:
     flaws: tuple[Flaw, ...]
     statement: str | None
     """A digest of what it says, with the project's definitions that it mentions."""
+    sorry_count: int
+    is_begun: bool
+    """Its value is more than one `sorry`."""
 
 
 @dataclass(frozen=True)

@@ -5,16 +5,18 @@ import re
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from sidelemma_lean.errors import NoWorker, SidelemmaError
 from sidelemma_lean.lake.building import Build, refresh
-from sidelemma_lean.lake.modules import Module, read_modules, real, with_imports
+from sidelemma_lean.lake.modules import Module, read_modules, with_imports
+from sidelemma_lean.lake.paths import real
 from sidelemma_lean.lake.project import Project
 from sidelemma_lean.running.choice import choose
 from sidelemma_lean.running.memory import Room
 from sidelemma_lean.running.pool import Pool
+from sidelemma_lean.source.lexer import code_of
 from sidelemma_lean.source.text import Position
 from sidelemma_lean.survey.findings import Entry, Error, Findings, Flaw
 from sidelemma_lean.survey.sources import Source, decoded, described
@@ -24,7 +26,7 @@ from sidelemma_lean.worker.surveyor import Surveyor
 _START = Position(1, 1)
 _SECONDS_A_FILE = 2
 """Replaying a project may take this much longer than loading one file."""
-_EXAMPLE = re.compile(r"(?:^|\bin\b|\]|-/)[ \t]*(?:[a-z]+ )?example\s*[:({\[⦃]", re.MULTILINE)
+_LAKE_WARNING = re.compile(r":(\d+):(\d+): declaration uses .sorry.")
 
 
 @dataclass(frozen=True)
@@ -39,13 +41,24 @@ class Means:
     """Builds that have passed the kernel. It is added to."""
 
 
-def _has_examples(module: Module, olean: Path) -> bool:
-    """A built module keeps none, but Lean's index of references names them, a macro's too."""
+def _sorries_lake_saw(olean: Path) -> list[Position]:
+    """Lake keeps Lean's warnings beside the build, to repeat them."""
     try:
-        is_indexed = b'_example"' in olean.with_suffix(".ilean").read_bytes()
+        log = olean.with_suffix(".trace").read_text("utf-8", "replace")
     except OSError:
-        return "example" in module.snapshot.text
-    return is_indexed or bool(_EXAMPLE.search(module.snapshot.text))
+        return []
+    return [Position(int(line), int(column) + 1) for line, column in _LAKE_WARNING.findall(log)]
+
+
+def _may_hold_more(module: Module, olean: Path) -> bool:
+    """Than its build, which has no example and nothing after `#exit`. Lean then says whether."""
+    code = code_of(module.snapshot.text)
+    if "example" in code or "#exit" in code:
+        return True
+    try:  # Lean's index of references also names the examples that a macro makes.
+        return b'_example"' in olean.with_suffix(".ilean").read_bytes()
+    except OSError:
+        return True
 
 
 @dataclass
@@ -77,7 +90,7 @@ class _Survey:
 
     async def elaborate(self, module: Module, target: Path) -> None:
         parts = self.build.current.get(module)
-        if parts and not _has_examples(module, parts[0]):
+        if parts and not _may_hold_more(module, parts[0]):
             return
         errors, means = self.errors[module.path], self.means
         try:
@@ -95,6 +108,16 @@ class _Survey:
             errors.append(Error(place, data["text"], command))
         if module in self.build.broken and not errors:
             errors.append(Error(_START, f"Lake cannot build it: {self.build.broken[module]}"))
+
+    def note_unexplained_warnings(self, module: Module) -> None:
+        """A sorry that left no constant for us to find must not pass either."""
+        entries = self.entries.get(module.path, ())
+        extents = [entry.extent for entry in entries if entry.sorry_count and entry.extent]
+        has_unplaced = any(entry.sorry_count and not entry.extent for entry in entries)
+        for olean in self.build.current.get(module, ())[: not has_unplaced]:
+            for place in _sorries_lake_saw(olean):
+                if not any(start.line <= place.line <= stop.line for start, stop in extents):
+                    self.errors[module.path].append(Error(place, "Lean warns of a sorry here"))
 
     def _sources(self, wanted: Collection[Module]) -> list[Source]:
         needed, sources = with_imports(wanted), []
@@ -137,7 +160,8 @@ class _Survey:
 
 async def gather(pool: Pool, paths: Sequence[Path], means: Means) -> Findings:
     """For files of one project. Only the compiled worker can replay, so this raises without it."""
-    project = await pool.project(paths[0])
+    project = await pool.project(paths[0], means.may_build)
+    project = replace(project, load_seconds=means.load_seconds)
     choice = await choose(project, lambda _: None)  # The pool has told of its own choice.
     if (program := choice.program) is None:
         raise NoWorker(f"check needs the compiled worker, and cannot have it: {choice.why_not}")
@@ -155,6 +179,7 @@ async def gather(pool: Pool, paths: Sequence[Path], means: Means) -> Findings:
         if ready := [m for m in ready if m in build.current or m in survey.stored]:
             await survey.judge(ready)
     for module in ready:
+        survey.note_unexplained_warnings(module)
         if not module.snapshot.is_on_disk():
             text = "it changed while it was being checked. Run sidelemma again."
             survey.errors[module.path].append(Error(None, text))

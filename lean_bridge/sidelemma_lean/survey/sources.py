@@ -9,7 +9,8 @@ from pathlib import Path
 
 from sidelemma_lean.declarations import Support
 from sidelemma_lean.lake.modules import Module
-from sidelemma_lean.lake.project import Project, stamp_of
+from sidelemma_lean.lake.paths import stamp_of
+from sidelemma_lean.lake.project import Project
 from sidelemma_lean.survey.findings import Entry, Flaw
 from sidelemma_lean.worker import wire
 
@@ -93,6 +94,8 @@ def decoded(
                 (ends := data["extent"]) and (wire.position(ends[0]), wire.position(ends[1])),
                 tuple(flaws[number] for number in data["flaws"]),
                 None if data["statement"] is None else digests[data["statement"]][:_DIGEST_LENGTH],
+                data["sorries"],
+                data["isBegun"],
             )
             for data in found
         ]

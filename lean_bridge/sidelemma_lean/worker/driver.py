@@ -142,7 +142,10 @@ class Worker(Host):
         )
         if "failed" in reply:
             return Rejection(reply["failed"])
-        return backend.Negation(reply["value"]["negation"], wire.footing(reply["value"]["footing"]))
+        found = reply["value"]
+        return backend.Negation(
+            found["negation"], wire.footing(found["footing"]), found["isClassical"]
+        )
 
     async def decide(
         self, goal: Goal, propositions: Sequence[str], policy: Policy

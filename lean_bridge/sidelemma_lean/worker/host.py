@@ -88,7 +88,9 @@ class Host(Resident):
         if not words:
             return []
         asked = Span(words[0].start, words[-1].start)
-        found = await self._load(snapshot, "holes", **wire.ends(snapshot, asked))
+        found = await self._load(
+            snapshot, "holes", isWhole=not within, **wire.ends(snapshot, asked)
+        )
         self._loaded = max(self._loaded, words[-1].start)
         holes = [wire.hole(snapshot, data) for data in found]
         return [hole for hole in holes if within is None or hole.span.touches(within)]

@@ -77,6 +77,7 @@ def hole(snapshot: Snapshot, data: Json) -> backend.Hole:
         data["role"],
         data["goals"],
         message(data["cause"]) if data["cause"] else None,
+        data["isInGrind"],
     )
 
 
@@ -87,8 +88,7 @@ def description(data: Json) -> backend.Description:
 
 
 def _proof(data: Json) -> backend.FoundProof:
-    # Lean writes a triple as a pair whose second part is a pair.
-    lemmas = tuple(backend.FoundLemma(name, *rest) for name, rest in data["lemmas"])
+    lemmas = tuple(backend.FoundLemma(**one) for one in data["lemmas"])
     return backend.FoundProof(data["script"], lemmas)
 
 
@@ -98,7 +98,7 @@ def explored(data: Json) -> backend.Explored:
 
 def partial(data: Json) -> backend.Partial:
     proof = _proof(data["proof"])
-    lemmas = tuple(theorem_text(one.name, one.signature, one.script) for one in proof.lemmas)
+    lemmas = tuple(map(theorem_text, proof.lemmas))
     return backend.Partial(proof.script, tuple(data["goals"]), lemmas)
 
 
@@ -138,7 +138,10 @@ def footing(data: Json) -> backend.Footing:
 
 def evidence(data: Json) -> backend.Evidence:
     return backend.Evidence(
-        footing(data["footing"]), footing(data["gained"]), tuple(data["warnings"])
+        footing(data["footing"]),
+        footing(data["gained"]),
+        tuple(data["warnings"]),
+        frozenset(data["refuted"]),
     )
 
 

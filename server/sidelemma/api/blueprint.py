@@ -17,10 +17,11 @@ from sidelemma.core.graph import Solution
 from sidelemma.core.search import Job, Rule, Task
 from sidelemma.core.solve import certify, solve
 from sidelemma.rules.lift import from_draft, lifted_draft
+from sidelemma.rules.proposals import apart_from_project
 from sidelemma.rules.sketches import fingerprints
 from sidelemma_lean.backend import Hole
 from sidelemma_lean.running.pool import Lease, Pool
-from sidelemma_lean.source.draft import without_comments
+from sidelemma_lean.source.comments import without_comments
 from sidelemma_lean.source.text import Snapshot, Span
 
 _NO_PROGRESS = "search left no case or conjecture that is smaller than the goal"
@@ -147,6 +148,7 @@ async def _extract_hole(
         return Open(f"this sorry stands for {hole.goals} goals; give each its own"), ()
     if not (draft := await lifted_draft(job, _is_public(hole), is_whole=True)):
         return Open("this goal does not print as a statement that Lean reads back"), ()
+    draft = apart_from_project(draft)
     marks = await fingerprints(job, draft)
     if marks.statement in marks.named.values():
         return Open("the lemma would restate the theorem"), ()

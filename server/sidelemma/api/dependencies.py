@@ -18,7 +18,8 @@ from sidelemma.rules.refute import refute
 from sidelemma_lean.backend import Goal
 from sidelemma_lean.declarations import Vertex
 from sidelemma_lean.errors import SidelemmaError
-from sidelemma_lean.lake.project import Project, module_path
+from sidelemma_lean.lake.paths import module_path
+from sidelemma_lean.lake.project import Project
 from sidelemma_lean.running.pool import Lease, Pool
 from sidelemma_lean.source.text import Position, Snapshot, Span
 
@@ -175,7 +176,7 @@ async def _counterexamples(
 async def _vertices(
     pool: Pool, snapshot: Snapshot, root: str | int, settings: Settings, tests: bool
 ) -> tuple[list[Vertex], dict[str, dict[str, str]]]:
-    project = await pool.project(snapshot.path)
+    project = await pool.project(snapshot.path, settings.build)
     async with leased(pool, snapshot, settings) as lease:
         own = project.own_modules(lease.setup)
         found = await lease.backend.dependencies(snapshot, root, own)

@@ -18,7 +18,8 @@ from sidelemma_lean.backend import Backend, Message, Policy
 from sidelemma_lean.certify import Repair, Suggestion
 from sidelemma_lean.certify.axioms import quoted
 from sidelemma_lean.running.pool import Pool
-from sidelemma_lean.source.draft import without_comments, word
+from sidelemma_lean.source.comments import without_comments
+from sidelemma_lean.source.draft import word
 from sidelemma_lean.source.text import Position, Snapshot, Span
 
 _NOTHING_SHOWN = (
@@ -45,6 +46,8 @@ class Explanation:
     rescue: str | None = None
     repair: Repair | Suggestion | None = None
     """For the text with the earlier certified repairs."""
+    new_proof: str | None = None
+    """Set if the repair keeps nothing of the old proof but its comments."""
     seconds: float = 0
 
     @property
@@ -76,10 +79,16 @@ def _explanation(base: Explanation, finding: Finding) -> Explanation:
     match finding:
         case Falsehood():
             return _of_falsehood(base, finding)
-        case Remedy(Repair() as repair, diagnosis):
+        case Remedy(Repair() as repair, diagnosis, new_proof):
             given = f", given {quoted(repair.depends_on)}" * bool(repair.depends_on)
-            summary = f"The mathematics stands{given}: {diagnosis}. Lean has checked a repair."
-            return replace(base, basis="certified", summary=summary, repair=repair)
+            summary = f"The mathematics stands{given}: {diagnosis}. Lean has checked a repair"
+            if new_proof:
+                shown = f":\n{new_proof}" if "\n" in new_proof else f" `{new_proof}`."
+                summary += f" that replaces the whole proof with{shown}"
+            summary += "." * (not new_proof)
+            return replace(
+                base, basis="certified", summary=summary, repair=repair, new_proof=new_proof
+            )
         case Remedy(change, diagnosis):
             warning = "The suggested change compiles, but check that it says what you mean."
             return replace(base, summary=f"It seems that {diagnosis}. {warning}", repair=change)

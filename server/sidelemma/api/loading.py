@@ -13,10 +13,10 @@ import platformdirs
 
 from sidelemma.api.settings import PRESETS, ROLES, RULES, Settings
 from sidelemma.api.step_settings import STEP_CHOICES, STEP_PRESETS
-from sidelemma.models.prices import price_of
+from sidelemma.models.prices import listed_price
 from sidelemma.models.routes import Route
 from sidelemma_lean.errors import SidelemmaError
-from sidelemma_lean.lake.project import home_of
+from sidelemma_lean.lake.paths import home_of
 
 FILE_NAME = "sidelemma.toml"
 FORMAT_VERSION = 1
@@ -136,7 +136,7 @@ def _from_project(file: Path, own: Mapping[str, Any]) -> dict[str, Any]:
         )
     for name in filter(None, [values.get("model"), *values.get("role_models", {}).values()]):
         is_own = name in (own.get("model"), *own.get("role_models", {}).values())
-        if not (is_own or price_of(Route.of(name).model, own.get("prices", {}))):
+        if not (is_own or listed_price(Route.of(name).model, own.get("prices", {}))):
             raise SidelemmaError(
                 f"{file}: a project cannot choose {name}: its price is unknown, so `max_cost` "
                 f"would not bind. Choose it, or add it to `prices`, in {user_settings_path()}."

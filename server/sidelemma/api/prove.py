@@ -7,7 +7,7 @@ from collections.abc import AsyncGenerator, Awaitable, Callable
 from sidelemma.api.hole import Finding, prove_hole, refute_hole
 from sidelemma.api.limits import leased
 from sidelemma.api.models import Models
-from sidelemma.api.results import Errored, Proved, Result, Skipped
+from sidelemma.api.results import Errored, Open, Proved, Result, Skipped
 from sidelemma.api.settings import Settings
 from sidelemma.core import events
 from sidelemma.models.protocol import ModelUnusable
@@ -16,6 +16,10 @@ from sidelemma_lean.errors import SidelemmaError
 from sidelemma_lean.running.pool import Lease, Pool
 from sidelemma_lean.source.text import Snapshot, Span
 
+_ADMITTED = (
+    "the goal is given up by `stop`, `sorryAx` or a macro. "
+    "Write a plain `sorry` there to have it filled"
+)
 _Work = Callable[[Lease, Hole, Settings, events.Listener], Awaitable[Finding]]
 
 
@@ -116,6 +120,8 @@ def not_ours(hole: Hole) -> Finding | None:
             cause = hole.cause
             where = f" (line {cause.position.line}: {cause.headline})" if cause else ""
             return Errored(f"an error keeps Lean from knowing this goal; fix it first{where}"), ()
+        case "admitted":
+            return Open(_ADMITTED), ()
         case reason:
             return Skipped(reason), ()
 

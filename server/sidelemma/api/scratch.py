@@ -12,9 +12,9 @@ from sidelemma_lean.running.pool import Pool
 from sidelemma_lean.source.text import Snapshot
 
 
-async def library_for(pool: Pool, path: Path) -> str:
+async def library_for(pool: Pool, path: Path, settings: Settings) -> str:
     """`Mathlib` if the project has it; otherwise empty."""
-    return "Mathlib" if (await pool.project(path)).source_of("Mathlib") else ""
+    return "Mathlib" if (await pool.project(path, settings.build)).source_of("Mathlib") else ""
 
 
 @asynccontextmanager

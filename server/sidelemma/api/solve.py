@@ -61,7 +61,7 @@ async def solve(
         raise SidelemmaError(f"a problem must have from 1 to {LONGEST_PROBLEM:,} characters.")
     from sidelemma.reasoning.solve import Plan, Solver
 
-    library = await library_for(pool, path)
+    library = await library_for(pool, path, settings)
     plan = Plan(
         rounds=settings.rounds,
         statements=settings.statements,

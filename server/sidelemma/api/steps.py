@@ -107,7 +107,7 @@ async def check_steps(
     listener(events.Loading(path))
     # Arithmetic needs no import, and Mathlib takes seconds to load.
     has_formalizer = "step_formalizer" in _brokers(models, settings)
-    library = await library_for(pool, path) if has_formalizer else ""
+    library = await library_for(pool, path, settings) if has_formalizer else ""
     course = _course(path, settings, models, library)
     async with scratch_job(pool, path, library, settings, with_log(listener, models)) as job:
         for exercise in exercises:

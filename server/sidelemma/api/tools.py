@@ -12,7 +12,7 @@ from sidelemma.core.search import Job
 from sidelemma.rules.tools import Desk, Reach
 from sidelemma.rules.workbench import Workbench
 from sidelemma_lean.backend import Goal, Hole
-from sidelemma_lean.lake.project import home_of
+from sidelemma_lean.lake.paths import home_of
 from sidelemma_lean.running.pool import Pool
 from sidelemma_lean.source.text import Snapshot
 

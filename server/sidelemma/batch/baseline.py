@@ -11,12 +11,13 @@ from typing import Literal
 from sidelemma.api import SidelemmaError
 from sidelemma.batch.stored import read_json, shaped
 from sidelemma.output.ci.notes import Row
-from sidelemma.output.files import write_whole
-from sidelemma_lean.lake.modules import real
+from sidelemma.output.replacing import write_whole
+from sidelemma_lean.lake.paths import located, real
 
 FILE_NAME = "sidelemma-baseline.json"
 FORMAT = "sidelemma-baseline"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Version 1 has neither `sorries` nor `begun`, and reads as it is."""
 
 _REMEDY = "Restore it from git, or delete it and write it with --update-baseline."
 
@@ -33,6 +34,10 @@ class Known:
     statement: str
     assumes: tuple[str, ...] = ()
     """What it brings in itself, or takes from outside the files that were checked."""
+    sorries: int = 0
+    """How many it has itself; 0 also if that was not recorded."""
+    begun: bool = False
+    """Its proof is more than one sorry."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +47,7 @@ class _Content:
 
 @cache
 def _from(folder: Path, file: str) -> str:
-    return Path(os.path.relpath(real(Path(file)), folder)).as_posix()
+    return Path(os.path.relpath(located(Path(file)), folder)).as_posix()
 
 
 def here(file: str | Path) -> str:
@@ -67,6 +72,8 @@ def recorded(rows: Sequence[Row]) -> list[Known]:
             row["status"],
             row["statement"],
             tuple(sorted(own_assumptions(row) | (set(row["assumes"]) - explained))),
+            row["sorries"],
+            row["begun"],
         )
         for row in rows
         if row["statement"] and (row["kind"] in ("theorem", "axiom") or row["assumes"])
@@ -79,9 +86,9 @@ def read(path: Path) -> list[Known]:
     content = read_json(path, "baseline", _REMEDY)
     if content.get("format") != FORMAT:
         raise SidelemmaError(f"{path} is no baseline. Give a file that --update-baseline wrote.")
-    if (version := content.get("version")) != FORMAT_VERSION:
+    if (version := content.get("version")) not in range(1, FORMAT_VERSION + 1):
         raise SidelemmaError(
-            f"{path} has the `version` {version!r}, not the number {FORMAT_VERSION}. "
+            f"{path} has the `version` {version!r}, not a number up to {FORMAT_VERSION}. "
             "Correct that, or upgrade sidelemma."
         )
     folder = real(path).parent

@@ -11,8 +11,7 @@ from sidelemma import __version__
 from sidelemma.api import Pool, Settings, SidelemmaError, Snapshot, Span
 from sidelemma.api.filling import Effort, Filling, Round, Slot
 from sidelemma.api.leads import Lead, lead_of
-from sidelemma_lean.lake.modules import real
-from sidelemma_lean.lake.project import home_of, project_root
+from sidelemma_lean.lake.paths import home_of, project_root, real
 
 _CONNECT_SECONDS = 10
 _ABSENCE_SECONDS = 30

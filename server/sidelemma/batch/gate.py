@@ -9,7 +9,7 @@ from sidelemma.api import SidelemmaError
 from sidelemma.batch.baseline import Known, here, own_assumptions
 from sidelemma.output.ci.notes import Report, Row
 from sidelemma.output.standings import in_words
-from sidelemma_lean.lake.modules import real
+from sidelemma_lean.lake.paths import located
 
 _BEST_FIRST = ("proved", "unsafe", "native", "axiom", "conditional", "sorry")
 _UNFINISHED = ("conditional", "sorry")
@@ -30,10 +30,14 @@ class Baseline:
 
 def beneath(entries: Sequence[Known], paths: Sequence[Path]) -> frozenset[Known]:
     """Those of the files and folders that were named, whether the file is still there or not."""
-    roots = set(map(real, paths))
-    files = {entry.file for entry in entries}
-    inside = {f for f in files if not roots.isdisjoint([real(Path(f)), *real(Path(f)).parents])}
+    roots = set(map(located, paths))
+    files = {entry.file: located(Path(entry.file)) for entry in entries}
+    inside = {name for name, file in files.items() if not roots.isdisjoint([file, *file.parents])}
     return frozenset(entry for entry in entries if entry.file in inside)
+
+
+def _need(row: Row) -> tuple[bool, int, bool]:
+    return bool(own_assumptions(row)), row["sorries"], not row["begun"]
 
 
 def _paired(rows: Sequence[Row], entries: Sequence[Known]) -> tuple[dict[int, Known], list[Known]]:
@@ -41,10 +45,10 @@ def _paired(rows: Sequence[Row], entries: Sequence[Known]) -> tuple[dict[int, Kn
     pairs: dict[int, Known] = {}
     left = list(entries)
     # Examples share a name, so those that need an excuse choose first.
-    order = sorted(range(len(rows)), key=lambda number: not own_assumptions(rows[number]))
+    order = sorted(range(len(rows)), key=lambda number: _need(rows[number]), reverse=True)
     for likeness in _LIKENESS:
         waiting: defaultdict[object, list[Known]] = defaultdict(list)
-        for entry in sorted(left, key=lambda entry: len(entry.assumes)):
+        for entry in sorted(left, key=lambda e: (len(e.assumes), e.sorries, not e.begun)):
             waiting[likeness(entry.file, entry.declaration, entry.statement)].append(entry)
         for number in (n for n in order if n not in pairs):
             row = rows[number]
@@ -65,6 +69,13 @@ def _objection(row: Row, was: Known | None, known: set[str]) -> tuple[str, str] 
     if new or (is_worse and row["assumes"]):
         rule, sentence = in_words(row, sorted(new or row["assumes"]))
         return rule, "it was proved, and now " * bool(was and was.status == "proved") + sentence
+    if was and 0 < was.sorries < row["sorries"]:
+        return (
+            "sorry",
+            f"it has {row['sorries']} sorries, and the baseline knows {was.sorries}. {_UPDATE}",
+        )
+    if was and was.begun and row["sorries"] and not row["begun"]:
+        return "sorry", f"it was partly proved, and is now one sorry. {_UPDATE}"
     if was and row["statement"] != was.statement and (row["statement"] or was.kind == "theorem"):
         return "changed", f"its statement, or a definition that it mentions, has changed. {_UPDATE}"
     return None

@@ -7,12 +7,15 @@ from pathlib import Path
 from typing import Self
 
 from sidelemma.api import SidelemmaError, Snapshot
-from sidelemma_lean.lake.modules import real
+from sidelemma_lean.lake.paths import real
+from sidelemma_lean.running.process import clean_environment
 
 
 def _git(folder: Path, *arguments: str) -> subprocess.CompletedProcess[bytes]:
     try:
-        return subprocess.run(["git", *arguments], cwd=folder, capture_output=True)
+        return subprocess.run(
+            ["git", *arguments], cwd=folder, env=clean_environment(), capture_output=True
+        )
     except OSError as error:
         raise SidelemmaError(f"cannot run git: {error.strerror}. Put it on PATH.") from error
 

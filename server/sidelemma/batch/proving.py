@@ -12,11 +12,12 @@ from sidelemma.api.filling import Effort, Filling, Round, Slot
 from sidelemma.api.leads import Lead
 from sidelemma.api.limits import require_within_limits
 from sidelemma.api.prove import with_log
-from sidelemma.batch.upkeep import Upkeep
 from sidelemma.core import events
 from sidelemma.output import files
+from sidelemma.output.upkeep import Upkeep
 from sidelemma_lean.errors import SidelemmaError
-from sidelemma_lean.lake.modules import by_home, real
+from sidelemma_lean.lake.modules import by_home
+from sidelemma_lean.lake.paths import real
 from sidelemma_lean.running.memory import Room
 
 
@@ -125,9 +126,10 @@ class Run:
             if not (chosen := [with_holes[real(p)] for p in scope if real(p) in with_holes]):
                 continue
             try:
-                upkeep = await Upkeep.of(self.pool, scope, self.audience.notice)
+                may_build = chosen[0].settings.build
+                upkeep = await Upkeep.of(self.pool, scope, may_build, self.audience.notice)
                 paths = [file.path for file in chosen]
-                await upkeep.prepare(paths, self.order.writes, chosen[0].settings.build)
+                await upkeep.prepare(paths, self.order.writes, may_build)
             except SidelemmaError as error:
                 for file in chosen:
                     file.failure = str(error)

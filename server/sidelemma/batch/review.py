@@ -13,8 +13,8 @@ from sidelemma.batch.proving import Audience
 from sidelemma.core.events import Trying
 from sidelemma.output import files
 from sidelemma_lean.certify import verify_completion
-from sidelemma_lean.lake.modules import by_home, read_modules, real
-from sidelemma_lean.lake.project import CONFIGURATION_FILES
+from sidelemma_lean.lake.modules import by_home, read_modules
+from sidelemma_lean.lake.paths import CONFIGURATION_FILES, real
 from sidelemma_lean.running.memory import Room
 from sidelemma_lean.running.tasks import task_group
 
@@ -72,7 +72,8 @@ class Review:
         lean = [files.nearby(f) for f in lean if not roots.isdisjoint(f.parents)]
         others = []
         for home, group in by_home(files.lean_files(named)).items():
-            modules = await read_modules(self.pool, await self.pool.project(group[0]), group)
+            project = await self.pool.project(group[0], self.settings.build)
+            modules = await read_modules(self.pool, project, group)
             lean += [files.nearby(m.path) for m in modules if real(m.path) in changed]
             setup = (real(home) / name for name in (*CONFIGURATION_FILES, FILE_NAME))
             others += [files.nearby(file) for file in setup if file in changed]

@@ -106,10 +106,9 @@ def _require_whole(shards: Mapping[Path, Shard]) -> None:
 def _usage(contents: Sequence[Mapping[str, Any]]) -> dict[str, object]:
     if not (used := [content["usage"] for content in contents if "usage" in content]):
         return {}
-    costs = [usage["cost"] for usage in used]
     tokens = {kind: sum(usage["tokens"][kind] for usage in used) for kind in used[0]["tokens"]}
-    calls, cost = sum(usage["calls"] for usage in used), None if None in costs else sum(costs)
-    return {"usage": {"calls": calls, "tokens": tokens, "cost": cost}}
+    sums = {key: sum(usage[key] for usage in used) for key in ("calls", "cost", "uncounted")}
+    return {"usage": {**sums, "tokens": tokens}}
 
 
 def merged(paths: Sequence[Path]) -> Report:

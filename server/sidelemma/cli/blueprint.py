@@ -14,6 +14,7 @@ from sidelemma.core import events
 from sidelemma.output import files, report
 from sidelemma.output.blueprint.export import blueprint_json, exporter
 from sidelemma.output.blueprint.tree import tree_lines
+from sidelemma.output.upkeep import progressing
 
 
 @dataclass
@@ -71,8 +72,9 @@ class _Run:
         own = graph.root.file
         for node in graph.nodes:
             if node.status == "open" and node.file and node.file != own and _is_users(node.file):
-                other = files.Progressing(Snapshot.read(node.file), writes=True)
-                await self.work(other, node.name, None)
+                given = Snapshot.read(node.file)
+                async with progressing(self.pool, given, True, self.display.notice) as other:
+                    await self.work(other, node.name, None)
                 self.may_build |= other.current != other.given
 
 
@@ -84,15 +86,15 @@ async def _run(options: Namespace) -> tuple[_Run, files.Progressing, Blueprint |
     if options.path.is_dir():
         raise SidelemmaError(f"{options.path} is a folder. Give the file that has the theorem.")
     (path,) = files.lean_files([options.path])
-    file = files.Progressing(Snapshot.read(path), bool(options.write))
-    settings = settings_for(path, options)
+    given, settings = Snapshot.read(path), settings_for(path, options)
     with Display() as display:
         async with models_for(settings, display) as models, pool_for(settings, display) as pool:
             run, root = _Run(options, pool, models, display), options.decl
             if root and options.prove and options.write:
-                await run.prove_imported(await run.graph(file.given, root, test=False))
-            if not options.show:
-                await run.work(file, root, options.line)
+                await run.prove_imported(await run.graph(given, root, test=False))
+            async with progressing(pool, given, bool(options.write), display.notice) as file:
+                if not options.show:
+                    await run.work(file, root, options.line)
             if options.line and not options.show:
                 if not run.results:
                     raise SidelemmaError(

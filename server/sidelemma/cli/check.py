@@ -19,22 +19,45 @@ from sidelemma.output.ci.notes import Report, Row
 from sidelemma.output.standings import standing_json
 from sidelemma_lean.errors import NoWorker
 from sidelemma_lean.lake.modules import by_home
-from sidelemma_lean.lake.project import home_of, project_root
+from sidelemma_lean.lake.paths import folders_under, home_of, project_root, real
 
 
-def baseline_path(options: Namespace) -> Path:
-    first: Path = options.paths[0]
-    home = project_root(first) or (first if first.is_dir() else home_of(first))
-    return options.baseline or files.nearby(home / baseline.FILE_NAME)
+def _home(path: Path) -> Path:
+    return project_root(path) or real(path if path.is_dir() else home_of(path))
 
 
-def baseline_for(options: Namespace) -> gate.Baseline | None:
-    path = baseline_path(options)
-    if not path.exists() and (
-        options.baseline is None or getattr(options, "update_baseline", False)
-    ):
+def _nearest_baseline(home: Path, top: Path) -> Path | None:
+    """In the project, or above it as far as the repository's root or the folder that was named."""
+    folders = [home, *home.parents]
+    stops = [n for n, folder in enumerate(folders) if folder == top]
+    stops += [n for n, folder in enumerate(folders) if (folder / ".git").exists()][:1]
+    candidates = (folder / baseline.FILE_NAME for folder in folders[: max(stops, default=0) + 1])
+    return next((path for path in candidates if path.exists()), None)
+
+
+def baseline_paths(options: Namespace, scope: Sequence[Path]) -> dict[Path, list[Path]]:
+    """Each project has its own, which need not exist. With each, the files that it is for."""
+    if options.baseline:
+        return {options.baseline: list(scope)}
+    top = _home(options.paths[0])
+    found: dict[Path, list[Path]] = {
+        files.nearby(real(folder) / baseline.FILE_NAME): []
+        for path in options.paths
+        for folder, names in folders_under(path)
+        if baseline.FILE_NAME in names
+    }
+    for home, group in by_home(scope).items():
+        fallback = (project_root(home) or top) / baseline.FILE_NAME
+        path = _nearest_baseline(real(home), top) or fallback
+        found.setdefault(files.nearby(path), []).extend(group)
+    return found
+
+
+def baseline_for(options: Namespace, scope: Sequence[Path]) -> gate.Baseline | None:
+    must_exist = options.baseline and not getattr(options, "update_baseline", False)
+    if not (paths := [p for p in baseline_paths(options, scope) if must_exist or p.exists()]):
         return None
-    entries = baseline.read(path)
+    entries = [entry for path in paths for entry in baseline.read(path)]
     return gate.Baseline(entries, gate.beneath(entries, options.paths))
 
 
@@ -80,25 +103,33 @@ def _lines_in(path: Path) -> int:
     return 0
 
 
-def _update(rows: list[Row], old: gate.Baseline | None, options: Namespace) -> Report:
+def _update(rows: list[Row], scope: Sequence[Path], options: Namespace) -> Report:
     """Entries of files that were not named stay as they are."""
-    path = baseline_path(options)
+    paths = baseline_paths(options, scope)
+    names = ", ".join(map(str, paths))
     if errors := [row for row in rows if row["status"] == "error"]:
         return replace(
-            gate.judged(errors, None), remark=f"{path} was not written: mend the errors first."
+            gate.judged(errors, None), remark=f"{names} was not written: mend the errors first."
         )
     gate.whole(gate.judged(rows, None))
-    kept = [entry for entry in old.entries if entry not in old.expected] if old else []
-    entries = kept + baseline.recorded(rows)
-    baseline.write(path, entries)
-    return replace(gate.judged(rows, gate.Baseline(entries, frozenset())), remark=f"Wrote {path}.")
+    everything: list[baseline.Known] = []
+    for path, group in paths.items():
+        old, own = baseline.read(path) if path.exists() else [], {file.as_posix() for file in group}
+        named = gate.beneath(old, options.paths)
+        entries = [entry for entry in old if entry not in named]
+        entries += baseline.recorded([row for row in rows if row["file"] in own])
+        baseline.write(path, entries)
+        everything += entries
+    judged = gate.judged(rows, gate.Baseline(everything, frozenset()))
+    return replace(judged, remark=f"Wrote {names}.")
 
 
 def run(options: Namespace) -> int:
     if options.shard and options.update_baseline:
         raise SidelemmaError("--update-baseline needs the whole run. Leave out --shard.")
     require_report_files(options)
-    scope, known = files.lean_files(options.paths), baseline_for(options)
+    scope = files.lean_files(options.paths)
+    known = baseline_for(options, scope)
     if options.shard:
         paths, shard = shards.divided("check", scope, _lines_in, options.shard)
         rows = asyncio.run(_check(paths, scope, options))
@@ -106,5 +137,5 @@ def run(options: Namespace) -> int:
         return publish(shards.marked(report, shard, known), options)
     rows = asyncio.run(_check(scope, scope, options))
     if options.update_baseline:
-        return publish(_update(rows, known, options), options)
+        return publish(_update(rows, scope, options), options)
     return publish(gate.whole(gate.judged(rows, known)), options)

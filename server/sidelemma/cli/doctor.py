@@ -15,7 +15,8 @@ from sidelemma.cli.terminal import Display, write
 from sidelemma.models.prices import price_of
 from sidelemma.output import files
 from sidelemma_lean.cache import cache_folder
-from sidelemma_lean.lake.project import Project, home_of
+from sidelemma_lean.lake.paths import home_of
+from sidelemma_lean.lake.project import Project
 from sidelemma_lean.lake.toolchain import toolchain_for
 from sidelemma_lean.running.choice import choose
 
@@ -46,9 +47,9 @@ def _model_note(settings: Settings) -> str:
     if not route.is_open:
         return f"none; with {route.key_variable} set, {route.model} would go on where search stops"
     route.check_environment()
-    is_priced = price_of(route.model, settings.prices) is not None
-    cap = f"${settings.max_cost:g}" if is_priced else f"{settings.max_tokens:,} tokens"
-    return f"{route.model} through the {route.api} API, for up to {cap} a job (not called now)"
+    price = price_of(route, settings.prices)
+    cap = f"for up to ${settings.max_cost:g} a job" if price.output else "at no cost"
+    return f"{route.model} through the {route.api} API, {cap} (not called now)"
 
 
 async def _findings(options: Namespace, display: Display) -> AsyncIterator[str]:
@@ -59,7 +60,7 @@ async def _findings(options: Namespace, display: Display) -> AsyncIterator[str]:
     yield f"{settings.time:g} s a hole"
     toolchain = await toolchain_for(home_of(probe))
     yield f"{toolchain.version} in {toolchain.prefix}"
-    project = await Project.load(home_of(probe))
+    project = await Project.load(home_of(probe), settings.build)
     yield f"{project.home}{_pin_note(project)}" if project.is_lake else "not in a Lake project"
     async with pool_for(settings, display) as pool:
         choice = await choose(project, display.notice, retry=True)

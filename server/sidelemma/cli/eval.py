@@ -46,7 +46,7 @@ async def _measure(options: Namespace) -> tuple[list[tuple[Path, Result]], dict[
 
     with Display() as display:
         async with models_for(settings, display) as models, pool_for(settings, display) as pool:
-            await pool.project(paths[0])
+            await pool.project(paths[0], settings.build)
             await asyncio.gather(*(work() for _ in range(settings.jobs)))
     return [(path, result) for path in paths for result in results[path]], failures, models
 

@@ -3,13 +3,25 @@
 import importlib
 import io
 import os
+import signal
 import sys
 from collections.abc import Sequence
 
 from sidelemma.cli.arguments import parser
 from sidelemma_lean.errors import SidelemmaError
 
-_INTERRUPTED = 130
+_SERVERS = ("lsp", "mcp")
+
+
+def _interrupt(number: int, _: object) -> None:
+    raise KeyboardInterrupt(number)
+
+
+def _unwind_at_signals() -> None:
+    """As at Ctrl-C, so that temporary files go and half-tried writes are taken back."""
+    for name in ("SIGTERM", "SIGHUP"):
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, _interrupt)
 
 
 def _restart_in_utf8() -> None:
@@ -26,6 +38,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     options = parser().parse_args(arguments)
+    if arguments is None and options.command not in _SERVERS:
+        _unwind_at_signals()
     try:
         return int(importlib.import_module(f"sidelemma.cli.{options.command}").run(options))
     except SidelemmaError as error:
@@ -36,7 +50,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         where = f" ({error.filename})" if error.filename else ""
         remedy = "Check the free space and the permissions."
         print(f"sidelemma: {error.strerror or error}{where}. {remedy}", file=sys.stderr)
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as interrupt:
         print("sidelemma: interrupted", file=sys.stderr)
-        return _INTERRUPTED
+        return 128 + int(next(iter(interrupt.args), signal.SIGINT))
     return 2

@@ -9,7 +9,7 @@ from sidelemma.api import Pool, SidelemmaError
 from sidelemma.cli.common import settings_for
 from sidelemma.mcp.place import Place
 from sidelemma.mcp.server import serve
-from sidelemma_lean.lake.project import home_of
+from sidelemma_lean.lake.paths import home_of
 
 
 async def _serve(options: Namespace) -> None:

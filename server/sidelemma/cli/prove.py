@@ -19,7 +19,7 @@ from sidelemma.cli.terminal import Display, write
 from sidelemma.output import files, report
 from sidelemma.output.ci.notes import Report, Row
 from sidelemma.output.ci.patch import patch
-from sidelemma_lean.lake.modules import real
+from sidelemma_lean.lake.paths import real
 
 _UNREAD = "the run ended before this file's turn"
 
@@ -46,7 +46,8 @@ async def _prove(paths: Sequence[Path], scope: Sequence[Path], options: Namespac
 
         models = await stack.enter_async_context(models_for(settings, display, journal))
         pool = await stack.enter_async_context(pool_for(settings, display))
-        await pool.project(scope[0])  # Without Lean, say so once and not for each file.
+        # Without Lean, say so once and not for each file.
+        await pool.project(scope[0], settings.build)
         job = Run(order, settings, pool, models, display, show)
         if options.scheduler:
             job.remote = await stack.enter_async_context(

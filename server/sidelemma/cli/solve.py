@@ -11,8 +11,8 @@ from sidelemma.api.solve import require_models
 from sidelemma.cli.common import models_for, pool_for, print_json, settings_for
 from sidelemma.cli.terminal import Display, write
 from sidelemma.output import report, solutions
-from sidelemma.output.files import write_whole
 from sidelemma.output.problems import Problem, Record, is_set, problems_in
+from sidelemma.output.replacing import write_whole
 
 _Result = dict[str, Any]
 
@@ -30,7 +30,7 @@ async def _solve(
         path = solutions.free_path(path)
         write_whole(path, solved.certificate.result.text.encode())
     after = models.usage
-    spent = None if after.cost is None else round(after.cost - (before.cost or 0), 6)
+    spent = round(after.cost - before.cost, 6)
     result = {"name": problem.name, **solutions.as_json(solved)}
     result |= {"file": str(path) if solved.certificate else None}
     return result | {"calls": after.calls - before.calls, "cost": spent}, not solved.is_cut_short

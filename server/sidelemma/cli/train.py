@@ -9,7 +9,7 @@ from sidelemma.api import SidelemmaError
 from sidelemma.cli.common import print_json, settings_for
 from sidelemma.cli.terminal import Display, write
 from sidelemma.core.events import Trying
-from sidelemma.output.files import write_whole
+from sidelemma.output.replacing import write_whole
 from sidelemma.output.steps.runs import labelled_in
 from sidelemma.reasoning.scoring import weights
 from sidelemma.reasoning.scoring.choice import Method

@@ -1,7 +1,6 @@
 """`sidelemma watch`: the gate again after each save, on the files that the save affects."""
 
 import asyncio
-import os
 import time
 from argparse import Namespace
 from pathlib import Path
@@ -9,15 +8,15 @@ from pathlib import Path
 from sidelemma.api import Pool, SidelemmaError
 from sidelemma.api.loading import FILE_NAME
 from sidelemma.batch import gate
-from sidelemma.cli.check import baseline_for, baseline_path, rows_of
+from sidelemma.cli.check import baseline_for, baseline_paths, rows_of
 from sidelemma.cli.common import pool_for, settings_for
 from sidelemma.cli.reports import print_as
 from sidelemma.cli.terminal import Display
 from sidelemma.lsp.watch import Watcher
 from sidelemma.output import files
 from sidelemma.output.ci.notes import Row
-from sidelemma_lean.lake.modules import by_home, read_modules, real, with_importers
-from sidelemma_lean.lake.project import CONFIGURATION_FILES, stamp_of
+from sidelemma_lean.lake.modules import by_home, read_modules, with_importers
+from sidelemma_lean.lake.paths import CONFIGURATION_FILES, folders_under, real, stamp_of
 
 
 class _Watch:
@@ -41,9 +40,7 @@ class _Watch:
         """Outside a Lake project, each folder is watched on its own."""
         places = [real(path) for path in self._options.paths]
         for top in [place for place in places if place.is_dir()]:
-            for parent, folders, _ in os.walk(top):
-                folders[:] = [name for name in folders if not name.startswith(".")]
-                places.append(Path(parent, "Any.lean"))
+            places += [real(folder) / "Any.lean" for folder, _ in folders_under(top)]
         self._watcher.cover(place for place in places if not place.is_dir())
 
     async def _affected(self, scope: list[Path]) -> list[Path]:
@@ -62,7 +59,7 @@ class _Watch:
     async def _look(self) -> None:
         scope = files.lean_files(self._options.paths)
         affected = await self._affected(scope)
-        stamp = stamp_of(baseline_path(self._options))
+        stamp = [stamp_of(path) for path in baseline_paths(self._options, scope)]
         if not affected and (set(self._rows), self._baseline_stamp) == (set(scope), stamp):
             return
         self._baseline_stamp = stamp
@@ -76,7 +73,7 @@ class _Watch:
         for row in rows:
             self._rows[Path(row["file"])].append(row)
         everything = [row for path in scope for row in self._rows[path]]
-        report = gate.whole(gate.judged(everything, baseline_for(self._options)))
+        report = gate.whole(gate.judged(everything, baseline_for(self._options, scope)))
         with self._display.paused():
             print_as(self._options.format, report)
 
@@ -94,8 +91,9 @@ class _Watch:
 async def _watch(options: Namespace) -> None:
     first = files.lean_files(options.paths)[0]
     with Display() as display:
-        async with pool_for(settings_for(first, options), display) as pool:
-            await pool.project(first)
+        settings = settings_for(first, options)
+        async with pool_for(settings, display) as pool:
+            await pool.project(first, settings.build)
             await _Watch(options, pool, display).forever()
 
 

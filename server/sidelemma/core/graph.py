@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from sidelemma_lean.backend import Hole
-from sidelemma_lean.source.draft import name_of, without_comments, word
+from sidelemma_lean.source.comments import without_comments
+from sidelemma_lean.source.draft import name_of, word
 from sidelemma_lean.source.layout import with_proof
 
 

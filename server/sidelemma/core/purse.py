@@ -1,7 +1,5 @@
 """What a job may spend on models, and what it has spent. All of its holes share one purse."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import astuple, dataclass
 from operator import add, mul
 
@@ -42,13 +40,15 @@ class Price:
 class Usage:
     calls: int
     tokens: Tokens
-    cost: float | None
-    """Dollars; None if a model's price is unknown."""
+    cost: float
+    """Dollars."""
+    uncounted: int = 0
+    """Calls that ended with no count from the server. Each is charged the most that it could be."""
 
     def __str__(self) -> str:
-        cost = "cost unknown" if self.cost is None else f"${self.cost:.4f}"
+        bound = "at most " * bool(self.uncounted)
         calls = f"{self.calls} model call{'s' * (self.calls != 1)}"
-        return f"{calls}, {self.tokens.total:,} tokens, {cost}"
+        return f"{calls}, {bound}{self.tokens.total:,} tokens, {bound}${self.cost:.4f}"
 
 
 class OverBudget(Exception):
@@ -57,10 +57,14 @@ class OverBudget(Exception):
 
 @dataclass
 class Charge:
-    """One call. Until it ends, `tokens` is the most that it can come to."""
+    """One call. Until it is settled, `tokens` is the most that it can come to."""
 
-    price: Price | None
+    price: Price
     tokens: Tokens
+    is_settled: bool = False
+
+    def settle(self, tokens: Tokens) -> None:
+        self.tokens, self.is_settled = tokens, True
 
 
 class Purse:
@@ -70,40 +74,32 @@ class Purse:
 
     @property
     def usage(self) -> Usage:
-        is_known = all(charge.price or not charge.tokens.total for charge in self._charges)
-        tokens = sum((charge.tokens for charge in self._charges), Tokens())
-        return Usage(len(self._charges), tokens, self._known_cost if is_known else None)
+        return Usage(
+            len(self._charges),
+            sum((charge.tokens for charge in self._charges), Tokens()),
+            sum(charge.price.of(charge.tokens) for charge in self._charges),
+            sum(not charge.is_settled for charge in self._charges),
+        )
 
-    @property
-    def _known_cost(self) -> float:
-        return sum(charge.price.of(charge.tokens) for charge in self._charges if charge.price)
-
-    def _affordable(self, price: Price | None, prompt: int, reply: int) -> int:
-        shortest = min(reply, _SHORTEST_REPLY)
-        if len(self._charges) >= self._max_calls:
+    def _affordable(self, price: Price, prompt: int, reply: int) -> int:
+        shortest, used = min(reply, _SHORTEST_REPLY), self.usage
+        if used.calls >= self._max_calls:
             raise OverBudget(f"the job has made its {self._max_calls} calls (`max_calls`)")
-        reply = min(reply, self._max_tokens - self.usage.tokens.total - prompt)
+        reply = min(reply, self._max_tokens - used.tokens.total - prompt)
         if reply < shortest:
             raise OverBudget(f"another call could pass {self._max_tokens:,} tokens (`max_tokens`)")
-        if price:
-            dearest = max(price.input, price.cache_write)
-            left = (self._max_cost - self._known_cost) * 1e6 - prompt * dearest
-            if left < shortest * price.output:
-                raise OverBudget(f"another call could pass ${self._max_cost:g} (`max_cost`)")
-            reply = min(reply, int(left / price.output)) if price.output else reply
-        return reply
+        left = (self._max_cost - used.cost) * 1e6 - prompt * max(price.input, price.cache_write)
+        if left < shortest * price.output:
+            raise OverBudget(f"another call could pass ${self._max_cost:g} (`max_cost`)")
+        return min(reply, int(left / price.output)) if price.output else reply
 
-    @contextmanager
-    def call(self, price: Price | None, prompt: int, reply: int) -> Iterator[Charge]:
-        """Holds back the worst case, so that calls made at once cannot pass a cap together.
+    def hold(self, price: Price, prompt: int, reply: int) -> Charge:
+        """Charges the worst case, so that calls made at once cannot pass a cap together.
 
-        The reply must be limited to `charge.tokens.output`, and the real count be put in its
-        place. A call that ends without a count is charged for its prompt.
+        The reply must be limited to `charge.tokens.output`.
         """
-        held = Tokens(output=self._affordable(price, prompt, reply), cache_write=prompt)
-        self._charges.append(charge := Charge(price, held))
-        try:
-            yield charge
-        finally:
-            if charge.tokens is held:
-                charge.tokens = Tokens(input=prompt)
+        output = self._affordable(price, prompt, reply)
+        is_cached = price.cache_write > price.input
+        tokens = Tokens(prompt * (not is_cached), output, cache_write=prompt * is_cached)
+        self._charges.append(charge := Charge(price, tokens))
+        return charge

@@ -20,8 +20,13 @@ _Entry = tuple[Chore, Document]
 
 
 class Background:
-    def __init__(self, work: Callable[[Chore, Document], Coroutine[None, None, None]]) -> None:
-        self._work = work
+    def __init__(
+        self,
+        work: Callable[[Chore, Document], Coroutine[None, None, None]],
+        on_cancel: Callable[[Chore, Document], None],
+    ) -> None:
+        """`on_cancel` hears of each chore that the user has called off."""
+        self._work, self._on_cancel = work, on_cancel
         self._waiting: list[_Entry] = []
         self._running: _Entry | None = None
         self._task: asyncio.Task[None] | None = None
@@ -37,11 +42,17 @@ class Background:
         self._waiting = [entry, *(other for other in self._waiting if other != entry)]
         self._advance()
 
-    def forget(self, document: Document | None = None) -> None:
-        """Drops the chores of one document, or of all."""
+    def forget(self, document: Document | None = None) -> list[_Entry]:
+        """Drops the chores of one document, or of all, and returns them."""
         if self._running and document in (None, self._running[1]):
             self._interrupt()
-        self._waiting = [entry for entry in self._waiting if document not in (None, entry[1])]
+        dropped = [entry for entry in self._waiting if document in (None, entry[1])]
+        self._waiting = [entry for entry in self._waiting if entry not in dropped]
+        return dropped
+
+    def cancel(self) -> None:
+        for entry in self.forget():
+            self._on_cancel(*entry)
 
     @contextmanager
     def held(self, count: int = 1) -> Iterator[None]:
@@ -76,6 +87,8 @@ class Background:
             self._task = asyncio.create_task(self._work(*self._running))
             self._task.add_done_callback(self._finished)
 
-    def _finished(self, _: object) -> None:
+    def _finished(self, task: asyncio.Task[None]) -> None:
+        if task.cancelled() and self._running:  # Not by us, so from its progress display.
+            self._on_cancel(*self._running)
         self._running = self._task = None
         self._advance()

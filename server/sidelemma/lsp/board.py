@@ -2,6 +2,7 @@
 
 import asyncio
 import uuid
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal
 
@@ -31,7 +32,7 @@ class Board:
     def __init__(self, editor: Editor) -> None:
         self._editor = editor
         self.document: Document | None = None
-        """That of the theorem whose graph is kept up to date."""
+        """That of the theorem whose graph is kept up to date. With no tab, it is read from disk."""
         self._root = ""
         self._shown: set[tuple[Path | None, str]] = set()
 
@@ -67,8 +68,16 @@ class Board:
         except SidelemmaError as error:
             content = {"error": wording.of_error(error)}
         if document is self.document:
-            message = {"declaration": self._root, "reveal": reveal, **content}
-            self._editor.server.protocol.notify("sidelemma/blueprint", message)
+            self._send(content, reveal)
+
+    def fail(self, reason: str) -> None:
+        """Takes the place of a graph that may be out of date."""
+        if self.document:
+            self._send({"error": reason})
+
+    def _send(self, content: Mapping[str, object], reveal: bool = False) -> None:
+        message = {"declaration": self._root, "reveal": reveal, **content}
+        self._editor.server.protocol.notify("sidelemma/blueprint", message)
 
     def _place(self, document: Document, node: Node) -> dict[str, object] | None:
         if not (node.file and node.position):

@@ -1,6 +1,7 @@
 """What checks and attempts have shown about a buffer, each pinned to the text that it is about."""
 
 import contextlib
+from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,6 +21,8 @@ from sidelemma.api import (
 from sidelemma.lsp.revision import Anchor, Revision
 from sidelemma.lsp.scan import lead_up
 from sidelemma_lean.certify.axioms import STANDARD_AXIOMS
+
+_CHECKS_REMEMBERED = 64
 
 
 def own_axioms(declaration: Declaration) -> list[Support]:
@@ -117,6 +120,8 @@ class Findings:
         self.explanations: list[Explained] = []
         self.steps: list[Faulted] = []
         self._header: tuple[Revision, int | None, frozenset[str]] | None = None
+        self._checked_texts: deque[int] = deque(maxlen=_CHECKS_REMEMBERED)
+        """Hashes, the latest last."""
 
     def forget_check(self, failure: SidelemmaError | None = None) -> None:
         self.checked, self._by_name, self.sources = [], {}, {}
@@ -143,6 +148,7 @@ class Findings:
             )
         if is_whole:
             self.forget_check()
+            self._checked_texts.append(hash(revision.snapshot.text))
             self._header = (revision, found[0].span.start if found else None, inspection.imports)
         replaced = {checked.name.now for checked in fresh}
         self.checked = [c for c in self.checked if c.name.now not in replaced] + fresh
@@ -153,6 +159,17 @@ class Findings:
             with contextlib.suppress(SidelemmaError):
                 is_own = file == revision.snapshot.path
                 self.sources[file] = revision.snapshot if is_own else Snapshot.read(file)
+
+    def is_misleading_after(self, before: Revision, after: Revision) -> bool:
+        """The edit brought a sorry in, or went back to a text that had another check, as undo does.
+
+        A missing warning cannot be marked as outdated, so this does not wait for a save.
+        """
+        if not self._checked_texts:
+            return False
+        text = hash(after.snapshot.text)
+        is_return = text in self._checked_texts and text != self._checked_texts[-1]
+        return is_return or len(after.holes) > len(before.holes)
 
     def imports(self, revision: Revision) -> frozenset[str] | None:
         """None if they are not known for this text."""

@@ -52,7 +52,7 @@ class Jobs:
         self._pool = Pool(notify=self._notice, spare=1, is_polite=True)
         self._running: dict[asyncio.Task[None], _Request] = {}
         self._displays: set[Progress] = set()
-        self.background = Background(self._do_chore)
+        self.background = Background(self._do_chore, self._note_cancelled)
         self.board = Board(editor)
 
     async def run(self, action: Action, document: Document, selection: Anchor) -> None:
@@ -71,12 +71,13 @@ class Jobs:
 
     def cancel(self, document: Document | None = None) -> None:
         """Ends the jobs and chores of one document, or of all."""
-        self.background.forget(document)
+        self.background.forget(document) if document else self.background.cancel()
         for task, request in self._running.items():
             if document in (None, request.document):
                 task.cancel()
 
     async def close(self) -> None:
+        self.background.forget()
         self.cancel()
         await asyncio.gather(self.background.close(), *self._running, return_exceptions=True)
         await self._pool.close()
@@ -140,10 +141,24 @@ class Jobs:
             async with self._job(document, f"{verb} {document.path.name}", _QUIET_SECONDS) as job:
                 await work(replace(job, settings=replace(job.settings, build=False)))
         except SidelemmaError as error:
-            document.findings.forget_check(error)
-            self._show(document)
+            self._note_failure(chore, document, error)
         except Exception:
             self._report_bug(f"{verb} {document.path.name}")
+            self._note_failure(chore, document, SidelemmaError("there was an internal error."))
+
+    def _note_failure(self, chore: Chore, document: Document, error: SidelemmaError) -> None:
+        document.findings.forget_check(error)
+        self._show(document)
+        if chore == Chore.DRAW:
+            self.board.fail(wording.of_error(error))
+
+    def _note_cancelled(self, chore: Chore, document: Document) -> None:
+        """What was not brought up to date must not look as if it were."""
+        if chore == Chore.CHECK:
+            document.findings.failure = SidelemmaError("the check was cancelled. Save to run it.")
+            self._show(document)
+        elif chore == Chore.DRAW:
+            self.board.fail("Drawing was cancelled. The next edit draws the graph again.")
 
     def _report_bug(self, title: str) -> None:
         logging.exception("%s failed", title)

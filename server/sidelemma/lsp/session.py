@@ -18,6 +18,15 @@ from sidelemma.lsp.hover import hover
 from sidelemma.lsp.jobs import Jobs
 from sidelemma.lsp.lenses import lenses
 from sidelemma.lsp.watch import Watcher, affects
+from sidelemma_lean.lake.paths import real
+
+
+def _on_disk(document: Document) -> Document:
+    """Closing a tab drops its unsaved text. A file that is gone declares nothing."""
+    try:
+        return Document(document.uri, Snapshot.read(document.path), 0)
+    except SidelemmaError:
+        return Document(document.uri, Snapshot(document.path, ""), 0)
 
 
 class Session:
@@ -37,12 +46,15 @@ class Session:
         snapshot = Snapshot(self._editor.path(item.uri), item.text)
         document = Document(item.uri, snapshot, item.version, item.language_id)
         self._documents[item.uri] = document
-        self._watcher.cover(d.path for d in self._documents.values() if not d.is_prose)
+        if (drawn := self.jobs.board.document) and drawn.uri == item.uri:
+            self._draw_from(document)
+        self._watch()
         self.jobs.background.request(Chore.CHECK, document)
 
     def change(self, params: types.DidChangeTextDocumentParams) -> None:
         if not (document := self._documents.get(params.text_document.uri)):
             return
+        before = document.current
         for change in params.content_changes:
             snapshot = document.current.snapshot
             span = Span(0, len(snapshot.text))
@@ -50,6 +62,8 @@ class Session:
                 span = self._editor.span(snapshot, change.range)
             document.edit(Edit(span, change.text), params.text_document.version)
         self._follow(document)
+        if document.findings.is_misleading_after(before, document.current):
+            self.jobs.background.request(Chore.CHECK, document)
 
     def save(self, params: types.DidSaveTextDocumentParams) -> None:
         if document := self._documents.get(params.text_document.uri):
@@ -59,7 +73,9 @@ class Session:
     def close(self, params: types.DidCloseTextDocumentParams) -> None:
         if document := self._documents.pop(params.text_document.uri, None):
             self.jobs.cancel(document)
-            self._watcher.cover(d.path for d in self._documents.values() if not d.is_prose)
+            if document is self.jobs.board.document:
+                self._draw_from(_on_disk(document))
+            self._watch()
             self._marked.discard(document.uri)
             self._editor.publish(document.uri, None, [])
 
@@ -68,6 +84,8 @@ class Session:
         self.jobs.background.forget()
         for document in self._documents.values():
             self._reconsider(document)
+        if closed := self._drawn_without_tab:
+            self._draw_from(closed)
 
     async def end(self) -> None:
         self._watcher.cover([])
@@ -111,6 +129,24 @@ class Session:
         for document in self._documents.values():
             if affects(paths, document):
                 self._reconsider(document)
+        closed = self._drawn_without_tab
+        if closed and (real(closed.path) in map(real, paths) or affects(paths, closed)):
+            self._draw_from(_on_disk(closed))
+
+    @property
+    def _drawn_without_tab(self) -> Document | None:
+        drawn = self.jobs.board.document
+        return drawn if drawn and drawn.uri not in self._documents else None
+
+    def _draw_from(self, document: Document) -> None:
+        if drawn := self.jobs.board.document:
+            self.jobs.background.forget(drawn)
+        self.jobs.board.document = document
+        self.jobs.background.request(Chore.DRAW, document)
+
+    def _watch(self) -> None:
+        followed = [*self._documents.values(), *filter(None, [self._drawn_without_tab])]
+        self._watcher.cover(document.path for document in followed if not document.is_prose)
 
     def _reconsider(self, document: Document) -> None:
         document.surroundings_changed()

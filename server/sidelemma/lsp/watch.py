@@ -9,7 +9,7 @@ from pathlib import Path
 
 from sidelemma.api.loading import FILE_NAME
 from sidelemma.lsp.document import Document
-from sidelemma_lean.lake.project import CONFIGURATION_FILES, home_of, project_root
+from sidelemma_lean.lake.paths import CONFIGURATION_FILES, home_of, project_root
 
 _CONFIGURATION = (*CONFIGURATION_FILES, FILE_NAME)
 _MODULE_SUFFIXES = (".lean", ".olean", ".trace")

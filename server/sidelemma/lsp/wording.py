@@ -56,9 +56,14 @@ def of_error(error: SidelemmaError) -> str:
     return str(error).replace("--no-model", "the setting `noModel`")
 
 
-def short_proof(proof: Proved, width: int = 48) -> str:
-    text = " ".join(proof.certificate.fill.edit.text.split())
+def in_brief(code: str, width: int = 48) -> str:
+    """On one line. A mark stands for each line break, which parts two tactics."""
+    text = " ⏎ ".join(" ".join(line.split()) for line in code.splitlines() if line.strip())
     return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def short_proof(proof: Proved) -> str:
+    return in_brief(proof.certificate.fill.edit.text)
 
 
 def _of_proof(proof: Proved) -> str:

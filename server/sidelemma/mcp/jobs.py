@@ -14,6 +14,7 @@ from sidelemma.output import explanations, files, report, solutions
 from sidelemma.output.blueprint.export import blueprint_json
 from sidelemma.output.steps.results import as_json
 from sidelemma.output.steps.sources import Row
+from sidelemma.output.upkeep import progressing
 from sidelemma.rules.tools.tool import Arguments, tools
 
 
@@ -72,13 +73,13 @@ def _opened(place: Place, given: _Holes) -> tuple[Snapshot, Settings, Span | Non
 
 
 async def _entries(
-    given: _Holes, search: AsyncGenerator[Result, None], write: bool = False
+    given: _Holes, search: AsyncGenerator[Result, None], file: files.Progressing | None = None
 ) -> list[object]:
     entries: list[object] = []
     async with aclosing(search) as results:
         async for result in results:
-            if write and result.applied:
-                files.replace_file(result.applied.fill.hole.snapshot, result.applied.result)
+            if file and result.applied:
+                file.become(result.applied.result)
             entries.append(report.result_json(Path(given.file), result))
     if not entries and (given.line or given.declaration):
         raise SidelemmaError(
@@ -90,9 +91,10 @@ async def _entries(
 async def prove(place: Place, given: _Prove) -> str:
     """Fill a file's sorries with certified proofs. A false goal gets a counterexample."""
     snapshot, settings, within = _opened(place, given)
-    if given.write:
-        files.require_writable(snapshot.path)
-    async with api.Models(settings) as models:
+    async with (
+        progressing(place.pool, snapshot, given.write) as file,
+        api.Models(settings) as models,
+    ):
         search = api.prove(
             place.pool,
             snapshot,
@@ -101,7 +103,7 @@ async def prove(place: Place, given: _Prove) -> str:
             declaration=given.declaration,
             models=models if given.use_model else None,
         )
-        entries = await _entries(given, search, given.write)
+        entries = await _entries(given, search, file)
     return report.envelope(results=entries, **report.usage_json(models))
 
 
@@ -124,8 +126,11 @@ async def verify(place: Place, given: _Verify) -> str:
 async def blueprint(place: Place, given: _Blueprint) -> str:
     """Break a theorem's sorries into lemmas, and give the graph of all that it rests on."""
     snapshot, settings = place.open(given.file)
-    file, entries = files.Progressing(snapshot, given.write), []
-    async with api.Models(settings) as models:
+    entries = []
+    async with (
+        progressing(place.pool, snapshot, given.write) as file,
+        api.Models(settings) as models,
+    ):
         search = api.blueprint(
             place.pool,
             snapshot,

@@ -7,7 +7,7 @@ from anthropic.types import Message
 
 from sidelemma.core.purse import Tokens
 from sidelemma.models.faults import Extras, fault_of, is_overlong, unfinished
-from sidelemma.models.protocol import Fault, Prompt, Reply, Request, ToolCall, estimated_tokens
+from sidelemma.models.protocol import Fault, Prompt, Reply, Request, ToolCall
 
 _Json = dict[str, Any]
 _CACHED = {"cache_control": {"type": "ephemeral"}}
@@ -99,22 +99,15 @@ class AnthropicModel:
                     elif event.type == "content_block_delta":
                         size += sum(len(v) for k, v in event.delta if k in _CONTENT)
                     if is_overlong(size, max_tokens):
-                        return Reply("", stop="cut", tokens=_spent(so_far))
+                        return Reply("", stop="cut")
             if so_far and so_far.stop_reason:
                 return _reply(so_far)
         except Exception as error:
-            raise fault_of(error, _spent(so_far)) from None
-        raise unfinished(_spent(so_far))
+            raise fault_of(error) from None
+        raise unfinished()
 
     def adapt(self, refusal: Fault) -> bool:
         return self._extras.give_up(refusal)
 
     async def close(self) -> None:
         await self._client.close()
-
-
-def _spent(broken: Message | None) -> Tokens | None:
-    """The output is counted only at the end of a stream."""
-    if not (broken and getattr(broken, "usage", None) and (counted := _tokens(broken))):
-        return None
-    return counted + Tokens(output=estimated_tokens(broken.content))

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Protocol
 
-from sidelemma.core.purse import OverBudget, Purse, Tokens
+from sidelemma.core.purse import OverBudget, Price, Purse, Tokens
 from sidelemma.core.search import Job
 from sidelemma.models.prices import price_of
 from sidelemma.models.protocol import (
@@ -42,10 +42,11 @@ class Journal(Protocol):
 def _fatal(route: Route, fault: Fault) -> ModelUnusable | None:
     remedy = {
         401: f"Set {route.key_variable} to a valid key",
-        402: "Check the account's billing",
         403: f"Check that the key in {route.key_variable} may use this model",
         404: f"Check the model's name (`model`) and {route.address_variable}",
     }.get(fault.status or 0)
+    if fault.is_out_of_credit:
+        remedy = "Add credit to the account or raise its spending limit"
     if remedy is None:
         return None
     text = f"{route.model} cannot be used: {str(fault).rstrip('.: ')}."
@@ -118,6 +119,8 @@ class Broker:
         return reply
 
     async def _persist(self, job: Job, route: Route, request: Request) -> Reply:
+        route.check_environment()
+        price = price_of(route, self._prices)
         async with self._connecting:
             if route not in self._models:
                 self._models[route] = await asyncio.to_thread(route.connect, self._effort)
@@ -128,7 +131,7 @@ class Broker:
             if job.budget.is_spent:
                 raise TimeoutError
             try:
-                return await self._call(route, model, request)
+                return await self._call(price, model, request)
             except Fault as fault:
                 job.log("fault", model=route.model, text=str(fault))
                 self._unusable = self._unusable or _fatal(route, fault)
@@ -142,14 +145,17 @@ class Broker:
                 )
                 failures += 1
 
-    async def _call(self, route: Route, model: Model, request: Request) -> Reply:
-        prompt = estimated_tokens(request)
-        price = price_of(route.model, self._prices)
-        with self._purse.call(price, prompt, self._reply_tokens) as charge:
-            try:
-                reply = await model.complete(request, charge.tokens.output)
-            except Fault as fault:
-                charge.tokens = fault.tokens or charge.tokens
-                raise
-            charge.tokens = reply.tokens or Tokens(prompt, estimated_tokens(reply))
+    async def _call(self, price: Price, model: Model, request: Request) -> Reply:
+        """Thinking is billed and need not be shown, so only the server can count a reply."""
+        charge = self._purse.hold(price, estimated_tokens(request), self._reply_tokens)
+        try:
+            reply = await model.complete(request, charge.tokens.output)
+        except Fault as fault:
+            if not fault.may_be_billed:
+                charge.settle(Tokens())
+            raise
+        if reply.tokens:
+            charge.settle(reply.tokens)
+        elif not price.output:
+            charge.settle(Tokens(estimated_tokens(request), estimated_tokens(reply)))
         return reply

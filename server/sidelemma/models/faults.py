@@ -2,10 +2,10 @@
 
 import contextlib
 import os
+import re
 from collections.abc import Mapping
 from typing import Any
 
-from sidelemma.core.purse import Tokens
 from sidelemma.models.protocol import Fault
 
 KEY_VARIABLES = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "OPENAI_API_KEY")
@@ -14,6 +14,14 @@ _LONGEST_MESSAGE = 300
 _LONGEST_TOKEN = 16
 _SHORTEST_KEY = 8
 """Anything shorter is a placeholder for a local server, such as `none`."""
+_TIMEOUTS = (408, 504, 524)
+"""A gateway gave up waiting. The model may have gone on, and be paid for it."""
+_NO_CREDIT = re.compile(
+    r"credit balance|insufficient[_ ](?:quota|credit|balance|funds)|out of credit"
+    r"|billing_(?:error|hard_limit|not_active)|spend(?:ing)?[_ ]limit|API usage limits?",
+    re.IGNORECASE,
+)
+"""Anthropic says so with the status 400, and OpenAI with 429, which otherwise means "wait"."""
 
 
 def without_keys(text: str) -> str:
@@ -30,22 +38,28 @@ def _said(body: object) -> str:
     return "a web page" if text.startswith("<") else text[:_LONGEST_MESSAGE]
 
 
-def fault_of(error: Any, tokens: Tokens | None = None) -> Fault:
+def fault_of(error: Any) -> Fault:
     """The SDKs do not validate what a server sends, so a bad reply can raise anything."""
-    status = getattr(error, "status_code", 200)
-    said = _said(getattr(error, "body", None))
+    status, body = getattr(error, "status_code", 200), getattr(error, "body", None)
+    said, is_broke = _said(body), status == 402 or bool(_NO_CREDIT.search(str(body)))
     if status >= 300:
         wait = None
         with contextlib.suppress(ValueError):
             wait = float(error.response.headers.get("retry-after", ""))
-        return Fault(f"the server answered {status}: {said}", status=status, wait=wait)
+        return Fault(
+            f"the server answered {status}: {said}",
+            status=status,
+            wait=wait,
+            may_be_billed=status in _TIMEOUTS,
+            is_out_of_credit=is_broke,
+        )
     if type(error).__name__ == "APIConnectionError" and "Connect" in repr(error.__cause__):
-        return Fault("the server cannot be reached", tokens=Tokens())
-    return Fault(f"the reply broke off ({said or type(error).__name__})", tokens=tokens)
+        return Fault("the server cannot be reached", may_be_billed=False)
+    return Fault(f"the reply broke off ({said or type(error).__name__})", is_out_of_credit=is_broke)
 
 
-def unfinished(tokens: Tokens | None) -> Fault:
-    return Fault("the server sent no whole reply in the format of its API", tokens=tokens)
+def unfinished() -> Fault:
+    return Fault("the server sent no whole reply in the format of its API")
 
 
 def is_overlong(characters: int, max_tokens: int) -> bool:

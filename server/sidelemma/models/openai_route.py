@@ -12,7 +12,7 @@ from openai.types.chat import ChatCompletionChunk
 
 from sidelemma.core.purse import Tokens
 from sidelemma.models.faults import Extras, fault_of, is_overlong, unfinished
-from sidelemma.models.protocol import Fault, Prompt, Reply, Request, ToolCall, estimated_tokens
+from sidelemma.models.protocol import Fault, Prompt, Reply, Request, ToolCall
 
 _Json = dict[str, Any]
 _EXTRAS = {"stream_options": "stream_options", "effort": "reasoning_effort", "tool": "tools"}
@@ -36,7 +36,10 @@ def _messages(turn: Prompt | Reply) -> list[_Json]:
 
 def _tokens(usage: CompletionUsage) -> Tokens | None:
     cached = (usage.prompt_tokens_details and usage.prompt_tokens_details.cached_tokens) or 0
-    counts = ((usage.prompt_tokens or 0) - cached, usage.completion_tokens or 0, cached)
+    prompt = usage.prompt_tokens or 0
+    # Some servers count thinking only in the total.
+    output = max(usage.completion_tokens or 0, (usage.total_tokens or 0) - prompt)
+    counts = (prompt - cached, output, cached)
     return Tokens(*(max(0, int(count)) for count in counts)) if any(counts) else None
 
 
@@ -122,15 +125,11 @@ class OpenAIModel:
                 async for chunk in stream:
                     received.add(chunk)
                     if is_overlong(received.size, max_tokens):
-                        return Reply(
-                            "",
-                            stop="cut",
-                            tokens=Tokens(estimated_tokens(request), received.size // 4),
-                        )
+                        return Reply("", stop="cut")
         except Exception as error:
-            raise fault_of(error, received.tokens) from None
+            raise fault_of(error) from None
         if not received.finish:
-            raise unfinished(received.tokens)
+            raise unfinished()
         return received.reply()
 
     def adapt(self, refusal: Fault) -> bool:

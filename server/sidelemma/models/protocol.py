@@ -72,12 +72,12 @@ class Fault(Exception):
         *,
         status: int | None = None,
         wait: float | None = None,
-        tokens: Tokens | None = None,
+        may_be_billed: bool = True,
+        is_out_of_credit: bool = False,
     ) -> None:
         super().__init__(text)
         self.status, self.wait = status, wait
-        self.tokens = Tokens() if status else tokens
-        """What it cost, if that is known."""
+        self.may_be_billed, self.is_out_of_credit = may_be_billed, is_out_of_credit
 
     @property
     def is_transient(self) -> bool:

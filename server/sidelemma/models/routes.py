@@ -1,7 +1,10 @@
 """Which API serves a model's name. Keys and addresses come from the environment alone."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
+from ipaddress import ip_address
+from urllib.parse import urlsplit
 
 from sidelemma.models.faults import KEY_VARIABLES
 from sidelemma.models.protocol import Model, ModelUnusable
@@ -42,9 +45,17 @@ class Route:
         other = "ANTHROPIC_AUTH_TOKEN" if self.api == "anthropic" else self.address_variable
         return _is_set(self.key_variable, other)
 
+    @property
+    def is_on_this_machine(self) -> bool:
+        with suppress(ValueError):
+            host = urlsplit(os.environ.get(self.address_variable, "")).hostname or ""
+            if host == "localhost":
+                return True
+            return (address := ip_address(host)).is_loopback or address.is_unspecified
+        return False
+
     def connect(self, effort: str) -> Model:
         """Importing an SDK takes a second, so this is left until a call is made."""
-        self.check_environment()
         if self.api == "anthropic":
             from sidelemma.models.anthropic_route import AnthropicModel
 

@@ -1,5 +1,6 @@
 """Explanations of errors, as JSON and as text."""
 
+import textwrap
 from pathlib import Path
 
 from sidelemma.api import Explanation, Repair
@@ -29,6 +30,7 @@ def as_json(path: Path, one: Explanation) -> dict[str, object]:
             "certified": isinstance(repair, Repair),
             "diff": "".join(f"{line}\n" for line, _ in diff_lines(repair.snapshot, repair.result)),
             "depends_on": repair.depends_on,
+            "new_proof": one.new_proof,
         }
     return entry
 
@@ -38,7 +40,7 @@ def lines(path: Path, one: Explanation) -> list[tuple[str, str]]:
     place = f"{path}:{one.position.line}:{one.position.column}"
     head = f"{place}: {one.kind} ({one.basis}) {one.declaration}".rstrip()
     style = "red" if one.kind == "math" else "green" if one.basis == "certified" else "yellow"
-    found = [(head, style), (f"    {one.summary}", "")]
+    found = [(head, style), (textwrap.indent(one.summary, "    "), "")]
     if others := sorted({error.position.line for error in one.errors} - {one.position.line}):
         found.append((f"    This covers the errors on line {', '.join(map(str, others))}.", "dim"))
     if repair := one.repair:

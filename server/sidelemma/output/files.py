@@ -1,24 +1,13 @@
-"""Finding source files, and replacing them without ever losing one."""
+"""Finding source files, and writing certified text into them."""
 
-import glob
 import os
-import secrets
-import shutil
 import stat
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Iterable
 from pathlib import Path
 
 from sidelemma.api import SidelemmaError, Snapshot
-from sidelemma_lean.cache import cache_folder
-
-
-def _walk(folder: Path) -> Iterator[Path]:
-    for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        for name in sorted(names):
-            if name.endswith(".lean") and name != "lakefile.lean" and not name.startswith("."):
-                yield Path(parent, name)
+from sidelemma.output.replacing import write_whole
+from sidelemma_lean.lake.paths import sources_under
 
 
 def lean_files(paths: Iterable[Path]) -> list[Path]:
@@ -29,7 +18,7 @@ def lean_files(paths: Iterable[Path]) -> list[Path]:
             raise SidelemmaError(f"{path} does not exist. Give a .lean file or a folder.")
         if not path.is_dir() and path.suffix.lower() != ".lean":
             raise SidelemmaError(f"{path} is not a Lean file. Give a .lean file or a folder.")
-        files = list(_walk(path)) if path.is_dir() else [path]
+        files = sources_under(path) if path.is_dir() else [path]
         if not files:
             raise SidelemmaError(f"{path} holds no .lean file. Give a folder that does.")
         for file in files:
@@ -41,39 +30,6 @@ def require_writable(path: Path) -> None:
     """A rename would replace a read-only file, so its mode is checked, for root as well."""
     if not (path.stat().st_mode & stat.S_IWUSR and os.access(path, os.W_OK)):
         raise SidelemmaError(f"{path} is read-only. Make it writable, or leave out --write.")
-
-
-@contextmanager
-def _sole_writer() -> Iterator[None]:
-    """Keeps other runs out between comparing a file and replacing it."""
-    import filelock
-
-    with ExitStack() as stack:
-        with suppress(OSError):  # A cache that cannot be written to must not cost a proof.
-            stack.enter_context(filelock.FileLock(cache_folder() / "writing.lock"))
-        yield
-
-
-def write_whole(path: Path, content: bytes, expected: bytes | None = None) -> bool:
-    """In one step, and only over what is `expected`, if that is given. Raises `OSError`."""
-    target = Path(os.path.realpath(path))
-    with _sole_writer():
-        for left_by_a_kill in target.parent.glob(f".{glob.escape(target.name)}.*.sidelemma"):
-            left_by_a_kill.unlink(missing_ok=True)
-        draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}.sidelemma")
-        try:
-            with draft.open("xb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            with suppress(FileNotFoundError):
-                shutil.copymode(target, draft)
-            if expected is not None and target.read_bytes() != expected:
-                return False
-            draft.replace(target)
-            return True
-        finally:
-            draft.unlink(missing_ok=True)
 
 
 def replace_file(old: Snapshot, new: Snapshot) -> None:

@@ -4,7 +4,6 @@ import hashlib
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +11,7 @@ from typing import Any
 
 from sidelemma.api import SidelemmaError
 from sidelemma.api.solve import LONGEST_PROBLEM
-from sidelemma.output.reading import lines_of, text_of
+from sidelemma.output.reading import json_rows, lines_of, text_of
 
 FORMAT, FORMAT_VERSION = "sidelemma-solved", 1
 
@@ -38,17 +37,6 @@ def _checked(text: str, where: str) -> str:
     return text
 
 
-def _rows(path: Path) -> Iterator[tuple[str, Any]]:
-    for number, line in enumerate(lines_of(path), 1):
-        try:
-            if line.strip():
-                yield f"{path}:{number}", json.loads(line.rstrip(), parse_float=str, parse_int=str)
-        except (ValueError, RecursionError) as error:
-            raise SidelemmaError(
-                f"{path}:{number} is not JSON ({error}). A set has one object on each line."
-            ) from None
-
-
 def is_set(path: Path) -> bool:
     return path.suffix.lower() in (".jsonl", ".ndjson", ".json")
 
@@ -59,7 +47,7 @@ def problems_in(path: Path) -> list[Problem]:
         return [Problem(path.stem, _checked(text_of(path), str(path)))]
     problems: list[Problem] = []
     taken: Counter[str] = Counter()
-    for where, row in _rows(path):
+    for where, row in json_rows(path, '{"problem": TEXT}', parse_float=str, parse_int=str):
         text = row.get("problem", row.get("question")) if isinstance(row, dict) else None
         if not isinstance(text, str) or not isinstance(answer := row.get("answer"), str | None):
             raise SidelemmaError(

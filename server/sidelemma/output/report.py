@@ -92,7 +92,7 @@ def _detail(result: Result) -> str:
             notes = ["uses native evaluation"] if certificate.is_native else []
             if certificate.depends_on:
                 notes.append(f"rests on the sorry in {', '.join(certificate.depends_on)}")
-            if not result.applied:
+            if certificate.depends_on and not result.applied:
                 notes.append("--allow-conditional uses it")
             return "; ".join(notes + [f"uses the axiom {a}" for a in certificate.own_axioms])
         case Refuted(counterexample, _, scope):

@@ -41,6 +41,8 @@ def standing_json(standing: Standing, settings: Settings) -> Row:
         "kind": standing.kind,
         "status": standing.status,
         "statement": standing.statement,
+        "sorries": standing.sorry_count,
+        "begun": standing.is_begun,
         "depends_on": standing.sorries,
         "axioms": standing.axioms,
         "assumes": _assumptions(standing, settings),

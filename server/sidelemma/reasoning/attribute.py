@@ -16,6 +16,7 @@ from sidelemma.rules.refute import refute
 from sidelemma_lean.assistance import Claim
 from sidelemma_lean.backend import Hole, Rejection
 from sidelemma_lean.certify import Refutation, Repair, Suggestion, certify_repair
+from sidelemma_lean.source.comments import without_comments
 from sidelemma_lean.source.text import Snapshot, Span
 
 Kind = Literal["math", "syntax"]
@@ -38,6 +39,8 @@ class Falsehood:
 class Remedy:
     change: Repair | Suggestion
     diagnosis: str
+    new_proof: str | None = None
+    """If nothing of the old proof is left."""
 
 
 @dataclass(frozen=True)
@@ -80,7 +83,9 @@ class _Inquiry:
         fault = self.mender.original
         if not (blanked := fault.blanked) or fault.value is None:
             return []
-        return await self.mender.backend.holes(blanked, Span(fault.value, fault.value + 4))
+        return await self.mender.backend.holes(
+            blanked, Span(fault.value, self.mender.region(blanked).stop - 1)
+        )
 
     async def false_statement(self, trials: int, share: float) -> Falsehood | None:
         return await self._false(await self._statement_holes(), None, trials, share)
@@ -97,13 +102,29 @@ class _Inquiry:
                 return found
         return None
 
-    async def remedy(self, snapshot: Snapshot | None, *diagnoses: str) -> Remedy | None:
+    def _proof_in(self, snapshot: Snapshot) -> str | None:
+        """What follows the original's statement, without comments, or the `:=`."""
+        fault = self.mender.original
+        statement = fault.snapshot[Span(fault.span.start, fault.value or fault.span.start)]
+        _, found, proof = snapshot[self.mender.region(snapshot)].rpartition(statement or "\0")
+        if not (found and fault.is_theorem):
+            return None
+        lines = without_comments(proof).strip().removeprefix(":=").strip().splitlines()
+        return "\n".join(line.rstrip() for line in lines if line.strip())
+
+    def _is_blank(self, snapshot: Snapshot) -> bool:
+        return set((self._proof_in(snapshot) or "none").split()) <= {"by", "·", "sorry"}
+
+    async def remedy(
+        self, snapshot: Snapshot | None, *diagnoses: str, is_anew: bool = False
+    ) -> Remedy | None:
         if snapshot is None:
             return None
         mender = self.mender
         found = await certify_repair(mender.backend, mender.original, snapshot, mender.policy)
         said = ", and ".join(dict.fromkeys(diagnoses))
-        return None if isinstance(found, Rejection) else Remedy(found, said)
+        new_proof = self._proof_in(snapshot) if is_anew else None
+        return None if isinstance(found, Rejection) else Remedy(found, said, new_proof)
 
     async def searched(self, versions: Sequence[Version], share: float) -> Remedy | None:
         for version in versions:
@@ -111,7 +132,9 @@ class _Inquiry:
                 version.snapshot, share * self.seconds / len(versions)
             )
             diagnoses = version.diagnoses or ("a step needs another tactic",)
-            if found := await self.remedy(filled, *diagnoses):
+            if found := await self.remedy(
+                filled, *diagnoses, is_anew=self._is_blank(version.snapshot)
+            ):
                 return found
         return None
 
@@ -132,7 +155,8 @@ class _Inquiry:
             _THOROUGH, 0.1
         ):
             return found
-        holed = with_holes or [*filter(None, [await mender.holed(version)])]
+        starts = [] if with_holes else dict.fromkeys([version, Version(fault.snapshot, fault)])
+        holed = with_holes or [*filter(None, [await mender.holed(start) for start in starts])]
         if remedy := await self.searched(holed, 0.4 if fault.blanked else 0.9):
             return remedy
         if fault.blanked:
@@ -153,7 +177,7 @@ class _Inquiry:
         job.was_automated = True
         job.guidance = f"The author's attempt, to keep if you can:\n{text}\nLean says:\n{errors}"
         filled = await mender.proved([job], counsel.rules)
-        return await self.remedy(filled, "a model found another proof") or opinion
+        return await self.remedy(filled, "a model found another proof", is_anew=True) or opinion
 
 
 async def attribute(mender: Mender, seconds: float, counsel: Counsel | None = None) -> Finding:

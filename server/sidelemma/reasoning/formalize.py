@@ -11,7 +11,8 @@ from sidelemma.rules.proposals import tidied
 from sidelemma_lean.assistance import Outlined
 from sidelemma_lean.backend import Goal, Hole
 from sidelemma_lean.certify import Refutation
-from sidelemma_lean.source.draft import Draft, without_comments, word
+from sidelemma_lean.source.comments import without_comments
+from sidelemma_lean.source.draft import Draft, word
 from sidelemma_lean.source.text import Snapshot
 
 PLACEHOLDER = "example : True := sorry\n"

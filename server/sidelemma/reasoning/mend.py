@@ -13,10 +13,13 @@ from sidelemma.rules.mending import unparsed_step
 from sidelemma_lean.assistance import Fault, Problem
 from sidelemma_lean.backend import Backend, Goal, Hole, Policy
 from sidelemma_lean.errors import LeanStopped
+from sidelemma_lean.source.comments import keeping_comments
 from sidelemma_lean.source.draft import word
 from sidelemma_lean.source.text import Edit, Snapshot, Span
 
-_MOST_EDITS = 8
+_MOST_EDITS = 16
+_ALTERNATIVES = 3
+"""Edits that get past one error, each followed up in turn."""
 
 
 @dataclass(frozen=True)
@@ -74,7 +77,7 @@ class Mender:
         # Where text does not parse, what Lean says of the part before it is of no account.
         first = min(version.problems, key=lambda problem: not problem.is_syntax)
         async for guess in guesses(Site(self.backend, version.fault, first)):
-            edited = version.snapshot.apply([guess.edit])
+            edited = version.snapshot.apply([keeping_comments(version.snapshot, guess.edit)])
             if edited.text not in seen and not budget.is_spent:
                 seen.add(edited.text)
                 try:
@@ -83,26 +86,27 @@ class Mender:
                     return
 
     async def edited(self, budget: Budget) -> tuple[Version, list[Version]]:
-        """As far as small edits get; and versions whose only fault is a sorry that we wrote."""
-        version = Version(self.original.snapshot, self.original)
+        """As far as small edits get; and versions whose only fault is a sorry that we wrote.
+
+        Lean stops at a proof's first error, so the errors are met, and mended, one after another.
+        """
+        pending = [furthest := Version(self.original.snapshot, self.original)]
         with_holes: list[Version] = []
-        for _ in range(_MOST_EDITS):
-            best = None
+        while pending and not with_holes and not budget.is_spent:
+            version, further = pending.pop(), []
             async for guess, other in self._tried(version, budget):
-                if (
-                    other.fault is None
-                    and "sorry" in guess.edit.text
-                    and await self.new_holes(other.snapshot)
-                ):
+                if other.fault:
+                    further += [other] * _is_progress(guess, version, other)
+                elif "sorry" in guess.edit.text and await self.new_holes(other.snapshot):
                     with_holes.append(other)
-                elif other.fault is None:
+                else:
                     return other, []
-                elif _is_progress(guess, version, other) and (not best or _is_better(other, best)):
-                    best = other
-            if best is None or with_holes:
-                break
-            version = best
-        return version, with_holes
+            further = sorted(further, key=_cost)[:_ALTERNATIVES]
+            if further and version is furthest and not with_holes:
+                furthest = further[0]
+            if len(version.diagnoses) < _MOST_EDITS:
+                pending += reversed(further)
+        return furthest, with_holes
 
     async def holed(self, version: Version) -> Version | None:
         """With a sorry for each failing step."""
@@ -115,8 +119,10 @@ class Mender:
             if not edit or edit.span.start <= proof.start:
                 return None
             newline = version.snapshot.newline_at(edit.span.start)
-            edited = version.snapshot.apply([Edit(edit.span, edit.text.replace("\n", newline))])
-            version = await self.version(edited, version.diagnoses)
+            edit = keeping_comments(
+                fault.snapshot, Edit(edit.span, edit.text.replace("\n", newline))
+            )
+            version = await self.version(fault.snapshot.apply([edit]), version.diagnoses)
         return None
 
     def _is_cited(self, name: str) -> bool:
@@ -138,16 +144,19 @@ class Mender:
         return snapshot
 
 
-def _cost(version: Version) -> tuple[bool, int]:
-    return any(problem.is_syntax for problem in version.problems), len(version.problems)
+def _reach(problem: Problem) -> int:
+    """How far Lean got. It reports unsolved goals at the start of their block."""
+    is_at_end = problem.text.startswith("unsolved goals")
+    return problem.mend.span.start if is_at_end and problem.mend else problem.offset
 
 
-def _is_better(new: Version, old: Version) -> bool:
-    return _cost(new) < _cost(old)
+def _cost(version: Version) -> tuple[bool, int, int]:
+    unread = len(version.snapshot.text) - min(map(_reach, version.problems), default=0)
+    return any(problem.is_syntax for problem in version.problems), len(version.problems), unread
 
 
 def _is_progress(guess: Guess, old: Version, new: Version) -> bool:
-    """The error is gone and none has come in its place; or the text now parses further."""
+    """The error is gone, and Lean gets past the edit; or the text now parses further."""
 
     def first_unparsed(version: Version) -> int:
         offsets = [problem.offset for problem in version.problems if problem.is_syntax]
@@ -156,6 +165,7 @@ def _is_progress(guess: Guess, old: Version, new: Version) -> bool:
     if guess.is_translation and first_unparsed(new) < first_unparsed(old):
         return True
     later = guess.edit.span.start + len(guess.edit.text)
-    known = {problem.text for problem in old.problems[1:]}
-    is_elsewhere = all(p.offset > later and p.text in known for p in new.problems)
-    return is_elsewhere and _is_better(new, old)
+    is_past = all(_reach(problem) > later for problem in new.problems)
+    is_fewer = _cost(new)[:2] < _cost(old)[:2]
+    # Whatever step is deleted, Lean gets past it. That shows nothing unless an error goes too.
+    return is_past and (is_fewer or (bool(guess.edit.text) and _cost(new) < _cost(old)))

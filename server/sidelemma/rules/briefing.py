@@ -10,7 +10,7 @@ from sidelemma.rules import library_tactics
 from sidelemma.rules.workbench import Review
 from sidelemma_lean.assistance import Command
 from sidelemma_lean.backend import Goal, Hole
-from sidelemma_lean.lake.project import home_of
+from sidelemma_lean.lake.paths import home_of
 from sidelemma_lean.source.text import Snapshot, Span
 from sidelemma_prompts import PromptError, clipped, render
 

@@ -24,8 +24,7 @@ def explore(share: float) -> Rule:
                 job.goal, exploration_of(job), seconds, budget.remaining
             )
             for proof in found.proofs:
-                lemmas = (theorem_text(one.name, one.signature, one.script) for one in proof.lemmas)
-                yield job.graph.reduction(proof.script, lemmas)
+                yield job.graph.reduction(proof.script, map(theorem_text, proof.lemmas))
             if found.stop == "needsIndex":
                 job.announce("indexing the imports")
                 with budget.paused():

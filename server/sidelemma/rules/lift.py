@@ -9,7 +9,7 @@ from sidelemma.rules.mending import problems_of
 from sidelemma.rules.sketches import Sketch, Sketcher
 from sidelemma_lean.backend import FoundLemma, Lifted
 from sidelemma_lean.source.draft import Draft
-from sidelemma_lean.source.layout import docstring_text, theorem_text
+from sidelemma_lean.source.layout import theorem_text
 
 
 def _written(lemma: FoundLemma, lifted: Lifted, parent: str, is_public: bool) -> str:
@@ -20,9 +20,8 @@ def _written(lemma: FoundLemma, lifted: Lifted, parent: str, is_public: bool) ->
     elif lemma.script == "sorry" or lemma.name in guesses:
         rationale = f"A conjecture that `{parent}` needs. Tests found no counterexample."
     else:
-        return theorem_text(lemma.name, lemma.signature, lemma.script)
-    text = theorem_text(lemma.name, lemma.signature, lemma.script, is_public)
-    return docstring_text(rationale) + text
+        return theorem_text(lemma)
+    return theorem_text(lemma, is_public, rationale)
 
 
 async def lifted_draft(job: Job, is_public: bool, is_whole: bool = False) -> Draft | None:

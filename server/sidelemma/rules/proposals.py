@@ -4,11 +4,13 @@ import itertools
 import re
 import textwrap
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 from sidelemma.core.search import Job
 from sidelemma_lean.assistance import Outlined
 from sidelemma_lean.backend import Backend, Hole
-from sidelemma_lean.source.draft import Draft, name_of, word
+from sidelemma_lean.lake.paths import project_root, real, sources_under
+from sidelemma_lean.source.draft import Draft, is_private, name_of, word
 from sidelemma_lean.source.text import Span
 
 _LEMMA_KEYWORD = re.compile(r"^((?:@\[.*\] +)?(?:private +|protected +)?)lemma(?= )", re.MULTILINE)
@@ -104,6 +106,20 @@ def uniquely_named(job: Job, draft: Draft, unless_known: Sequence[str] = ()) -> 
     known = {lemma.text for lemma in job.graph.lemmas}.intersection(unless_known)
     names = [name_of(text) for text in draft.lemmas if text not in known]
     return _apart_from(draft, names, " ".join(job.taken))
+
+
+def apart_from_project(draft: Draft) -> Draft:
+    """A public name must occur in no other file of the project: one may import both."""
+    path = draft.hole.snapshot.path
+    names = [name_of(text).rpartition(".")[2] for text in draft.lemmas if not is_private(text)]
+    if not (names and (root := project_root(path))):
+        return draft
+    texts = []
+    for other in (other for other in sources_under(root) if real(other) != real(path)):
+        with suppress(OSError):
+            text = other.read_text("utf-8", "replace")
+            texts += [text] * any(name in text for name in names)
+    return _apart_from(draft, names, "\n".join(texts))
 
 
 async def drafts_from(

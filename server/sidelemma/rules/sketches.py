@@ -9,7 +9,7 @@ from sidelemma.core.graph import Lemma, Reduction, Solution
 from sidelemma.core.search import Job, Task
 from sidelemma.core.solve import certify
 from sidelemma.rules.mending import Complaint, problems_of
-from sidelemma.rules.proposals import uniquely_named
+from sidelemma.rules.proposals import apart_from_project, uniquely_named
 from sidelemma.rules.workbench import Review, Workbench
 from sidelemma_lean.backend import Fingerprints, Goal, Hole, Rejection
 from sidelemma_lean.source.draft import Draft, name_of, word
@@ -49,7 +49,7 @@ class Sketcher:
         """The review says what is wrong. A draft that is not new has had automation already."""
         if is_new and len(await self._open(draft)) > MOST_LEMMAS:
             return _rejected(f"a sketch may have {MOST_LEMMAS} unproved lemmas at most")
-        draft = await self._shared(draft)
+        draft = await self._shared(apart_from_project(draft))
         if objection := await self._circular(draft):
             return objection
         if is_new:

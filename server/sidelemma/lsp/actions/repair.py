@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from sidelemma.api import Repair, Span
+from sidelemma.lsp import wording
 from sidelemma.lsp.actions.action import Action, Offer
 from sidelemma.lsp.actions.explain import explained
 from sidelemma.lsp.document import Document
@@ -22,8 +23,12 @@ def _waiting(document: Document, selection: Span) -> Explained | None:
 
 def _offers(document: Document, selection: Span) -> Iterator[Offer]:
     if waiting := _waiting(document, selection):
-        is_certified = isinstance(waiting.explanation.repair, Repair)
-        yield Offer(selection, None if is_certified else "Apply suggested change", is_certified)
+        if not isinstance(waiting.explanation.repair, Repair):
+            yield Offer(selection, "Apply suggested change")
+        elif proof := waiting.explanation.new_proof:
+            yield Offer(selection, f"Replace the whole proof with: {wording.in_brief(proof)}")
+        else:
+            yield Offer(selection, is_preferred=True)
 
 
 async def _run(job: Job, selection: Span) -> None:

@@ -6,7 +6,8 @@ from pathlib import Path
 from sidelemma.api import Blueprint, SidelemmaError
 from sidelemma.output.blueprint.latex import latex
 from sidelemma.output.blueprint.mermaid import mermaid
-from sidelemma.output.files import nearby, write_whole
+from sidelemma.output.files import nearby
+from sidelemma.output.replacing import write_whole
 from sidelemma.output.report import envelope
 
 

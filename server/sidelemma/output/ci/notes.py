@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 from sidelemma.output.report import WARNINGS, WHY_SKIPPED
 from sidelemma_lean.backend import falsity, proof_text
-from sidelemma_lean.lake.modules import real
+from sidelemma_lean.lake.paths import real
 
 Row = Mapping[str, Any]
 """One of the `results` of the JSON."""

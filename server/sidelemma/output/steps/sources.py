@@ -4,13 +4,12 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from sidelemma.api import Exercise, SidelemmaError, Snapshot
 from sidelemma.api.steps import fault_in
-from sidelemma.output.reading import lines_of, text_of
+from sidelemma.output.reading import json_rows, lines_of, text_of
 from sidelemma.output.steps.prose import passages
 
 _SHAPE = '{"problem": TEXT, "solutions": [TEXT or [STEP, ...], ...]}'
@@ -28,34 +27,6 @@ class Row:
     source: Snapshot | None = None
     starts: Sequence[int] = ()
     """Of the solutions in `source`."""
-
-
-def _decoded(text: str, path: Path, first_line: int) -> Any:
-    try:
-        return json.loads(text)
-    except json.JSONDecodeError as error:
-        where, why = first_line + error.lineno - 1, f"{error.msg}, at column {error.colno}"
-    except (ValueError, RecursionError):
-        where, why = first_line, "a number is too long, or the nesting too deep"
-    raise SidelemmaError(
-        f"{path}:{where} is not JSON ({why}). Put one {_SHAPE} on each line, with straight quotes "
-        "and each backslash doubled."
-    )
-
-
-def _values(path: Path) -> Iterator[tuple[str, Any]]:
-    """One on each line; or an array of them, or just one, laid out in any way."""
-    numbered = ((n, line.lstrip("\ufeff").strip()) for n, line in enumerate(lines_of(path), 1))
-    lines = ((number, line) for number, line in numbered if line)
-    if (first := next(lines, None)) is None:
-        return
-    if first[1].startswith("[") or (first[1].startswith("{") and first[1][-1] in "{[,"):
-        value = _decoded(text_of(path), path, 1)
-        rows = value if isinstance(value, list) else [value]
-        yield from ((f"{path}, row {number}", row) for number, row in enumerate(rows, 1))
-    else:
-        for number, line in chain([first], lines):
-            yield f"{path}:{number}", _decoded(line, path, number)
 
 
 def _text(value: str, where: str) -> str:
@@ -131,7 +102,7 @@ def _rows(path: Path, samples: bool) -> Iterator[Row]:
     if suffix in _OTHER_FORMATS or start.startswith(("{\\rtf", "%PDF")):
         raise SidelemmaError(f"{path} is not plain text, Markdown or JSON Lines. Save it as one.")
     if suffix in (".jsonl", ".ndjson", ".json") or re.match(r'\[?\s*\{\s*["“]|[\[{]$', start):
-        yield from (row_from(value, where) for where, value in _values(path))
+        yield from (row_from(value, where) for where, value in json_rows(path, _SHAPE))
     elif start and samples:
         yield Row(Exercise(text_of(path).strip()), str(path))
     elif start:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from sidelemma.reasoning.repairs.site import NAME, Guess, Site, replacing
-from sidelemma_lean.source.draft import without_comments
+from sidelemma_lean.source.comments import without_comments
 
 _TYPES = "nat|int|list|and|or|eq|iff|exists|bool|fin|option|array|classical|false|true|ne"
 _BINDERS = r"((?:[^,()\n]|\([^()\n]*\))+)"

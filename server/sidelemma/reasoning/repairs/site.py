@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from sidelemma_lean.assistance import Fault, Problem
 from sidelemma_lean.backend import Backend
+from sidelemma_lean.source.comments import outside_comments
 from sidelemma_lean.source.text import Edit, Snapshot, Span
 
 NAME = r"[^\W\d][\w'!?]*"
@@ -54,7 +55,7 @@ class Site:
         return sorted(found, key=lambda match: abs(match.start() - self.problem.offset))
 
     def rewritten(self, change: Callable[[str], str]) -> Edit:
-        text = change(self.snapshot[self.body].replace("\r\n", "\n"))
+        text = outside_comments(self.snapshot[self.body].replace("\r\n", "\n"), change)
         return Edit(self.body, text.replace("\n", self.newline))
 
 

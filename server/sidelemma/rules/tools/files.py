@@ -9,7 +9,7 @@ from pydantic import Field
 from sidelemma.rules.tools.desk import Reach
 from sidelemma.rules.tools.tool import Arguments, tools
 from sidelemma_lean.errors import SidelemmaError
-from sidelemma_lean.lake.project import project_root
+from sidelemma_lean.lake.paths import project_root
 from sidelemma_lean.source.text import Snapshot
 from sidelemma_prompts import clipped
 

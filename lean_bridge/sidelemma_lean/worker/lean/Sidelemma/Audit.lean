@@ -1,6 +1,7 @@
 import Sidelemma.Compare
 import Sidelemma.Gate
 import Sidelemma.OwnTerm
+import Sidelemma.Test.Assumptions
 
 /-! The evidence for one filled hole. Each check throws its reason; the driver judges the axioms. -/
 open Lean Elab
@@ -42,22 +43,24 @@ def requireSameConstants (before old new : Environment) (since : Environment) :
 
 /--
 Elaborates the new lemmas, which end at `stop`, letting each through the gate first. The text
-`below` them is not all elaborated again, so it may not hold a name that they could capture.
+from their `parent` on is not all elaborated again, so it may not hold a name that they could capture.
 -/
-partial def addLemmas (policy : Policy) (below : String) (document : Document)
-    (stop : Nat) : IO Document := do
+partial def addLemmas (policy : Policy) (parent : Step) (document : Document) (stop : Nat) :
+    IO Document := do
   if document.position.pos.byteIdx == stop then return document
   let parsed := document.parseNext
   if parsed.recovered || stop < parsed.span.stop then reject "the new lemmas do not parse"
-  unless isPlain policy.isBlueprint parsed.stx do reject (notPlain policy.isBlueprint)
-  if let some (_, objection) := objectionIn? policy policy.isBlueprint parsed.stx then
+  let stx := withoutPrefixes parent.stx parsed.stx
+  unless isPlain policy.isBlueprint stx do reject (notPlain policy.isBlueprint)
+  if let some (_, objection) := objectionIn? policy policy.isBlueprint stx then
     reject objection
-  let name := parsed.stx[1][1][0].getId
+  let (name, text) := (stx[1][1][0].getId, parent.input.inputString)
+  let below := slice text ⟨parent.span.start, text.utf8ByteSize⟩
   if hasWord below name.getString! then reject s!"the name of the lemma `{name}` is in use below"
   let step ← parsed.run document.state (skipProofs := false) (keepTrees := true)
   requireNoNewError #[] step.errors
   discard step.inFull
-  addLemmas policy below (document.push step) stop
+  addLemmas policy parent (document.push step) stop
 
 /-- The syntax at `fill`, if `parsed` is the command `old` with just that part changed. -/
 def fittingNodes? (old : Step) (original : Parser.InputContext) (parsed : Parsed) (fill : Span) :
@@ -71,12 +74,54 @@ def wholeFooting (walk : Walk) (index : Nat) (step : Step) : IO Footing :=
   (#[step.after.env] ++ step.examples.map (·.2)).foldlM (init := {}) fun all env =>
     return all ++ (← walk.ofAll index env ((constantsAdded step.before.env env).map (·.name)))
 
+/-- Without Lean's own library, only `#guard_msgs` can tell how a theorem was proved. -/
+private def mayInspectProofs (env : Environment) (stx : Syntax) : Bool :=
+  let has (word : String) := (stx.find? (·.isToken word)).isSome
+  let isBuiltIn (command : Syntax) := (`Lean.Parser.Command).isPrefixOf command.getKind
+  has "#guard_msgs" || env.contains ``Environment &&
+    (has "#eval" || !(isDeclaration stx || has "alias" || isBuiltIn (splitPrefixes stx).2))
+
+/-- An end of a file in which no command can inspect a proof. Each later hole has a part of it. -/
+initialize harmlessEnding : IO.Ref String ← IO.mkRef ""
+
+/-- The rest is only parsed. Notation that it declares is unknown here, and so counts as a risk. -/
+private def isRestHarmless (document : Document) : IO Bool := do
+  let (text, state) := (document.input.inputString, document.state)
+  let rest := slice text ⟨document.position.pos.byteIdx, text.utf8ByteSize⟩
+  if (← harmlessEnding.get).endsWith rest then return true
+  if state.env.contains ``Environment then
+    let mut parsed := document.parseNext
+    while !Parser.isTerminalCommand parsed.stx do
+      if parsed.recovered || mayInspectProofs state.env parsed.stx then return false
+      parsed := parseCommand document.input parsed.next state
+  else if mentions rest "#guard_msgs" then return false
+  harmlessEnding.set rest
+  return true
+
+/-- Each document ends with the command that has the hole, before and after it was filled. -/
+private def requireRestUnharmed (original edited : Document) (skipProofs : Bool) : IO Unit := do
+  let some old := original.steps.back? | return
+  let env := old.after.env
+  -- Any later command can look inside a definition.
+  let isDefinition := (constantsAdded old.before.env env).any fun info =>
+    isWritten env info.name && !(info matches .thmInfo _)
+  if !isDefinition && skipProofs && (← isRestHarmless edited) then return
+  let errorsAfter (whole start : Document) := (whole.steps.extract start.steps.size).flatMap (·.errors)
+  let after ← edited.finish skipProofs
+  if !isDefinition && (errorsAfter after edited).isEmpty then return
+  let before ← original.finish skipProofs
+  if let some error := (← newErrors (errorsAfter before original) (errorsAfter after edited))[0]? then
+    reject s!"it would break line {error.pos.line}: {← error.data.toString}"
+  requireSameConstants env before.state.env after.state.env edited.state.env
+
 structure Evidence where
   /-- What the fill's own term and the new lemmas rest on. -/
   footing : Footing
   /-- Axioms that the rest of the declaration, or a lemma, gained. -/
   gained : Footing
   warnings : Array String
+  /-- The sorried theorems beneath the fill's own term whose statements fail a test. -/
+  refuted : Array String
   deriving ToJson
 
 /--
@@ -91,12 +136,12 @@ def audit (policy : Policy) (original : Document) (index : Nat) (hole : Hole)
     if let some previous := start.steps.back? then
       let reread := { start with steps := start.steps.pop }.parseNext
       unless reread.span == previous.span do reject "the new lemmas change the command before them"
-  let text := original.input.inputString
-  let below := slice text ⟨old.span.start, text.utf8ByteSize⟩
-  let prepared ← addLemmas policy below start (old.span.start + added)
+  let prepared ← addLemmas policy old start (old.span.start + added)
   let parsed := prepared.parseNext
   let some nodes := fittingNodes? old original.input parsed fill | reject misfit
   if let some objection := nodes.findSome? (objection? policy) then reject objection
+  if hole.isDefault && (added > 0 || nodes.any (·.find? (·.isToken "rename_i") |>.isSome)) then
+    reject "a default runs where neither new lemmas nor the other fields can be named"
 
   let step ← parsed.run prepared.state (skipProofs := false) (keepTrees := true)
   requireNoNewError old.errors step.errors
@@ -123,15 +168,8 @@ def audit (policy : Policy) (original : Document) (index : Nat) (hole : Hole)
     sorries := has.sorries.filter fun name =>
       !(had ++ footing).sorries.any (displayName · == displayName name) }
 
-  -- Later commands cannot look inside a theorem, but they can inside a definition.
-  let env := old.after.env
-  if (constantsAdded old.before.env env).any fun info =>
-      isWritten env info.name && !(info matches .thmInfo _) then
-    let (a, b) := (← original.finish, ← document.finish)
-    let errorsAfter (document : Document) (index : Nat) :=
-      (document.steps.extract (index + 1)).flatMap (·.errors)
-    requireNoNewError (errorsAfter a index) (errorsAfter b prepared.steps.size)
-    requireSameConstants env a.state.env b.state.env step.after.env
+  requireRestUnharmed { original with steps := original.steps.take (index + 1) } document
+    (skipProofs := !hole.isDefault)
 
   let warningsOf (step : Step) := step.messages.filter fun message =>
     message.severity matches .warning && !message.data.hasTag (· == `hasSorry)
@@ -140,6 +178,8 @@ def audit (policy : Policy) (original : Document) (index : Nat) (hole : Hole)
     fill.covers ⟨offset, offset⟩
   let warnings ←
     (inside ++ (prepared.steps.extract index).flatMap warningsOf).mapM (·.data.toString)
-  return ({ footing, gained, warnings }, document)
+  let older := footing.sorries.filter old.before.env.contains
+  let refuted ← (← older.filterM (isRefuted old.before.env)).mapM (pure <| displayName ·)
+  return ({ footing, gained, warnings, refuted }, document)
 
 end Sidelemma

@@ -25,16 +25,32 @@ structure Capture where
   marker : MVarId
   /-- The goal had unknowns that only later text determined. -/
   wasOpen : Bool
+  /-- What is open at the declaration, whatever its tactics have opened since. -/
+  openDecls : List OpenDecl := []
   deriving TypeName
 
-def installCapture : IO Unit := interceptSorry fun stx term => do
+/--
+The variables that Lean introduced by itself, since the goal began with implicit binders. It does so
+for a term and not for tactics. Each was made in a macro scope of its own, the last in this one.
+-/
+private def implicitlyIntroduced : TermElabM (Array Expr) := do
+  let mut (scope, found) := (← getCurrMacroScope, #[])
+  for decl in (← getLCtx).decls.toList.reverse.filterMap id do
+    if decl.binderInfo.isExplicit || (extractMacroScopes decl.userName).scopes.getLast? != scope then
+      break
+    (scope, found) := (scope - 1, found.push decl.toExpr)
+  return found.reverse
+
+def installCapture : IO Unit := interceptGrindSorry *> interceptSorry fun stx term => do
+  let introduced ← implicitlyIntroduced
   let marker ← mkFreshExprMVar (mkConst ``Unit)
   marker.mvarId!.assign (mkConst ``Unit.unit)
-  let type ← instantiateMVars (← inferType term)
+  let type ← instantiateMVars (← mkForallFVars introduced (← inferType term))
   let capture : Capture := {
     core := ← readThe Core.Context, term := ← read, levelNames := ← Term.getLevelNames
     state := { ← getThe Core.State with infoState := { enabled := false }, messages := {} }
-    mctx := ← getMCtx, lctx := ← getLCtx, instances := ← getLocalInstances
+    mctx := ← getMCtx, lctx := introduced.foldl (·.erase ·.fvarId!) (← getLCtx)
+    instances := (← getLocalInstances).filter (!introduced.contains ·.fvar)
     type, tag := (sorryTag? term).getD .anonymous, marker := marker.mvarId!
     wasOpen := type.hasExprMVar }
   pushInfoLeaf (.ofCustomInfo { stx, value := .mk capture })
@@ -43,8 +59,11 @@ def installCapture : IO Unit := interceptSorry fun stx term => do
 abbrev Surroundings := List CommandContextInfo
 
 /-- The state in which the declaration was finished; contexts outside it have no metavariables. -/
+private def Surroundings.declaration? (around : Surroundings) : Option CommandContextInfo :=
+  around.reverse.find? (·.mctx.mvarCounter > 0)
+
 def Surroundings.final (around : Surroundings) : MetavarContext :=
-  (around.reverse.find? (·.mctx.mvarCounter > 0)).map (·.mctx) |>.getD {}
+  (around.declaration?.map (·.mctx)).getD {}
 
 private partial def contextOf? : InfoTree → Option CommandContextInfo
   | .context (.commandCtx context) _ => some context
@@ -62,7 +81,7 @@ where
     | .context _ tree => visit around found tree
     | .node info children =>
       if wanted info then found.push (info, (children.toList.filterMap contextOf?) ++ around)
-      else children.foldl (visit around) found
+      else children.foldl (visit (if isProofThread info then around.take 1 else around)) found
     | _ => found
 
 /-- Fills in the metavariables of `term` that were assigned later on. -/
@@ -78,11 +97,20 @@ def settleContext (states : List MetavarContext) (lctx : LocalContext) : LocalCo
 
 def Capture.settled (capture : Capture) (around : Surroundings) : Capture :=
   let states := capture.mctx :: around.map (·.mctx)
-  { capture with type := settle states capture.type, lctx := settleContext states capture.lctx }
+  { capture with
+    type := settle states capture.type, lctx := settleContext states capture.lctx
+    openDecls := (around.declaration?.map (·.openDecls)).getD capture.core.openDecls }
+
+/-- What `have` gives is a hypothesis: its proof, which may be a recursive call, cannot be seen. -/
+private def withOpaqueHaves (lctx : LocalContext) : LocalContext :=
+  lctx.foldl (init := lctx) fun lctx decl =>
+    lctx.modifyLocalDecl decl.fvarId fun
+      | .ldecl i id name type _ true kind => .cdecl i id name type .default kind
+      | other => other
 
 /-- Resumes elaboration on the captured goal. The declaration itself is no hypothesis of it. -/
 def Capture.run (capture : Capture) (action : MVarId → TermElabM α) : IO α := do
-  let start : TermElabM α := withLCtx capture.lctx capture.instances do
+  let start : TermElabM α := withLCtx (withOpaqueHaves capture.lctx) capture.instances do
     let mut goal := (← mkFreshExprSyntheticOpaqueMVar capture.type.cleanupAnnotations).mvarId!
     for decl in capture.lctx do
       if decl.isAuxDecl then goal ← goal.tryClear decl.fvarId
@@ -92,6 +120,7 @@ def Capture.run (capture : Capture) (action : MVarId → TermElabM α) : IO α :
     cancelTk? := none, maxHeartbeats := 0, currRecDepth := 0, suppressElabErrors := false }
   let state := { capture.state with
     env := capture.state.env.setExporting false, ngen := { namePrefix := `_sidelemma } }
+  let (core, state) := onOneThread core state
   let run := start.run' term { levelNames := capture.levelNames }
     |>.run' Command.mkMetaContext { mctx := capture.mctx }
   return (← IO.FS.withIsolatedStreams (run.toIO core state)).2.1

@@ -42,6 +42,9 @@ private partial def same (a b : Expr) : CompareM Bool := do
 private partial def sameShape (a b : Expr) : CompareM Bool := do
   -- The label of a `sorry` is its position, which an edit above it moves.
   if (sorryTag? a).isSome && (sorryTag? b).isSome then return ← same a.appFn! b.appFn!
+  -- A default that is a tactic only makes a proof.
+  if let (some (s, _), some (t, _)) := (a.app2? ``autoParam, b.app2? ``autoParam) then
+    if ← isProp s then return ← same s t
   match a, b with
   | .app f x, .app g y => same f g <&&> same x y
   | .lam name s x info, .lam _ t y _ => same s t <&&> under name info s x y

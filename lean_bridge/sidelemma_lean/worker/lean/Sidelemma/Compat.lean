@@ -50,34 +50,63 @@ def importHeader (header : Header) (setup : ModuleSetup) : IO Environment := do
     (plugins := setup.plugins) (leakEnv := true) (loadExts := true) (level := level)
     (arts := setup.importArts)
 
-/-- The state before a file's first command. Elaboration is sequential, so results are complete. -/
+/--
+The state before a file's first command, with the options that `lean` gives it. Without `Elab.async`
+a theorem would take universes from its proof, and text that `lean` rejects would pass.
+-/
 def initialState (imported : Environment) (setup : ModuleSetup) : IO Command.State := do
   let options ← Language.Lean.reparseOptions setup.options.toOptions
   let env := imported.setMainModule setup.name |>.setModulePackage setup.package?
-  return Command.mkState env {} (Elab.async.set options false)
+  return Command.mkState env {} (Elab.async.setIfNotSet options true)
+
+/-- The context in which a theorem's proof was elaborated, on a thread of its own. -/
+def isProofThread : Info → Bool
+  | .ofCustomInfo custom => custom.value.typeName == ``Term.AsyncBodyInfo
+  | _ => false
+
+/-- Lets work that was captured on such a thread declare any name, and keeps it on one thread. -/
+def onOneThread (core : Core.Context) (state : Core.State) : Core.Context × Core.State :=
+  ({ core with options := Elab.async.set core.options false },
+    { state with env := state.env.unlockAsync, snapshotTasks := #[] })
 
 def parserContext (state : Command.State) : Parser.ParserModuleContext :=
   let scope := state.scopes.head!
   { env := state.env, options := scope.opts, currNamespace := scope.currNamespace,
     openDecls := scope.openDecls }
 
-/-- Elaborates one command. The state's messages and info trees are those of this command alone. -/
-def elabCommand (input : Parser.InputContext) (start : Nat) (stx : Syntax) (state : Command.State)
-    (cancel : IO.CancelToken) : IO Command.State := do
+/-- The threads of the command that is being elaborated. They have cancel tokens of their own. -/
+initialize runningThreads : IO.Ref (Array (Language.SnapshotTask Language.SnapshotTree)) ←
+  IO.mkRef #[]
+
+def cancelThreads : BaseIO Unit := do (← runningThreads.swap #[]).forM (·.cancelRec)
+
+/--
+Runs `action` as one command, and waits for its threads. The state's messages and info trees are
+those of this command alone.
+-/
+def runCommand (input : Parser.InputContext) (start : Nat) (action : Command.CommandElabM Unit)
+    (state : Command.State) (cancel : IO.CancelToken) : IO Command.State := do
   let ref ← IO.mkRef { state with messages := {}, traceState := {}, snapshotTasks := #[] }
   let context : Command.Context :=
     { fileName := input.fileName, fileMap := input.fileMap, cmdPos := ⟨start⟩, snap? := none,
       cancelTk? := some cancel }
   let (_, outcome) ← IO.FS.withIsolatedStreams <| EIO.toBaseIO <|
-    withLogging (Command.elabCommandTopLevel stx) context ref
+    withLogging action context ref
+  let state ← ref.get
+  runningThreads.set state.snapshotTasks
+  let late ← IO.lazyPure fun _ =>
+    state.snapshotTasks.flatMap (·.get.getAll) |>.map (·.diagnostics.msgLog)
+  runningThreads.set #[]
   -- Lean's own front end drops these; an interrupted command must not pass for a finished one.
   if (← cancel.isSet) || outcome matches .error _ then
     throw (.userError "elaboration was interrupted")
-  let state ← ref.get
-  let late := state.snapshotTasks.flatMap (·.get.getAll) |>.map (·.diagnostics.msgLog)
   return { state with
     messages := late.foldl (· ++ ·) state.messages, snapshotTasks := #[]
     infoState := state.infoState.substituteLazy.get }
+
+/-- `earlier` is for the linters that read a whole file, which run at its end. -/
+def elabCommand (stx : Syntax) (earlier : Array Syntax) : Command.CommandElabM Unit :=
+  Command.elabCommandTopLevel stx earlier
 
 /-- Linters run on every command, and those that read only syntax need no info tree to do so. -/
 def withoutLinters (action : IO α) : IO α := do
@@ -128,6 +157,11 @@ def interceptSorry (observe : Syntax → Expr → TermElabM Unit) : IO Unit :=
     let term ← Term.elabSorry stx expected?
     observe stx term
     return term
+
+/-- Inside `grind =>`, a `sorry` admits its goal directly. This sends it by way of the term. -/
+def interceptGrindSorry : IO Unit :=
+  macroAttribute.addBuiltin `Lean.Parser.Tactic.Grind.sorry `Sidelemma.grindSorry fun _ =>
+    `(grind| tactic => sorry)
 
 /--
 Keeps two things that info trees would lose: the environment at the end of a tactic block, whose

@@ -1,4 +1,4 @@
-import Sidelemma.Capture
+import Sidelemma.Defaults
 import Sidelemma.Limits
 
 /-!
@@ -11,13 +11,13 @@ open Lean Elab
 
 namespace Sidelemma
 
-def isHoleSyntax (stx : Syntax) : Bool :=
-  [``Parser.Term.sorry, ``Parser.Tactic.tacticSorry, ``Parser.Tactic.tacticAdmit].contains
-    stx.getKind
-
 /-- The ways in which a declaration's value, or proof, is written. -/
 def valueKinds : List SyntaxNodeKind :=
   [``Parser.Command.declValSimple, ``Parser.Command.declValEqns, ``Parser.Command.whereStructInst]
+
+def isDeclaration (stx : Syntax) : Bool :=
+  (stx.find? fun node => node.isOfKind ``Parser.Command.declId || node.isToken "example" ||
+    node.isToken "instance").isSome
 
 /-- One command, parsed. -/
 structure Parsed where
@@ -29,6 +29,8 @@ structure Parsed where
   syntaxErrors : Array Message
   /-- A syntax error made the parser skip text here. -/
   recovered : Bool
+  /-- At the end of the file: all of its commands. -/
+  earlier : Array Syntax := #[]
 
 def parseCommand (input : Parser.InputContext) (parser : Parser.ModuleParserState)
     (state : Command.State) : Parsed :=
@@ -56,8 +58,9 @@ structure Step extends Parsed, Outcome where
 def canSkipProof (stx : Syntax) : Bool :=
   let has (test : Syntax → Bool) := (stx.find? test).isSome
   has (fun node => node.isToken "theorem" || node.isToken "lemma") && !has fun node =>
-    isHoleSyntax node || node.isMissing || node.isQuot || node.isToken "#guard_msgs" ||
-      node.isOfKind ``Parser.Term.letRecDecl || node.isOfKind ``Parser.Command.mutual
+    isHoleSyntax node || isAdmission node || node.isMissing || node.isQuot ||
+      node.isToken "#guard_msgs" || node.isOfKind ``Parser.Term.letRecDecl ||
+      node.isOfKind ``Parser.Command.mutual
 
 private def withOptions (state : Command.State) (change : Options → Options) : Command.State :=
   { state with
@@ -66,16 +69,28 @@ private def withOptions (state : Command.State) (change : Options → Options) :
 private def elaborate (parsed : Parsed) (before : Command.State) (skipProof lint : Bool) :
     IO Outcome := do
   let start := if skipProof then withOptions before (·.setBool skipProofsOption true) else before
-  let run (start : Command.State) : IO Command.State := do
-    elabCommand parsed.input parsed.span.start parsed.stx start (← requestToken)
+  let run (action : Command.CommandElabM Unit) (start : Command.State) : IO Command.State := do
+    runCommand parsed.input parsed.span.start action start (← requestToken)
+  let command := elabCommand parsed.stx parsed.earlier
   let state ←
-    if lint then run start
-    else withoutLinters (run { start with infoState := { enabled := false } })
+    if lint then run command start
+    else withoutLinters (run command { start with infoState := { enabled := false } })
   let after := { state with messages := {}, infoState := { enabled := true } }
+  let defaults ← (if lint then defaultsIn parsed.stx else #[]).flatMapM fun given => do
+    let constants := constantsAdded before.env after.env
+    return (← run (given.run constants) after).infoState.trees.toArray
+  let restored (options : Options) :=
+    if before.scopes.head!.opts.getBool skipProofsOption then options
+    else options.erase skipProofsOption
   return {
-    after := if skipProof then withOptions after (·.erase skipProofsOption) else after
+    after := if skipProof then withOptions after restored else after
     messages := parsed.syntaxErrors ++ state.messages.toArray,
-    trees := state.infoState.trees.toArray }
+    trees := state.infoState.trees.toArray ++ defaults }
+
+/-- A linter's warning is an error here, so linters have a say in the verdict. -/
+private def isStrict (parsed : Parsed) (before : Command.State) : Bool :=
+  warningAsError.get before.scopes.head!.opts ||
+    (parsed.stx.find? (·.getId == `warningAsError)).isSome
 
 /-- An `example` leaves no constant behind, but the info tree keeps the environment that had it. -/
 partial def Outcome.examples (outcome : Outcome) : Array (Name × Environment) :=
@@ -101,7 +116,7 @@ where
 def Parsed.run (parsed : Parsed) (before : Command.State) (skipProofs : Bool)
     (keepTrees := false) : IO Step := do
   let proofSkipped := skipProofs && canSkipProof parsed.stx
-  let outcome ← elaborate parsed before proofSkipped (keepTrees || !canSkipProof parsed.stx)
+  let outcome ← elaborate parsed before proofSkipped (keepTrees || !proofSkipped)
   let keep := keepTrees || !outcome.examples.isEmpty || (parsed.stx.find? isHoleSyntax).isSome
   return { parsed, outcome with
     before, proofSkipped, trees := if keep then outcome.trees else #[],
@@ -111,7 +126,8 @@ def Parsed.run (parsed : Parsed) (before : Command.State) (skipProofs : Bool)
 def Step.inFull (step : Step) : IO Outcome := do
   if let some outcome ← step.replayed.get then return outcome
   let outcome ← if step.proofSkipped then
-      pure { ← elaborate step.toParsed step.before false false with trees := #[] }
+      pure { ← elaborate step.toParsed step.before false (isStrict step.toParsed step.before) with
+        trees := #[] }
     else pure step.toOutcome
   for env in #[outcome.after.env] ++ outcome.examples.map (·.2) do
     discard <| replay step.before.env (constantsAdded step.before.env env)
@@ -136,15 +152,33 @@ def isFinished (document : Document) : Bool :=
   document.steps.back?.any (Parser.isTerminalCommand ·.stx)
 
 def parseNext (document : Document) : Parsed :=
-  parseCommand document.input document.position document.state
+  let parsed := parseCommand document.input document.position document.state
+  if Parser.isTerminalCommand parsed.stx then { parsed with earlier := document.steps.map (·.stx) }
+  else parsed
 
 def push (document : Document) (step : Step) : Document :=
   { document with steps := document.steps.push step }
 
+def hasSkipped (document : Document) : Bool := document.steps.any (·.proofSkipped)
+
+/-- Its outcome may be due to the proofs that were left out above it, which read as `sorry`. -/
+private def seesProofs (step : Step) : IO Bool := do
+  let has (test : Syntax → Bool) := (step.stx.find? test).isSome
+  if has (·.isToken "#guard_msgs") || has (·.isOfKind ``Parser.Command.printAxioms) then return true
+  if step.recovered || step.errors.isEmpty then return false
+  pure (!isDeclaration step.stx) <||>
+    step.errors.anyM fun error => return mentions (← error.data.toString) "sorryAx"
+
 /-- Elaborates the next command, if it starts at or before `offset`. -/
-def advance? (document : Document) (offset : Nat) (skipProofs := true) : IO (Option Document) := do
+partial def advance? (document : Document) (offset : Nat) (skipProofs := true) :
+    IO (Option Document) := do
   if document.isFinished || offset < document.position.pos.byteIdx then return none
-  return document.push (← document.parseNext.run document.state skipProofs)
+  let step ← document.parseNext.run document.state skipProofs
+  unless ← seesProofs step <&&> pure document.hasSkipped do return document.push step
+  let mut whole : Document := { document with steps := document.steps.takeWhile (!·.proofSkipped) }
+  while let some further ← whole.advance? step.span.start (skipProofs := false) do
+    whole := further
+  return whole
 
 partial def finish (document : Document) (skipProofs := true) : IO Document := do
   match ← document.advance? document.input.inputString.utf8ByteSize skipProofs with

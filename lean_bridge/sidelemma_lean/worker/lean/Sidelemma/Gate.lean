@@ -68,6 +68,23 @@ def notPlain (isBlueprint : Bool) : String :=
   s!"only plain theorems{if isBlueprint then " and definitions" else ""} may be added: " ++
     "no attribute, no `where`, no `deriving`, no modifier but `private`"
 
+/-- The commands before each `in`, and the one that they apply to. -/
+partial def splitPrefixes (stx : Syntax) : List Syntax × Syntax :=
+  if stx.isOfKind ``Parser.Command.in then (splitPrefixes stx[2]).map (stx[0] :: ·) id else ([], stx)
+
+/-- Those of a command's prefixes that a lemma for it needs too. It binds its own variables. -/
+def inheritedPrefixes (stx : Syntax) : List Syntax :=
+  (splitPrefixes stx).1.filter fun command =>
+    [``Parser.Command.open, ``Parser.Command.set_option, ``Parser.Command.attribute].contains
+      command.getKind
+
+/-- A lemma for the command `parent`, without the prefixes that it may have. -/
+def withoutPrefixes (parent stx : Syntax) : Syntax :=
+  let (prefixes, declaration) := splitPrefixes stx
+  let isAllowed (command : Syntax) := command.isOfKind ``Parser.Command.open ||
+    (inheritedPrefixes parent).any (·.structEq command)
+  if prefixes.all isAllowed then declaration else stx
+
 def isPlain (isBlueprint : Bool) (stx : Syntax) : Bool :=
   let modifiers := stx[0].getArgs.filter (·.getNumArgs != 0) |>.map (·[0].getKind)
   let kinds := ``Parser.Command.theorem :: if isBlueprint then [``Parser.Command.definition] else []

@@ -10,6 +10,8 @@ inductive Role where
   | proof | data | statement | unreached
   /-- An error in the command keeps the goal from being known. -/
   | broken
+  /-- The goal is given up by `stop`, `sorryAx` or a macro, which no proof can simply replace. -/
+  | admitted
   deriving BEq, ToJson
 
 structure Hole where
@@ -20,11 +22,19 @@ structure Hole where
   /-- The enclosing declaration as written, which differs inside `where` and `let rec`. -/
   parent : String
   goals : Array Capture
+  /-- It stands among the steps of `grind =>`. -/
+  isInGrind : Bool := false
+  /-- It is in the default of a field or an argument. -/
+  isDefault : Bool := false
 
 private structure Token where
   span : Span
   isTactic : Bool := false
   inStatement : Bool := false
+  isInGrind : Bool := false
+  isDefault : Bool := false
+  /-- Known from the text alone. -/
+  role : Option Role := none
   /-- The name written in the nearest enclosing declaration. -/
   owner : Name := .anonymous
 
@@ -40,18 +50,24 @@ private partial def tokensIn (stx : Syntax) (outer : Token) (found : Array Token
   if stx.isQuot then found
   else if let (true, some span) := (isHoleSyntax stx, spanOf? stx) then
     if found.any (·.span == span) then found
-    else found.push { outer with span, isTactic := !stx.isOfKind ``Parser.Term.sorry }
+    else found.push { outer with
+      span, isTactic := !stx.isOfKind ``Parser.Term.sorry
+      isInGrind := (`Lean.Parser.Tactic.Grind).isPrefixOf stx.getKind }
   else
+    let word? := if isAdmission stx then spanOf? (if stx.isIdent then stx else stx[0]) else none
+    let found := found ++ word?.toArray.map ({ outer with span := ·, role := some .admitted })
+    let isDefault := stx.isOfKind ``Parser.Term.binderTactic
     let inner := { outer with
-      inStatement := outer.inStatement || statementKinds.contains stx.getKind
+      inStatement := !isDefault && (outer.inStatement || statementKinds.contains stx.getKind)
+      isDefault := outer.isDefault || isDefault
       owner := (declaredName? stx).getD outer.owner }
     stx.getArgs.foldl (fun found child => tokensIn child inner found) found
 
-/-- After a syntax error there is no tree, but Lean's tokeniser still knows comments and strings. -/
-private def skippedTokens (step : Step) : Array Span := Id.run do
+/-- Where text has no tree, Lean's tokeniser still knows comments and strings. -/
+private def skippedTokens (step : Step) (within : Span) : Array Span := Id.run do
   let mut found := #[]
-  let mut offset := step.span.start
-  while offset < step.span.stop do
+  let mut offset := within.start
+  while offset < within.stop do
     let state := (Parser.andthenFn Parser.whitespace (Parser.tokenFn [])).run step.input
       (parserContext step.before) (Parser.getTokenTable step.before.env)
       ((Parser.mkParserState step.input.inputString).setPos ⟨offset⟩)
@@ -59,7 +75,7 @@ private def skippedTokens (step : Step) : Array Span := Id.run do
       offset := (step.input.next ⟨offset⟩).byteIdx
       continue
     if let some span := spanOf? state.stxStack.back then
-      if step.span.covers span &&
+      if within.covers span &&
           ["sorry", "admit"].contains (slice step.input.inputString span) then
         found := found.push span
     offset := max state.pos.byteIdx (offset + 1)
@@ -103,24 +119,41 @@ private def roleOf (goals : Array Capture) (hasErrors statementHasHole : Bool) :
   let areProofs ← goals.allM (·.run fun goal => do isProp (← goal.getType))
   return if areProofs then .proof else .data
 
-def Step.holes (step : Step) : IO (Array Hole) := do
+/-- Lean reports a fault of a theorem as a whole above its proof, and no fill can mend that. -/
+private def Step.isRejectedWhole (step : Step) : Bool :=
+  let proofStart? := (step.stx.find? (·.isOfKind ``Parser.Command.theorem)).bind (·[3].getPos?)
+  (step.stx.find? (·.isOfKind ``Parser.Command.mutual)).isNone && proofStart?.any fun start =>
+    step.errors.any fun error => !error.data.hasTag (· == `hasSorry) &&
+      step.input.fileMap.ofPosition error.pos < start &&
+      error.endPos.all (step.input.fileMap.ofPosition · > start)
+
+/-- `withMacros` adds a declaration that Lean warns of, though its own text has no hole. -/
+def Step.holes (step : Step) (withMacros := false) : IO (Array Hole) := do
   let mut tokens := tokensIn step.stx { span := default } #[]
-  let parsed := tokens.size
   if step.recovered then
-    for span in skippedTokens step do
-      unless tokens.any (·.span == span) do tokens := tokens.push { span }
-  if tokens.isEmpty then return #[]
+    for span in skippedTokens step step.span do
+      unless tokens.any (·.span == span) do tokens := tokens.push { span, role := some .broken }
+  if Parser.isTerminalCommand step.stx then
+    let unread := skippedTokens step ⟨step.span.stop, step.input.inputString.utf8ByteSize⟩
+    tokens := tokens ++ unread.map ({ span := ·, role := some .unreached })
+  if tokens.isEmpty then
+    let warning? := step.messages.find? (·.data.hasTag (· == `hasSorry))
+    let some warning := warning?.filter fun _ => withMacros | return #[]
+    let start := (step.input.fileMap.ofPosition warning.pos).byteIdx
+    let owner := ((step.stx.find? (·.isOfKind ``Parser.Command.declId)).getD .missing)[0].getId
+    tokens := #[{ span := ⟨start, start⟩, role := some .admitted, owner }]
   let tags ← sorryTags (step.constants step.before.env)
   let captured (info : Info) := match info with
     | .ofCustomInfo custom => custom.value.get? Capture
     | _ => none
   let captures := findInfos step.trees (captured · |>.isSome)
   let hasErrors := !step.errors.isEmpty
-  let holes ← tokens.mapIdxM fun index token => do
+  let holes ← tokens.mapM fun token => do
     let attempts := captures.filterMap fun (info, around) =>
       if spanOf? info.stx == some token.span then (captured info).map (·, around) else none
     let goals := liveGoals attempts tags hasErrors
-    let role ← if parsed ≤ index then pure .broken else if token.inStatement then pure .statement
+    let role ← token.role.getDM <| if token.inStatement then pure .statement
+      else if step.isRejectedWhole then pure .broken
       else roleOf goals hasErrors (tokens.any (·.inStatement))
     let written :=
       if token.owner.getRoot == `_root_ then token.owner.replacePrefix `_root_ .anonymous
@@ -130,8 +163,7 @@ def Step.holes (step : Step) : IO (Array Hole) := do
       | some name => if name matches .str _ "_check" | .str _ "_eval" then "" else displayName name
       | none => if !written.isAnonymous then toString written
         else if step.examples.isEmpty then "" else "example"
-    return { span := token.span, isTactic := token.isTactic, role, declaration, goals,
-             parent := toString written : Hole }
+    return { token with role, declaration, goals, parent := toString written : Hole }
   return holes.qsort (·.span.start < ·.span.start)
 
 end Sidelemma

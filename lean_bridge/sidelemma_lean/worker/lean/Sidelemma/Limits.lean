@@ -22,6 +22,7 @@ def expireDeadlines : BaseIO Unit := do
   for (deadline, token) in ← deadlines.get do
     expired := expired || deadline ≤ now || (← token.isSet)
     if expired then token.set
+  if expired then cancelThreads
 
 /-- Runs a request under a clock that ticks only meanwhile, so an idle worker uses no CPU. -/
 def watched (token : IO.CancelToken) (action : IO α) : IO α := do

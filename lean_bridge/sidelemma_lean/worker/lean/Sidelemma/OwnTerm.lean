@@ -45,7 +45,9 @@ def ownTerms (trees : Array InfoTree) (span : Span) (nodes : Array Syntax) :
     let some place := spanOf? info.stx | continue
     match info with
     | .ofTermInfo term =>
-      if places.contains place then
+      -- The tactics of a default are also filed as the syntax that Lean stores.
+      if places.contains place && term.expectedType? != some (mkConst ``Syntax) &&
+          !term.expr.isAppOf ``Syntax.node then
         terms := terms.push
           { lctx := term.lctx, type? := term.expectedType?, value := term.expr,
             mctx := around.final, around }

@@ -1,5 +1,5 @@
-import Sidelemma.Facts
 import Sidelemma.Footing
+import Sidelemma.Printing
 import Sidelemma.Test.Counterexample
 
 /-!
@@ -23,17 +23,35 @@ def statementAround (step : Step) (capture : Capture) : MetaM (Option Expr) := d
   unless info.type.getUsedConstants.all env.contains do return none
   return if ← isProp info.type then some info.type else none
 
+/-- Has the kernel check `script` as a proof of `claim`, and says what that rests on. -/
+def checkedFooting (document : Document) (index : Nat) (policy : Policy) (claim : Expr)
+    (script : String) : TermElabM Footing := withLCtx {} #[] do
+  let some step := document.steps[index]? | throwError "no such command"
+  let goal ← mkFreshExprSyntheticOpaqueMVar claim
+  unless (← runTactic policy goal.mvarId! script).isEmpty do throwError "the proof is incomplete"
+  let value ← instantiateMVars goal
+  let env ← getEnv
+  kernelAccepts (← replay step.before.env (constantsAdded step.before.env env)) <| .thmDecl
+    { name := `_sidelemma.claim,
+      levelParams := (collectLevelParams {} (.app claim value)).params.toList,
+      type := claim, value }
+  if value.hasSorry then throwError "the proof has a sorry"
+  (← Walk.new document).ofAll index env (Expr.app claim value).getUsedConstants
+
 private def closersFor (claim : Expr) : MetaM (List String) := do
   let definitions ← (← ownDefinitions #[claim] (limit := 60)).mapM (shortName ·)
   let given := if definitions.isEmpty then "" else s!" [{", ".intercalate definitions.toList}]"
   return ["decide", "rfl", "nofun", "decide +kernel", s!"simp{given}", s!"simp +decide{given}",
     "omega", s!"grind{given}", s!"simp{given} <;> omega", "rintro ⟨⟩", "repeat constructor"]
 
-private def closerOf? (claim : Expr) : TermElabM (Option String) := do
+/-- The false theorem may be a `simp` lemma itself, so a closer must rest on no sorry. -/
+private def closerOf? (walk : Walk) (index : Nat) (claim : Expr) : TermElabM (Option String) := do
   (← closersFor claim).findM? fun tactic => do
     let outcome ← limited { ms := 1500 } do
-      runTactic {} (← mkFreshExprSyntheticOpaqueMVar claim).mvarId! tactic
-    return outcome matches .ok []
+      let goal ← mkFreshExprSyntheticOpaqueMVar claim
+      guard (← runTactic {} goal.mvarId! tactic).isEmpty
+      walk.ofAll index (← getEnv) (← instantiateMVars goal).getUsedConstants
+    return outcome.toOption.any (·.sorries.isEmpty)
 
 structure Counterexample where
   values : Array (String × String) := #[]
@@ -44,14 +62,32 @@ structure Counterexample where
   sides : Array String := #[]
   deriving ToJson
 
-private def valueText (term : Expr) : MetaM String :=
-  withOptions (pp.fieldNotation.set · false) (showTerm term)
-
 /-- Lean prints a proof inside a value as `⋯`; the tester made only such as `decide` proves. -/
-private def argumentText (term : Expr) : MetaM String := do
-  let text := (← valueText term).replace "⋯" "(by decide)"
+private def valueText (term : Expr) : MetaM String := do
+  let plain (options : Options) := pp.fieldNotation.set (pp.proofs.threshold.set options 0) false
+  return (← withOptions plain (showTerm term)).replace "⋯" "(by decide)"
+    |>.replace ", (by decide)⟩" ", by decide⟩" |>.replace ":= (by decide)" ":= by decide"
+
+private def argumentText (term : Expr) : TermElabM String := do
+  let usual ← valueText term
+  let read := do
+    Term.elabTermEnsuringType (← ofExcept (← parseWith Parser.termParser usual)) (← inferType term)
+  let text ← if ← readsBackAs term read then pure usual else pure ((← faithfulText? term).getD usual)
   return if text.contains ' ' && !text.startsWith "[" || text.startsWith "-" then s!"({text})"
     else text
+
+/-- A tested predicate is a table of truth values. This is the same as a formula. -/
+private def plainPredicate (table : Expr) : MetaM Expr :=
+  let rec formula (fuel : Nat) (value : Expr) : Expr := match fuel, value.getAppFnArgs with
+    | _, (``true, _) => mkConst ``True
+    | _, (``false, _) => mkConst ``False
+    | fuel + 1, (``ite, #[_, test, _, yes, no]) =>
+      match (formula fuel yes).constName?, formula fuel no with
+      | some ``True, rest => if rest.isFalse then test else mkOr test rest
+      | some ``False, rest => if rest.isTrue then mkNot test else mkAnd (mkNot test) rest
+      | _, _ => mkApp3 (mkConst ``Eq [1]) (mkConst ``Bool) value (mkConst ``true)
+    | _, _ => mkApp3 (mkConst ``Eq [1]) (mkConst ``Bool) value (mkConst ``true)
+  do forallTelescope (← inferType table) fun xs _ => mkLambdaFVars xs (formula 20 (table.beta xs))
 
 private def sidesOf (tester : Tester) (claim : Expr) : TermElabM (Array String) := do
   let claim := claim.cleanupAnnotations
@@ -62,8 +98,25 @@ private def sidesOf (tester : Tester) (claim : Expr) : TermElabM (Array String) 
     valueText (← tester.reify (← inferType side) value)
   return outcome.toOption.getD #[]
 
-private def explain (tester : Tester) (claim : Claim) (values : Array Value) :
-    TermElabM Counterexample := do
+/-- Values on which evaluation finds a claim false. -/
+structure Test.Failure where
+  tester : Tester
+  claim : Claim
+  values : Array Value
+
+def findFailure? (statement : Expr) (ms : Nat) (trials : Nat) : TermElabM (Option Test.Failure) := do
+  if statement.hasMVar || statement.hasSorry then return none
+  withLCtx {} #[] do
+    let tester ← Tester.new
+    let some claim ← tester.claim? statement | return none
+    let findings ← tester.test claim trials (some ((← IO.monoMsNow) + ms)) (minimise := true)
+    return findings.counterexample.map ({ tester, claim, values := · })
+
+/-- The values as text, and tactics for the negation, for the scope of step `index`. -/
+def Test.Failure.explain (failure : Test.Failure) (document : Document) (index : Nat) :
+    TermElabM Counterexample := withLCtx {} #[] <| withInstancesOf failure.claim.statement do
+  let { tester, claim, values } := failure
+  let closerOf? := closerOf? (← Walk.new document) index
   let mut (statement, terms, arguments, shown) := (claim.statement, #[], #[], #[])
   let mut isProved := true
   for slot in claim.slots do
@@ -83,7 +136,7 @@ private def explain (tester : Tester) (claim : Claim) (values : Array Value) :
     | _ =>
       let term ← tester.reify (claim.types[terms.size]!.instantiateRev terms) values[terms.size]!
       terms := terms.push term
-      argument ← if slot matches .predicate then asPredicate term else pure term
+      argument ← if slot matches .predicate then plainPredicate term else pure term
       arguments := arguments.push (← argumentText argument)
       shown := shown.push (name, ← valueText argument)
     statement ← Core.betaReduce (statement.bindingBody!.instantiate1 argument)
@@ -94,30 +147,6 @@ private def explain (tester : Tester) (claim : Claim) (values : Array Value) :
     (if isShadowed then s!"{name}✝{index}" else toString name, text)
   return { values, isApproximate := claim.isApproximate, sides := ← sidesOf tester statement
            script := closer?.map (s!"intro claim\nexact absurd {use} (by {·})") }
-
-def findCounterexample (statement : Expr) (ms : Nat) (trials : Nat) :
-    TermElabM (Option Counterexample) := do
-  if statement.hasMVar || statement.hasSorry then return none
-  withLCtx {} #[] do
-    let tester ← Tester.new
-    let some claim ← tester.claim? statement | return none
-    let findings ← tester.test claim trials (some ((← IO.monoMsNow) + ms)) (minimise := true)
-    findings.counterexample.mapM (explain tester claim)
-
-/-- Has the kernel check `script` as a proof of `claim`, and says what that rests on. -/
-def checkedFooting (document : Document) (index : Nat) (policy : Policy) (claim : Expr)
-    (script : String) : TermElabM Footing := withLCtx {} #[] do
-  let some step := document.steps[index]? | throwError "no such command"
-  let goal ← mkFreshExprSyntheticOpaqueMVar claim
-  unless (← runTactic policy goal.mvarId! script).isEmpty do throwError "the proof is incomplete"
-  let value ← instantiateMVars goal
-  let env ← getEnv
-  kernelAccepts (← replay step.before.env (constantsAdded step.before.env env)) <| .thmDecl
-    { name := `_sidelemma.claim,
-      levelParams := (collectLevelParams {} (.app claim value)).params.toList,
-      type := claim, value }
-  if value.hasSorry then throwError "the proof has a sorry"
-  (← Walk.new document).ofAll index env (Expr.app claim value).getUsedConstants
 
 /-- The statement's hypotheses contradict each other, and it does not say so itself. -/
 def isVacuous (document : Document) (index : Nat) (statement : Expr) :

@@ -25,7 +25,7 @@ private def holeJson (document : Document) (step : Step) (hole : Hole) : IO Json
     start: $(position hole.span.start), stop: $(position hole.span.stop),
     commandStart: $(position step.span.start), commandStop: $(position step.span.stop),
     isTactic: $hole.isTactic, role: $hole.role, declaration: $hole.declaration,
-    parent: $hole.parent,
+    parent: $hole.parent, isInGrind: $hole.isInGrind,
     goals: $hole.goals.size,
     cause: $(← (cause.filter fun _ => hole.role == .broken).mapM messageJson) }
 
@@ -46,11 +46,22 @@ def offsetIn (request : Json) (key : String) : SessionM Nat :=
 def stepsAsked (request : Json) : SessionM (Array Step) := do
   let (start, stop) := (← offsetIn request "from", ← offsetIn request "through")
   return (← elaborateThrough stop).steps.filter fun step =>
-    start < step.span.stop && step.span.start ≤ stop
+    (start < step.span.stop || step.stx.isOfKind ``Parser.Command.exit) && step.span.start ≤ stop
 
+private def finishInFull : SessionM Document := do
+  let document ← current
+  if document.hasSkipped then remember { document with steps := #[] }
+  elaborateThrough document.input.inputString.utf8ByteSize (skipProofs := false)
+
+/-- A macro that expands to a hole can be used in any proof, so then none is left out. -/
 private def holes (request : Json) : SessionM Json := do
-  toJson <$> (← stepsAsked request).flatMapM fun step => do
-    (← step.holes).mapM (holeJson (← current) step ·)
+  let asked ← stepsAsked request
+  let quotesHole (node : Syntax) := (node.isQuot || node.isOfKind ``Parser.Command.notation) &&
+    (node.find? isHoleSyntax).isSome
+  let withMacros := (← field request "isWhole") && asked.any (·.stx.find? quotesHole |>.isSome)
+  let steps ← if withMacros then (·.steps) <$> finishInFull else pure asked
+  toJson <$> steps.flatMapM fun step => do
+    (← step.holes withMacros).mapM (holeJson (← current) step ·)
 
 private def proofs (_ : Json) : SessionM Json := do
   let document ← elaborateThrough (← current).input.inputString.utf8ByteSize
@@ -109,11 +120,6 @@ private def auditFill (request : Json) : SessionM Json := do
     return json% { evidence: $evidence }
   | .error error =>
     return json% { rejected: $(toString error), misfit: $(toString error == misfit) }
-
-private def finishInFull : SessionM Document := do
-  let document ← current
-  if document.steps.any (·.proofSkipped) then remember { document with steps := #[] }
-  elaborateThrough document.input.inputString.utf8ByteSize (skipProofs := false)
 
 /-- Elaborates the whole file. With a path, its constants are saved there for `judge`. -/
 private def elaborate (request : Json) : SessionM Json := do

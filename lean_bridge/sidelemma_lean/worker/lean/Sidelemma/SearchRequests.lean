@@ -17,13 +17,21 @@ private structure Paused where
   core : Core.State
   mctx : MetavarContext
 
-private def begin (request : Json) (document : Document) (index : Nat) (goal : MVarId) :
-    TermElabM Paused := do
+private def begin (request : Json) (document : Document) (index : Nat) (capture : Capture)
+    (goal : MVarId) : TermElabM Paused := do
   let some step := document.steps[index]? | throwError "no such command"
+  -- The variables of a section can bind universes of their own.
+  let levelNames ← IO.mkRef step.before.scopes.head!.levelNames
+  let noteLevels := Command.runTermElabM fun _ => do levelNames.set (← Term.getLevelNames)
+  discard <| runCommand step.input step.span.start noteLevels step.before (← requestToken)
+  let prefixes := (inheritedPrefixes step.stx).toArray.filterMap fun command =>
+    (spanOf? command).map (s!"{slice step.input.inputString ·} in\n")
   let context : Search.Context := {
     policy := ← field request "policy", closers := ← field request "closers",
     outright := ← field request "outright", banned := ← field request "banned"
-    walk := ← Walk.new document, index, env := ← getEnv, outer := step.before.scopes.head!
+    walk := ← Walk.new document, index, env := ← getEnv, prefixes
+    outer := { step.before.scopes.head! with
+      openDecls := capture.openDecls, levelNames := ← levelNames.get }
     reserved := document.input.inputString ++ (← field request "reserved" : String),
     explorer := ← Explorer.new }
   let root ← Goal.of goal []
@@ -77,10 +85,10 @@ private def inSearch (paused : IO.Ref (Option Paused)) (keepsChanges : Bool)
     (action : Json → SearchM Json) (request : Json) : SessionM Json := do
   let (index, _) ← holeAt (← field request "hole")
   let document ← current
-  onGoal request fun _ goal => do
+  onGoal request fun capture goal => do
     let token : String ← field request "token"
     let resumed ← ((← paused.swap none).filter (·.token == token)).getDM
-      (begin request document index goal)
+      (begin request document index capture goal)
     set resumed.core
     setMCtx resumed.mctx
     let context :=
@@ -101,36 +109,57 @@ private def index (request : Json) : SessionM Json := do
 /-- Runs `action` on the claims that a hole can refute: its goal, and its theorem's statement. -/
 private def onClaims (request : Json)
     (action : Document → Nat → Expr → Option Expr → TermElabM Json) : SessionM Json := do
-  let (index, _) ← holeAt (← field request "hole")
+  let (index, hole) ← holeAt (← field request "hole")
   let document ← current
   let some step := document.steps[index]? | throw (.userError "no such command")
   onGoal request fun capture goal => do
+    if hole.isDefault then throwError "a default need not hold for all values, only where it is used"
     action document index (← closedGoal goal) (← statementAround step capture)
 
-private def counterexample (request : Json) :
-    SessionM Json := onClaims request fun _ _ goal statement? => do
-  let (ms, trials) := (← field request "ms", ← field request "trials")
-  let some found ← findCounterexample goal ms trials | return .null
-  if let some statement := statement? then
-    if statement == goal then return json% { scope: "statement", found: $found }
-    let whole? ← findCounterexample statement (min ms 500) (max trials 3000)
-    if let some whole := whole?.filter (·.script.isSome) then
-      return json% { scope: "statement", found: $whole }
-  return json% { scope: "step", found: $found }
+/--
+A refutation is text for the end of the file, so it is written and checked there. A claim about
+something that only its own command has, as an `example` can, stays in the scope of that command.
+-/
+private def atEnd (session : IO.Ref Session) (index : Nat) (claim : Expr)
+    (action : Document → Nat → TermElabM α) : TermElabM α := do
+  let document ← elaborateThrough (← current session).input.inputString.utf8ByteSize true session
+  let (env, scope) := (document.state.env.setExporting false, document.state.scopes.head!)
+  unless claim.getUsedConstants.all env.contains do return ← action document index
+  let there (context : Core.Context) := { context with
+    currNamespace := scope.currNamespace, openDecls := scope.openDecls
+    options := Elab.async.set scope.opts false }
+  withEnv env <| withTheReader Core.Context there <| withLCtx {} #[] do
+    modifyThe Meta.State ({ · with cache := {} })
+    action document (document.steps.size - 1)
 
-private def auditRefutation (request : Json) :
-    SessionM Json := onClaims request fun document index goal statement? => do
-  let some claim := if (← field request "scope" : String) == "step" then some goal else statement?
-    | throwError "the hole is in no theorem"
-  if claim.hasMVar then throwError "the goal is not fully known"
-  -- A claim that fails in one universe is false.
-  let negation := mkNot (Test.atSmallestUniverses claim)
-  let typed (options : Options) := pp.coercions.types.set (pp.funBinderTypes.set options true) true
-  let footing ←
-    checkedFooting document index (← field request "policy") negation (← field request "script")
-  return json% {
-    footing: $footing,
-    negation: $(← withLCtx {} #[] (withOptions typed (showTerm negation))) }
+private def counterexample (request : Json) : SessionM Json := do
+  let session ← read
+  onClaims request fun _ index goal statement? => do
+    let find? (claim : Expr) (ms trials : Nat) := do
+      (← findFailure? claim ms trials).mapM fun failure =>
+        atEnd session index claim fun document index => failure.explain document index
+    let (ms, trials) := (← field request "ms", ← field request "trials")
+    let some found ← find? goal ms trials | return .null
+    if let some statement := statement? then
+      if statement == goal then return json% { scope: "statement", found: $found }
+      if let some whole := (← find? statement (min ms 500) (max trials 3000)).filter (·.script.isSome) then
+        return json% { scope: "statement", found: $whole }
+    return json% { scope: "step", found: $found }
+
+private def auditRefutation (request : Json) : SessionM Json := do
+  let session ← read
+  onClaims request fun _ index goal statement? => do
+    let some claim := if (← field request "scope" : String) == "step" then some goal else statement?
+      | throwError "the hole is in no theorem"
+    if claim.hasMVar then throwError "the goal is not fully known"
+    -- A claim that fails in one universe is false.
+    let negation := mkNot (Test.atSmallestUniverses claim)
+    atEnd session index claim fun document index => withInstancesOf claim do
+      let footing ←
+        checkedFooting document index (← field request "policy") negation (← field request "script")
+      if footing.sorries.isEmpty then noteRefuted claim
+      let text ← (← faithfulText? negation).getDM (showTerm negation)
+      return json% { footing: $footing, negation: $text, isClassical: $(usesClassicalInstance claim) }
 
 private def vacuous (request : Json) : SessionM Json :=
   onClaims request fun document index _ statement? =>

@@ -114,10 +114,11 @@ def examine (policy : Policy) (original : Document) (index : Nat)
   let stop := old.span.start + added
   while document.position.pos.byteIdx < stop do
     let parsed := document.parseNext
-    if parsed.recovered || stop < parsed.span.stop || !isPlain policy.isBlueprint parsed.stx then
+    let stx := withoutPrefixes old.stx parsed.stx
+    if parsed.recovered || stop < parsed.span.stop || !isPlain policy.isBlueprint stx then
       let problem ← unreadable parsed parsed.syntaxErrors (notPlain policy.isBlueprint)
       return (problems.push problem, none)
-    if let some problem ← refused? parsed (objectionIn? policy true parsed.stx) then
+    if let some problem ← refused? parsed (objectionIn? policy true stx) then
       return (problems.push problem, none)
     let step ← parsed.run document.state (skipProofs := false) (keepTrees := true)
     problems := problems ++ (← problemsOf step step.errors)

@@ -17,15 +17,36 @@ private structure Entry where
   /-- Those of its own constant, and of the ones generated for it. -/
   flaws : Array Nat
   statement : Option Nat
+  /-- How many goals it gives up. -/
+  sorries : Nat
+  /-- Its value is more than one `sorry`. -/
+  isBegun : Bool
   deriving ToJson
+
+/-- Each goal that is given up has a label of its own, which generated constants repeat. -/
+private def countSorries (constants : Array ConstantInfo) : IO Nat := do
+  let found ← IO.mkRef ({} : Std.HashSet Expr)
+  for info in constants do
+    for term in (info.type :: (info.value? true).toList).filter (·.hasSorry) do
+      discard <| term.forEach' fun part => do
+        unless part.isAppOf ``sorryAx && part.getAppNumArgs ≤ 3 do return true
+        found.modify (·.insert (if (Meta.isLabeledSorry? part).isSome then part.appArg! else part))
+        return false
+  return (← found.get).size
+
+private partial def isOnlySorry : Expr → Bool
+  | .lam _ _ body _ | .letE _ _ _ body _ | .mdata _ body => isOnlySorry body
+  | term => term.isAppOf ``sorryAx || term.isAppOfArity ``id 2 && isOnlySorry term.appArg!
 
 /-- Every constant counts for some entry. One that nobody wrote gets its own if it has a flaw. -/
 private def entriesOf (world : Judged) (env : Environment) (source : Nat) (isSupplement : Bool) :
     StateRefT Meanings (StateRefT Flaws IO) (Array Entry) := do
   let constants := world.constants[source]!.filterMap (world.own[·]?)
   let mut flawsOf : Std.HashMap Name (Array Nat) := {}
+  let mut partsOf : Std.HashMap Name (Array ConstantInfo) := {}
   for own in constants do
     if let some flaw ← world.flawOf own.info.name then
+      partsOf := partsOf.alter (world.ownerOf own) (·.getD #[] |>.push own.info)
       flawsOf := flawsOf.alter (world.ownerOf own) (·.getD #[] |>.push flaw)
   constants.filterMapM fun own => do
     let (name, isExample) := (own.info.name, isExampleName own.original)
@@ -40,6 +61,8 @@ private def entriesOf (world : Judged) (env : Environment) (source : Nat) (isSup
     return some {
       place := world.placeOf name, kind, flaws, statement
       isUnsafe := own.info.isUnsafe || own.info.isPartial
+      sorries := ← countSorries (partsOf.getD name #[])
+      isBegun := !(own.info.value? true).any isOnlySorry
       extent := own.ranges.map fun { range, .. } => (range.pos, range.endPos) }
 
 /--
@@ -70,6 +93,15 @@ private def errorsOf (document : Document) (steps : Array Step) : IO (Array Json
       position: $error.pos, text: $(← error.data.toString),
       command: $(document.input.fileMap.toPosition ⟨start⟩) }
 
+/-- Lean only warns of `#exit`, though the text after it may hold anything. -/
+private def unreadEnding? (document : Document) : Option Json := do
+  let last ← document.steps.back?.filter (·.stx.isOfKind ``Parser.Command.exit)
+  guard (last.span.stop < document.input.inputString.utf8ByteSize)
+  let position := document.input.fileMap.toPosition ⟨(← spanOf? last.stx).start⟩
+  return json% {
+    position: $position, command: $position,
+    text: "Lean reads nothing after `#exit`, so the rest of the file was not checked. Remove it." }
+
 /--
 Elaborates the current document, saves it for `survey`, and gives its errors. For a file that is
 built, only the examples matter, so other proofs are left out unless that breaks something.
@@ -83,7 +115,7 @@ private def store (request : Json) : SessionM Json := do
   if isBuilt && document.steps.any (!·.errors.isEmpty) then
     document ← fresh.finish (skipProofs := false)
   save document (← field request "path" : String)
-  toJson <$> errorsOf document (failing document)
+  return toJson ((← errorsOf document (failing document)) ++ (unreadEnding? document).toArray)
 
 end Check
 

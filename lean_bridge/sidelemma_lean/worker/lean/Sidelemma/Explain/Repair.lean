@@ -59,12 +59,10 @@ def auditRepair (policy : Policy) (reference : Document) (index : Nat)
     (edited : Parser.InputContext) (region : Span) (excused : Nat) : IO Mended := do
   let stop := region.stop
   let some old := reference.steps[index]? | throw (.userError "no such command")
-  let text := reference.input.inputString
-  let below := slice text ⟨old.span.start, text.utf8ByteSize⟩
   let above := { reference with input := edited, steps := reference.steps.take index }
   let mut document := above.resumedAt region.start
   while document.parseNext.span.stop < stop && !document.isFinished do
-    document ← addLemmas policy below document document.parseNext.span.stop
+    document ← addLemmas policy old document document.parseNext.span.stop
   let parsed := document.parseNext
   if parsed.recovered || parsed.span.stop != stop then throw (.userError "it does not parse")
   if excused < ((declarationOf parsed.stx).getArgs.map (objections policy)).sum then

@@ -8,10 +8,6 @@ open Lean Elab Meta
 
 namespace Sidelemma
 
-private def isDeclaration (stx : Syntax) : Bool :=
-  (stx.find? fun node => node.isOfKind ``Parser.Command.declId || node.isToken "example" ||
-    node.isToken "instance").isSome
-
 private def withErrors (step : Step) : IO (Option Step) := do
   if let some known ← step.replayed.get then
     if known.errors.isEmpty then return none

@@ -93,14 +93,14 @@ partial def attempt (id : Nat) (move : Try) : SearchM Bool := do
     fallBack
   if move.mustClose && !result.children.isEmpty || result.children.size > 40 then return ← fallBack
   let (call, result) ← withoutUnused parent.goal move.call result move.limit
-  if (← read).outright then
-    let unfinished ← result.used.toList.filterM restsOnSorry
-    unless unfinished.isEmpty do
-      let erased ← parent.goal.enter fun _ =>
-        unfinished.toArray.mapM fun name => return s!"-{← shortName name}"
-      let new := erased.filter (!call.arguments.contains ·)
-      if !call.head.startsWith "simp" || new.isEmpty then return ← fallBack
-      return ← attempt id { move with call := { call with arguments := call.arguments ++ new } }
+  let unfinished ← result.used.toList.filterM isOffLimits
+  unless unfinished.isEmpty do
+    let names ← parent.goal.enter fun _ => unfinished.toArray.mapM (shortName ·)
+    let erased := (names.filter (!call.arguments.contains ·)).map (s!"-{·}")
+    let arguments := call.arguments.filter (!names.contains ·) ++
+      if call.head.startsWith "simp" then erased.filter (!call.arguments.contains ·) else #[]
+    if arguments == call.arguments then return ← fallBack
+    return ← attempt id { move with call := { call with arguments } }
   if move.isRisky then
     let tester := (← read).explorer.tester
     if ← result.children.anyM fun (_, child) =>

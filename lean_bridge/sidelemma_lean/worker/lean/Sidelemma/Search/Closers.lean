@@ -81,7 +81,10 @@ private def unpacking? (decl : LocalDecl) : MetaM (Option Call) := do
     let names ←
       freshNames #[(domain, if predicate.isLambda then predicate.bindingName! else .anonymous)]
     return some s!"obtain ⟨{spaced names}, {decl.userName}⟩ := {decl.userName}"
-  if type.isAppOfArity ``And 2 then
+  -- Membership in a range is a conjunction of bounds.
+  let isRange ← pure (type.isAppOf ``Membership.mem) <&&> do
+    return ((← unfoldProjInst? type).map (·.headBeta)).any (·.isAppOf ``And)
+  if type.isAppOfArity ``And 2 || isRange then
     let names ← freshNames #[(type, decl.userName)]
     return some s!"obtain ⟨{spaced names}, {decl.userName}⟩ := {decl.userName}"
   return none
@@ -118,6 +121,37 @@ private def hasLibrary (constants : Array Name) : SearchM Bool := do
   return !(← localsOf).isEmpty || constants.any fun name =>
     !name.isAtomic && env.isImportedConst name && !env.isConstructor name
 
+/-- What an operator means at an instance of the user's own, as in `p + q = ⟨p.x + q.x, ..⟩`. -/
+private def meaningOf? (use : Expr) : MetaM (Option (String × Expr)) := do
+  let env ← getEnv
+  let isOwnOperator (term : Expr) : Bool :=
+    (term.getAppFn.constName?.bind env.getProjectionFnInfo?).any fun projection =>
+      projection.fromClass && term.getAppArgs[projection.numParams]?.any fun inst =>
+        !inst.getUsedConstants.any (·.isInternalDetail) &&
+          inst.getUsedConstants.any fun name => isUsersOwn env name && isInstanceCore env name
+  unless isOwnOperator use do return none
+  let info ← getFunInfoNArgs use.getAppFn use.getAppNumArgs
+  let operands := (info.paramInfo.reverse.takeWhile (·.isExplicit)).size
+  let operator := use.getBoundedAppFn operands
+  forallBoundedTelescope (← inferType operator) operands fun xs _ => do
+    let left := mkAppN operator xs
+    let mut right := left
+    for _ in [0:3] do
+      unless isOwnOperator right do break
+      right := ((← unfoldProjInst? right).getD right).headBeta
+    if right == left || (← isProof left) then return none
+    let claim ← if ← isProp left then pure (mkIff left right) else mkEq left right
+    let word := use.getAppFn.constName!.getString!
+    let word := if word.startsWith "h" && (word.drop 1).front.isUpper then (word.drop 1).copy else word
+    return (s!"{word.decapitalize}_def", ← mkForallFVars xs claim)
+
+private def operatorMoves (id : Nat) (goal : MVarId) (kit : Kit) : SearchM (Array Move) := do
+  let uses ← (← goalTerms goal).foldlM (fun found term => subterms term found) #[]
+  let lemmas ← (← (uses.filter (·.isApp)).filterMapM (meaningOf? ·)).filterMapM fun (name, claim) =>
+    do lemmaFor? claim (← node id).goal.within name
+  let names := (lemmas.map (·.name)).toList.eraseDups.toArray
+  return if names.isEmpty then #[] else #[move 5 { call := kit.simp names, limit := 150 }]
+
 /-- The first moves of a node. -/
 def openingMoves (id : Nat) (goal : MVarId) : SearchM (Array Move) := do
   let current ← node id
@@ -130,6 +164,7 @@ def openingMoves (id : Nat) (goal : MVarId) : SearchM (Array Move) := do
     move (if current.inductions == 0 then 20 else 10)
       { call, supersedes := current.inductions > 0 }
   if let some call ← reshaping? goal then moves := moves.push (move 0 { call, supersedes := true })
+  moves := moves ++ (← operatorMoves id goal kit)
   let env ← getEnv
   let branches := ((← goal.getType).find? fun part =>
     part.isAppOf ``ite || part.isAppOf ``dite || isMatcherAppCore env part).isSome
@@ -172,7 +207,8 @@ def openingMoves (id : Nat) (goal : MVarId) : SearchM (Array Move) := do
     else 250
   moves := moves ++ #[
     stage (if inversion.isSome && current.inductions > 0 then 11 else 4) .structural,
-    stage (if current.inductions == 0 && depth == 0 then 30 else 400) .instances,
+    stage (if constants.contains ``sizeOf then 0
+      else if current.inductions == 0 && depth == 0 then 30 else 400) .instances,
     stage premisesDue .premises]
   if (← goal.getType).isAppOf ``Exists then moves := moves.push (stage 5 .witnesses)
   if depth < 6 then

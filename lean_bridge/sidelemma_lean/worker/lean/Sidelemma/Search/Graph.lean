@@ -1,6 +1,7 @@
 import Sidelemma.Footing
 import Sidelemma.Search.Generalise
 import Sidelemma.Search.Index
+import Sidelemma.Test.Assumptions
 
 /-!
 The AND-OR graph of one search.
@@ -118,6 +119,8 @@ structure Context where
   /-- The environment at the hole, and the scope in which new lemmas will stand. -/
   env : Environment
   outer : Command.Scope
+  /-- Lines such as `open Foo in`, which each new lemma needs as the hole's own declaration does. -/
+  prefixes : Array String
   /-- No new name may occur in this text. -/
   reserved : String
   explorer : Explorer
@@ -194,9 +197,12 @@ def addNode (fresh : Node) : SearchM Nat := do
     { state with
       nodes := state.nodes.push fresh, merged := state.merged.insert key state.nodes.size })
 
-def restsOnSorry (name : Name) : SearchM Bool := do
-  let { walk, index, env, .. } ← read
-  pure (env.contains name) <&&> return !(← walk.ofAll index env #[name]).sorries.isEmpty
+/-- It rests on a sorry that may not be used: one that is false, or any if a proof is known. -/
+def isOffLimits (name : Name) : SearchM Bool := do
+  let { walk, index, env, outright, .. } ← read
+  unless env.contains name && isUsersOwn env name do
+    unless outright && env.contains name do return false
+  (← walk.ofAll index env #[name]).sorries.anyM fun open_ => pure outright <||> isRefuted env open_
 
 /-- The constants of a proof, finished or not, looking inside the auxiliary lemmas that it made. -/
 partial def constantsUsed (proof : Expr) : SearchM NameSet := do

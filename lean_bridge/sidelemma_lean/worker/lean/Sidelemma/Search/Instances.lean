@@ -120,6 +120,18 @@ private def algebraicInstances (terms : Array Expr) : MetaM (Array String) := do
             \{ left_id := {left}, right_id := {right} }\n"
       return facts
 
+/-- A member of a container is smaller than it, which is what nested recursion needs. -/
+private def sizeMoves (goal : MVarId) : MetaM (Array Move) := do
+  unless (← goal.getType).getUsedConstants.contains ``sizeOf do return #[]
+  let facts ← (← hypotheses).filterMapM fun decl => do
+    let type := decl.type.cleanupAnnotations
+    let some container := type.getAppArgs[1]?.bind (·.getAppFn.constName?) | return none
+    let law := container ++ `sizeOf_lt_of_mem
+    return if type.isAppOf ``Membership.mem && (← getEnv).contains law
+      then some s!"have := {law} {decl.userName}\n" else none
+  if facts.isEmpty then return #[]
+  return #["omega", "simp\nomega", "grind"].map (closer 0 s!"{String.join facts.toList}{·}" 200)
+
 def instanceMoves (goal : MVarId) : SearchM (Array Move) := do
   let (kit, terms) := (← kitFor goal, ← goalTerms goal)
   let factors ← factorsIn terms
@@ -141,6 +153,6 @@ def instanceMoves (goal : MVarId) : SearchM (Array Move) := do
   let modulo := if algebra.isEmpty then #[] else
     let arguments := grind.arguments.filter (!laws.contains ·) ++ instances
     #[closer 0 { head := s!"{String.join algebra.toList}grind", arguments } 250]
-  return arithmetic ++ modulo ++ singly ++ together
+  return (← sizeMoves goal) ++ arithmetic ++ modulo ++ singly ++ together
 
 end Sidelemma.Search

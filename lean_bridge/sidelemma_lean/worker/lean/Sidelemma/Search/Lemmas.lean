@@ -1,3 +1,4 @@
+import Sidelemma.Printing
 import Sidelemma.Search.Graph
 import Sidelemma.Search.Naming
 
@@ -60,19 +61,17 @@ private def signatureOf (statement : Expr) (withType : Bool) :
 
 /-- Printing can lose information, so the text must elaborate back to the statement. -/
 private def faithfulSignature? (statement : Expr) : SearchM (Option String) :=
-  let typed (options : Options) := pp.numericTypes.set (pp.funBinderTypes.set options true) true
-  let styles := [(id, false), (id, true), (typed, true), ((pp.analyze.set · true), false)]
-  styles.findSomeM? fun (change, withType) =>
-    Option.join <$> bounded 100 do
-      let text ← withOptions change (signatureOf statement withType)
-      let stx ← ofExcept (← parseWith Parser.Command.declSig text)
-      let read ← Term.withoutErrToSorry <| Term.withoutAutoBoundImplicit <|
+  let styles := (printingStyles.map (·, false)).insertIdx 1 (printingStyles.head!, true)
+  styles.findSomeM? fun (style, withType) =>
+    withInstancesOf (m := TermElabM) statement do
+      let text ← withOptions style (signatureOf statement withType)
+      let read := do
+        let stx ← ofExcept (← parseWith Parser.Command.declSig text)
         Term.elabBinders stx[0].getArgs fun binders => do
           let claim ← Term.elabType stx[1][1]
           Term.synthesizeSyntheticMVarsNoPostponing
-          instantiateMVars (← mkForallFVars binders claim)
-      let isFaithful := !read.hasMVar && (← withReducibleAndInstances (isDefEq read statement))
-      return if isFaithful then some text else none
+          mkForallFVars binders claim
+      return if ← readsBackAs statement read then some text else none
 
 /-- `statement` is the theorem `constant` at particular types or terms. -/
 private def implies (constant : Name) (statement : Expr) : MetaM Bool := withoutModifyingMCtx do
@@ -92,7 +91,7 @@ def localsOf : SearchM (Array (Name × Array Name)) := do
 private def theoremFor? (statement : Expr) : SearchM (Option Name) := do
   let likely ← rankPremises ((← libraryIndex.get).getD {}) (← localsOf) #[statement] #[] 12
   likely.findM? fun name =>
-    implies name statement <&&> return !(← read).outright || !(← restsOnSorry name)
+    implies name statement <&&> return !(← isOffLimits name)
 
 private def unusedName (stem : String) : SearchM String := do
   let taken := (← get).lemmas.map (·.name)

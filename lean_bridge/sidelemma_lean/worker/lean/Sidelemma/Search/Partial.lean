@@ -117,7 +117,7 @@ private def tidied (ms : Nat) (finish : Script → Script := id) : SearchM Proof
 
 private def unproved (proof : Proof) : SearchM (Array Lemma) := do
   (← get).lemmas.filterM fun one =>
-    pure (proof.lemmas.any (·.1 == one.name)) <&&> notM (isSolved one.node)
+    pure (proof.lemmas.any (·.name == one.name)) <&&> notM (isSolved one.node)
 
 /-- The best line with a `sorry` at each end, and the goals that remain, its conjectures' first. -/
 def partialProof? : SearchM (Option (Proof × Array Goal)) := OptionT.run do

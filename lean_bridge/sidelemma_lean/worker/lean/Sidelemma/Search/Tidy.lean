@@ -1,3 +1,4 @@
+import Sidelemma.Printing
 import Sidelemma.Search.Attempt
 
 /-!
@@ -125,23 +126,34 @@ partial def tidyScript (id : Nat) : SearchM Script := do
       (.step call branches)
   withoutGeneralizing goal ((← merged? goal call branches).getD (.step call branches))
 
+structure WrittenLemma where
+  «prefix» : String
+  name : String
+  signature : String
+  script : String
+  deriving ToJson, BEq
+
 structure Proof where
   script : String
-  /-- Name, signature and script; each after the lemmas that it uses. -/
-  lemmas : Array (String × String × String)
+  /-- Each after the lemmas that it uses. -/
+  lemmas : Array WrittenLemma
   deriving ToJson, BEq
 
 /-- The root's script, with the lemmas that it and they mention. -/
 partial def proofBy (scriptOf : Nat → SearchM Script) : SearchM Proof := do
-  let rec gather (text : String) (found : Array (String × String × String))
+  let rec gather (text : String) (found : Array WrittenLemma)
       (open_ : List String) : SearchM _ := do
     let words := wordsOf text
     (← get).lemmas.foldlM (init := found) fun found one => do
       let some signature := one.signature | return found
-      if !words.contains one.name || found.any (·.1 == one.name) || open_.contains one.name then
+      if !words.contains one.name || found.any (·.name == one.name) || open_.contains one.name then
         return found
       let script := (← scriptOf one.node).text
-      return (← gather script found (one.name :: open_)).push (one.name, signature, script)
+      let isClassical := usesClassicalInstance (← getConstInfo one.constant).type &&
+        !(← read).outer.openDecls.any (· matches .simple `Classical _)
+      let lines := (← read).prefixes ++ if isClassical then #["open Classical in\n"] else #[]
+      return (← gather script found (one.name :: open_)).push
+        { «prefix» := String.join lines.toList, name := one.name, signature, script }
   let script := (← scriptOf 0).text
   return { script, lemmas := ← gather script #[] [] }
 

@@ -45,6 +45,7 @@ inductive Shape where
   /-- Below the bound, if it is not 0, and wrapped in so many structures. -/
   | number (bound : Nat) (wrappers : Nat)
   | int
+  | rational
   | among (terms : Array Expr) (values : Array Value)
   | function (domain codomain : Expr)
   /-- The simplest constructor first. -/
@@ -66,6 +67,9 @@ def Tester.evaluate (tester : Tester) (term : Expr) : IO Value := do
 private def wordSizes : List (Name × Nat) :=
   [(``UInt8, 8), (``UInt16, 16), (``UInt32, 32), (``UInt64, 64)]
 
+private def signedSizes : List (Name × Nat) :=
+  [(`Int8, 8), (`Int16, 16), (`Int32, 32), (`Int64, 64)]
+
 private def Tester.findShape (tester : Tester) (type : Expr) : MetaM Shape := do
   if ← isProp type then
     let .some decision ← trySynthInstance (mkApp (mkConst ``Decidable) type) | return .unsupported
@@ -80,7 +84,9 @@ private def Tester.findShape (tester : Tester) (type : Expr) : MetaM Shape := do
     return if codomain.hasLooseBVars then .unsupported else .function domain codomain
   let .const name levels := type.getAppFn | return .unsupported
   if let some bits := wordSizes.lookup name then return .number (2 ^ bits) 3
+  if let some bits := signedSizes.lookup name then return .number (2 ^ bits) 4
   match name with
+  | `Rat => return .rational
   | ``Nat => return .number 0 0
   | ``Int => return .int
   | ``Fin => bounded id 1
@@ -116,14 +122,28 @@ private partial def unwrapped : Value → Nat
 /-- The value as a term of `type`. -/
 partial def Tester.reify (tester : Tester) (type : Expr) (value : Value) : MetaM Expr := do
   match ← tester.shape type, value with
-  | .number .., _ => mkNumeral (← whnfD type) (unwrapped value)
+  | .number bound wrappers, _ =>
+    let (type, n) := (← whnfD type, unwrapped value)
+    if wrappers == 4 && bound ≤ 2 * n then mkAppM ``Neg.neg #[← mkNumeral type (bound - n)]
+    else mkNumeral type n
+  | .rational, .ctor _ #[top, .nat bottom, _, _] =>
+    let top := top.int?.getD 0
+    let size ← mkNumeral type top.natAbs
+    let whole ← if top < 0 then mkAppM ``Neg.neg #[size] else pure size
+    if bottom == 1 then pure whole else mkAppM ``HDiv.hDiv #[whole, ← mkNumeral type bottom]
   | .int, _ => return toExpr (value.int?.getD 0)
   | .among terms values, _ => return terms[(values.findIdx? (·.equal? value == some true)).getD 0]!
   | .proof _, _ => mkDecideProof type
   | .function domain codomain, .table inputs outputs otherwise =>
     withLocalDeclD `x domain fun x => do
       let mut body ← tester.reify codomain otherwise
+      if domain.isConstOf ``Bool && codomain.isConstOf ``Bool then
+        let at_ (b : Bool) := (tester.machine.apply value #[.ofBool b]).map (· matches .ctor 1 _)
+        let (no, yes) := (← at_ false, ← at_ true)
+        let result := if no == yes then toExpr yes else if yes then x else mkApp (mkConst ``not) x
+        return ← mkLambdaFVars #[x] result
       for input in inputs, output in outputs do
+        if output.equal? otherwise == some true then continue
         body ← mkAppM ``ite
           #[← mkEq x (← tester.reify domain input), ← tester.reify codomain output, body]
       mkLambdaFVars #[x] body
@@ -170,6 +190,10 @@ private def randomConstructor (constructors : Array Constructor) : GenM Nat := d
   modifyThe Source fun source => { source with room := source.room - 1 }
   return simple + (← random (constructors.size - simple))
 
+private def chooseInt : GenM Int := do
+  let n ← choose 0 true do return 2 * (← randomNumber 0) - (← random 2)
+  return if n % 2 == 0 then -(n / 2 : Nat) else ((n + 1) / 2 : Nat)
+
 partial def Tester.generate (tester : Tester) (type : Expr) : GenM Value := do
   guard ((← getThe Source).made.size < 2000)
   match ← tester.shape type with
@@ -177,9 +201,12 @@ partial def Tester.generate (tester : Tester) (type : Expr) : GenM Value := do
     let n ← choose bound true (randomNumber bound)
     return wrappers.fold (init := .nat n) fun level _ inner =>
       .ctor 0 (if level == 0 then #[inner, .erased] else #[inner])
-  | .int =>
-    let n ← choose 0 true do return 2 * (← randomNumber 0) - (← random 2)
-    return .ofInt (if n % 2 == 0 then -(n / 2 : Nat) else ((n + 1) / 2 : Nat))
+  | .int => .ofInt <$> chooseInt
+  | .rational =>
+    let top ← chooseInt
+    let bottom := 1 + (← choose 0 true do return (← random 2) * (← random 5))
+    let common := top.natAbs.gcd bottom
+    return .ctor 0 #[.ofInt (top / common), .nat (bottom / common), .erased, .erased]
   | .among _ values =>
     return values[← choose values.size true (do random (3 + (← random 2) * values.size))]!
   | .proof holds => guard holds; return .erased
