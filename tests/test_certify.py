@@ -80,20 +80,26 @@ async def test_a_fill_that_leaves_its_goal_to_a_neighbour_is_refused(judge):
 
 
 CONDITIONAL = [
-    ("theorem a : 1 = 2 := sorry\ntheorem b : 2 = 1 := a.symm\n", "b", "a"),
-    ("theorem a : 2 = 1 := by omega\n", "a", "a"),
-    ("theorem a : 2 = 1 := by decide +kernel\n", "a", "a"),
-    ("@[simp] theorem a : (2 = 1) = True := sorry\n", "by rw [a]; trivial", "a"),
+    ("theorem a : 1 = k := sorry\ntheorem b : k = 1 := a.symm\n", "b", "a"),
+    ("theorem a : k = 1 := by omega\n", "a", "a"),
+    ("theorem a : k = 1 := by decide +kernel\n", "a", "a"),
+    ("@[simp] theorem a : (k = 1) = True := sorry\n", "by rw [a]; trivial", "a"),
     ("def a : Fin 0 := ⟨0, by exact sorry⟩\n", "a.elim0", "a"),
-    ("private theorem a : False := sorry\n", "a.elim", "a"),
+    ("private theorem a : k = 1 := sorry\n", "a", "a"),
     ('macro "later" : tactic => `(tactic| sorry)\n', "by later", "t"),
 ]
 
 
 @pytest.mark.parametrize(("earlier", "fill", "culprit"), CONDITIONAL)
 async def test_resting_on_a_sorry_is_never_outright(judge, earlier, fill, culprit):
-    outcome = await judge(earlier + "theorem t : 2 = 1 := sorry\n", fill)
+    outcome = await judge(f"opaque k : Nat\n{earlier}theorem t : k = 1 := sorry\n", fill)
     assert outcome.depends_on == (culprit,)
+
+
+@pytest.mark.parametrize("proof", ["sorry", "by omega", "by decide +kernel"])
+async def test_resting_on_a_false_theorem_is_refused(judge, proof):
+    outcome = await judge(f"theorem a : 1 = 2 := {proof}\ntheorem t : 2 = 1 := sorry\n", "a.symm")
+    assert outcome == Rejection("the proof rests on `a`, which is false")
 
 
 PLACES = [
@@ -109,7 +115,7 @@ PLACES = [
 
 @pytest.mark.parametrize(("text", "layout"), PLACES)
 async def test_a_tactic_block_is_followed_wherever_a_term_stands(judge, text, layout):
-    text = "theorem bad : False := sorry\n" + text
+    text = "opaque p : Prop\ntheorem bad : p := sorry\n" + text
     assert (await judge(text, layout.format("by omega"))).depends_on == ()
     tainted = layout.format("by have := bad; skip; omega")
     assert (await judge(text, tainted)).depends_on == ("bad",)

@@ -1,13 +1,11 @@
 """What Lean tells someone who writes proofs as text. None of it is a verdict."""
 
-import re
 from dataclasses import dataclass
 from typing import Literal
 
 from sidelemma_lean.source.comments import comments_in
+from sidelemma_lean.source.lexer import scan
 from sidelemma_lean.source.text import Edit, Snapshot, Span
-
-_TRAILING = re.compile(r"(?<=\S)(?>(?:\s++|(?<=\n)--[^\n]*+|(?<=\n)/-(?s:.*?)-/)+)\Z")
 
 
 @dataclass(frozen=True)
@@ -68,7 +66,8 @@ class Fault:
     @property
     def stop(self) -> int:
         """Of its last token, as far as text can tell."""
-        return self.span.start + len(_TRAILING.sub("", self.snapshot[self.span]))
+        code = [token for token in scan(self.snapshot[self.span]) if token.kind != "comment"]
+        return self.span.start + code[-1].span.stop if code else self.span.stop
 
     @property
     def blanked(self) -> Snapshot | None:

@@ -35,7 +35,7 @@ FAULTY = [
     "structure NAME where\n  n : Nat := sorry",
     "universe u_NAME\ntheorem NAME : True := by\n"
     "  have _h : ∀ α : Type u_NAME, α = α := fun _ => rfl\n  trivial",
-    "set_option warningAsError true in\ntheorem NAME (a : Nat) (h : a = 1) : a = a := rfl",
+    "set_option warningAsError true\ntheorem NAME (a : Nat) (h : a = 1) : a = a := rfl",
     "theorem NAME : 1 = 2 := rfl",
 ]
 
@@ -64,7 +64,8 @@ def test_check_fails_exactly_the_files_that_lake_complains_of(tmp_path, seed):
 
 def test_a_universe_that_only_the_proof_has_is_an_error(tmp_path):
     write(tmp_path / "A.lean", FAULTY[-3])
-    assert findings(check(tmp_path, "A.lean")) == {"NAME": "error"}
+    run = check(tmp_path, "A.lean")
+    assert (run.code, [(r["line"], r["status"]) for r in run.results]) == (1, [(2, "error")])
 
 
 def test_what_follows_exit_is_neither_passed_nor_overlooked(tmp_path):

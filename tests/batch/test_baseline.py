@@ -135,7 +135,7 @@ def test_errors_never_enter_it(changed, baseline):
 @pytest.mark.parametrize(
     ("old", "new", "complaint"),
     [
-        ('"version": 1', '"version": 2', "upgrade"),
+        ('"version": 2', '"version": 3', "upgrade"),
         ("[\n", "[\n<<<<<<< HEAD\n", "line 2"),
         ('"proved"', '"fine"', "status"),
         ("sidelemma-baseline", "other", "is no baseline"),

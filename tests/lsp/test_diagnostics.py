@@ -285,7 +285,7 @@ async def test_a_cancelled_check_says_so(editor, how):
     buffer = editor.open("#eval IO.sleep 600000\ntheorem a : 1 = 1 := rfl\n")
     token = await editor.progress("Checking")
     if how == "command":
-        await editor.execute(types.Command("", "sidelemma.cancel", []))
+        await editor.execute(types.Command("", "sidelemma.cancel", arguments=[]))
     else:
         params = types.WorkDoneProgressCancelParams(token=token)
         editor.client.window_work_done_progress_cancel(params)

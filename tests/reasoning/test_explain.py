@@ -238,7 +238,7 @@ async def test_errors_are_mended_in_place_one_after_another(pool, tmp_path):
 theorem t (xs ys : List Nat) : (xs ++ ys).reverse.length = ys.length + xs.length := by
   -- reversing keeps the length
   rw [List.lenght_reverse] -- first
-  /- now split -/ skip
+  skip /- now split -/
   rw [List.length_apend]
   exact Nat.add_com _ _
 """

@@ -64,4 +64,10 @@ def keeping_comments(snapshot: Snapshot, edit: Edit) -> Edit:
     blank = edit.text[: len(edit.text) - len(edit.text.lstrip())]
     column = len((" " * (snapshot.position(start).column - 1) + blank).rpartition("\n")[2])
     above = "".join(text + newline + " " * column for text in texts)
-    return Edit(span, blank + above + edit.text.lstrip())
+    ends_in_comment = any(
+        comment.text.startswith("--") and comment.span.stop == len(edit.text)
+        for comment in comments_in(edit.text)
+    )
+    rest_of_line = snapshot.text[span.stop :].partition("\n")[0].strip()
+    below = (newline + " " * (column + 1)) * bool(ends_in_comment and rest_of_line)
+    return Edit(span, blank + above + edit.text.lstrip() + below)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from sidelemma.reasoning.repairs.site import NAME, Guess, Site, replacing
-from sidelemma_lean.source.comments import without_comments
+from sidelemma_lean.source.comments import comments_in, without_comments
 
 _TYPES = "nat|int|list|and|or|eq|iff|exists|bool|fin|option|array|classical|false|true|ne"
 _BINDERS = r"((?:[^,()\n]|\([^()\n]*\))+)"
@@ -105,7 +105,8 @@ def stand_ins(site: Site) -> Iterator[Guess]:
         name, arguments = match[1], without_comments(match[2]).strip()
         options = [form.format(arguments or "this") for form in _WITH_ARGUMENTS.get(name, ())]
         options = options if arguments or name == "by_contra" else []
-        end = match.start(2) + len(match[2].partition("--")[0].rstrip())
+        code = min((comment.span.start for comment in comments_in(match[2])), default=None)
+        end = match.start(2) + len(match[2][:code].rstrip())
         for text in (*options, *_STAND_INS.get(name, ())):
             edit = replacing(match, text + site.snapshot.text[end : match.end()])
             yield Guess(f"`{name}` is not imported here", edit, True)

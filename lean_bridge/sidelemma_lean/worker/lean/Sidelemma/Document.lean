@@ -197,7 +197,7 @@ def reusing (document old : Document) : Document := Id.run do
     unless old.steps[index + 2]?.any (·.span.stop < same) do
       let parsed := document.parseNext
       if parsed.recovered || parsed.span != step.span || !parsed.stx.structEq step.stx then break
-    document := document.push step
+    document := document.push { step with input := document.input }
   return document
 
 def indexAt? (document : Document) (offset : Nat) : Option Nat :=
