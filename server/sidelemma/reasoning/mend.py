@@ -34,6 +34,11 @@ class Version:
     def problems(self) -> Sequence[Problem]:
         return self.fault.problems if self.fault else ()
 
+    @property
+    def first_problem(self) -> Problem:
+        """Where text does not parse, what Lean says of the part before it is of no account."""
+        return min(self.problems, key=lambda problem: (not problem.is_syntax, _reach(problem)))
+
 
 @dataclass(frozen=True)
 class Mender:
@@ -74,9 +79,7 @@ class Mender:
     ) -> AsyncIterator[tuple[Guess, Version]]:
         assert version.fault
         seen = {version.snapshot.text}
-        # Where text does not parse, what Lean says of the part before it is of no account.
-        first = min(version.problems, key=lambda problem: not problem.is_syntax)
-        async for guess in guesses(Site(self.backend, version.fault, first)):
+        async for guess in guesses(Site(self.backend, version.fault, version.first_problem)):
             edited = version.snapshot.apply([keeping_comments(version.snapshot, guess.edit)])
             if edited.text not in seen and not budget.is_spent:
                 seen.add(edited.text)
@@ -113,7 +116,7 @@ class Mender:
         for _ in range(_MOST_EDITS):
             if not (fault := version.fault):
                 return version
-            first = min(fault.problems, key=lambda problem: not problem.is_syntax)
+            first = version.first_problem
             proof = Span(fault.value or fault.stop, fault.stop)
             edit = unparsed_step(fault.snapshot, proof, first) if first.is_syntax else first.mend
             if not edit or edit.span.start <= proof.start:
