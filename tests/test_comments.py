@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sidelemma_lean.source.comments import (
@@ -11,6 +11,8 @@ from sidelemma_lean.source.comments import (
     outside_comments,
     without_comments,
 )
+from sidelemma_lean.source.draft import is_private, name_of
+from sidelemma_lean.source.lexer import comment_spans, holes_in, scan
 from sidelemma_lean.source.text import Edit, Snapshot, Span
 
 _PARTS = ["simp ", '"-- no" ', "-- a\n  ", "/- b /- c -/ -/ ", "\n  ", "/- d\n-/ "]
@@ -35,3 +37,21 @@ def test_a_change_outside_comments_leaves_them(text):
     changed = outside_comments(text, str.upper)
     assert [c.text for c in comments_in(changed)] == [c.text for c in comments_in(text)]
     assert without_comments(changed) == without_comments(text).upper()
+
+
+_PIECES = ["sorry", "admit", " ", "\n", "--", "/-", "-/", "/--", '"', "\\", "'", "'\"'", "h'", "x"]
+_PIECES += [' r"', ' r#"', '"#', " «", "»", "(", "-", "/"]
+
+
+@settings(derandomize=True, max_examples=400)
+@given(st.lists(st.sampled_from(_PIECES), max_size=14).map(" ".join))
+def test_skimming_finds_what_the_tokens_hold(text):
+    found = list(scan(text))
+    assert holes_in(text) == [token.span for token in found if token.is_hole]
+    comments = [token.span for token in found if token.kind == "comment"]
+    assert list(comment_spans(text, len(text))) == comments
+
+
+def test_a_lemma_is_not_lost_to_dashes_in_a_string():
+    lemma = '@[deprecated "a -- b" (since := "")] private theorem kept : True := trivial'
+    assert (name_of(lemma), is_private(lemma)) == ("kept", True)

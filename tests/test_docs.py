@@ -51,3 +51,10 @@ def test_every_link_leads_somewhere():
 def test_the_readme_lists_every_page():
     readme = (ROOT / "README.md").read_text("utf-8")
     assert [page.name for page in PAGES if f"(docs/{page.name})" not in readme] == []
+
+
+def test_the_example_of_a_rule_is_a_real_one():
+    rule = next(ROOT.glob("lean_bridge/*/worker/lean/Sidelemma/Rules/Sizes.lean")).read_text(
+        "utf-8"
+    )
+    assert f"```lean\n{rule}```" in doc("contributing.md")

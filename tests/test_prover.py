@@ -1,10 +1,10 @@
-"""One goal for each technique of the search. Plain Lean must take each proof with no warning."""
+"""The search as a user meets it. Its rules have their own tests, in Lean: see `test_rules`."""
 
 import re
 
 import pytest
 
-from harness import lake_project, lean_messages, prove, sidelemma, write
+from harness import ROOT, lake_project, lean_messages, prove, sidelemma, write
 
 FLATTEN = """
 inductive Tree where
@@ -26,85 +26,6 @@ def Tree.collect : Tree → List Nat → List Nat
 
 GOALS = {
     "accumulator": FLATTEN,
-    "generalised induction": """
-        def sumOnto : List Nat → Nat → Nat
-          | [], total => total
-          | x :: xs, total => sumOnto xs (total + x)
-        theorem t (xs : List Nat) (n : Nat) : sumOnto xs n = n + xs.sum := by
-          sorry
-        """,
-    "functional induction": """
-        def halve (n : Nat) : Nat := if n < 2 then 0 else halve (n - 2) + 1
-        theorem t (n : Nat) : halve n = n / 2 := by
-          sorry
-        """,
-    "rule induction": """
-        inductive Steps : Nat → Nat → Prop
-          | stay (n : Nat) : Steps n n
-          | hop {a b : Nat} : Steps a b → Steps a (b + 3)
-        theorem t (b : Nat) (h : Steps 1 b) : b % 3 = 1 := by
-          sorry
-        """,
-    "nested type": """
-        inductive Folder where
-          | mk (files : Nat) (inside : List Folder)
-        mutual
-        def Folder.total : Folder → Nat
-          | .mk files inside => files + totalAll inside
-        def totalAll : List Folder → Nat
-          | [] => 0
-          | f :: rest => f.total + totalAll rest
-        end
-        mutual
-        def Folder.twice : Folder → Nat
-          | .mk files inside => 2 * files + twiceAll inside
-        def twiceAll : List Folder → Nat
-          | [] => 0
-          | f :: rest => f.twice + twiceAll rest
-        end
-        theorem t (f : Folder) : f.twice = 2 * f.total := by
-          sorry
-        """,
-    "witness by evaluation": "theorem t : ∃ n : Nat, n * n + n = 132 := by\n  sorry\n",
-    "extensionality": """
-        def shift (k : Nat) (f : Nat → Nat) : Nat → Nat := fun n => f (n + k)
-        theorem t (f : Nat → Nat) : shift 1 (shift 2 f) = shift 3 f := by
-          sorry
-        """,
-    "explored equation": """
-        inductive Tally where
-          | none
-          | more (rest : Tally)
-        def Tally.join : Tally → Tally → Tally
-          | .none, b => b
-          | .more a, b => .more (a.join b)
-        theorem t (a b : Tally) : a.join b = b.join a := by
-          sorry
-        """,
-    "membership law": """
-        def weave : List Nat → List Nat → List Nat
-          | [], ys => ys
-          | x :: xs, ys => weave xs (x :: ys ++ [x])
-        theorem t (xs ys : List Nat) (h : 7 ∈ weave (weave xs ys) xs) : 7 ∈ xs ∨ 7 ∈ ys := by
-          sorry
-        """,
-    "the file's own lemmas": """
-        opaque cost : Nat → Nat
-        axiom cost_double (n : Nat) : cost (2 * n) = cost n + 1
-        axiom cost_one : cost 1 = 0
-        theorem t (n : Nat) : cost (2 * (2 * n)) = cost n + 2 := by
-          sorry
-        """,
-    "a library lemma": "theorem t (a b : Nat) : Nat.gcd a b * Nat.lcm a b = a * b := by\n  sorry\n",
-    "laws of a class": """
-        class Semi (M : Type) extends Mul M where
-          assoc : ∀ a b c : M, a * b * c = a * (b * c)
-        theorem t {M : Type} [Semi M] (h : ∀ a : M, a * a = a) (a b : M) :
-            a * (b * a) * b = a * b := by
-          sorry
-        """,
-    "residues": "theorem t (n : Nat) : (n * n + 1) % 3 ≠ 0 := by\n  sorry\n",
-    "squares": "theorem t (x y : Int) : 2 * x * y ≤ x ^ 2 + y ^ 2 := by\n  sorry\n",
     "lemmas in a namespace of a module": "module\npublic section\nnamespace Forest\n" + FLATTEN,
     "lemmas with universes": """
         def onto {α : Type _} : List α → List α → List α
@@ -187,3 +108,45 @@ def test_the_settings_add_a_projects_tactic(tmp_path):
     assert proof_in(project) is None
     write(project / "sidelemma.toml", 'tactics = ["no_such_tactic", "house_rule"]')
     assert proof_in(project) == "by house_rule"
+
+
+def test_a_trace_shows_each_attempt_though_the_result_is_stored(tmp_path):
+    write(tmp_path / "A.lean", FLATTEN)
+    sidelemma("prove", "A.lean", "--time=90", cwd=tmp_path)
+    run = sidelemma("prove", "A.lean", "--time=90", "--trace", "--format=json", cwd=tmp_path)
+    assert run.statuses == ["proved"]
+    assert "#0 ⊢ t.collect [] = t.labels" in run.stderr
+    assert re.search(r"(?m)^ +[\d.]+ ms +omega +failed +omega$", run.stderr)
+    assert re.search(r"(?m)^ +[\d.]+ ms +induction +→ #\d+ #\d+ +induction t$", run.stderr)
+
+
+def test_eval_counts_the_proofs_of_each_rule_and_can_switch_one_off(tmp_path):
+    write(tmp_path / "A.lean", "example (a b : Nat) (h : a < b) : a + 1 ≤ b + 3 := sorry\n" * 2)
+
+    def proofs(*flags):
+        rules = sidelemma("eval", "A.lean", "--format=json", *flags, cwd=tmp_path).json["rules"]
+        return {one["rule"]: one["proofs"] for one in rules if one["tries"]}
+
+    assert proofs() == {"rfl": 0, "assumption": 0, "omega": 2}
+    without = proofs("--avoid-rule=omega")
+    assert ("omega" in without, without["grind"]) == (False, 2)
+
+
+def test_an_unknown_rule_is_refused_with_the_list_that_the_manual_has(tmp_path):
+    (result,) = prove(tmp_path, "example : True := sorry", "--avoid-rule=omgea")[0].results
+    refusal, _, names = result["reason"].partition(" The rules are: ")
+    assert refusal == "`avoid_rules` names `omgea`, which is no rule."
+    manual = (ROOT / "docs" / "prover.md").read_text("utf-8")
+    assert [name for name in names.split(", ") if f"`{name.split()[0]}`" not in manual] == []
+
+
+def test_a_proof_with_no_warning_is_preferred(tmp_path):
+    text = """
+        opaque p : Nat → Prop
+        axiom p_all (n : Nat) : p n
+        theorem t (n : Nat) : p n := by
+          sorry
+        """
+    write(tmp_path / "sidelemma.toml", 'tactics = ["simp only [p_all, Nat.add_comm]"]')
+    run, _ = prove(tmp_path, text, "--time=90")
+    assert (run.statuses, lean_messages(tmp_path / "A.lean")) == (["proved"], [])

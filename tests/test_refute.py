@@ -42,26 +42,28 @@ structure Range where
 """
 
 
-def refuted(folder, statement):
-    run, after = prove(folder, f"{PRELUDE}theorem t {statement} := sorry\n", "--time=30")
-    (result,) = run.results
-    assert (run.code, result["status"], result.get("scope")) == (1, "refuted", "statement"), result
-    assert after.endswith(":= sorry\n")
-    messages = lean_messages(write(folder / "Check.lean", PRELUDE + result["refutation"]))
+def refuted(folder, statements):
+    """The counterexample to each. Plain Lean must accept the refutations."""
+    text = PRELUDE + "".join(f"theorem t{n} {one} := sorry\n" for n, one in enumerate(statements))
+    run, after = prove(folder, text, "--time=30")
+    outcomes = [(result["status"], result.get("scope")) for result in run.results]
+    assert (run.code, outcomes) == (1, [("refuted", "statement")] * len(statements))
+    assert after == text.lstrip("\n")
+    checks = "\n".join(result["refutation"] for result in run.results)
+    messages = lean_messages(write(folder / "Check.lean", PRELUDE + checks))
     assert [
         m["data"] for m in messages if m["severity"] == "error" or m["kind"] == "hasSorry"
     ] == []
-    return result["counterexample"]
+    return [result["counterexample"] for result in run.results]
 
 
-@pytest.mark.parametrize(("statement", "values"), SMALLEST, ids=[case[0] for case in SMALLEST])
-def test_the_smallest_counterexample_with_a_proof_that_lean_accepts(tmp_path, statement, values):
-    assert refuted(tmp_path, statement) == values
+def test_the_smallest_counterexample_with_a_proof_that_lean_accepts(tmp_path):
+    statements, values = zip(*SMALLEST, strict=True)
+    assert refuted(tmp_path, statements) == list(values)
 
 
-@pytest.mark.parametrize("statement", SOME)
-def test_functions_predicates_and_invariants(tmp_path, statement):
-    assert refuted(tmp_path, statement)
+def test_functions_predicates_and_invariants(tmp_path):
+    assert all(refuted(tmp_path, SOME))
 
 
 def test_what_only_evaluation_doubts_stays_open(tmp_path):

@@ -18,10 +18,10 @@ pytestmark = [
 @pytest.mark.parametrize(
     ("kind", "suite", "share"),
     [
-        ("prove", "tip/isaplanner", 80 / 86),
-        ("prove", "tip/prod", 40 / 50),
+        ("prove", "tip/isaplanner", 81 / 86),
+        ("prove", "tip/prod", 45 / 50),
         ("prove", "programs", 33 / 48),
-        ("prove", "library", 35 / 80),
+        ("prove", "library", 48 / 80),
         ("refute", "tip/false", 22 / 30),
     ],
 )

@@ -57,6 +57,8 @@ class Policy:
 
     allow_native: bool = False
     avoid_tactics: tuple[str, ...] = ()
+    avoid_rules: tuple[str, ...] = ()
+    """Rules of the search."""
     is_blueprint: bool = False
     """New declarations may be definitions, and theorems whose proofs have holes."""
 
@@ -91,8 +93,6 @@ class Description:
     text: str
     pinned: str | None
     """The goal's statement, if in place it has unknowns that only later text determines."""
-    constants: frozenset[str]
-    """Those that the goal and its hypotheses mention."""
     tactics: tuple[str, ...]
     """Those of the tactics asked about that exist here."""
 
@@ -121,14 +121,20 @@ class Exploration:
 
     token: str
     policy: Policy
-    closers: tuple[str, ...]
-    """More tactics to try on every subgoal."""
+    tactics: tuple[str, ...]
+    """The project's own, to try on every goal."""
+    seconds: float
+    """For the whole search, which is the wider the more it has."""
     outright: bool
     """Use nothing that rests on a sorry."""
     reserved: tuple[str, ...]
     """Names that no new lemma may take."""
     banned: tuple[str, ...] = ()
     """Tactics that are not to be tried, on one line each."""
+    is_ladder: bool = False
+    """Only single tactics, and only on the goal itself."""
+    shows_goals: bool = False
+    """The trace comes with the text of its goals."""
 
 
 @dataclass(frozen=True)
@@ -145,6 +151,23 @@ class FoundProof:
     script: str
     lemmas: tuple[FoundLemma, ...]
     """Each after the lemmas that it uses."""
+    rules: tuple[str, ...] = ()
+    """Those that found it."""
+
+
+@dataclass(frozen=True)
+class Tried:
+    """One line of a search's trace. Goals are numbered from 0, the hole's own."""
+
+    goal: int
+    rule: str
+    tactic: str
+    """Empty where the rule only listed its moves."""
+    seconds: float
+    outcome: Literal[
+        "listed", "closed", "progress", "failed", "outOfEffort", "leftFalseGoal", "nothingNew"
+    ]
+    subgoals: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -154,6 +177,8 @@ class Explored:
     """Versions of one proof, the tidiest first."""
     culprit: str = ""
     """After a crash, which loses the search: the tactic that was being tried, if any."""
+    trace: tuple[Tried, ...] = ()
+    goals: tuple[tuple[int, str], ...] = ()
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from sidelemma.api import Edit, Snapshot, Span
 from sidelemma.lsp.revision import Revision
-from sidelemma.lsp.scan import holes_in
+from sidelemma_lean.source.lexer import holes_in
 from sidelemma_lean.source.text import narrowed
 
 texts = st.text("ab \n\r😀\u2028", max_size=12)

@@ -27,6 +27,7 @@ from sidelemma_lean.running import process
 from sidelemma_lean.running.tether import tethered
 
 _FIRST_LAKE = (4, 22)  # whose `setup-file` reads a header and prints a `ModuleSetup`
+_STANDARD_LIBRARIES = frozenset({"Mathlib", "Batteries", "Aesop", "Qq", "Plausible"})
 OUT_OF_DATE = 3  # the exit code of `lake setup-file --no-build`
 
 
@@ -151,12 +152,17 @@ class Project:
         return next((Path(os.path.normpath(file)) for file in files if file.is_file()), None)
 
     def own_modules(self, setup: Setup) -> list[str]:
-        """The imports that are no part of Lean or of a downloaded package."""
+        """The one meaning of "the user's own": imports from neither Lean nor a downloaded package.
+
+        A checkout of a standard library is the user's own only for its own files.
+        """
+        foreign = _STANDARD_LIBRARIES - {setup.module.partition(".")[0]}
         families: defaultdict[str, list[str]] = defaultdict(list)
         for module in setup.lake["importArts"]:
             families[module.partition(".")[0]].append(module)
         packages = self.home / ".lake"
-        sources = [(self.source_of(module_path(f[0])), f) for f in families.values()]
+        others = [family for root, family in families.items() if root not in foreign]
+        sources = [(self.source_of(module_path(f[0])), f) for f in others]
         return [m for file, f in sources if file and not file.is_relative_to(packages) for m in f]
 
     async def importer_of(self, module: str) -> Setup:

@@ -5,16 +5,17 @@ import contextlib
 import hashlib
 import re
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from sidelemma_lean import assistance, backend
 from sidelemma_lean.backend import Fill, Goal, Hole, Limits, Policy, Rejection
 from sidelemma_lean.declarations import Declaration, Vertex
-from sidelemma_lean.errors import LeanStopped, SidelemmaError
+from sidelemma_lean.errors import LeanStopped, SidelemmaError, needs_worker
+from sidelemma_lean.ladder import single_tactics
 from sidelemma_lean.lake.project import Project
-from sidelemma_lean.lsp_backend import audit, deciding, gate, ladder, reading, refuting, survey
+from sidelemma_lean.lsp_backend import audit, deciding, gate, idioms, reading, refuting, survey
 from sidelemma_lean.lsp_backend.commands import command_at
 from sidelemma_lean.lsp_backend.probes import Seen, Trial, see_holes
 from sidelemma_lean.lsp_backend.server import Report, Server, cut
@@ -25,18 +26,7 @@ from sidelemma_lean.source.text import Snapshot, Span
 _GRACE_SECONDS = 2.0
 """A candidate runs with its whole declaration, which its limit does not allow for."""
 _RUNG = Limits(seconds=3.0)
-_OPERATORS = {"+": "HAdd.hAdd", "-": "HSub.hSub", "*": "HMul.hMul", "/": "HDiv.hDiv"}
-_OPERATORS |= {"^": "HPow.hPow", "≤": "LE.le", "<": "LT.lt", "≥": "GE.ge", ">": "GT.gt"}
-_OPERATORS |= {"=": "Eq", "≠": "Ne", "∧": "And", "∨": "Or", "↔": "Iff", "¬": "Not"}
-_OPERATORS |= dict.fromkeys("0123456789", "OfNat.ofNat")
 _SUGGESTION = re.compile(r"Try this:\s*(?:\[apply\] )?(exact .*)", re.DOTALL)
-
-
-def needs_worker(job: str) -> SidelemmaError:
-    return SidelemmaError(
-        f"{job} needs sidelemma's own worker, and `lean --server` is standing in for that. "
-        "`sidelemma doctor` says why."
-    )
 
 
 class ServerBackend(Server):
@@ -94,26 +84,32 @@ class ServerBackend(Server):
 
     async def describe(self, goal: Goal, tactics: Sequence[str] = ()) -> backend.Description:
         text = "\n\n".join((await self._see(goal.hole)).goals)
-        constants = {*NAME.findall(text), *(n for sign, n in _OPERATORS.items() if sign in text)}
         # Inside a quotation a tactic is parsed, and not run.
         plain = [t for t in tactics if not gate.objections(t, Policy(allow_native=True))]
         asked = [f"#check (`(tactic| ({tactic})) : _root_.Lean.MacroM _)" for tactic in plain]
         answers = await self.answers(cut(goal.hole.snapshot, goal.hole.command.start), asked)
         known = tuple(tactic for tactic, answer in zip(plain, answers, strict=True) if answer)
-        return backend.Description(text, None, frozenset(constants), known)
+        return backend.Description(text, None, known)
 
     def _definitions(self, seen: Seen) -> list[str]:
         above = cut(seen.hole.snapshot, seen.hole.command.start)
-        return ladder.definitions_for("\n".join(seen.goals), above)
+        return idioms.definitions_for("\n".join(seen.goals), above)
+
+    async def _scripts(
+        self, goal: Goal, seen: Seen, exploration: backend.Exploration
+    ) -> Iterable[str]:
+        if exploration.is_ladder:
+            return (await self.describe(goal, [*single_tactics(), *exploration.tactics])).tactics
+        return idioms.scripts(seen.goals[0], self._definitions(seen), exploration.tactics)
 
     async def explore(
         self, goal: Goal, exploration: backend.Exploration, seconds: float, at_most: float
     ) -> backend.Explored:
         seen, deadline = await self._see(goal.hole), time.monotonic() + seconds
-        if exploration.token not in self._searches:
-            scripts = ladder.scripts(seen.goals[0], self._definitions(seen), exploration.closers)
-            self._searches = {exploration.token: iter(dict.fromkeys(scripts))}
-        for script in self._searches[exploration.token]:
+        if (key := f"{exploration.token} {exploration.is_ladder}") not in self._searches:
+            scripts = await self._scripts(goal, seen, exploration)
+            self._searches = {key: iter(dict.fromkeys(scripts))}
+        for script in self._searches[key]:
             if await self.attempt(goal, script, exploration.policy, _RUNG) == backend.Closed():
                 return backend.Explored("solved", (backend.FoundProof(script, ()),))
             if time.monotonic() > deadline:
@@ -157,7 +153,7 @@ class ServerBackend(Server):
         seen = await self._see(goal.hole)
         if not refuting.is_whole_proof(seen) or seen.goals[0].endswith("⊢ False"):
             return False
-        if not any(one.is_hypothesis for one in ladder.locals_of(seen.goals[0])):
+        if not any(one.is_hypothesis for one in idioms.locals_of(seen.goals[0])):
             return False
         script = "exfalso\nsolve | contradiction | omega | simp_all"
         if await self.attempt(goal, script, Policy(), _RUNG) != backend.Closed():

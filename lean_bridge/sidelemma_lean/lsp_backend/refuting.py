@@ -7,7 +7,7 @@ from sidelemma_lean.backend import Counterexample, Negation, Policy, Rejection
 from sidelemma_lean.lsp_backend import gate
 from sidelemma_lean.lsp_backend.audit import footing, named, rests_on
 from sidelemma_lean.lsp_backend.commands import command_at
-from sidelemma_lean.lsp_backend.ladder import Local, locals_of
+from sidelemma_lean.lsp_backend.idioms import Local, locals_of
 from sidelemma_lean.lsp_backend.probes import Seen
 from sidelemma_lean.lsp_backend.server import Server, cut
 from sidelemma_lean.source.text import Snapshot

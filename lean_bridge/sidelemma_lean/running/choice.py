@@ -4,15 +4,18 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
 
 from sidelemma_lean.errors import NoWorker, SidelemmaError
 from sidelemma_lean.lake.project import Project
-from sidelemma_lean.lsp_backend.driver import ServerBackend
 from sidelemma_lean.worker.build import ensure_worker, forget_failure
 from sidelemma_lean.worker.driver import Worker
 
+if TYPE_CHECKING:
+    from sidelemma_lean.lsp_backend.driver import ServerBackend
+
 VARIABLE = "SIDELEMMA_BACKEND"
-Process = Worker | ServerBackend
+Process: TypeAlias = "Worker | ServerBackend"
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,8 @@ class Choice:
     def start(self, load_seconds: float) -> Process:
         if self.program:
             return Worker(self.program, self.project, load_seconds)
+        from sidelemma_lean.lsp_backend.driver import ServerBackend
+
         return ServerBackend(self.project, load_seconds)
 
 

@@ -11,10 +11,9 @@ from typing import Any, Self
 
 from sidelemma_lean.backend import Backend
 from sidelemma_lean.declarations import Declaration, Vertex
-from sidelemma_lean.errors import SidelemmaError
+from sidelemma_lean.errors import SidelemmaError, needs_worker
 from sidelemma_lean.lake.paths import configuration_stamp, home_of
 from sidelemma_lean.lake.project import Project, Setup
-from sidelemma_lean.lsp_backend.driver import needs_worker
 from sidelemma_lean.running.choice import Choice, Process, choose
 from sidelemma_lean.running.memory import OverMemoryLimit, private_bytes
 from sidelemma_lean.source.text import Snapshot

@@ -10,12 +10,13 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from sidelemma_lean.backend import Fill, FoundLemma, Hole
+from sidelemma_lean.source.comments import without_comments
 from sidelemma_lean.source.text import Edit, Span
 
 WIDTH = 100
 
 _OPENS_BLOCK = re.compile(r"(?:\bby|=>) +$")
-_OPENS_VALUE = re.compile(r"/--.*?-/|:=(?: +by)? +\Z", re.DOTALL)
+_OPENS_VALUE = re.compile(r":=(?: +by)? +\Z")
 _INSIDE_PROOF = re.compile(r"\b(?:by|where)\b|:=|^ *[|·]", re.MULTILINE)
 """Otherwise the hole's line only continues the statement, and its indentation does not count."""
 
@@ -84,9 +85,8 @@ def layouts(hole: Hole, script: str, lemmas: tuple[str, ...] = ()) -> Iterator[F
     line = snapshot.line(snapshot.position(span.start).line)
     before = snapshot[Span(line.start, span.start)]
     indent = _indent_of(before)
-    if not _INSIDE_PROOF.search(
-        _OPENS_VALUE.sub("", snapshot[Span(hole.command.start, span.start)])
-    ):
+    code = without_comments(snapshot[Span(hole.command.start, span.start)])
+    if not _INSIDE_PROOF.search(_OPENS_VALUE.sub("", code)):
         indent = min(indent, snapshot.position(hole.command.start).column - 1)
     length = line.stop - line.start - (span.stop - span.start) + len("by " + script)
     fits = "\n" not in script and length <= WIDTH

@@ -12,12 +12,27 @@ Kind = Literal["comment", "literal", "name", "symbol"]
 
 _PART = r"(?:«[^»]*»|(?![λΠΣ])[^\W\d](?:(?![λΠΣ])[\w'!?])*)"
 NAME = re.compile(rf"{_PART}(?:\.{_PART})*")
+_LINE_COMMENT = r"--[^\n]*+"
+# Groups are atomic and not possessive: Python matches `(...)*+` wrongly before 3.11.5.
+_FLAT_COMMENT = r"/-.(?>(?:[^-/]++|-(?!/)|/(?!-))*)-/"
+_AFTER_R = r"""(?<=r)(?<![\w'.]r)(?P<hashes>\#*)".*?"(?P=hashes)"""
+_STRING = r'"(?>(?:[^"\\]++|\\.)*)"'
+_CHARACTER = r"(?<![\w'\]])'(?:\\.[0-9a-fA-F]*|[^\\'\n])'"
 _TOKEN = re.compile(
-    r"(?P<comment>--[^\n]*|/-)"
-    r"""|(?P<literal>r(?P<hashes>\#*)"(?s:.*?)"(?P=hashes)|"(?>(?s:[^"\\]++|\\.)*)"|"""
-    r"(?<!\])'(?:\\.[0-9a-fA-F]*|[^\\'\n])'|\d+)"
-    rf"|(?P<name>#?{NAME.pattern})|(?P<symbol>:=|=>|<;>|@\[|`\(|\|\||<\||\|>|\S)"
+    rf"(?P<comment>{_LINE_COMMENT}|/-)|(?P<literal>r{_AFTER_R}|{_STRING}|{_CHARACTER}|\d+)"
+    rf"|(?P<name>#?{NAME.pattern})|(?P<symbol>:=|=>|<;>|@\[|`\(|\|\||<\||\|>|\S)",
+    re.DOTALL,
 )
+_QUOTED = rf"{_AFTER_R}|{_STRING}|{_CHARACTER}|«[^»]*+»"
+_NEXT_COMMENT = re.compile(
+    rf"""(?>(?:[^-/"'«#]++|{_QUOTED}|(?!--|/-).)*)({_LINE_COMMENT}|/-)""", re.DOTALL
+)
+_NEXT_HOLE = re.compile(
+    rf"""(?>(?:[^-/"'«#sa]++|{_LINE_COMMENT}|{_FLAT_COMMENT}|{_QUOTED}|(?!sorry|admit|/-).)*)"""
+    r"(sorry|admit|/-)",
+    re.DOTALL,
+)
+_ALONE = re.compile(r"(?<![\w.#])\w{5}(?![\w'!?]|\.[^\W\d])")
 _NESTING = re.compile(r"/-|-/")
 _DOUBTFUL = re.compile(r"""^r|^'"|\{(?![^{}'«/\\-]*\})""")
 """Literals after which Lean may be inside a string where we are not, or the reverse."""
@@ -61,6 +76,28 @@ def scan(text: str) -> Iterator[Token]:
         line, searched = max(line, text.rfind("\n", searched, start) + 1), start
         yield Token(kind, text[start:at], Span(start, at), start - line, last < line)
         last = last if kind == "comment" else at - 1
+
+
+def _skim(pattern: re.Pattern[str], text: str, stop: int) -> Iterator[Span]:
+    """Far quicker than `scan`, since one match passes over all that is of no interest."""
+    at = 0
+    while (found := pattern.match(text, at)) and (start := found.start(pattern.groups)) < stop:
+        at = comment_end(text, start) if found[pattern.groups] == "/-" else found.end()
+        yield Span(start, at)
+
+
+def comment_spans(text: str, stop: int) -> Iterator[Span]:
+    """Of the comments that begin before `stop`."""
+    return _skim(_NEXT_COMMENT, text, stop)
+
+
+def holes_in(text: str, lines: Span | None = None) -> list[Span]:
+    """Each `sorry` and `admit` outside comments and strings: all, or those on some whole lines."""
+    lines = lines or Span(0, len(text))
+    if all(text.find(word, lines.start, lines.stop) < 0 for word in ("sorry", "admit")):
+        return []
+    found = _skim(_NEXT_HOLE, text, lines.stop)
+    return [span for span in found if span.start >= lines.start and _ALONE.match(text, span.start)]
 
 
 @functools.lru_cache(maxsize=8)

@@ -33,7 +33,7 @@ def _digest(*parts: str) -> str:
 def _modules() -> dict[str, str]:
     return {
         ".".join(file.relative_to(_SOURCES).with_suffix("").parts): file.read_text("utf-8")
-        for file in sorted(_SOURCES.rglob("*.lean"))
+        for file in sorted((_SOURCES / "Sidelemma").rglob("*.lean"))
     }
 
 

@@ -10,6 +10,7 @@ from sidelemma_lean.cache import premise_index_path, seal_if_new
 from sidelemma_lean.declarations import Declaration, Vertex
 from sidelemma_lean.errors import SidelemmaError
 from sidelemma_lean.lake.project import Setup
+from sidelemma_lean.source.layout import theorem_text
 from sidelemma_lean.source.text import Snapshot, Span
 from sidelemma_lean.worker import inspection, wire
 from sidelemma_lean.worker.host import Host
@@ -42,7 +43,7 @@ class Worker(Host):
             start = {"name": root, "likely": inspection.likely_beneath(snapshot.text, root)}
         else:
             start = {"at": wire.place(snapshot, root)}
-        return [*map(wire.vertex, await self._load(snapshot, "dependencies", own=own, **start))]
+        return wire.read_all(Vertex, await self._load(snapshot, "dependencies", own=own, **start))
 
     async def built_dependencies(
         self, module: str, importer: Setup, roots: Sequence[str], own: Sequence[str]
@@ -51,23 +52,23 @@ class Worker(Host):
         what = {"module": module, "setup": importer.lake, "roots": roots, "own": own}
         message = {"op": "builtDependencies", **what}
         found = await (await self._connected()).request(message, self.load_seconds)
-        return [*map(wire.vertex, found)]
+        return wire.read_all(Vertex, found)
 
     async def finished_proofs(self, snapshot: Snapshot) -> list[Span]:
-        return [wire.span(snapshot, *ends) for ends in await self._load(snapshot, "proofs")]
+        return wire.read_all(Span, await self._load(snapshot, "proofs"), snapshot)
 
     async def describe(self, goal: Goal, tactics: Sequence[str] = ()) -> backend.Description:
         limits = Limits(self.load_seconds)
         reply = await self._on_goal(goal, "describe", limits, tactics=tactics, explain=True)
         if "failed" in reply:
             raise SidelemmaError(f"Lean cannot show the goal: {reply['failed']}")
-        return wire.description(reply["value"])
+        return wire.read(backend.Description, reply["value"])
 
     async def attempt(
         self, goal: Goal, tactic: str, policy: Policy, limits: Limits, explain: bool = False
     ) -> backend.Attempt:
         reply = await self._on_goal(
-            goal, "try", limits, tactic=tactic, policy=wire.policy(policy), explain=explain
+            goal, "try", limits, tactic=tactic, policy=wire.written(policy), explain=explain
         )
         if "failed" in reply:
             return backend.Failed(reply["failed"])
@@ -83,30 +84,33 @@ class Worker(Host):
             goal,
             "search",
             Limits(at_most + _TIDY_SECONDS + 1, heartbeats=0),
-            **wire.exploration(exploration),
+            **wire.written(exploration),
             ms=round(seconds * 1000),
             totalMs=round(at_most * 1000),
             tidyMs=round(_TIDY_SECONDS * 1000),
         )
         if "value" in reply:
-            return wire.explored(reply["value"])
+            return wire.read(backend.Explored, reply["value"])
         return backend.Explored("crashed", culprit=reply.get("during") or "")
 
     async def _progress(self, goal: Goal, exploration: backend.Exploration, **more: Any) -> Any:
-        arguments = wire.exploration(exploration) | {"totalMs": _LOOKUP.seconds * 1000} | more
+        arguments = wire.written(exploration) | {"totalMs": _LOOKUP.seconds * 1000} | more
         return (await self._on_goal(goal, "progress", _LOOKUP, **arguments)).get("value")
 
     async def furthest(
         self, goal: Goal, exploration: backend.Exploration
     ) -> backend.Partial | None:
-        found = await self._progress(goal, exploration)
-        return wire.partial(found) if found else None
+        if not (found := await self._progress(goal, exploration)):
+            return None
+        proof = wire.read(backend.FoundProof, found["proof"])
+        lemmas = tuple(map(theorem_text, proof.lemmas))
+        return backend.Partial(proof.script, tuple(found["goals"]), lemmas)
 
     async def lifted(
         self, goal: Goal, exploration: backend.Exploration, stem: str, is_whole: bool
     ) -> backend.Lifted | None:
         found = await self._progress(goal, exploration, stem=stem, isWhole=is_whole)
-        return wire.lifted(found) if found else None
+        return wire.read(backend.Lifted, found) if found else None
 
     async def fingerprints(self, goal: Goal, names: Sequence[str] = ()) -> backend.Fingerprints:
         reply = await self._on_goal(goal, "fingerprints", _LOOKUP, explain=True, names=names)
@@ -126,7 +130,7 @@ class Worker(Host):
         limits = Limits(seconds + _NEGATION_SECONDS, heartbeats=0)
         ms = round(seconds * 1000)
         reply = await self._on_goal(goal, "counterexample", limits, ms=ms, trials=trials)
-        return wire.counterexample(reply["value"]) if reply.get("value") else None
+        return wire.read(backend.Counterexample, reply["value"]) if reply.get("value") else None
 
     async def audit_negation(
         self, goal: Goal, scope: backend.Scope, script: str, policy: Policy
@@ -137,15 +141,12 @@ class Worker(Host):
             Limits(self.load_seconds, heartbeats=200_000),
             scope=scope,
             script=script,
-            policy=wire.policy(policy),
+            policy=wire.written(policy),
             explain=True,
         )
         if "failed" in reply:
             return Rejection(reply["failed"])
-        found = reply["value"]
-        return backend.Negation(
-            found["negation"], wire.footing(found["footing"]), found["isClassical"]
-        )
+        return wire.read(backend.Negation, reply["value"])
 
     async def decide(
         self, goal: Goal, propositions: Sequence[str], policy: Policy
@@ -156,10 +157,15 @@ class Worker(Host):
             Limits(self.load_seconds, heartbeats=0),
             propositions=propositions,
             each=wire.limits(_EVALUATION),
-            policy=wire.policy(policy),
+            policy=wire.written(policy),
             explain=True,
         )
-        return [*map(wire.evaluated, _value(reply))]
+        return [
+            wire.read(backend.Evaluated, one["value"])
+            if "value" in one
+            else Rejection(one.get("failed", "out of time"))
+            for one in _value(reply)
+        ]
 
     async def is_vacuous(self, goal: Goal) -> bool:
         reply = await self._on_goal(goal, "vacuous", Limits(_NEGATION_SECONDS))
@@ -169,19 +175,19 @@ class Worker(Host):
         reply = await self._at(fill.hole, "audit", self.load_seconds, **wire.fill(fill, policy))
         if "rejected" in reply:
             return Rejection(reply["rejected"], reply["misfit"])
-        return wire.evidence(reply["evidence"])
+        return wire.read(backend.Evidence, reply["evidence"])
 
     async def elaborate(
         self, snapshot: Snapshot, save_to: Path | None = None
     ) -> list[backend.Message]:
         errors = await self._load(snapshot, "elaborate", saveTo=str(save_to) if save_to else None)
-        return [wire.message(data) for data in errors]
+        return wire.read_all(backend.Message, errors)
 
     async def judge(self, original: Snapshot, candidate: Path) -> backend.Judgement | Rejection:
         reply = await self._load(original, "judge", candidate=str(candidate))
         if "rejected" in reply:
             return Rejection(reply["rejected"])
-        return wire.judgement(reply["judgement"])
+        return wire.read(backend.Judgement, reply["judgement"])
 
     async def outline(self, hole: Hole, text: str) -> list[assistance.Outlined]:
         found = await self._at(hole, "outline", self.load_seconds, text=text)
@@ -189,11 +195,11 @@ class Worker(Host):
 
     async def examine(self, fill: Fill, policy: Policy, seconds: float) -> list[assistance.Problem]:
         found = await self._at(fill.hole, "draft", seconds, **wire.fill(fill, policy))
-        return [wire.problem(fill.result, data) for data in found]
+        return wire.read_all(assistance.Problem, found, fill.result)
 
     async def setting(self, goal: Goal) -> assistance.Setting:
         reply = await self._on_goal(goal, "setting", _LOOKUP, explain=True)
-        return wire.setting(goal.hole.snapshot, _value(reply))
+        return wire.read(assistance.Setting, _value(reply), goal.hole.snapshot)
 
     async def _in_scope(self, scope: Goal | Snapshot, op: str, **arguments: Any) -> list[str]:
         if isinstance(scope, Goal):
@@ -204,7 +210,7 @@ class Worker(Host):
         self, scope: Goal | Snapshot, query: str, by_type: bool, count: int
     ) -> list[str]:
         return await self._in_scope(
-            scope, "lookup", query=query, byType=by_type, count=count, policy=wire.policy(Policy())
+            scope, "lookup", query=query, byType=by_type, count=count, policy=wire.written(Policy())
         )
 
     async def show(self, scope: Goal | Snapshot, name: str) -> list[str]:
@@ -215,15 +221,15 @@ class Worker(Host):
 
     async def messages(self, snapshot: Snapshot, within: Span) -> list[backend.Message]:
         found = await self._load(snapshot, "messages", **wire.ends(snapshot, within))
-        return [wire.message(data) for data in found]
+        return wire.read_all(backend.Message, found)
 
     async def faults(
         self, snapshot: Snapshot, within: Span, policy: Policy
     ) -> list[assistance.Fault]:
-        asked = {"policy": wire.policy(policy), **wire.ends(snapshot, within)}
-        return [
-            wire.fault(snapshot, data) for data in await self._load(snapshot, "faults", **asked)
-        ]
+        asked = {"policy": wire.written(policy), **wire.ends(snapshot, within)}
+        return wire.read_all(
+            assistance.Fault, await self._load(snapshot, "faults", **asked), snapshot
+        )
 
     async def audit_repair(
         self, fault: assistance.Fault, repaired: Snapshot, policy: Policy
@@ -236,12 +242,12 @@ class Worker(Host):
             at=wire.place(reference, fault.span.start),
             text=repaired.text,
             stop=wire.place(repaired, stop),
-            policy=wire.policy(policy),
+            policy=wire.written(policy),
             excused=fault.refused,
         )
         if "rejected" in reply:
             return Rejection(reply["rejected"])
-        return backend.Mended(wire.footing(reply["footing"]), reply["isSame"])
+        return wire.read(backend.Mended, reply)
 
     async def rescue(self, goal: Goal, scope: backend.Scope) -> str | None:
         reply = await self._on_goal(goal, "rescue", _LOOKUP, ofStatement=scope == "statement")

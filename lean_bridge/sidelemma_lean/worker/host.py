@@ -1,9 +1,10 @@
 """One worker process with the text that it has open. It is restarted after a hang or a crash."""
 
+import asyncio
 from pathlib import Path
 from typing import Any
 
-from sidelemma_lean.backend import Goal, Hole, Limits
+from sidelemma_lean.backend import Goal, Hole, Limits, Message
 from sidelemma_lean.errors import LeanStopped, SidelemmaError
 from sidelemma_lean.lake.project import Project, Setup
 from sidelemma_lean.running import process
@@ -63,8 +64,10 @@ class Host(Resident):
         assert self.setup
         self._open = None
         message = {"path": str(snapshot.path), "text": snapshot.text, "setup": self.setup.lake}
+        own = self.project.own_modules(self.setup)
+        asyncio.get_running_loop().call_soon(wire.warm_up)
         try:
-            await connection.request({"op": "open", **message}, self.load_seconds)
+            await connection.request({"op": "open", "own": own, **message}, self.load_seconds)
         except RequestFailed as error:
             await self.stop()
             raise unloadable(snapshot, str(error)) from error
@@ -76,7 +79,7 @@ class Host(Resident):
             reply = await (await self._connected()).request(message, self.load_seconds)
         except LeanStopped:  # It died while idle, which says nothing about this file.
             reply = await (await self._connected()).request(message, self.load_seconds)
-        for error in map(wire.message, reply["errors"]):
+        for error in (wire.read(Message, data) for data in reply["errors"]):
             raise SidelemmaError(
                 f"{snapshot.path}:{error.position.line}: Lean cannot read the start of the file: "
                 f"{error.headline}. Fix that first."
@@ -92,10 +95,10 @@ class Host(Resident):
             snapshot, "holes", isWhole=not within, **wire.ends(snapshot, asked)
         )
         self._loaded = max(self._loaded, words[-1].start)
-        holes = [wire.hole(snapshot, data) for data in found]
+        holes = wire.read_all(Hole, found, snapshot)
         return [hole for hole in holes if within is None or hole.span.touches(within)]
 
-    async def _at(self, hole: Hole, op: str, seconds: float, **arguments: Any) -> Any:
+    async def _at(self, hole: Hole, op: str, seconds: float, /, **arguments: Any) -> Any:
         """A request about a hole. Reloading after a restart does not count against its limit."""
         connection = await self._connected()
         if self._open != hole.snapshot or self._loaded < hole.span.start:

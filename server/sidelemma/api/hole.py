@@ -28,7 +28,9 @@ _GLANCE_SECONDS = 2.0
 def job_for(lease: Lease, hole: Hole, settings: Settings, emit: Listener) -> Job:
     """For the hole as a whole, with the time that a model gets."""
     budget = Budget(settings.model_time)
-    return Job(lease.backend, Goal(hole), settings.policy, budget, emit, settings.tactics)
+    job = Job(lease.backend, Goal(hole), settings.policy, budget, emit, settings.tactics)
+    job.is_traced = settings.trace
+    return job
 
 
 def refuted(refutation: Refutation) -> Finding:

@@ -81,4 +81,4 @@ class Memory:
         store.remember(self._exact, {"time": self._settings.time, **facts})
 
     def _recall(self, key: str) -> Any:
-        return store.recall(key) if self._settings.cache else None
+        return store.recall(key) if self._settings.cache and not self._settings.trace else None

@@ -51,6 +51,10 @@ class Settings(StepSettings):
     tactics: tuple[str, ...] = ()
     """The project's own closing tactics, to try beside Lean's."""
     avoid_tactics: tuple[str, ...] = ()
+    avoid_rules: tuple[str, ...] = ()
+    """Rules of the search to switch off."""
+    trace: bool = False
+    """`prove` prints what the search tries, and so uses no stored result."""
     cache: bool = True
     """Start from stored results. They are certified again."""
 
@@ -114,4 +118,4 @@ class Settings(StepSettings):
 
     @property
     def policy(self) -> Policy:
-        return Policy(self.allow_native, self.avoid_tactics)
+        return Policy(self.allow_native, self.avoid_tactics, self.avoid_rules)

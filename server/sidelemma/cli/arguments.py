@@ -74,6 +74,7 @@ def parser() -> argparse.ArgumentParser:
     _switch(prove, "--write", "write the proofs into the files")
     _switch(prove, "--diff", "print the diff even with --write")
     _switch(prove, "--allow-conditional", "also use proofs that rest on other sorries")
+    _switch(prove, "--trace", "show each rule that the search tries, its cost and its outcome")
 
     verify = command("verify", "check that AFTER is an honest completion of BEFORE")
     verify.add_argument("paths", nargs="+", type=Path, metavar="AFTER")
@@ -112,6 +113,14 @@ def parser() -> argparse.ArgumentParser:
     measure.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="a file or a folder")
     _switch(measure, "--blank", "take away the proof of each finished theorem in turn, and try it")
     measure.add_argument("--sample", type=_from_one, metavar="N", help="at most N tasks a file")
+    for searching in (prove, measure):
+        searching.add_argument(
+            "--avoid-rule",
+            dest="avoid_rules",
+            action="append",
+            metavar="NAME",
+            help="switch off this rule of the search; may be repeated",
+        )
 
     doctor = command("doctor", "check the set-up, and say how to mend it")
     doctor.add_argument("path", nargs="?", type=Path, default=Path(), metavar="PATH")

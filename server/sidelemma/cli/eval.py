@@ -11,15 +11,23 @@ from sidelemma.api import Models, ModelUnusable, Result, SidelemmaError, Snapsho
 from sidelemma.api.evaluate import evaluate
 from sidelemma.cli.common import models_for, pool_for, print_json, settings_for
 from sidelemma.cli.terminal import Display, write
+from sidelemma.core import events
 from sidelemma.output import files, report
+from sidelemma.output.trace import RuleTally
 
 
-async def _measure(options: Namespace) -> tuple[list[tuple[Path, Result]], dict[Path, str], Models]:
+async def _measure(
+    options: Namespace, tally: RuleTally
+) -> tuple[list[tuple[Path, Result]], dict[Path, str], Models]:
     paths = files.lean_files(options.paths)
     settings = settings_for(paths[0], options)
     results: dict[Path, list[Result]] = {path: [] for path in paths}
     failures: dict[Path, str] = {}
     pending = iter(paths)
+
+    def listen(event: events.Event) -> None:
+        display.listen(event)
+        tally.listen(event)
 
     async def work() -> None:
         for path in pending:
@@ -31,9 +39,11 @@ async def _measure(options: Namespace) -> tuple[list[tuple[Path, Result]], dict[
                     blank=bool(options.blank),
                     sample=options.sample,
                     models=models,
-                    listener=display.listen,
+                    listener=listen,
                 ):
                     results[path].append(result)
+                    if result.status == "proved":
+                        tally.count_proof(path)
                     if options.format == "text":
                         line = f"{report.headline(path, result)} ({result.seconds:.1f} s)"
                         display.write(line, report.STYLES.get(result.status, "red"))
@@ -52,7 +62,7 @@ async def _measure(options: Namespace) -> tuple[list[tuple[Path, Result]], dict[
 
 
 def run(options: Namespace) -> int:
-    entries, failures, models = asyncio.run(_measure(options))
+    entries, failures, models = asyncio.run(_measure(options, tally := RuleTally()))
     results = [result for _, result in entries]
     if not results and not failures:
         remedy = "" if options.blank else " With --blank, finished theorems become tasks."
@@ -65,9 +75,11 @@ def run(options: Namespace) -> int:
             results=[report.result_json(*entry) for entry in entries]
             + [report.failure_json(*failure) for failure in failures.items()],
             summary={"tasks": len(results), "statuses": counts, "median_seconds": median},
+            rules=tally.as_json(),
             **report.usage_json(models),
         )
     elif results:
+        write("\n".join(["", *tally.table()]))
         speed = f"; median {median:g} s for those settled" if times else ""
         write(f"\n{len(results)} tasks: {report.summary(results)}{speed}", "bold")
     return 2 if failures else int(any(result.status != "proved" for result in results))

@@ -1,11 +1,13 @@
 """The entry point: run one command, and turn whatever stops it into a message and an exit code."""
 
+import gc
 import importlib
 import io
 import os
 import signal
 import sys
 from collections.abc import Sequence
+from types import ModuleType
 
 from sidelemma.cli.arguments import parser
 from sidelemma_lean.errors import SidelemmaError
@@ -31,6 +33,16 @@ def _restart_in_utf8() -> None:
         os.execv(sys.executable, [*python, "-m", "sidelemma", *sys.argv[1:]])
 
 
+def _command(name: str) -> ModuleType:
+    """What importing makes lives as long as the process, so the collector need never look at it."""
+    gc.disable()
+    try:
+        return importlib.import_module(f"sidelemma.cli.{name}")
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is None:
         _restart_in_utf8()
@@ -41,7 +53,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is None and options.command not in _SERVERS:
         _unwind_at_signals()
     try:
-        return int(importlib.import_module(f"sidelemma.cli.{options.command}").run(options))
+        return int(_command(options.command).run(options))
     except SidelemmaError as error:
         print(f"sidelemma: {error}", file=sys.stderr)
     except BrokenPipeError:

@@ -36,7 +36,7 @@ async def _prove(paths: Sequence[Path], scope: Sequence[Path], options: Namespac
     )
     journal = StoredJournal(is_read=settings.cache)
     async with contextlib.AsyncExitStack() as stack:
-        display = stack.enter_context(Display())
+        display = stack.enter_context(Display(settings.trace))
 
         def show(path: Path, result: Result) -> None:
             if options.format == "text":

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self, TextIO
 
 from sidelemma.core import events
+from sidelemma.output.trace import trace_lines
 
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID
@@ -33,7 +34,8 @@ def write(text: str, style: str = "", stream: TextIO | None = None) -> None:
 class Display:
     """One live line for each file being worked on. Silent unless standard error is a terminal."""
 
-    def __init__(self) -> None:
+    def __init__(self, traces: bool = False) -> None:
+        self._traces = traces
         self._progress: Progress | None = None
         self._rows: dict[Path, TaskID] = {}
 
@@ -75,6 +77,8 @@ class Display:
             self._progress.start()
 
     def listen(self, event: events.Event) -> None:
+        if self._traces and (lines := "\n".join(trace_lines(event))):
+            self.notice(lines)
         if self._progress is None:
             return
         if event.path not in self._rows:

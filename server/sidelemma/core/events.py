@@ -1,9 +1,10 @@
 """One stream of what a job is doing, for progress displays and logs."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from sidelemma_lean.backend import Tried
 from sidelemma_lean.certify import Certificate
 
 
@@ -30,6 +31,18 @@ class Trying:
 
 
 @dataclass(frozen=True)
+class Searched:
+    """What the search on the current hole has tried since the last such event."""
+
+    path: Path
+    trace: Sequence[Tried]
+    goals: Mapping[int, str]
+    """By number, if the job is traced."""
+    rules: Sequence[str]
+    """Those of the proof that it found, if any."""
+
+
+@dataclass(frozen=True)
 class Logged:
     """Something for the run log: a prompt, a reply or a verdict."""
 
@@ -46,7 +59,7 @@ class Advanced:
     certificate: Certificate
 
 
-Event = Loading | HoleStarted | Trying | Logged | Advanced
+Event = Loading | HoleStarted | Trying | Searched | Logged | Advanced
 Listener = Callable[[Event], None]
 
 

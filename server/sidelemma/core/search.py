@@ -38,8 +38,8 @@ class Job:
     """A conditional proof is known, so only one that rests on no sorry is of use."""
     id: str = field(default_factory=lambda: secrets.token_hex(8))
     graph: Graph = field(default_factory=Graph)
-    closers: tuple[str, ...] = ()
-    """Tactics beyond Lean's own that exist here and suit the goal."""
+    is_traced: bool = False
+    """Someone reads the search's trace, so it names its goals."""
     banned: tuple[str, ...] = ()
     """Tactics that crashed Lean during a search."""
     partial: Partial | None = None
@@ -55,7 +55,9 @@ class Job:
     """Called when the graph has gained a sketch or a proof."""
 
     def _fresh(self, goal: Goal, budget: Budget) -> "Job":
-        return Job(self.backend, goal, self.policy, budget, self.emit, self.tactics, self.taken)
+        job = Job(self.backend, goal, self.policy, budget, self.emit, self.tactics, self.taken)
+        job.is_traced = self.is_traced
+        return job
 
     def on(self, hole: Hole, seconds: float) -> list["Job"]:
         """A fresh job for each goal of a hole. They share the time."""

@@ -12,6 +12,8 @@ from sidelemma_lean.source.draft import name_of
 
 _OUTRIGHT_SHARE = 0.3
 """How much of the time may go into bettering a conditional proof."""
+_CLEANER_SHARE = 0.1
+"""And into finding one that Lean's linters have nothing to say about."""
 
 
 @dataclass(frozen=True)
@@ -29,9 +31,10 @@ async def solve(
 ) -> Proved | Rejection | None:
     """The best proof; else why a candidate was not certified. There is a job for each goal.
 
-    Search ends at a proof that rests on no sorry but those that it may.
+    Search ends at a proof that has no warning, and rests on no sorry but those that it may.
     """
     best: Proved | Rejection | None = None
+    warned: Proved | None = None
     budget = jobs[0].budget
     async with aclosing(_solutions(jobs, rules)) as solutions:
         async for solution in solutions:
@@ -40,13 +43,16 @@ async def solve(
             if isinstance(found, Rejection):
                 best = best or found
             elif all(map(may_rest_on, found.certificate.depends_on)):
-                return found
+                if not found.certificate.warnings or jobs[0].was_automated:
+                    return found
+                warned = warned or found
+                budget.shorten_to(_CLEANER_SHARE * budget.seconds)
             elif not isinstance(best, Proved):
                 best = found
                 budget.shorten_to(_OUTRIGHT_SHARE * budget.seconds)
                 for job in jobs:
                     job.outright = True
-    return best
+    return warned or best
 
 
 async def _solutions(jobs: Sequence[Job], rules: Sequence[Rule]) -> AsyncGenerator[Solution, None]:

@@ -6,7 +6,7 @@ from dataclasses import astuple, dataclass, field
 from functools import cached_property, lru_cache, partial
 
 from sidelemma.api import Edit, Snapshot, Span
-from sidelemma.lsp.scan import holes_in
+from sidelemma_lean.source.lexer import holes_in
 from sidelemma_lean.source.text import follow, narrowed, stretch
 
 

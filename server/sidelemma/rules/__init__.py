@@ -1,13 +1,13 @@
 """Ways to reduce a goal. None of them is trusted: what they find goes to `certify`."""
 
 from sidelemma.core.search import Rule
-from sidelemma.rules.automation import automation, library_search
 from sidelemma.rules.explore import explore
+from sidelemma.rules.library_search import library_search
 from sidelemma.rules.refute import refute
 
-# Each share is of the time that is left. The second `explore` resumes the first.
+# Each share is of the time that is left. Each `explore` resumes the one before.
 DEFAULT_RULES: tuple[Rule, ...] = (
-    automation,
+    explore(share=1.0, is_ladder=True),
     refute(share=0.05, trials=300),
     explore(share=0.3),
     refute(share=0.15, trials=60_000),

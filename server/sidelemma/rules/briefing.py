@@ -6,10 +6,10 @@ from pathlib import Path
 
 from sidelemma.core.search import Job
 from sidelemma.models.protocol import ModelUnusable
-from sidelemma.rules import library_tactics
 from sidelemma.rules.workbench import Review
 from sidelemma_lean.assistance import Command
 from sidelemma_lean.backend import Goal, Hole
+from sidelemma_lean.ladder import single_tactics
 from sidelemma_lean.lake.paths import home_of
 from sidelemma_lean.source.text import Snapshot, Span
 from sidelemma_prompts import PromptError, clipped, render
@@ -19,6 +19,15 @@ _ROOM = {"scope": 2_000, "definition": 9_000, "other": 4_000}
 _LONGEST_COMMAND = 2_500
 _ELISION = "-- …\n"
 _MARK = " /- ← this one -/"
+_ALWAYS_THERE = (
+    "rfl",
+    "assumption",
+    "decide",
+    "contradiction",
+    "simp",
+    "simp_all",
+    "decreasing_tactic",
+)
 _CORE_TACTICS = ("grind", "omega", "fun_induction", "bv_omega", "ac_rfl")
 _OTHER_TACTICS = ("by_contra", "push_neg", "use", "set", "ring_nf", "interval_cases", "simp_rw")
 _SAMPLES = {
@@ -65,9 +74,9 @@ async def briefing(job: Job) -> str:
     with job.budget.paused():
         await backend.load_premises(hole.snapshot)
     setting = await backend.setting(job.goal)
-    known = [name for name in library_tactics.KNOWN if name.isidentifier()]
+    known = [name for name in single_tactics() if name.isidentifier() and name not in _ALWAYS_THERE]
     names = [*job.tactics, *_CORE_TACTICS, *known, *_OTHER_TACTICS]
-    samples = {_SAMPLES.get(name, name): name for name in names if name != "decreasing_tactic"}
+    samples = {_SAMPLES.get(name, name): name for name in names}
     goals = [await backend.describe(Goal(hole, i), list(samples)) for i in range(hole.goals)]
     file = abridged(hole.snapshot, setting.commands, hole.command.start) + _declaration(hole)
     path = hole.snapshot.path

@@ -1,6 +1,5 @@
 """Formalize and solve this problem: from a selected comment to a new Lean file beside this one."""
 
-import re
 from collections.abc import Iterator
 
 from sidelemma import api
@@ -8,10 +7,8 @@ from sidelemma.api import Span
 from sidelemma.lsp.actions.action import Action, Offer
 from sidelemma.lsp.document import Document
 from sidelemma.lsp.job import Job
-from sidelemma.lsp.scan import is_in_comment
+from sidelemma.lsp.scan import is_in_comment, only_comments
 from sidelemma.output.solutions import caveat, free_path
-
-_MARKS = re.compile(r"(?m)^[ \t]*(?:--|/-[-!]?) ?|-/|\r")
 
 
 def _offers(document: Document, selection: Span) -> Iterator[Offer]:
@@ -20,7 +17,8 @@ def _offers(document: Document, selection: Span) -> Iterator[Offer]:
 
 
 async def _run(job: Job, selection: Span) -> None:
-    problem = _MARKS.sub("", job.document.current.snapshot[selection]).strip()
+    words = only_comments(job.document.current.snapshot.text, selection)
+    problem = "\n".join(line.strip() for line in words.splitlines()).strip()
     if not (problem and job.models):
         job.editor.tell("Select the text of a problem first.")
         return

@@ -17,6 +17,7 @@ from sidelemma.reasoning.steps.results import State, Step
 from sidelemma.rules import DEFAULT_RULES
 from sidelemma.rules.briefing import prompt
 from sidelemma_lean.backend import Goal
+from sidelemma_lean.ladder import single_tactics
 from sidelemma_lean.source.text import Snapshot
 
 _NEGATION = "\ntheorem negation : ¬ type_of% @problem := by\n  sorry\n"
@@ -128,7 +129,7 @@ class StepCheck:
             found = await solve([prover], plan.provers)
         if not (isinstance(found, Proved) and _is_outright(found)):
             return "unproved", prover.setback or "neither it nor its negation was proved"
-        if claim != "False" and await self._proves_anything(statement, found, search.closers):
+        if claim != "False" and await self._proves_anything(statement, found):
             return "unproved", "its premises contradict each other"
         return "proved", ""
 
@@ -148,13 +149,12 @@ class StepCheck:
         job.guidance = self._read.step.text
         return job
 
-    async def _proves_anything(
-        self, statement: Statement, proof: Proved, closers: Sequence[str]
-    ) -> bool:
+    async def _proves_anything(self, statement: Statement, proof: Proved) -> bool:
         """The guards have looked for a contradiction already, but a prover may know more."""
         (job,) = self._job.on(statement.hole, self._plan.seconds)
         scripts = [f"exfalso\n{proof.script}"]
-        scripts += [f"intros\nexfalso\n{tactic}" for tactic in (proof.script, *closers)]
+        tactics = (proof.script, *single_tactics(), *job.tactics)
+        scripts += [f"intros\nexfalso\n{tactic}" for tactic in tactics]
         return any([await job.closes(script) for script in scripts])
 
 

@@ -1,4 +1,4 @@
-import Sidelemma.Audit
+import Sidelemma.Certify.Audit
 
 /-!
 What is wrong with a proposed proof that may still have holes, and which edit would turn each
@@ -9,13 +9,12 @@ open Lean Elab
 namespace Sidelemma
 
 structure Mend where
-  start : Position
-  stop : Position
+  span : Stretch
   text : String
   deriving ToJson
 
 structure Problem where
-  position : Position
+  offset : Offset
   text : String
   isSyntax : Bool := false
   /-- The proof state at the step that failed. -/
@@ -66,9 +65,9 @@ private def holesFor (count column : Nat) : String :=
 private def diagnose (parsed : Parsed) (trees : Array InfoTree) (offset : Nat) (text : String)
     (isUnfinished := false) : IO Problem := do
   let position (offset : Nat) := parsed.input.fileMap.toPosition ⟨offset⟩
-  let problem : Problem := { position := position offset, text }
+  let problem : Problem := { offset := ⟨position offset⟩, text }
   let mended (start stop : Nat) (text : String) : Problem :=
-    { problem with mend := some ⟨position start, position stop, text⟩ }
+    { problem with mend := some ⟨⟨position start, position stop⟩, text⟩ }
   if isUnfinished then
     let some steps := unfinishedBlock? parsed.stx offset | return problem
     let (some first, some last) := (steps[0]?, steps.back?) | return problem
@@ -93,8 +92,8 @@ def problemsOf (step : Step) (errors : Array Message) : IO (Array Problem) :=
 
 private def unreadable (parsed : Parsed) (errors : Array Message) (text : String) : IO Problem := do
   let some error := errors[0]?
-    | return { position := parsed.input.fileMap.toPosition ⟨parsed.span.start⟩, text }
-  return { position := error.pos, text := ← error.data.toString, isSyntax := true }
+    | return { offset := ⟨parsed.input.fileMap.toPosition ⟨parsed.span.start⟩⟩, text }
+  return { offset := ⟨error.pos⟩, text := ← error.data.toString, isSyntax := true }
 
 private def refused? (parsed : Parsed) (objection? : Option (Syntax × String)) :
     IO (Option Problem) := do

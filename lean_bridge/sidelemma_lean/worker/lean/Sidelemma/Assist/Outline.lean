@@ -1,4 +1,4 @@
-import Sidelemma.Document
+import Sidelemma.Document.Steps
 
 /-! The declarations in text that someone proposes. It is only parsed, and may be ill-formed. -/
 open Lean

@@ -1,7 +1,7 @@
 import Sidelemma.Assist.Draft
 import Sidelemma.Assist.Lookup
 import Sidelemma.Assist.Outline
-import Sidelemma.Requests
+import Sidelemma.Server.Requests
 
 /-! The requests that serve whoever writes proofs as text: a model, or a client of the tools. -/
 open Lean Elab Meta
@@ -39,14 +39,13 @@ private def setting (request : Json) : SessionM Json := do
   let (index, _) ← stepAtHole request
   let document ← current
   let steps := document.steps.take index
-  let position (offset : Nat) := document.input.fileMap.toPosition ⟨offset⟩
   onGoal request fun _ goal => do
     let env ← getEnv
     let terms ← goalTerms goal
     let own ← ownConstants terms 60
     let mentioned := (own.filter (!env.isImportedConst ·)).filterMap (declaringStep? steps)
     let commands := steps.mapIdx fun number step => json% {
-      start: $(position step.span.start), stop: $(position step.span.stop),
+      span: $(step.span.stretch document.input),
       bearing: $(bearing step (mentioned.contains number)) }
     -- Everyone knows what Lean's prelude defines.
     let isNews (name : Name) := (env.getModuleIdxFor? name).any fun module =>

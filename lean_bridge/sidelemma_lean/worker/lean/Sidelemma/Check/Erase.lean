@@ -1,4 +1,4 @@
-import Sidelemma.Compat
+import Sidelemma.Compat.Frontend
 
 /-!
 A term without what does not bear on its meaning: proofs, and the lines that it was written on.

@@ -1,7 +1,7 @@
 import Sidelemma.Check.Flaws
 import Sidelemma.Check.Meaning
 import Sidelemma.Check.Replay
-import Sidelemma.Requests
+import Sidelemma.Server.Requests
 
 /-! The requests behind `sidelemma check`. -/
 open Lean

@@ -1,4 +1,4 @@
-import Sidelemma.Verify
+import Sidelemma.Certify.Verify
 
 /-!
 A file's constants and their places, on disk: as Lake built them, or as we elaborated them.

@@ -45,7 +45,8 @@ namespace World
 def find? (world : World) (name : Name) : Option ConstantInfo :=
   world.own[name]?.map (·.info) <|> world.libraries.toKernelEnv.find? name
 
-private def aliasOf (source : Nat) (name : Name) : Name := (Name.num `_source source).appendCore name
+private def aliasOf (source : Nat) (name : Name) : Name :=
+  (Name.num `_source source).appendCore name
 
 /-- What `name` means in a source that has been added. -/
 def resolve (world : World) (source : Nat) (name : Name) : Name :=

@@ -12,8 +12,7 @@ namespace Sidelemma
 
 structure Claimed where
   /-- The text that makes the claim. -/
-  start : Position
-  stop : Position
+  span : Stretch
   /-- Leaves a hole whose goal is the claim. -/
   hole : Mend
   deriving ToJson
@@ -68,8 +67,7 @@ private partial def blocksAt (stx : Syntax) (offset : Nat) : Array (Array Syntax
 def claimsAround (parsed : Parsed) (offset : Nat) : Array Claimed :=
   let position (offset : Nat) := parsed.input.fileMap.toPosition ⟨offset⟩
   let claim (text hole : Span) (filler : String) : Nat × Claimed :=
-    (text.start, ⟨position text.start, position text.stop,
-      ⟨position hole.start, position hole.stop, filler⟩⟩)
+    (text.start, ⟨text.stretch parsed.input, ⟨hole.stretch parsed.input, filler⟩⟩)
   let stated := (around parsed.stx offset).map fun (text, proof) => claim text proof "sorry"
   let chosen := (blocksAt parsed.stx offset).flatMap fun steps => steps.filterMap fun step => do
     let (span, first, last) := (← spanOf? step, ← spanOf? steps[0]!, ← steps.back?.bind spanOf?)

@@ -1,5 +1,5 @@
-import Sidelemma.Audit
-import Sidelemma.Holes
+import Sidelemma.Certify.Audit
+import Sidelemma.Document.Holes
 
 /-! The evidence for a repair: a declaration that had an error, rewritten so that it has none. -/
 open Lean Elab

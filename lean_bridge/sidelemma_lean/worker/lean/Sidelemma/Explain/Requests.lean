@@ -1,7 +1,7 @@
 import Sidelemma.Explain.Claims
 import Sidelemma.Explain.Repair
 import Sidelemma.Explain.Rescue
-import Sidelemma.Requests
+import Sidelemma.Server.Requests
 
 /-! The requests about a file's errors. -/
 open Lean Elab Meta
@@ -20,29 +20,29 @@ private def problemJson (step : Step) (error : Message) (problem : Problem) : Js
   let offsetOf (place : Position) := (step.input.fileMap.ofPosition place).byteIdx
   let isSyntax := step.syntaxErrors.any (·.pos == error.pos)
   let inside := match problem.mend, error.data.hasTag (· == `Tactic.unsolvedGoals) with
-    | some mend, true => offsetOf mend.start - 1
+    | some mend, true => offsetOf mend.span.start - 1
     | _, _ => offsetOf error.pos
-  json% {
-    problem: $({ problem with isSyntax }), stop: $(error.endPos.getD error.pos),
+  (toJson { problem with isSyntax }).mergeObj <| json% {
+    stop: $(Offset.mk (error.endPos.getD error.pos)),
     claims: $(if isSyntax then #[] else claimsAround step.toParsed inside) }
 
 /-- After a syntax error, Lean reads the rest of a declaration as commands of its own. -/
 private def faultJson (policy : Policy) (steps : Array Step) (first : Step) : IO Json := do
   let last := steps.back?.getD first
   let stop := (parseCommand last.input last.next last.after).start
-  let position (offset : Nat) := first.input.fileMap.toPosition ⟨offset⟩
-  let problems ← steps.flatMapM fun step => do
+  let found ← steps.flatMapM fun step => do
     return (step.errors.zip (← problemsOf step step.errors)).map fun (error, problem) =>
-      problemJson step error problem
+      (problem.offset.before, problemJson step error problem)
+  let problems := (found.insertionSort (·.1.lt ·.1)).map (·.2)
   let id? := first.stx.find? (·.isOfKind ``Parser.Command.declId)
   let scope := first.before.scopes.head!.currNamespace
   let has (word : String) := (first.stx.find? (·.isToken word)).isSome
   let value? := (first.stx.find? (valueKinds.contains ·.getKind)).bind (·.getPos?)
   return json% {
-    start: $(position first.start), stop: $(position (max stop last.span.stop)),
-    name: $((id?.map fun id => toString (scope ++ id[0].getId)).getD ""),
+    span: $(Span.stretch ⟨first.start, max stop last.span.stop⟩ first.input),
+    declaration: $((id?.map fun id => toString (scope ++ id[0].getId)).getD ""),
     isTheorem: $(["theorem", "lemma", "example"].any has && !has "mutual"),
-    value: $(value?.map (position ·.byteIdx)), problems: $problems,
+    value: $(value?.map (Offset.mk <| first.input.fileMap.toPosition ·)), problems: $problems,
     refused: $(refusedIn policy steps) }
 
 /--

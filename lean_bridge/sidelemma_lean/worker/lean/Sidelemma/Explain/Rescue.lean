@@ -1,4 +1,4 @@
-import Sidelemma.Refute
+import Sidelemma.Refute.Negation
 
 /-! A simple hypothesis under which a false claim passes its tests. It is only a suggestion. -/
 open Lean Meta

@@ -1,23 +1,16 @@
-import Sidelemma.Footing
-import Sidelemma.Search.Generalise
+import Sidelemma.Discover.Generalise
 import Sidelemma.Search.Index
-import Sidelemma.Test.Assumptions
+import Sidelemma.Search.Move
 
 /-!
 The AND-OR graph of one search.
 
 A node is a goal with no metavariable in it, so it is plain data: goals are solved independently,
-and equal ones are one node. Effort is counted in heartbeats and not in seconds, so the same goal
-gets the same proof on a slow machine as on a fast one.
+and equal ones are one node.
 -/
 open Lean Elab Meta
 
 namespace Sidelemma.Search
-
-/-- Ten thousand heartbeats, which is about a millisecond. -/
-abbrev Ticks := Nat
-
-def ticks : BaseIO Ticks := return (← IO.getNumHeartbeats) / 10000
 
 structure Goal where
   lctx : LocalContext
@@ -27,64 +20,65 @@ structure Goal where
   within : List Nat := []
   deriving Inhabited
 
-/-- Families of moves that are costly to list, and so are listed only when their turn comes. -/
-inductive Stage where
-  | structural | premises | conjectures (depth : Nat) | laws
-  | instances | generalisation | witnesses
-  deriving Repr
-
-structure Try where
-  call : Call
-  limit : Ticks := 60
-  /-- How much more than its share of effort the result must do without; 1 is the most favoured. -/
-  weight : Float := 1
-  /-- It counts only if it closes the goal. -/
-  mustClose : Bool := false
-  /-- It can turn a true goal into a false one, so what it leaves is tested. -/
-  isRisky : Bool := false
-  /-- It loses nothing, so once it works the goal's other moves can wait. -/
-  supersedes : Bool := false
-  isInduction : Bool := false
-  /-- Tried instead, if this one fails. -/
-  otherwise : List Call := []
+/-- A move, with the numbers that the schedule gave it. -/
+structure Try extends Move where
+  rule : String
+  inPhase : Phase
+  limit : Ticks
+  weight : Float
+  deriving Inhabited
 
 inductive Action where
-  | tactic (attempt : Try)
-  /-- `grind` with these too, once they are known to suit it. -/
-  | grindWith (names : Array String)
-  | stage (stage : Stage)
+  /-- Have the rule with this index list its moves. Listing can be costly, so it waits its turn. -/
+  | ask (rule : Nat)
+  | make (move : Try)
 
-/-- A move is made once its node, and each live expansion of it, has had about `due` effort. -/
-structure Move where
+def Action.rule? : Action → Option Nat
+  | .ask rule => some rule
+  | .make _ => none
+
+/-- An action is taken once its node, and each live expansion of it, has had about `due` effort. -/
+structure Planned where
   due : Float
   action : Action
 
 structure Expansion where
-  call : Call
-  children : Array (Label × Nat)
+  move : Try
+  children : Array (Label × Nat) := #[]
   /-- The nodes of the conjectures that it assumes. -/
-  assumes : Array Nat
-  weight : Float
+  assumes : Array Nat := #[]
   spent : Ticks := 0
   deriving Inhabited
+
+/-- For a goal that is taken as solved, since a lemma states it. -/
+def Expansion.citing (call : Call) : Expansion :=
+  { move := { call, rule := "", inPhase := .closer, limit := 0, weight := 1 } }
 
 def Expansion.needs (expansion : Expansion) : Array Nat :=
   expansion.children.map (·.2) ++ expansion.assumes
 
+/-- The definitions and proved lemmas that bear on a goal, for tactics that take a list. -/
+structure Kit where
+  /-- Those that can be used from left to right without looping. -/
+  rewrites : Array String
+  facts : Array String
+
 structure Node where
   goal : Goal
-  moves : List Move := []
+  /-- Known once the node has had its first turn. -/
+  info : Option GoalInfo := none
+  kit : Option Kit := none
+  /-- Soonest first. -/
+  agenda : List Planned := []
   expansions : Array Expansion := #[]
   winner : Option Expansion := none
   isDead : Bool := false
-  isStarted : Bool := false
-  /-- `simp_all` made this goal, or would only undo the step that did. -/
   isSimplified : Bool := false
   inductions : Nat := 0
   spent : Ticks := 0
-  /-- How many lemmas had been proved when closing tactics were last planned. -/
+  /-- How many lemmas had been proved at its last turn. -/
   lemmasSeen : Nat := 0
-  tried : Array String := #[]
+  tried : Array Try := #[]
   deriving Inhabited
 
 /-- A conjecture. It is an axiom in the search's environment, and a node to be proved. -/
@@ -106,23 +100,42 @@ structure Lemma where
   demand : Nat := 0
   deriving Inhabited
 
+inductive Outcome where
+  | listed | closed | progress | failed | outOfEffort | leftFalseGoal | nothingNew
+  deriving ToJson, BEq
+
+/-- One line of the trace. -/
+structure Event where
+  goal : Nat
+  rule : String
+  /-- Empty where the rule only listed its moves. -/
+  tactic : String
+  seconds : Float
+  outcome : Outcome
+  subgoals : Array Nat := #[]
+  deriving ToJson
+
 structure Context where
   policy : Policy
-  /-- The project's own closing tactics. -/
-  closers : Array String
+  /-- Tactics that close routine goals from a list of lemmas, the lightest first. -/
+  finishers : Array Call
+  /-- The time for the whole search. -/
+  seconds : Float
+  heartbeatsPerTick : Nat
   /-- Refuse whatever rests on a `sorry`. -/
-  outright : Bool
-  /-- Tactics that have brought the process down. -/
-  banned : Array String
-  walk : Walk
-  index : Nat
+  outright : Bool := false
+  /-- It is told of each tactic before that runs, and may refuse it by throwing. -/
+  announce : String → IO Unit := fun _ => pure ()
+  /-- The sorried declarations beneath a constant. -/
+  sorriesUnder : Name → IO (Array Name) := fun _ => pure #[]
+  isRefuted : Name → IO Bool := fun _ => pure false
   /-- The environment at the hole, and the scope in which new lemmas will stand. -/
   env : Environment
   outer : Command.Scope
   /-- Lines such as `open Foo in`, which each new lemma needs as the hole's own declaration does. -/
-  prefixes : Array String
+  prefixes : Array String := #[]
   /-- No new name may occur in this text. -/
-  reserved : String
+  reserved : String := ""
   explorer : Explorer
   /-- On the monotonic clock. No tactic runs past it. -/
   deadline : Nat := 0
@@ -138,15 +151,23 @@ structure State where
   waited : Ticks := 0
   /-- The goal itself is no lemma. -/
   rootKey : Expr := default
+  restatements : Std.HashSet Expr := {}
   vocabulary : Array Symbol := #[]
   laws : Std.HashMap Expr (Array (String × Expr)) := {}
   locals : Option (Array (Name × Array Name)) := none
-  suitsGrind : Std.HashMap String Bool := {}
+  /-- Whether a tactic takes a lemma, by their names. -/
+  accepted : Std.HashMap (String × String) Bool := {}
+  /-- How often each rewriting tactic has used up its effort. -/
+  looped : Std.HashMap String Nat := {}
   needsIndex : Bool := false
-  /-- Nanoseconds for each kind of move, for the outline. -/
-  costs : Std.HashMap String Nat := {}
+  /-- The tick at which tidying stops looking for shorter proofs. -/
+  shortenUntil : Ticks := 0
+  /-- Since the driver last asked. -/
+  trace : Array Event := #[]
 
 abbrev SearchM := ReaderT Context (StateRefT State TermElabM)
+
+def ticks : SearchM Ticks := return (← IO.getNumHeartbeats) / (← read).heartbeatsPerTick
 
 def effort : SearchM Ticks := return (← ticks) + (← get).waited
 
@@ -155,9 +176,28 @@ def node (id : Nat) : SearchM Node := return (← get).nodes[id]!
 def modifyNode (id : Nat) (change : Node → Node) : SearchM Unit :=
   modify fun state => { state with nodes := state.nodes.modify id change }
 
-def plan (id : Nat) (moves : Array Move) : SearchM Unit :=
+def plan (id : Nat) (actions : Array Planned) : SearchM Unit :=
   modifyNode id fun node =>
-    { node with moves := (node.moves ++ moves.toList).mergeSort (·.due ≤ ·.due) }
+    { node with agenda := (node.agenda ++ actions.toList).mergeSort (·.due ≤ ·.due) }
+
+/-- The first few of these candidates, and more of them in a search that has more time. -/
+def best (breadth : Breadth) (candidates : Array α) : SearchM (Array α) :=
+  return candidates.take (Schedule.count breadth (← read).seconds)
+
+/-- Adds `action` to the trace. It gives its outcome and the subgoals that it made. -/
+def traced (goal : Nat) (rule tactic : String) (action : SearchM (Outcome × Array Nat)) :
+    SearchM Outcome := do
+  let start ← IO.monoNanosNow
+  let (outcome, subgoals) ← action
+  let seconds := ((← IO.monoNanosNow) - start).toFloat / 1e9
+  modify fun state =>
+    { state with trace := state.trace.push { goal, rule, tactic, seconds, outcome, subgoals } }
+  return outcome
+
+/-- Tidying has effort left for a shorter proof, and time to finish the one that it has. -/
+def mayShorten : SearchM Bool :=
+  return (← ticks) < (← get).shortenUntil &&
+    (← IO.monoMsNow) + Schedule.finishingMs < (← read).deadline
 
 def inOuterScope (action : SearchM α) : SearchM α := do
   let outer := (← read).outer
@@ -173,9 +213,10 @@ def Goal.enter (goal : Goal) (action : MVarId → SearchM α) : SearchM α := do
 
 /-- Runs `action` for at most `limit`; on failure, nothing that it did in Lean remains. -/
 def bounded (limit : Ticks) (action : SearchM α) : SearchM (Option α) := do
-  let ms := min ((← read).deadline - (← IO.monoMsNow)) (1000 + 10 * limit)
+  let heartbeats := limit * (← read).heartbeatsPerTick
+  let ms := min ((← read).deadline - (← IO.monoMsNow)) (Schedule.msFor heartbeats)
   fun context state =>
-    return (← limited { ms, heartbeats := 10 * limit } (action context state)).toOption
+    return (← limited { ms, heartbeats := heartbeats / 1000 } (action context state)).toOption
 
 def Goal.of (goal : MVarId) (within : List Nat) : MetaM Goal := do
   instantiateMVarDeclMVars goal
@@ -199,10 +240,10 @@ def addNode (fresh : Node) : SearchM Nat := do
 
 /-- It rests on a sorry that may not be used: one that is false, or any if a proof is known. -/
 def isOffLimits (name : Name) : SearchM Bool := do
-  let { walk, index, env, outright, .. } ← read
+  let { env, outright, sorriesUnder, isRefuted, .. } ← read
   unless env.contains name && isUsersOwn env name do
     unless outright && env.contains name do return false
-  (← walk.ofAll index env #[name]).sorries.anyM fun open_ => pure outright <||> isRefuted env open_
+  (← sorriesUnder name).anyM fun open_ => pure outright <||> isRefuted open_
 
 /-- The constants of a proof, finished or not, looking inside the auxiliary lemmas that it made. -/
 partial def constantsUsed (proof : Expr) : SearchM NameSet := do

@@ -1,4 +1,5 @@
-import Sidelemma.Facts
+import Sidelemma.Goal.Facts
+import Sidelemma.Search.Schedule
 
 /-!
 Premise selection: which known theorems look most like a goal.
@@ -40,7 +41,8 @@ def isPremise (env : Environment) (info : ConstantInfo) : Bool :=
     env.isImportedConst info.name &&
       (isPrivateName info.name || name.components.contains `Internal && name.getRoot != `Std)
   -- A `module` sees imported theorems as axioms.
-  (info matches .thmInfo _ | .axiomInfo _) && !isInternal && !Linter.isDeprecated env info.name
+  (info matches .thmInfo _ | .axiomInfo _) && !isInternal && !isInstanceCore env info.name &&
+    !Linter.isDeprecated env info.name
 
 def Index.build (env : Environment) : Index := Id.run do
   let mut theorems := #[]
@@ -84,9 +86,9 @@ def rankPremises (index : Index) (locals : Array (Name × Array Name)) (terms : 
     (background : Array Name) (count : Nat) : MetaM (Array Name) := do
   let env ← getEnv
   let mut relevance : Std.HashMap Name Float := {}
-  for symbol in background do relevance := relevance.insert symbol 0.3
+  for symbol in background do relevance := relevance.insert symbol Schedule.inDefinition
   for term in terms.extract 1 do
-    for symbol in symbolsOf env term do relevance := relevance.insert symbol 0.8
+    for symbol in symbolsOf env term do relevance := relevance.insert symbol Schedule.inHypothesis
   for symbol in symbolsOf env terms[0]! do relevance := relevance.insert symbol 1
   let total := (index.theorems.size + 1000).toFloat
   let score (bonus : Float) (symbols : Array Name) : Float := Id.run do
@@ -96,15 +98,17 @@ def rankPremises (index : Index) (locals : Array (Name × Array Name)) (terms : 
       match relevance[symbol]? with
       | some weight => shared := shared + weight * rarity
       | none => foreign := foreign + rarity
-    return if shared == 0 then -1000 else shared - 0.7 * foreign + bonus
-  let mut scored := locals.map fun (name, symbols) => (name, score 3 symbols)
+    return if shared == 0 then -1000 else shared - Schedule.foreignSymbol * foreign + bonus
+  let mut scored := locals.map fun (name, symbols) => (name, score Schedule.inSameFile symbols)
   let mut seen : Std.HashSet Nat := {}
   for (symbol, _) in relevance do
     for number in index.filed.getD symbol #[] do
       if seen.contains number then continue
       seen := seen.insert number
       let (name, symbols) := index.theorems[number]!
-      scored := scored.push (name, score (if isUsersOwn env name then 2 else 0) symbols)
-  return (scored.filter (·.2 > -5)).qsort (·.2 > ·.2) |>.take count |>.map (·.1)
+      let bonus := if isUsersOwn env name then Schedule.inSameProject else 0
+      scored := scored.push (name, score bonus symbols)
+  let relevant := scored.filter (·.2 > Schedule.leastRelevance)
+  return relevant.qsort (·.2 > ·.2) |>.take count |>.map (·.1)
 
 end Sidelemma.Search

@@ -1,6 +1,7 @@
-import Sidelemma.Printing
-import Sidelemma.Search.Graph
-import Sidelemma.Search.Naming
+import Sidelemma.Discover.Naming
+import Sidelemma.Goal.Printing
+import Sidelemma.Search.Attempt
+import Sidelemma.Search.Rule
 
 /-!
 Turning a conjecture into a named lemma: a statement to print, an axiom to use, a node to prove.
@@ -82,14 +83,10 @@ private def implies (constant : Name) (statement : Expr) : MetaM Bool := without
       unknowns.allM fun unknown =>
         unknown.mvarId!.isAssigned <||> withReducible unknown.mvarId!.assumptionCore
 
-def localsOf : SearchM (Array (Name × Array Name)) := do
-  let locals ← (← get).locals.getDM (withEnv (← read).env localPremises)
-  modify ({ · with locals })
-  return locals
-
 /-- A theorem of the user's that says it already, so that it need not be proved again. -/
 private def theoremFor? (statement : Expr) : SearchM (Option Name) := do
-  let likely ← rankPremises ((← libraryIndex.get).getD {}) (← localsOf) #[statement] #[] 12
+  let likely ← rankPremises ((← libraryIndex.get).getD {}) (← localsOf) #[statement] #[]
+    (Schedule.count .many (← read).seconds)
   likely.findM? fun name =>
     implies name statement <&&> return !(← isOffLimits name)
 
@@ -128,6 +125,19 @@ private def goalOf (statement : Expr) (parameters : Array Expr) (within : List N
     forallTelescope (← instantiateForall statement parameters) fun _ claim =>
       return { lctx := ← getLCtx, instances := ← getLocalInstances, type := claim, within }
 
+/-- Each follows from the other by logic alone, with nothing known of the user's definitions. -/
+private def restatesRoot (statement : Expr) : SearchM Bool := do
+  let (root, env) := ((← node 0).goal.closed, ← getEnv)
+  let own (term : Expr) := (symbolsOf env term).filter fun name =>
+    isUsersOwn env name && !env.isConstructor name
+  unless (own root).all (own statement).contains && (own statement).all (own root).contains do
+    return false
+  let follows (premise claim : Expr) : SearchM Bool := do
+    let goal : Goal := { lctx := {}, instances := #[], type := ← mkArrow premise claim }
+    (← read).finishers.anyM fun call =>
+      return (← runOn goal s!"intros\n{call.text}" Cost.instant.ticks).any (·.children.isEmpty)
+  follows root statement <&&> follows statement root
+
 /--
 The lemma for `conjecture`, a statement in the context of a goal that lies `within` other lemmas.
 There is none if it restates what is being proved.
@@ -136,7 +146,8 @@ def lemmaFor? (conjecture : Expr) (within : List Nat) (name? : Option String := 
     SearchM (Option Lemma) := do
   let closed ← instantiateMVars (← closeOverParameters conjecture)
   let key ← statementKey closed
-  if key == (← get).rootKey || closed.hasMVar || closed.hasFVar then return none
+  if key == (← get).rootKey || (← get).restatements.contains key then return none
+  if closed.hasMVar || closed.hasFVar then return none
   if let some known ← (← get).lemmas.findIdxM? fun one => pure (one.key == key) <||>
       pure (one.rewrites && one.symbols.all closed.getUsedConstants.contains) <&&>
         implies one.constant closed then
@@ -144,6 +155,9 @@ def lemmaFor? (conjecture : Expr) (within : List Nat) (name? : Option String := 
     return if within.contains known || (← node found.node).isDead then none else some found
   let plain ← withLCtx {} #[] (withPlainBinders closed)
   let known? ← theoremFor? plain
+  if ← pure known?.isNone <&&> restatesRoot plain then
+    modify fun state => { state with restatements := state.restatements.insert key }
+    return none
   let some (name, constant, signature) ← (match known? with
       | some known => return some (← inOuterScope (shortName known), known, none)
       | none => do declare? plain (← name?.getDM (suggestName conjecture)))
@@ -156,8 +170,7 @@ def lemmaFor? (conjecture : Expr) (within : List Nat) (name? : Option String := 
   let size ← withLCtx goal.lctx goal.instances do
     return ((← subterms goal.type).filter (·.isApp)).size +
       (← (← hypotheses).filterM (isProp ·.type)).size + 1
-  let citation := known?.map fun _ =>
-    ({ call := s!"apply {name}", children := #[], assumes := #[], weight := 1 } : Expansion)
+  let citation := known?.map fun _ => Expansion.citing s!"apply {name}"
   let node ← addNode { goal, winner := citation }
   let new : Lemma := { name, constant, signature, key, node, rewrites, symbols, size }
   modify fun state => { state with

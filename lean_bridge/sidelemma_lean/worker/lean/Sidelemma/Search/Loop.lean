@@ -1,50 +1,53 @@
-import Sidelemma.Search.Attempt
-import Sidelemma.Search.Instances
-import Sidelemma.Search.Knowledge
-import Sidelemma.Search.Structural
+import Sidelemma.Search.Lemmas
 
 /-!
 Best-first search with fair shares.
 
-Each round walks down from the root and makes one move. At a goal it goes to whichever is least
-overdrawn: an expansion, by the effort that it has had times its weight, or the next untried move.
-Among an expansion's goals it goes to the one that has had least. So no line can starve another,
-and the search can stop and resume after any round.
+Each round walks down from the root and takes one action. At a goal it goes to whichever is least
+overdrawn: an expansion, or the next action on the goal's agenda. Among an expansion's goals it goes
+to the one that has had least. So no line can starve another, and the search can stop and resume
+after any round.
 -/
 open Lean Elab Meta
 
 namespace Sidelemma.Search
 
-private def list (id : Nat) (moves : MVarId → SearchM (Array Move)) (limit : Ticks := 3000) :
-    SearchM Unit := do
+variable (rules : Array Rule)
+
+def infoOf (id : Nat) : SearchM GoalInfo := do
+  let current ← node id
+  current.info.getDM (current.goal.enter (GoalInfo.of id))
+
+/-- The rule's moves on the node, each with the effort at which it falls due. -/
+def movesOf (id : Nat) (rule : Rule) : SearchM (Array (Float × Try)) := do
+  let (info, lemmas) := (← infoOf id, (← get).lemmas)
+  let moves? ← (← node id).goal.enter fun goal =>
+    bounded Schedule.listing (rule.moves { info with id := goal })
   -- If listing fails, the axioms of its conjectures are undone, so they are forgotten too.
-  let lemmas := (← get).lemmas
-  match ← (← node id).goal.enter fun goal => bounded limit (moves goal) with
-  | some moves => plan id moves
-  | none => modify ({ · with lemmas })
+  if moves?.isNone then modify ({ · with lemmas })
+  return (moves?.getD #[]).map (rule.schedule info)
+
+/-- What becomes of a goal's other actions once `move` has normalised it. -/
+private def postponed (move : Try) (inductions : Nat) (other : Planned) : Option Planned := do
+  guard (move.kind == .simplify)
+  let isCloser ← match other.action with
+    | .make _ => some true
+    | .ask index => if rules[index]!.wantsSimplified then none else rules[index]!.phase == .closer
+  return { other with
+    due := if isCloser then Schedule.closerPostponed other.due
+      else Schedule.stepPostponed other.due inductions }
 
 private def perform (id : Nat) : Action → SearchM Unit
-  | .tactic move => discard (attempt id move)
-  | .grindWith names => list id fun goal => return #[closer 0 (← (← kitFor goal).grind names) 80]
-  | .stage .structural => list id (structuralMoves id)
-  | .stage .premises => list id premiseMoves
-  | .stage (.conjectures depth) => list id (conjectureMoves id · depth)
-  | .stage .instances => list id instanceMoves
-  | .stage .laws => list id (lawMoves id)
-  | .stage .generalisation => list id (generalisationMoves id)
-  | .stage .witnesses => list id witnessMoves
-
-private def kindOf : Action → String
-  | .tactic move => (wordsOf move.call.head).headD ""
-  | .grindWith _ => "probing"
-  | .stage which => ((reprStr which).splitOn ".").getLastD ""
-
-private def timed (kind : String) (action : SearchM Unit) : SearchM Unit := do
-  let start ← IO.monoNanosNow
-  action
-  let cost := (← IO.monoNanosNow) - start
-  modify fun state =>
-    { state with costs := state.costs.insert kind (state.costs.getD kind 0 + cost) }
+  | .ask index => discard <| traced id rules[index]!.name "" do
+    plan id ((← movesOf id rules[index]!).map fun (due, move) => { due, action := .make move })
+    return (.listed, #[])
+  | .make move => do
+    -- Even a move that fails at once uses up a little of its line's share.
+    modify fun state => { state with waited := state.waited + 1 }
+    if (← attempt id move) && move.inPhase == .normalise then
+      let { agenda, inductions, .. } ← node id
+      modifyNode id ({ · with agenda := [] })
+      plan id (agenda.filterMap (postponed rules move inductions)).toArray
 
 /-- Marks the node solved or dead if it now is, and says whether it is either. -/
 private def settleNode (id : Nat) : SearchM Bool := do
@@ -52,72 +55,71 @@ private def settleNode (id : Nat) : SearchM Bool := do
   let current := nodes[id]!
   if current.winner.isSome || current.isDead then return true
   let winner := current.expansions.find? (·.needs.all (nodes[·]!.winner.isSome))
-  let isDead := winner.isNone && current.isStarted && current.moves.isEmpty &&
+  let isDead := winner.isNone && current.info.isSome && current.agenda.isEmpty &&
     current.expansions.all (·.needs.any (nodes[·]!.isDead))
   modifyNode id ({ · with winner, isDead })
   if let (true, some number) := (winner.isSome, lemmas.findIdx? (·.node == id)) then
     modify fun state => { state with proved := state.proved.push number }
   return winner.isSome || isDead
 
-/-- Lemmas proved since this goal was last tried may close it now. -/
+/-- A rule is not planned again while it still waits, or once the goal has been simplified. -/
+private def mayRepeat (current : Node) (rule : Rule) (index : Nat) : Bool :=
+  rule.isRepeated && !current.agenda.any (·.action.rule? == some index) &&
+    !(rule.wantsSimplified && current.expansions.any (·.move.kind == .simplify))
+
+/-- Plans the rules that suit the goal: all at its first turn, and some after each proved lemma. -/
 private def refresh (id : Nat) : SearchM Unit := do
   let (current, proved) := (← node id, (← get).proved.size)
-  modifyNode id ({ · with isStarted := true, lemmasSeen := proved })
-  if !current.isStarted then list id (openingMoves id)
-  else if current.lemmasSeen < proved then
-    list id fun goal => do closingMoves (← kitFor goal) (current.spent.toFloat + 10)
+  if current.info.isSome && current.lemmasSeen == proved then return
+  let info ← infoOf id
+  modifyNode id ({ · with info, lemmasSeen := proved, kit := none })
+  let had := ((current.expansions.map (·.spent)).max?).getD current.spent
+  plan id <| rules.zipIdx.filterMap fun (rule, index) => do
+    guard ((current.info.isNone || mayRepeat current rule index) && rule.suits info)
+    return { due := Schedule.asking (rule.turn info) had, action := .ask index }
 
-/-- A conjecture about the user's imported definitions may be a theorem of their project already. -/
-private def needsIndex (goal : Goal) : Action → SearchM Bool
-  | .stage .premises => return true
-  | .stage (.conjectures _) | .stage .laws | .stage .generalisation => do
-    let env ← getEnv
-    return goal.closed.getUsedConstants.any fun name =>
-      env.isImportedConst name && isUsersOwn env name
-  | _ => return false
+/-- The expansions that can still succeed, least overdrawn first, each with its neediest goal. -/
+private def liveExpansions (id : Nat) (path : List Nat) : SearchM (Array (Float × Nat × Nat)) := do
+  let nodes := (← get).nodes
+  let live := nodes[id]!.expansions.zipIdx.filterMap fun (expansion, index) => do
+    let pending := expansion.needs.filter (nodes[·]!.winner.isNone)
+    guard (path.length < Schedule.mostCases &&
+      !pending.any fun child => nodes[child]!.isDead || child == id || path.contains child)
+    let overdraft := Schedule.overdraft expansion.spent expansion.move.weight pending.size
+      (pending.all expansion.assumes.contains)
+    return (overdraft, index, ← (pending.insertionSort (nodes[·]!.spent < nodes[·]!.spent))[0]?)
+  return live.insertionSort (·.1 < ·.1)
 
-/-- Makes one move at or below the node. False if there is none to make, on this path. -/
+/-- Takes the node's next action, or waits for it. False if there is none. -/
+private def act (id : Nat) : SearchM Bool := do
+  let { agenda := next :: later, spent, .. } ← node id | return false
+  let waiting := Schedule.waiting (next.due.toUInt64.toNat - spent) spent
+  let info ← infoOf id
+  let wantsIndex := next.action.rule?.any (rules[·]!.wantsIndex info)
+  -- Waiting costs the node its turn, so that a costly move here comes after cheap ones elsewhere.
+  if waiting > 0 then modify fun state => { state with waited := state.waited + waiting }
+  else if wantsIndex && (← libraryIndex.get).isNone then modify ({ · with needsIndex := true })
+  else
+    modifyNode id ({ · with agenda := later })
+    perform rules id next.action
+  return true
+
+/-- Takes one action at or below the node. False if there is none to take, on this path. -/
 private partial def advance (id : Nat) (path : List Nat) : SearchM Bool := do
   if ← settleNode id then return true
   let start ← effort
-  timed "opening" (refresh id)
-  let (current, nodes) := (← node id, (← get).nodes)
-  let options := current.expansions.zipIdx.filterMap fun (expansion, index) => do
-    let pending := expansion.needs.filter (nodes[·]!.winner.isNone)
-    guard (path.length < 40 && !pending.any fun child =>
-      nodes[child]!.isDead || child == id || path.contains child)
-    -- An expansion is worth less the more goals it has open, and most if only lemmas are left.
-    let crowding :=
-      if pending.all expansion.assumes.contains then 0.3 else 1 + 0.3 * (pending.size - 1).toFloat
-    let score := (expansion.spent + 4).toFloat * expansion.weight * expansion.weight * crowding
-    return (score, index, pending)
+  refresh rules id
   let mut moved := false
-  for (score, index, pending) in options.insertionSort (·.1 < ·.1) do
-    if current.moves.head?.any (·.due ≤ score) then break
-    let some child := (pending.insertionSort (nodes[·]!.spent < nodes[·]!.spent))[0]? | continue
+  for (overdraft, index, child) in ← liveExpansions id path do
+    if moved || (← node id).agenda.head?.any (·.due ≤ overdraft) then break
     moved ← advance child (id :: path)
-    let cost := (← effort) - start + 1
+    let cost := (← effort) - start
     modifyNode id fun node => { node with
       expansions := node.expansions.modify index fun e => { e with spent := e.spent + cost } }
-    if moved then break
-  if let (false, next :: later) := (moved, current.moves) then
-    -- Waiting costs the node its turn, so that a costly move here comes after cheap ones elsewhere.
-    let early := next.due.toUInt64.toNat - current.spent
-    if early > 4 then
-      modify fun state => { state with waited := state.waited + min early (8 + current.spent / 2) }
-    else if (← libraryIndex.get).isNone && (← needsIndex current.goal next.action) then
-      modify ({ · with needsIndex := true })
-    else
-      modifyNode id ({ · with moves := later })
-      timed (kindOf next.action) (perform id next.action)
-    moved := true
-  let cost := (← effort) - start + 1
+  unless moved do moved ← act rules id
+  let cost := (← effort) - start
   modifyNode id fun node => { node with spent := node.spent + cost }
   return (← settleNode id) || moved
-
-inductive Stop where
-  | solved | exhausted | outOfTime | needsIndex
-  deriving ToJson
 
 /--
 Conjectures are worked on for their own sake too, the small and wanted ones most. A proved lemma
@@ -125,31 +127,50 @@ helps everywhere, and one that is needed deep in the graph would get too little 
 -/
 private def advanceLemmas : SearchM Bool := do
   let { nodes, lemmas, lemmaEffort, .. } ← get
+  unless Schedule.mayWorkOnLemmas lemmaEffort nodes[0]!.spent do return false
   let pending := lemmas.filter fun one => nodes[one.node]!.winner.isNone && !nodes[one.node]!.isDead
-  let score (one : Lemma) :=
-    (nodes[one.node]!.spent + 10) * one.size * one.size / (1 + min one.demand 6)
-  let some next := (pending.insertionSort (score · < score ·))[0]? | return false
-  if 2 * lemmaEffort > 100 + nodes[0]!.spent then return false
+  let overdraft (one : Lemma) := Schedule.lemmaOverdraft nodes[one.node]!.spent one.size one.demand
+  let some next := (pending.insertionSort (overdraft · < overdraft ·))[0]? | return false
   let start ← effort
-  let moved ← advance next.node []
-  let cost := (← effort) - start + 1
+  let moved ← advance rules next.node []
+  let cost := (← effort) - start
   modify fun state => { state with lemmaEffort := state.lemmaEffort + cost }
   return moved
+
+/-- The state of a search that has only its root. -/
+def start (goal : MVarId) (context : Context) : TermElabM State := do
+  let root ← Goal.of goal []
+  (·.2) <$> ((addNode { goal := root }).run context).run { rootKey := ← statementKey root.closed }
+
+inductive Stop where
+  | solved | exhausted | outOfTime | needsIndex
+  deriving ToJson
 
 /-- Searches from the root, node 0, until the monotonic clock reaches `pause`. -/
 def run (pause : Nat) : SearchM Stop := do
   modify ({ · with needsIndex := false })
   while (← IO.monoMsNow) < pause do
-    let moved ← advanceLemmas <||> advance 0 []
+    let moved ← advanceLemmas rules <||> advance rules 0 []
     if (← node 0).winner.isSome then return .solved
     if !moved || (← node 0).isDead then return .exhausted
     if (← get).needsIndex then return .needsIndex
   return .outOfTime
 
+/-- Tries the rules of the ladder on the root, in their order. The root is not charged for them. -/
+def climbLadder : SearchM Stop := do
+  let info ← infoOf 0
+  for rule in rules do
+    unless rule.isOnLadder && rule.suits info && !(rule.turn info matches .last) do continue
+    for (_, move) in ← movesOf 0 rule do
+      let deadline := min (← read).deadline ((← IO.monoMsNow) + Schedule.ladderMs (← read).seconds)
+      let move := { move with limit := Schedule.onLadder rule.cost }
+      if ← withReader ({ · with deadline }) (attempt 0 move) <&&> settleNode 0 then return .solved
+  return .exhausted
+
 /-- Gives up the root's proof, which did not hold in its place, so that search can go on. -/
 def discardProof : SearchM Unit := modifyNode 0 fun root =>
   { root with
     winner := none,
-    expansions := root.expansions.filter (some ·.call != root.winner.map (·.call)) }
+    expansions := root.expansions.filter (some ·.move.text != root.winner.map (·.move.text)) }
 
 end Sidelemma.Search

@@ -1,14 +1,28 @@
-import Sidelemma.Facts
+import Sidelemma.Goal.Facts
 
 /-! Proof scripts as trees, and their text. -/
 open Lean
 
 namespace Sidelemma.Search
 
+/-- What a tactic does with its list of lemmas. -/
+inductive Style where
+  | plain
+  /-- It rewrites with them, takes `-name` to leave one out, and has the forms `?` and `only`. -/
+  | rewriting
+  /-- It derives facts until it is stopped, and fails outright on a lemma that it cannot use. -/
+  | saturating
+  deriving Inhabited, BEq
+
 /-- One tactic. Its list of lemmas and definitions is kept apart, so that it can be thinned out. -/
 structure Call where
   head : String
   arguments : Array String := #[]
+  style : Style := .plain
+  /-- A tactic that does less, and is to be preferred where it is enough. -/
+  lighter : Option String := none
+  /-- The theorems and definitions that `head` itself names. -/
+  cites : Array String := #[]
   /-- For `induction`: the variables after `generalizing`. -/
   generalized : Array Name := #[]
   /-- Its goals can be written as `with | zero => ...`. -/
@@ -32,13 +46,17 @@ structure Label where
 
 inductive Script where
   | step (call : Call) (branches : Array (Label × Script))
-  /-- `call <;> closer` -/
-  | everywhere (call closer : Call)
+  /-- `a <;> b <;> c`, or one tactic, that closes the goal. -/
+  | chain (calls : Array Call)
   deriving Inhabited
 
-def Script.closer? : Script → Option Call
-  | .step call #[] => some call
-  | _ => none
+partial def Script.calls : Script → Array Call
+  | .step call branches => #[call] ++ branches.flatMap (·.2.calls)
+  | .chain calls => calls
+
+/-- Every theorem and definition that it names. -/
+def Script.names (script : Script) : Array String :=
+  (script.calls.flatMap fun call => call.arguments ++ call.cites).toList.eraseDups.toArray
 
 private def isWordPart (c : Char) : Bool := isIdRest c
 
@@ -52,7 +70,10 @@ private def after (opening body : String) : String :=
   else s!"{opening} {body}"
 
 partial def Script.text : Script → String
-  | .everywhere call closer => s!"{call.text} <;> {closer.text}"
+  | .chain calls =>
+    let parts := calls.toList.map (·.text)
+    let line := " <;> ".intercalate parts
+    if line.length ≤ 96 then line else " <;>\n  ".intercalate parts
   | .step call branches => Id.run do
     let bodies := branches.map fun (label, script) => (label, script.text)
     if call.hasAlternatives && !bodies.isEmpty then

@@ -1,0 +1,188 @@
+import Sidelemma.Certify.Compare
+import Sidelemma.Certify.Gate
+import Sidelemma.Certify.OwnTerm
+import Sidelemma.Refute.Assumptions
+
+/-! The evidence for one filled hole. Each check throws its reason; the driver judges the axioms. -/
+open Lean Elab
+
+namespace Sidelemma
+
+/-- The parser reads the fill as more or less than one proof: another layout may still fit. -/
+def misfit : String := "Lean does not read the text as exactly one proof in that place"
+
+private def reject (reason : String) : IO α := throw (.userError reason)
+
+/-- The errors of `new` that `old` does not account for. Positions move, so texts are compared. -/
+def newErrors (old new : Array Message) : IO (Array Message) := do
+  let headline (message : Message) : IO String :=
+    return ((← message.data.toString).splitOn "\n").headD ""
+  let mut known := (← old.mapM headline).toList
+  let mut found := #[]
+  for message in new do
+    let line ← headline message
+    unless known.contains line do found := found.push message
+    known := known.erase line
+  return found
+
+private def requireNoNewError (old new : Array Message) : IO Unit := do
+  if let some error := (← newErrors old new)[0]? then
+    reject s!"line {error.pos.line}: {← error.data.toString}"
+
+def requireSameConstants (before old new : Environment) (since : Environment) :
+    IO Unit := do
+  let originals := constantsAdded before old
+  let table := tableOf originals
+  let current := tableOf (constantsAdded since new)
+  let sides : Sides :=
+    { old := (table[·]?), new := new.toKernelEnv.find?, isWritten := isWritten old }
+  for info in originals do
+    if sides.isWritten info.name then
+      if let some change ← change? old sides info current[info.name]? then
+        reject s!"`{displayName info.name}` {change}"
+
+/--
+Elaborates the new lemmas, which end at `stop`, letting each through the gate first. The text
+from their `parent` on is not all elaborated again, so it may not hold a name that they could
+capture.
+-/
+partial def addLemmas (policy : Policy) (parent : Step) (document : Document) (stop : Nat) :
+    IO Document := do
+  if document.position.pos.byteIdx == stop then return document
+  let parsed := document.parseNext
+  if parsed.recovered || stop < parsed.span.stop then reject "the new lemmas do not parse"
+  let stx := withoutPrefixes parent.stx parsed.stx
+  unless isPlain policy.isBlueprint stx do reject (notPlain policy.isBlueprint)
+  if let some (_, objection) := objectionIn? policy policy.isBlueprint stx then
+    reject objection
+  let (name, text) := (stx[1][1][0].getId, parent.input.inputString)
+  let below := slice text ⟨parent.span.start, text.utf8ByteSize⟩
+  if hasWord below name.getString! then reject s!"the name of the lemma `{name}` is in use below"
+  let step ← parsed.run document.state (skipProofs := false) (keepTrees := true)
+  requireNoNewError #[] step.errors
+  discard step.inFull
+  addLemmas policy parent (document.push step) stop
+
+/-- The syntax at `fill`, if `parsed` is the command `old` with just that part changed. -/
+def fittingNodes? (old : Step) (original : Parser.InputContext) (parsed : Parsed) (fill : Span) :
+    Option (Array Syntax) := do
+  let rest (input : Parser.InputContext) (stop : Nat) := input.inputString.utf8ByteSize - stop
+  guard (parsed.syntaxErrors.size ≤ old.syntaxErrors.size)
+  guard (rest parsed.input parsed.span.stop == rest original old.span.stop)
+  nodesAt? parsed.stx fill
+
+def wholeFooting (walk : Walk) (index : Nat) (step : Step) : IO Footing :=
+  (#[step.after.env] ++ step.examples.map (·.2)).foldlM (init := {}) fun all env =>
+    return all ++ (← walk.ofAll index env ((constantsAdded step.before.env env).map (·.name)))
+
+/-- Without Lean's own library, only `#guard_msgs` can tell how a theorem was proved. -/
+private def mayInspectProofs (env : Environment) (stx : Syntax) : Bool :=
+  let has (word : String) := (stx.find? (·.isToken word)).isSome
+  let isBuiltIn (command : Syntax) := (`Lean.Parser.Command).isPrefixOf command.getKind
+  has "#guard_msgs" || env.contains ``Environment &&
+    (has "#eval" || !(isDeclaration stx || has "alias" || isBuiltIn (splitPrefixes stx).2))
+
+/-- An end of a file in which no command can inspect a proof. Each later hole has a part of it. -/
+initialize harmlessEnding : IO.Ref String ← IO.mkRef ""
+
+/-- The rest is only parsed. Notation that it declares is unknown here, and so counts as a risk. -/
+private def isRestHarmless (document : Document) : IO Bool := do
+  let (text, state) := (document.input.inputString, document.state)
+  let rest := slice text ⟨document.position.pos.byteIdx, text.utf8ByteSize⟩
+  if (← harmlessEnding.get).endsWith rest then return true
+  if state.env.contains ``Environment then
+    let mut parsed := document.parseNext
+    while !Parser.isTerminalCommand parsed.stx do
+      if parsed.recovered || mayInspectProofs state.env parsed.stx then return false
+      parsed := parseCommand document.input parsed.next state
+  else if mentions rest "#guard_msgs" then return false
+  harmlessEnding.set rest
+  return true
+
+/-- Each document ends with the command that has the hole, before and after it was filled. -/
+private def requireRestUnharmed (original edited : Document) (skipProofs : Bool) : IO Unit := do
+  let some old := original.steps.back? | return
+  let env := old.after.env
+  -- Any later command can look inside a definition.
+  let isDefinition := (constantsAdded old.before.env env).any fun info =>
+    isWritten env info.name && !(info matches .thmInfo _)
+  if !isDefinition && skipProofs && (← isRestHarmless edited) then return
+  let errorsAfter (whole start : Document) :=
+    (whole.steps.extract start.steps.size).flatMap (·.errors)
+  let after ← edited.finish skipProofs
+  if !isDefinition && (errorsAfter after edited).isEmpty then return
+  let before ← original.finish skipProofs
+  if let some error :=
+      (← newErrors (errorsAfter before original) (errorsAfter after edited))[0]? then
+    reject s!"it would break line {error.pos.line}: {← error.data.toString}"
+  requireSameConstants env before.state.env after.state.env edited.state.env
+
+structure Evidence where
+  /-- What the fill's own term and the new lemmas rest on. -/
+  footing : Footing
+  /-- Axioms that the rest of the declaration, or a lemma, gained. -/
+  gained : Footing
+  warnings : Array String
+  /-- The sorried theorems beneath the fill's own term whose statements fail a test. -/
+  refuted : Array String
+  deriving ToJson
+
+/--
+Audits `edited`, in which `hole` of step `index` of `original` became the text at `fill`, and
+`added` bytes of lemmas stand before that step. Also returns the edited document, for reuse.
+-/
+def audit (policy : Policy) (original : Document) (index : Nat) (hole : Hole)
+    (edited : Parser.InputContext) (fill : Span) (added : Nat) : IO (Evidence × Document) := do
+  let some old := original.steps[index]? | reject "no such command"
+  let start := { original with input := edited, steps := original.steps.take index }
+  if added > 0 then
+    if let some previous := start.steps.back? then
+      let reread := { start with steps := start.steps.pop }.parseNext
+      unless reread.span == previous.span do reject "the new lemmas change the command before them"
+  let prepared ← addLemmas policy old start (old.span.start + added)
+  let parsed := prepared.parseNext
+  let some nodes := fittingNodes? old original.input parsed fill | reject misfit
+  if let some objection := nodes.findSome? (objection? policy) then reject objection
+  if hole.isDefault && (added > 0 || nodes.any (·.find? (·.isToken "rename_i") |>.isSome)) then
+    reject "a default runs where neither new lemmas nor the other fields can be named"
+
+  let step ← parsed.run prepared.state (skipProofs := false) (keepTrees := true)
+  requireNoNewError old.errors step.errors
+  discard step.inFull
+  requireSameConstants old.before.env old.after.env step.after.env step.before.env
+  unless old.examples.size == step.examples.size do reject "an example is gone"
+  for (_, a) in old.examples, (_, b) in step.examples do
+    requireSameConstants old.before.env a b step.before.env
+
+  let document := prepared.push step
+  let walk ← Walk.new document
+  let terms := ownTerms step.trees fill nodes
+  if terms.size < hole.goals.size || terms.isEmpty then reject "the text does not close the goal"
+  let owner := (hole.goals[0]?.bind (·.term.declName?)).getD .anonymous
+  let mut footing : Footing := {}
+  for term in terms do
+    footing := footing ++ (← term.footing walk prepared.steps.size step owner)
+  for lemma in prepared.steps.extract index, place in [index:prepared.steps.size] do
+    footing := footing ++ (← wholeFooting walk place lemma)
+  let had ← wholeFooting (← Walk.new original) index old
+  let has ← wholeFooting walk prepared.steps.size step
+  let gained : Footing := {
+    axioms := has.axioms.filter (!had.axioms.contains ·)
+    sorries := has.sorries.filter fun name =>
+      !(had ++ footing).sorries.any (displayName · == displayName name) }
+
+  requireRestUnharmed { original with steps := original.steps.take (index + 1) } document
+    (skipProofs := !hole.isDefault)
+
+  let warningsOf (step : Step) := step.messages.filter fun message =>
+    message.severity matches .warning && !message.data.hasTag (· == `hasSorry)
+  let inside := (warningsOf step).filter fun message =>
+    let offset := (edited.fileMap.ofPosition message.pos).byteIdx
+    fill.covers ⟨offset, offset⟩
+  let warnings ←
+    (inside ++ (prepared.steps.extract index).flatMap warningsOf).mapM (·.data.toString)
+  let older := footing.sorries.filter old.before.env.contains
+  let refuted ← (← older.filterM (isRefuted old.before.env)).mapM (pure <| displayName ·)
+  return ({ footing, gained, warnings, refuted }, document)
+
+end Sidelemma

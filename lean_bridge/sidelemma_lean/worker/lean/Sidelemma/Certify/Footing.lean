@@ -1,0 +1,111 @@
+import Sidelemma.Document.Names
+import Sidelemma.Document.Steps
+
+/-!
+What a term rests on: axioms, and declarations that still hold a `sorry`.
+
+`#print axioms` can be redefined by a macro, so the constants are walked here.
+-/
+open Lean
+
+namespace Sidelemma
+
+structure Footing where
+  axioms : Array Name := #[]
+  sorries : Array Name := #[]
+  deriving Inhabited
+
+instance : Append Footing where
+  append a b :=
+    let union (xs ys : Array Name) :=
+      ys.foldl (fun xs y => if xs.contains y then xs else xs.push y) xs
+    { axioms := union a.axioms b.axioms, sorries := union a.sorries b.sorries }
+
+/-- An inductive family and its constructors refer to each other, so they count as one constant. -/
+def references (find : Name → Option ConstantInfo) : ConstantInfo → Array Name
+  | .ctorInfo info => #[info.induct]
+  | .recInfo info => info.all.toArray
+  | .inductInfo info =>
+    let members := info.all ++ info.all.flatMap fun name => match find name with
+      | some (.inductInfo member) => member.ctors
+      | _ => []
+    members.toArray.filterMap find |>.flatMap (·.type.getUsedConstants)
+      |>.filter (!members.contains ·)
+  | info => info.type.getUsedConstants ++ ((info.value? true).map (·.getUsedConstants)).getD #[]
+
+abbrev Memo := IO.Ref (Std.HashMap Name Footing)
+
+/-- One step of the walk: `info`'s own part, and `below` for each constant that it mentions. -/
+def footingStep (memo : Memo) (find : Name → Option ConstantInfo) (below : Name → IO Footing)
+    (name : Name) : IO Footing := do
+  if let some known := (← memo.get)[name]? then return known
+  let some info := find name | throw (.userError s!"unknown constant `{name}`")
+  -- Only unsafe definitions can be cyclic, and the kernel keeps those out of proofs.
+  if info.isUnsafe || info.isPartial then memo.modify (·.insert name {})
+  let mut footing : Footing := if info matches .axiomInfo _ then { axioms := #[name] } else {}
+  for used in references find info do
+    footing := footing ++ (← if used == ``sorryAx then pure { sorries := #[name] } else below used)
+  memo.modify (·.insert name footing)
+  return footing
+
+/-- A worker imports once, so this holds for its whole life. -/
+initialize importedMemo : Memo ← IO.mkRef {}
+
+partial def importedFooting (imported : Environment) (name : Name) : IO Footing := do
+  let find := imported.toKernelEnv.find?
+  let isHidden (info : ConstantInfo) :=
+    info matches .axiomInfo _ || (references find info).any (find · |>.isNone)
+  if let some known := (← importedMemo.get)[name]? then return known
+  if imported.header.isModule && (find name).any isHidden then
+    -- A `module` sees no imported proofs or private constants, only the axioms recorded when they
+    -- were compiled.
+    let axioms ← runCore imported (collectAxioms name)
+    return {
+      axioms := axioms.erase ``sorryAx,
+      sorries := if axioms.contains ``sorryAx then #[name] else #[] }
+  footingStep importedMemo find (importedFooting imported) name
+
+/-- A walk over one document. Each step has its own memo: generated names repeat between them. -/
+structure Walk where
+  document : Document
+  memos : Array Memo
+
+def Walk.new (document : Document) : IO Walk :=
+  return { document, memos := ← document.steps.mapM fun _ => IO.mkRef {} }
+
+/--
+The footing of `name` as `env` sees it, where `env` extends the state before step `index`.
+A constant of an earlier step is judged on that step's full proof, replayed through the kernel.
+-/
+partial def Walk.footing (walk : Walk) (index : Nat) (env : Environment) (memo : Memo)
+    (name : Name) : IO Footing := do
+  let { initial, steps, .. } := walk.document
+  if (initial.env.toKernelEnv.find? name).isSome then return ← importedFooting initial.env name
+  if let some earlier := (declaringStep? steps name).filter (· < index) then
+    let (some step, some memo) := (steps[earlier]?, walk.memos[earlier]?) | unreachable!
+    let full := (← step.inFull).after.env
+    let typeIn (env : Environment) := (env.toKernelEnv.find? name).map (·.type)
+    -- Its proof failed so badly that Lean kept no constant, or another one.
+    if typeIn full != typeIn env then return { sorries := #[name] }
+    return ← walk.footing earlier full memo name
+  let find := env.toKernelEnv.find?
+  if let (some (.axiomInfo _), some step) := (find name, steps[index]?) then
+    -- Lean turns a declaration that the kernel rejected into an axiom, and carries on.
+    unless isNativeAxiom name || (← step.inFull).errors.isEmpty do return { sorries := #[name] }
+  footingStep memo find (walk.footing index env memo) name
+
+def Walk.ofAll (walk : Walk) (index : Nat) (env : Environment) (names : Array Name) :
+    IO Footing := do
+  let memo ← IO.mkRef {}
+  names.foldlM (fun all name => return all ++ (← walk.footing index env memo name)) {}
+
+def Footing.toJson (footing : Footing) : Json :=
+  let sorted (names : Array String) := names.toList.eraseDups.toArray.qsort (· < ·)
+  let (native, axioms) := footing.axioms.partition isNativeAxiom
+  json% { axioms: $(sorted (axioms.map (toString ∘ privateToUserName))),
+          native: $(sorted (native.map toString)),
+          sorries: $(sorted (footing.sorries.map displayName)) }
+
+instance : ToJson Footing := ⟨Footing.toJson⟩
+
+end Sidelemma

@@ -1,0 +1,140 @@
+import Sidelemma.Server.Requests
+
+/-! What each declaration of a file rests on: from its text, or from what Lake built of it. -/
+open Lean Elab
+
+namespace Sidelemma
+
+/-- Where a constant that others rest on was written. -/
+private structure Origin where
+  name : String
+  /-- Absent for the file that is being inspected. -/
+  module : Option String
+  position : Option Position
+  deriving ToJson
+
+private structure Entry where
+  name : String
+  isTheorem : Bool
+  isUnsafe : Bool
+  start : Position
+  stop : Position
+  nameStart : Position
+  nameStop : Position
+  hasErrors : Bool := false
+  /-- Why the footing is unknown. -/
+  failure : Option String := none
+  footing : Footing := {}
+  origins : Array Origin := #[]
+  deriving ToJson
+
+def rangesOf? (env : Environment) (name : Name) : Option DeclarationRanges :=
+  declRangeExt.find? (level := .exported) env name <|>
+  declRangeExt.find? (level := .server) env name
+
+/-- A generated constant, such as `f._proof_1`, is found at the declaration that it serves. -/
+private def placeOf? (env : Environment) : Name → Option Position
+  | .anonymous => none
+  | name@(.str parent _) | name@(.num parent _) =>
+    (rangesOf? env name).map (·.selectionRange.pos) <|>
+      if displayName parent == displayName name then placeOf? env parent else none
+
+private def Entry.resting (entry : Entry) (env : Environment) (own : Name) (footing : Footing) :
+    Entry :=
+  let origin (shown : String) (name : Name) : Origin :=
+    let module := env.getModuleIdxFor? name |>.bind (env.header.modules[·.toNat]?) |>.map (·.module)
+    { name := shown, position := placeOf? env name
+      module := (module.filter (· != own)).map fun module =>
+        "/".intercalate (module.components.map (·.toString (escape := false))) }
+  { entry with
+    footing
+    origins := footing.sorries.map (fun name => origin (displayName name) name) ++
+      footing.axioms.map fun name =>
+        let shown := if isNativeAxiom name then toString name else toString (privateToUserName name)
+        origin shown name }
+
+private def entryAt (info : ConstantInfo) (ranges : DeclarationRanges) : Entry :=
+  { name := displayName info.name, isUnsafe := info.isUnsafe
+    isTheorem := info matches .thmInfo _ || isExampleName info.name
+    start := ranges.range.pos, stop := ranges.range.endPos
+    nameStart := ranges.selectionRange.pos, nameStop := ranges.selectionRange.endPos }
+
+private def entryOf? (env : Environment) (info : ConstantInfo) : Option Entry := do
+  guard !(info matches .ctorInfo _ | .recInfo _ ||
+    env.isProjectionFn info.name || isExampleName info.name)
+  guard !(isNativeAxiom info.name)
+  return entryAt info (← rangesOf? env info.name)
+
+/-- An `example` has no name, so its keyword stands for one. -/
+private def exampleEntry? (step : Step) (map : FileMap) (info : ConstantInfo) : Option Entry := do
+  let range (span : Span) := DeclarationRange.ofStringPositions map ⟨span.start⟩ ⟨span.stop⟩
+  let whole ← spanOf? step.stx
+  let keyword := ((step.stx.find? (·.isToken "example")).bind spanOf?).getD whole
+  return entryAt info ⟨range whole, range keyword⟩
+
+private def inspectStep (walk : Walk) (index : Nat) (step : Step) : IO (Array Entry) := do
+  let full ← step.inFull.toBaseIO
+  let outcome := full.toOption.getD step.toOutcome
+  let env := outcome.after.env
+  let named : Array (Entry × Environment × Name) :=
+    (constantsAdded step.before.env env).filterMap fun info =>
+      (entryOf? env info).map (·, env, info.name)
+  let examples : Array (Entry × Environment × Name) := Option.toArray do
+    let (name, env) ← outcome.examples[0]?
+    let info ← env.toKernelEnv.find? name
+    return (← exampleEntry? step walk.document.input.fileMap info, env, name)
+  let entries ← (named ++ examples).mapM fun (entry, env, name) => do
+    let entry := { entry with hasErrors := !outcome.errors.isEmpty }
+    match full *> (← (walk.ofAll index env #[name]).toBaseIO) with
+    | .ok footing => return entry.resting env env.mainModule footing
+    | .error error => return { entry with failure := toString error }
+  if ← (← requestToken).isSet then throw (.userError "elaboration was interrupted")
+  return entries
+
+/--
+The declarations of the current document in a stretch of it, each replayed through the kernel.
+-/
+private def inspect (request : Json) : SessionM Json := do
+  let offsetOf (key : String) :=
+    return ((← current).input.fileMap.ofPosition (← field request key)).byteIdx
+  let (start, stop) := (← offsetOf "from", ← offsetOf "through")
+  let document ← elaborateThrough stop
+  let walk ← Walk.new document
+  let mut entries := #[]
+  for step in document.steps, index in [0:document.steps.size] do
+    if start ≤ step.span.stop && step.span.start ≤ stop then
+      entries := entries ++ (← inspectStep walk index step)
+  return toJson entries
+
+partial def builtFooting (env : Environment) (memo : Memo) (name : Name) : IO Footing :=
+  footingStep memo env.toKernelEnv.find? (builtFooting env memo) name
+
+/-- The result is a fresh string, so that nothing in it points into the files that `env` maps. -/
+@[noinline] private def asText (read : Environment → IO Json) (env : Environment) : IO String :=
+  return (← read env).compress
+
+/--
+Reads a built module and lets go of it again. None of its code runs, so one process reads any
+number.
+-/
+def readingBuilt (request : Json) (action : Environment → IO Json) : SessionM Json := do
+  if (← (← read).get).imported.isSome then throw (.userError "this worker has imports of its own")
+  let setup : ModuleSetup ← field request "setup"
+  let env ← importModules #[{ module := ← field request "module" }] {} (arts := setup.importArts)
+  let text ← (asText action env).toBaseIO
+  unsafe env.freeRegions
+  IO.ofExcept (Json.parse (← IO.ofExcept text))
+
+private def inspectBuilt (request : Json) : SessionM Json := readingBuilt request fun env => do
+  let module : Name ← field request "module"
+  let some data := (env.getModuleIdx? module).bind (env.header.moduleData[·.toNat]?)
+    | throw (.userError "the module was not imported")
+  let memo ← IO.mkRef {}
+  toJson <$> data.constants.filterMapM fun info => (entryOf? env info).mapM fun entry => do
+    if ← (← requestToken).isSet then throw (.userError "reading was interrupted")
+    return entry.resting env module (← builtFooting env memo info.name)
+
+def inspectRequests : List (String × (Json → SessionM Json)) :=
+  [("inspect", inspect), ("inspectBuilt", inspectBuilt)]
+
+end Sidelemma

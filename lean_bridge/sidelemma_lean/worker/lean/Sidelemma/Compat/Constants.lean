@@ -1,0 +1,62 @@
+import Lean
+
+/-! Reading, replaying and storing the constants of an environment. -/
+open Lean Elab
+
+namespace Sidelemma
+
+private abbrev Trie := PersistentHashMap.Node Name ConstantInfo
+
+/-- At least the constants that `new` has and `old` has not. What they share is passed over. -/
+private partial def unshared (old new : Trie) (found : Array ConstantInfo) : Array ConstantInfo :=
+  if unsafe ptrEq old new then found else
+  match new with
+  | .collision _ values _ => found ++ values
+  | .entries entries => entries.zipIdx.foldl (init := found) fun found (entry, index) =>
+    match entry, (if let .entries earlier := old then earlier[index]? else none) with
+    | .null, _ => found
+    | .entry _ info, _ => found.push info
+    | .ref below, some (.ref earlier) => unshared earlier below found
+    | .ref below, _ => unshared (.entries #[]) below found
+
+/-- The constants that the kernel holds in `after` and not in `before`. -/
+def constantsAdded (before after : Environment) : Array ConstantInfo :=
+  let old := before.toKernelEnv
+  (unshared old.constants.map₂.root after.toKernelEnv.constants.map₂.root #[]).filter fun info =>
+    (old.find? info.name).isNone
+
+/-- Sends constants through the kernel afresh, on top of `base`; throws if it rejects one. -/
+def replay (base : Environment) (constants : Array ConstantInfo) : IO Environment :=
+  base.replay (constants.foldl (fun table info => table.insert info.name info) {})
+
+def kernelAccepts (env : Environment) (declaration : Declaration) : IO Unit := do
+  if let .error error := env.toKernelEnv.addDeclCore 0 0 declaration none then
+    throw (.userError (← (error.toMessageData {}).toString))
+
+def saveConstants (path : System.FilePath) (constants : Array ConstantInfo) : IO Unit :=
+  saveModuleData path `candidate
+    { (default : ModuleData) with constants, constNames := constants.map (·.name) }
+
+def loadConstants (path : System.FilePath) : IO (Array ConstantInfo) :=
+  return (← readModuleData path).1.constants
+
+/-- The line on which the user declared `name`; generated constants have none. -/
+def declaredLine? (env : Environment) (name : Name) : Option Nat :=
+  (declRangeExt.find? (level := .server) env name).map (·.selectionRange.pos.line)
+
+/--
+A definition's body with its recursive calls as they were written, not as the kernel has them.
+-/
+def writtenValue? (env : Environment) (name : Name) : Option Expr :=
+  (Structural.eqnInfoExt.find? env name).map (·.value) <|>
+  (WF.eqnInfoExt.find? env name).map (·.value) <|>
+  (env.find? name).bind fun info => if info.isDefinition then info.value? else none
+
+/-- Saves a value so that it can be mapped back into memory, as imports are. -/
+unsafe def saveMapped (path : System.FilePath) (key : Name) (value : α) : IO Unit :=
+  saveModuleData path key (unsafeCast value)
+
+unsafe def loadMapped (α : Type) (path : System.FilePath) : IO α :=
+  return unsafeCast (← readModuleData path).1
+
+end Sidelemma

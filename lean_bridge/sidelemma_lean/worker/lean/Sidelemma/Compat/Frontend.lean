@@ -1,0 +1,107 @@
+import Sidelemma.Compat.Constants
+import Sidelemma.Compat.Hooks
+import Sidelemma.Compat.Text
+
+/-!
+The calls into Lean's front end whose signatures change between releases.
+
+To port the worker to another toolchain, start in this folder. The others keep to the syntax,
+expression and tactic APIs, which move slowly.
+-/
+open Lean Elab
+
+namespace Sidelemma
+
+structure Header where
+  stx : HeaderSyntax
+  parser : Parser.ModuleParserState
+  messages : MessageLog
+
+def parseHeader (input : Parser.InputContext) : IO Header := do
+  let (stx, parser, messages) ← Parser.parseHeader input
+  return { stx, parser, messages }
+
+/-- What `lake setup-file` reads on its standard input. -/
+def Header.describe (header : Header) : Json := toJson header.stx.toModuleHeader
+
+/-- Imports the header's modules as `lake setup-file` resolved them. -/
+def importHeader (header : Header) (setup : ModuleSetup) : IO Environment := do
+  unsafe enableInitializersExecution
+  setup.dynlibs.forM fun path => loadDynlib path
+  let level := if setup.isModule || header.stx.isModule then OLeanLevel.exported else .private
+  importModules (setup.imports?.getD header.stx.imports) setup.options.toOptions
+    (plugins := setup.plugins) (leakEnv := true) (loadExts := true) (level := level)
+    (arts := setup.importArts)
+
+/--
+The state before a file's first command, with the options that `lean` gives it. Without `Elab.async`
+a theorem would take universes from its proof, and text that `lean` rejects would pass.
+-/
+def initialState (imported : Environment) (setup : ModuleSetup) : IO Command.State := do
+  let options ← Language.Lean.reparseOptions setup.options.toOptions
+  let env := imported.setMainModule setup.name |>.setModulePackage setup.package?
+  return Command.mkState env {} (Elab.async.setIfNotSet options true)
+
+/-- The context in which a theorem's proof was elaborated, on a thread of its own. -/
+def isProofThread : Info → Bool
+  | .ofCustomInfo custom => custom.value.typeName == ``Term.AsyncBodyInfo
+  | _ => false
+
+/-- Lets work that was captured on such a thread declare any name, and keeps it on one thread. -/
+def onOneThread (core : Core.Context) (state : Core.State) : Core.Context × Core.State :=
+  ({ core with options := Elab.async.set core.options false },
+    { state with env := state.env.unlockAsync, snapshotTasks := #[] })
+
+def parserContext (state : Command.State) : Parser.ParserModuleContext :=
+  let scope := state.scopes.head!
+  { env := state.env, options := scope.opts, currNamespace := scope.currNamespace,
+    openDecls := scope.openDecls }
+
+/-- The threads of the command that is being elaborated. They have cancel tokens of their own. -/
+initialize runningThreads : IO.Ref (Array (Language.SnapshotTask Language.SnapshotTree)) ←
+  IO.mkRef #[]
+
+def cancelThreads : BaseIO Unit := do (← runningThreads.swap #[]).forM (·.cancelRec)
+
+/--
+Runs `action` as one command, and waits for its threads. The state's messages and info trees are
+those of this command alone.
+-/
+def runCommand (input : Parser.InputContext) (start : Nat) (action : Command.CommandElabM Unit)
+    (state : Command.State) (cancel : IO.CancelToken) : IO Command.State := do
+  let ref ← IO.mkRef { state with messages := {}, traceState := {}, snapshotTasks := #[] }
+  let context : Command.Context :=
+    { fileName := input.fileName, fileMap := input.fileMap, cmdPos := ⟨start⟩, snap? := none,
+      cancelTk? := some cancel }
+  let (_, outcome) ← IO.FS.withIsolatedStreams <| EIO.toBaseIO <|
+    withLogging action context ref
+  let state ← ref.get
+  runningThreads.set state.snapshotTasks
+  let late ← IO.lazyPure fun _ =>
+    state.snapshotTasks.flatMap (·.get.getAll) |>.map (·.diagnostics.msgLog)
+  runningThreads.set #[]
+  -- Lean's own front end drops these; an interrupted command must not pass for a finished one.
+  if (← cancel.isSet) || outcome matches .error _ then
+    throw (.userError "elaboration was interrupted")
+  return { state with
+    messages := late.foldl (· ++ ·) state.messages, snapshotTasks := #[]
+    infoState := state.infoState.substituteLazy.get }
+
+/-- `earlier` is for the linters that read a whole file, which run at its end. -/
+def elabCommand (stx : Syntax) (earlier : Array Syntax) : Command.CommandElabM Unit :=
+  Command.elabCommandTopLevel stx earlier
+
+/-- Linters run on every command, and those that read only syntax need no info tree to do so. -/
+def withoutLinters (action : IO α) : IO α := do
+  let linters ← Command.lintersRef.swap #[]
+  try action finally Command.lintersRef.modify (linters ++ ·)
+
+/-- While this option is set, Lean takes each theorem's statement and leaves out its proof. -/
+def skipProofsOption : Name := `debug.proofAsSorry
+
+def runCore (env : Environment) (action : CoreM α) : IO α :=
+  Prod.fst <$> action.toIO { fileName := "", fileMap := default, maxHeartbeats := 0 } { env }
+
+def exitNow (code : UInt8) : IO α := IO.Process.forceExit code
+
+end Sidelemma

@@ -1,0 +1,42 @@
+import Lean
+
+/-! Elaborators that stand in front of Lean's own, to see what its info trees leave out. -/
+open Lean Elab
+
+namespace Sidelemma
+
+/-- Puts an elaborator for the term `sorry`, which the tactic expands to, before Lean's own. -/
+def interceptSorry (observe : Syntax → Expr → TermElabM Unit) : IO Unit :=
+  Term.termElabAttribute.addBuiltin ``Parser.Term.sorry `Sidelemma.sorry fun stx expected? => do
+    let term ← Term.elabSorry stx expected?
+    observe stx term
+    return term
+
+/-- Inside `grind =>`, a `sorry` admits its goal directly. This sends it by way of the term. -/
+def interceptGrindSorry : IO Unit :=
+  macroAttribute.addBuiltin `Lean.Parser.Tactic.Grind.sorry `Sidelemma.grindSorry fun _ =>
+    `(grind| tactic => sorry)
+
+/--
+Keeps two things that info trees would lose: the environment at the end of a tactic block, whose
+auxiliary lemmas `decreasing_by` discards, and the side proofs of `simp (disch := ...)`.
+-/
+def keepTacticInfo : IO Unit := do
+  let kind := ``Parser.Tactic.tacticSeq
+  -- Lean tries the next elaborator after a failure, which would run nested blocks 2^depth times.
+  Tactic.tacticElabAttribute.tableRef.modify (·.insert kind [])
+  Tactic.tacticElabAttribute.addBuiltin kind `Sidelemma.block fun stx => do
+    unless (← getInfoState).enabled do return ← Tactic.evalTactic stx[0]
+    let known := (← getInfoState).assignment
+    withSaveInfoContext (Tactic.evalTactic stx[0])
+    if (stx.find? (·.isOfKind ``Parser.Tactic.discharger)).isNone then return
+    for (goal, tree) in (← getInfoState).assignment do
+      unless known.contains goal || (← goal.findDecl?).isSome do
+        pushInfoTree tree
+        modifyInfoState fun state => { state with assignment := state.assignment.erase goal }
+
+/-- The name that tells one elaboration of a `sorry` from every other. -/
+def sorryTag? (term : Expr) : Option Name :=
+  if term.isAppOfArity ``sorryAx 3 then term.appArg!.name? else none
+
+end Sidelemma

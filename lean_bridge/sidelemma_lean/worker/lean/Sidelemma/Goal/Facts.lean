@@ -1,0 +1,152 @@
+import Sidelemma.Document.Names
+import Sidelemma.Goal.Tactics
+
+/-! What a goal is made of, for choosing tactics: its variables, and the user's own definitions. -/
+open Lean Elab Meta
+
+namespace Sidelemma
+
+/-- The shortest name that means `name` here. -/
+def shortName (name : Name) : MetaM String := do
+  let lctx ← getLCtx
+  let parts := (privateToUserName name).components
+  let suffixes := (List.range parts.length).reverse.map fun start =>
+    (parts.drop start).foldl (· ++ ·) Name.anonymous
+  let found ← suffixes.findM? fun suffix =>
+    return !lctx.usesUserName suffix.getRoot &&
+      (← resolveGlobalName suffix (enableLog := false)) == [(name, [])]
+  return toString
+    (found.getD (if isPrivateName name then privateToUserName name else `_root_ ++ name))
+
+def hypotheses : MetaM (Array LocalDecl) :=
+  return (← getLCtx).foldl (init := #[]) fun all decl =>
+    if decl.isImplementationDetail then all else all.push decl
+
+/-- The target, then the types of the hypotheses. -/
+def goalTerms (goal : MVarId) : MetaM (Array Expr) := goal.withContext do
+  (#[← goal.getType] ++ (← hypotheses).map (·.type)).mapM instantiateMVars
+
+def isUnfoldable (name : Name) : MetaM Bool := do
+  let some (.defnInfo info) := (← getEnv).find? name | return false
+  if name.isInternalDetail && !isPrivateName name || (privateToUserName name).isInternalDetail then
+    return false
+  return !(isAuxRecursor (← getEnv) name || isNoConfusion (← getEnv) name || info.value.hasSorry ||
+    (← isProjectionFn name) || (← isMatcher name) || (← isInstance name))
+
+/-- The constants in a definition's body, as it was written. -/
+def bodyConstants (name : Name) : MetaM (Array Name) :=
+  return ((writtenValue? (← getEnv) name).map (·.getUsedConstants)).getD #[]
+
+/--
+The user's definitions that `terms` mention, nearest first: through instances, the rules of
+inductive predicates, and each other.
+-/
+def ownDefinitions (terms : Array Expr) (limit := 16) : MetaM (Array Name) := do
+  let env ← getEnv
+  let mut queue := terms.flatMap (·.getUsedConstants)
+  let mut seen : NameSet := {}
+  let mut found := #[]
+  let mut next := 0
+  while next < queue.size && found.size < limit do
+    let name := queue[next]!
+    next := next + 1
+    if seen.contains name || !isUsersOwn env name then continue
+    seen := seen.insert name
+    if ← isUnfoldable name then
+      found := found.push name
+      queue := queue ++ (← bodyConstants name)
+    else if ← isInstance name then queue := queue ++ (← bodyConstants name)
+    else if ← isInductivePredicate name then
+      for rule in (← getConstInfoInduct name).ctors do
+        queue := queue ++ (← getConstInfo rule).type.getUsedConstants
+  return found
+
+/-- The inductive type of a variable that can be taken apart. -/
+def inductiveOf? (type : Expr) : MetaM (Option InductiveVal) := do
+  let .const name _ := (← whnfR type).getAppFn | return none
+  let some (.inductInfo info) := (← getEnv).find? name | return none
+  return if isClass (← getEnv) name then none else some info
+
+/-- A container with one recursive constructor, such as `List`. -/
+private def isListLike (name : Name) : MetaM Bool := do
+  let some (.inductInfo info) := (← getEnv).find? name | return false
+  return name == ``Array || info.isRec && info.numCtors == 2 && info.numParams == 1
+
+/-- A name that a person might choose for a value of `type`, other than those `taken`. -/
+def freshName (taken : Name → Bool) (type : Expr) (hint : Name := .anonymous) : MetaM Name := do
+  let head := (← whnfR type).getAppFn.constName?.getD .anonymous
+  let stems : List String ←
+    if ← isProp type then pure ["h"]
+    else if type.isSort then pure ["α", "β", "γ"]
+    else if type.isForall then pure ["f", "g"]
+    else if head == ``Nat then pure ["n", "m", "k"]
+    else if ← isListLike head then pure ["xs", "ys", "zs"]
+    else pure ["x", "y", "z", "a", "b", "c"]
+  let stems := if hint.isAnonymous || hint.hasMacroScopes then stems else hint.toString :: stems
+  let tokens := Parser.getTokenTable (← getEnv)
+  let numbered := (List.range 99).map fun index =>
+    (Name.mkSimple (stems.headD "x")).appendAfter (index + 1).toSubscriptString
+  let options := stems.map Name.mkSimple ++ numbered
+  return (options.find? fun name => !taken name && (tokens.find? name.toString).isNone).getD `x
+
+def isAccessible (decl : LocalDecl) : MetaM Bool :=
+  return !decl.userName.hasMacroScopes &&
+    ((← getLCtx).findFromUserName? decl.userName).any (·.fvarId == decl.fvarId)
+
+def freshNames (types : Array (Expr × Name)) : MetaM (Array Name) := do
+  let lctx ← getLCtx
+  types.foldlM (init := #[]) fun names (type, hint) =>
+    return names.push
+      (← freshName (fun name => lctx.usesUserName name || names.contains name) type hint)
+
+def spaced (names : Array Name) : String := " ".intercalate (names.map toString).toList
+
+/-- What `rename_i` would name: all that have no usable name, less the instances before them. -/
+def unnamedHypotheses : MetaM (Array LocalDecl) := do
+  let hidden ← (← hypotheses).filterM (notM <| isAccessible ·)
+  let first? ← hidden.findIdxM? fun decl => return (← isClass? decl.type).isNone
+  return (first?.map (hidden.extract ·)).getD #[]
+
+/-- A tactic that names the hypotheses that have no usable name, if there are any. -/
+def renaming? (goal : MVarId) : MetaM (Option String) := goal.withContext do
+  let hidden ← unnamedHypotheses
+  if hidden.isEmpty then return none
+  let names ← freshNames <| hidden.map fun decl =>
+    (decl.type, if decl.userName.eraseMacroScopes.toString.endsWith "_ih" then `ih else .anonymous)
+  let words ← (hidden.zip names).mapM fun (decl, name) =>
+    return if (← isClass? decl.type).isSome then "_" else toString name
+  return s!"rename_i {" ".intercalate words.toList}"
+
+/-- A tactic that introduces what the goal quantifies over, if anything. -/
+def introduction? (goal : MVarId) : MetaM (Option String) := goal.withContext do
+  let target := (← instantiateMVars (← goal.getType)).cleanupAnnotations
+  let binders ← forallTelescope target fun locals _ => do
+    let mut names := #[]
+    let lctx := (← goal.getDecl).lctx
+    for local_ in locals do
+      let decl ← local_.fvarId!.getDecl
+      let isTaken (name : Name) := lctx.usesUserName name || names.contains name
+      names := names.push (← freshName isTaken decl.type decl.userName)
+    return names
+  return if binders.isEmpty then none else s!"intro {spaced binders}"
+
+/-- Tactics that give every variable a name, and the goal after them. -/
+def openGoal (goal : MVarId) : TermElabM (Array String × MVarId) :=
+  [renaming?, introduction?].foldlM (init := (#[], goal)) fun (opening, goal) propose => do
+    let some tactic ← propose goal | return (opening, goal)
+    match ← limited { ms := 1000 } (runTactic {} goal tactic) with
+    | .ok [next] => return (opening.push tactic, next)
+    | _ => return (opening, goal)
+
+/-- Scripts that close the goal with one lemma of the library, as `exact?` finds it; best first. -/
+def searchLibrary (goal : MVarId) : TermElabM (Array String) := do
+  let (opening, goal) ← openGoal goal
+  goal.withContext do
+    if (← LibrarySearch.librarySearch goal).isSome then return #[]
+    let proof := (← instantiateMVars (.mvar goal)).headBeta
+    let closing := s!"exact {← withOptions (pp.proofs.set · true) (showTerm proof)}"
+    let needed := opening.filter (!·.startsWith "rename_i")
+    return [needed, opening].eraseDups.toArray.map fun steps =>
+      "\n".intercalate (steps.push closing).toList
+
+end Sidelemma

@@ -1,0 +1,41 @@
+import Sidelemma.Goal.Facts
+
+/-! Terms as text that Lean reads back as the same term. Its usual printing loses information. -/
+open Lean Elab Meta
+
+namespace Sidelemma
+
+/-- From what a person would write to what always works. -/
+def printingStyles : List (Options → Options) :=
+  let typed (options : Options) := pp.coercions.types.set (pp.funBinderTypes.set options true) true
+  let styles := [id, typed, (pp.coercions.set · false), typed ∘ (pp.numericTypes.set · true),
+    (pp.analyze.set · true), typed ∘ (pp.explicit.set · true)]
+  styles.map fun style options => style (pp.proofs.set (pp.deepTerms.set options true) true)
+
+/-- Whether `read` elaborates to `term`, with nothing left for its surroundings to determine. -/
+def readsBackAs (term : Expr) (read : TermElabM Expr) : TermElabM Bool := do
+  let outcome ← limited { ms := 2000, heartbeats := 2000 } do
+    let found ← Term.withoutErrToSorry <| Term.withoutAutoBoundImplicit <| Term.withSynthesize read
+    let found ← instantiateMVars found
+    pure (!found.hasMVar && !found.hasSyntheticSorry) <&&>
+      withReducibleAndInstances (isDefEq found term)
+  return outcome.toOption.getD false
+
+/-- In the first style that reads back, where a term of its type is expected. -/
+def faithfulText? (term : Expr) : TermElabM (Option String) :=
+  printingStyles.findSomeM? fun style => do
+    let text ← withOptions style (showTerm term)
+    let read := do
+      Term.elabTermEnsuringType (← ofExcept (← parseWith Parser.termParser text)) (← inferType term)
+    return if ← readsBackAs term read then some text else none
+
+def usesClassicalInstance (term : Expr) : Bool :=
+  term.getUsedConstants.contains ``Classical.propDecidable
+
+/-- With the namespace `Classical` open, if `term` has one of the instances that this brings. -/
+def withInstancesOf [Monad m] [MonadEnv m] [MonadFinally m] [MonadLiftT CoreM m] (term : Expr)
+    (action : m α) : m α := do
+  unless usesClassicalInstance term do return ← action
+  withoutModifyingEnv ((activateScoped `Classical : CoreM _) >>= fun _ => action)
+
+end Sidelemma

@@ -1,0 +1,38 @@
+import Sidelemma.Certify.Gate
+
+/-! Running tactic text on a goal, with none of the recovery that makes a failure look finished. -/
+open Lean Elab Meta
+
+namespace Sidelemma
+
+def parseWith (parser : Parser.Parser) (text : String) : CoreM (Except String Syntax) := do
+  let env ← getEnv
+  let input := Parser.mkInputContext text "<proof>"
+  let context : Parser.ParserModuleContext :=
+    { env, options := ← getOptions, currNamespace := ← getCurrNamespace,
+      openDecls := ← getOpenDecls }
+  let state := (Parser.andthenFn Parser.whitespace parser.fn).run input context
+    (Parser.getTokenTable env) (Parser.mkParserState text)
+  if state.hasError then return .error (state.toErrorMsg input)
+  unless input.atEnd state.pos do return .error "unexpected text after the proof"
+  return .ok state.stxStack.back
+
+/-- The goals that remain. Throws on any error, logged or thrown, and if the goal was admitted. -/
+def runTactic (policy : Policy) (goal : MVarId) (text : String) : TermElabM (List MVarId) := do
+  let stx ← ofExcept (← parseWith Parser.Tactic.tacticSeq text)
+  if let some objection := objection? policy stx then throwError "refused: {objection}"
+  Core.resetMessageLog
+  let remaining ← Tactic.run goal (Tactic.withoutRecover (Tactic.evalTactic stx))
+  Term.synthesizeSyntheticMVarsNoPostponing
+  if let some error := (← Core.getMessageLog).toList.find? (·.severity matches .error) then
+    throwError error.data
+  if remaining.isEmpty then
+    let proof ← instantiateMVars (.mvar goal)
+    if proof.hasSyntheticSorry || proof.hasExprMVar then throwError "the proof is incomplete"
+  return remaining
+
+def showGoal (goal : MVarId) : MetaM String := return (← ppGoal goal).pretty 100
+
+def showTerm (term : Expr) : MetaM String := return (← ppExpr term).pretty 10000
+
+end Sidelemma

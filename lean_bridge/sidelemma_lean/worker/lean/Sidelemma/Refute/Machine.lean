@@ -1,0 +1,273 @@
+import Sidelemma.Compat.Frontend
+
+/-!
+A small interpreter for Lean's definitions, for testing claims on many values.
+
+Lean's own compiler would cost tens of milliseconds a claim, could not be stopped in a runaway
+computation, and evaluates `opaque` constants to a default. This one starts at once, runs on
+fuel, and is stuck where the logic is. Nothing that it says is trusted.
+-/
+open Lean Meta
+
+namespace Sidelemma.Test
+
+inductive Primitive where
+  | add | sub | mul | div | mod | pow | gcd | land | lor | xor | shiftLeft | shiftRight
+  | eq | le | lt
+  | intAdd | intSub | intMul | intEq | intLe | intLt
+  deriving Inhabited
+
+/-- A term without its types and proofs. Variables are de Bruijn indices. -/
+inductive Code where
+  | var (index : Nat)
+  | nat (value : Nat)
+  | erased
+  | stuck
+  | global (slot : Nat)
+  | app (function : Code) (arguments : Array Code)
+  | lam (body : Code)
+  | letIn (value body : Code)
+  | ctor (tag : Nat) (fields : Array Code)
+  | proj (index : Nat) (struct : Code)
+  | cases (major : Code) (branches : Array (Nat × Code))
+  | primitive (operation : Primitive) (left right : Code)
+  deriving Inhabited
+
+/-- `Bool` and `Decidable` are both `ctor 0` and `ctor 1`. -/
+inductive Value where
+  | nat (value : Nat)
+  | ctor (tag : Nat) (fields : Array Value)
+  | closure (body : Code) (scope : List Value)
+  | table (inputs outputs : Array Value) (otherwise : Value)
+  | erased
+  /-- Harmless until something looks at it: junk from evaluating a proof is often ignored. -/
+  | stuck
+  deriving Inhabited
+
+def Value.ofBool (b : Bool) : Value := if b then .ctor 1 #[] else .ctor 0 #[]
+
+/-- Nothing can be said of functions and stuck values. -/
+partial def Value.equal? : Value → Value → Option Bool
+  | .nat a, .nat b => a == b
+  | .erased, .erased => true
+  | .ctor s xs, .ctor t ys => do
+    if s != t then return false
+    for x in xs, y in ys do
+      unless ← x.equal? y do return false
+    return true
+  | _, _ => none
+
+partial def Value.hash? : Value → Option UInt64
+  | .nat n => mixHash 3 (hash n)
+  | .erased => some 5
+  | .ctor tag fields =>
+    fields.foldlM (fun h field => mixHash h <$> field.hash?) (mixHash 7 (hash tag))
+  | _ => none
+
+private def primitives : List (Name × Primitive) :=
+  [(``Nat.add, .add), (``Nat.sub, .sub), (``Nat.mul, .mul), (``Nat.div, .div), (``Nat.mod, .mod),
+   (``Nat.pow, .pow), (``Nat.gcd, .gcd), (``Nat.land, .land), (``Nat.lor, .lor), (``Nat.xor, .xor),
+   (``Nat.shiftLeft, .shiftLeft), (``Nat.shiftRight, .shiftRight), (``Nat.beq, .eq),
+   (``Nat.decEq, .eq), (``Nat.ble, .le), (``Nat.decLe, .le), (``Nat.decLt, .lt),
+   (``Int.add, .intAdd), (``Int.sub, .intSub), (``Int.mul, .intMul), (``Int.decEq, .intEq),
+   (``Int.decLe, .intLe), (``Int.decLt, .intLt)]
+
+private def Primitive.run (a b : Nat) : Primitive → Value
+  | .add => .nat (a + b) | .sub => .nat (a - b) | .div => .nat (a / b) | .mod => .nat (a % b)
+  | .mul => if a.log2 + b.log2 < 4096 then .nat (a * b) else .stuck
+  | .pow => if (a.log2 + 1) * b < 4096 then .nat (a ^ b) else .stuck
+  | .shiftLeft => if b < 4096 then .nat (a <<< b) else .stuck
+  | .shiftRight => if b < 4096 then .nat (a >>> b) else .stuck
+  | .gcd => .nat (a.gcd b)
+  | .land => .nat (a &&& b) | .lor => .nat (a ||| b) | .xor => .nat (a ^^^ b)
+  | .eq => .ofBool (a == b) | .le => .ofBool (a ≤ b) | .lt => .ofBool (a < b)
+  | _ => .stuck
+
+def Value.ofInt : Int → Value
+  | .ofNat n => .ctor 0 #[.nat n]
+  | .negSucc n => .ctor 1 #[.nat n]
+
+def Value.int? : Value → Option Int
+  | .ctor tag #[.nat n] => some (if tag == 0 then .ofNat n else .negSucc n)
+  | _ => none
+
+private def Primitive.runOnInts (a b : Int) : Primitive → Value
+  | .intAdd => .ofInt (a + b) | .intSub => .ofInt (a - b)
+  | .intMul => if a.natAbs.log2 + b.natAbs.log2 < 4096 then .ofInt (a * b) else .stuck
+  | .intEq => .ofBool (a == b) | .intLe => .ofBool (a ≤ b) | .intLt => .ofBool (a < b)
+  | _ => .stuck
+
+structure Machine where
+  env : Environment
+  slots : IO.Ref (NameMap Nat)
+  /-- Each constant is translated when it is first run. -/
+  globals : IO.Ref (Array (Name × Option Value))
+  masks : IO.Ref (NameMap (Array Bool))
+  fuel : IO.Ref Nat
+
+def Machine.new (env : Environment) : IO Machine :=
+  return {
+    env, slots := ← IO.mkRef {}, globals := ← IO.mkRef #[], masks := ← IO.mkRef {},
+    fuel := ← IO.mkRef 0 }
+
+/-- Which parameters of a constant are types or proofs. -/
+private def Machine.mask (machine : Machine) (info : ConstantInfo) : IO (Array Bool) := do
+  if let some known := (← machine.masks.get).find? info.name then return known
+  let mask ← runCore machine.env <| MetaM.run' <| forallTelescope info.type fun parameters _ =>
+    parameters.mapM fun parameter => isProof parameter <||> isTypeFormer parameter
+  machine.masks.modify (·.insert info.name mask)
+  return mask
+
+private def Machine.slot (machine : Machine) (name : Name) : IO Nat := do
+  if let some known := (← machine.slots.get).find? name then return known
+  let slot ← machine.globals.modifyGet fun globals => (globals.size, globals.push (name, none))
+  machine.slots.modify (·.insert name slot)
+  return slot
+
+private def applied (function : Code) (arguments : Array Code) : Code :=
+  if arguments.isEmpty then function else .app function arguments
+
+/-- `term` has no free variables; its loose bound variables index the scope that it will run in. -/
+partial def Machine.translate (machine : Machine) (term : Expr) : IO Code := do
+  match term with
+  | .bvar index => return .var index
+  | .lit (.natVal n) => return .nat n
+  | .lit (.strVal text) => machine.translate (mkApp (mkConst `String.ofList) (toExpr text.toList))
+  | .lam _ _ body _ => return .lam (← machine.translate body)
+  | .letE _ _ value body _ => return .letIn (← machine.translate value) (← machine.translate body)
+  | .mdata _ inner => machine.translate inner
+  | .proj _ index struct => return .proj index (← machine.translate struct)
+  | .sort _ | .forallE .. => return .erased
+  | .fvar _ | .mvar _ => return .stuck
+  | _ =>
+    let arguments := term.getAppArgs
+    let .const name _ := term.getAppFn
+      | return .app (← machine.translate term.getAppFn) (← arguments.mapM machine.translate)
+    let some info := machine.env.find? name | return .stuck
+    if let (some n, true) := (term.nat?, arguments[0]?.any (·.isConstOf ``Nat)) then return .nat n
+    call term info arguments
+where
+  call (term : Expr) (info : ConstantInfo) (arguments : Array Expr) : IO Code := do
+    if info matches .thmInfo _ | .inductInfo _ then return .erased
+    let mask ← machine.mask info
+    let argument (index : Nat) : IO Code :=
+      if mask[index]?.getD false then pure .erased else machine.translate arguments[index]!
+    let from_ (start : Nat) := (Array.range (arguments.size - start)).mapM (argument <| start + ·)
+    let saturated (arity : Nat) (build : IO Code) : IO Code :=
+      if arguments.size < arity then
+        machine.translate (.lam `x default (.app (term.liftLooseBVars 0 1) (.bvar 0)) .default)
+      else return applied (← build) (← from_ arity)
+    let branch (ctor : Name) (index : Nat) : IO (Nat × Code) := do
+      let some (.ctorInfo ctor) := machine.env.find? ctor | return (0, .stuck)
+      return (ctor.numFields, ← machine.translate arguments[index]!)
+    if let some operation := primitives.lookup info.name then
+      return ← saturated 2 do return .primitive operation (← argument 0) (← argument 1)
+    if info.name == ``Nat.zero then return .nat 0
+    if info.name == ``Nat.succ then
+      return ← saturated 1 do return .primitive .add (← argument 0) (.nat 1)
+    if let .ctorInfo ctor := info then
+      return ← saturated (ctor.numParams + ctor.numFields) do
+        return .ctor ctor.cidx (← from_ ctor.numParams)
+    if isCasesOnRecursor machine.env info.name then
+      let some (.inductInfo type) := machine.env.find? info.name.getPrefix | return .stuck
+      let major := type.numParams + 1 + type.numIndices
+      return ← saturated (major + 1 + type.numCtors) do
+        return .cases (← argument major)
+          (← type.ctors.toArray.mapIdxM fun i ctor => branch ctor (major + 1 + i))
+    if let .recInfo recursor := info then
+      -- Only as case analysis: recursion is run from the definition as it was written.
+      if recursor.numMotives != 1 then return .stuck
+      return ← saturated (recursor.getMajorIdx + 1) do
+        let branches ← recursor.rules.toArray.mapIdxM fun i _ => do
+          let minor := recursor.getFirstMinorIdx + i
+          let arity := (info.type.getForallBodyMaxDepth minor).bindingDomain!.getNumHeadForalls
+          return (arity, ← machine.translate arguments[minor]!)
+        return .cases (← argument recursor.getMajorIdx) branches
+    if let some projection := machine.env.getProjectionFnInfo? info.name then
+      if projection.numParams < arguments.size then
+        return applied (.proj projection.i (← argument projection.numParams))
+          (← from_ (projection.numParams + 1))
+    if let some value := info.value? then
+      -- `ite`, `&&` and their like must not evaluate both sides.
+      if Compiler.hasMacroInlineAttribute machine.env info.name &&
+          value.getNumHeadLambdas ≤ arguments.size then
+        return ← machine.translate (value.beta arguments)
+    return applied (.global (← machine.slot info.name)) (← from_ 0)
+
+mutual
+
+partial def Machine.eval (machine : @& Machine) (scope : @& List Value) : @& Code → BaseIO Value
+  | .var index => return scope[index]?.getD .stuck
+  | .nat n => return .nat n
+  | .erased => return .erased
+  | .stuck => return .stuck
+  | .lam body => return .closure body scope
+  | .letIn value body => do machine.eval ((← machine.eval scope value) :: scope) body
+  | .ctor tag fields => return .ctor tag (← fields.mapM (machine.eval scope))
+  | .app function arguments => do
+    machine.apply (← machine.eval scope function) (← arguments.mapM (machine.eval scope)) 0
+  | .proj index struct => do
+    match ← machine.eval scope struct with
+    | .ctor _ fields => return fields[index]?.getD .erased
+    | .erased => return .erased
+    | _ => return .stuck
+  | .primitive operation left right => do
+    match ← machine.eval scope left, ← machine.eval scope right with
+    | .nat a, .nat b => return operation.run a b
+    | a, b => return (a.int?.bind fun a => b.int?.map (operation.runOnInts a ·)).getD .stuck
+  | .cases major branches => do
+    let take (tag : Nat) (fields : Array Value) : BaseIO Value := do
+      let some (arity, code) := branches[tag]? | return .stuck
+      let fields := if fields.size == arity then fields
+        else (fields.take arity) ++
+          Array.replicate (arity - fields.size) (if fields.isEmpty then .erased else .stuck)
+      machine.enter code scope fields 0
+    match ← machine.eval scope major with
+    | .ctor tag fields => take tag fields
+    | .nat 0 => take 0 #[]
+    | .nat (n + 1) => take 1 #[.nat n]
+    | .erased => if branches.size == 1 then take 0 #[] else return .stuck
+    | _ => return .stuck
+  | .global slot => do
+    let (name, known) := (← machine.globals.get)[slot]!
+    if let some value := known then return value
+    let some body := writtenValue? machine.env name | return .stuck
+    let .ok code ← (machine.translate body).toBaseIO | return .stuck
+    unless ← machine.spend do return .stuck
+    let value ← machine.eval [] code
+    if (← machine.fuel.get) > 0 then machine.globals.modify (·.set! slot (name, value))
+    return value
+
+/-- Runs `code` applied to the arguments from `next` on, with no closure made on the way. -/
+partial def Machine.enter (machine : @& Machine) (code : @& Code) (scope : List Value)
+    (arguments : @& Array Value) (next : Nat) : BaseIO Value := do
+  if h : next < arguments.size then
+    if let .lam body := code then machine.enter body (arguments[next] :: scope) arguments (next + 1)
+    else machine.apply (← machine.eval scope code) arguments next
+  else machine.eval scope code
+
+partial def Machine.apply (machine : @& Machine) (function : Value) (arguments : @& Array Value)
+    (next : Nat := 0) : BaseIO Value := do
+  let some argument := arguments[next]? | return function
+  match function with
+  | .closure body scope =>
+    if ← machine.spend then machine.enter body (argument :: scope) arguments (next + 1)
+    else return .stuck
+  | .table inputs outputs otherwise =>
+    if argument matches .stuck then return .stuck
+    let found := inputs.findIdx? (·.equal? argument == some true)
+    machine.apply ((found.bind (outputs[·]?)).getD otherwise) arguments (next + 1)
+  | .erased => return .erased
+  | _ => return .stuck
+
+partial def Machine.spend (machine : @& Machine) : BaseIO Bool :=
+  machine.fuel.modifyGet fun fuel => (fuel > 0, fuel - 1)
+
+end
+
+def Machine.run (machine : Machine) (code : Code) (scope : List Value := []) (fuel := 4000) :
+    BaseIO Value := do
+  machine.fuel.set fuel
+  machine.eval scope code
+
+end Sidelemma.Test

@@ -1,0 +1,168 @@
+import Sidelemma.Certify.Footing
+import Sidelemma.Goal.Printing
+import Sidelemma.Refute.Counterexample
+
+/-!
+From a counterexample to a Lean proof that a goal is false, and the evidence for such a proof.
+-/
+open Lean Elab Meta
+
+namespace Sidelemma
+open Test
+
+/-- The goal with its whole context as binders. -/
+def closedGoal (goal : MVarId) : MetaM Expr := goal.withContext do
+  instantiateMVars (← mkForallFVars ((← hypotheses).map (·.toExpr)) (← goal.getType))
+
+/-- The statement of the theorem or example that a hole is in. -/
+def statementAround (step : Step) (capture : Capture) : MetaM (Option Expr) := do
+  let some name := capture.term.declName? | return none
+  let envs := step.examples.map (·.2) |>.push step.after.env
+  let some info := envs.findSome? (·.toKernelEnv.find? name) | return none
+  let env ← getEnv
+  unless info.type.getUsedConstants.all env.contains do return none
+  return if ← isProp info.type then some info.type else none
+
+/-- Has the kernel check `script` as a proof of `claim`, and says what that rests on. -/
+def checkedFooting (document : Document) (index : Nat) (policy : Policy) (claim : Expr)
+    (script : String) : TermElabM Footing := withLCtx {} #[] do
+  let some step := document.steps[index]? | throwError "no such command"
+  let goal ← mkFreshExprSyntheticOpaqueMVar claim
+  unless (← runTactic policy goal.mvarId! script).isEmpty do throwError "the proof is incomplete"
+  let value ← instantiateMVars goal
+  let env ← getEnv
+  kernelAccepts (← replay step.before.env (constantsAdded step.before.env env)) <| .thmDecl
+    { name := `_sidelemma.claim,
+      levelParams := (collectLevelParams {} (.app claim value)).params.toList,
+      type := claim, value }
+  if value.hasSorry then throwError "the proof has a sorry"
+  (← Walk.new document).ofAll index env (Expr.app claim value).getUsedConstants
+
+private def closersFor (claim : Expr) : MetaM (List String) := do
+  let definitions ← (← ownDefinitions #[claim] (limit := 60)).mapM (shortName ·)
+  let given := if definitions.isEmpty then "" else s!" [{", ".intercalate definitions.toList}]"
+  return ["decide", "rfl", "nofun", "decide +kernel", s!"simp{given}", s!"simp +decide{given}",
+    "omega", s!"grind{given}", s!"simp{given} <;> omega", "rintro ⟨⟩", "repeat constructor"]
+
+/-- The false theorem may be a `simp` lemma itself, so a closer must rest on no sorry. -/
+private def closerOf? (walk : Walk) (index : Nat) (claim : Expr) : TermElabM (Option String) := do
+  (← closersFor claim).findM? fun tactic => do
+    let outcome ← limited { ms := 1500 } do
+      let goal ← mkFreshExprSyntheticOpaqueMVar claim
+      guard (← runTactic {} goal.mvarId! tactic).isEmpty
+      walk.ofAll index (← getEnv) (← instantiateMVars goal).getUsedConstants
+    return outcome.toOption.any (·.sorries.isEmpty)
+
+structure Counterexample where
+  values : Array (String × String) := #[]
+  /-- Tactics that prove the negation, if any were found. -/
+  script : Option String := none
+  isApproximate : Bool := false
+  /-- What the two sides of the claim come to, if it has sides. -/
+  sides : Array String := #[]
+  deriving ToJson
+
+/-- Lean prints a proof inside a value as `⋯`; the tester made only such as `decide` proves. -/
+private def valueText (term : Expr) : MetaM String := do
+  let plain (options : Options) := pp.fieldNotation.set (pp.proofs.threshold.set options 0) false
+  return (← withOptions plain (showTerm term)).replace "⋯" "(by decide)"
+    |>.replace ", (by decide)⟩" ", by decide⟩" |>.replace ":= (by decide)" ":= by decide"
+
+private def argumentText (term : Expr) : TermElabM String := do
+  let usual ← valueText term
+  let read := do
+    Term.elabTermEnsuringType (← ofExcept (← parseWith Parser.termParser usual)) (← inferType term)
+  let text ←
+    if ← readsBackAs term read then pure usual else pure ((← faithfulText? term).getD usual)
+  return if text.contains ' ' && !text.startsWith "[" || text.startsWith "-" then s!"({text})"
+    else text
+
+/-- A tested predicate is a table of truth values. This is the same as a formula. -/
+private def plainPredicate (table : Expr) : MetaM Expr :=
+  let rec formula (fuel : Nat) (value : Expr) : Expr := match fuel, value.getAppFnArgs with
+    | _, (``true, _) => mkConst ``True
+    | _, (``false, _) => mkConst ``False
+    | fuel + 1, (``ite, #[_, test, _, yes, no]) =>
+      match (formula fuel yes).constName?, formula fuel no with
+      | some ``True, rest => if rest.isFalse then test else mkOr test rest
+      | some ``False, rest => if rest.isTrue then mkNot test else mkAnd (mkNot test) rest
+      | _, _ => mkApp3 (mkConst ``Eq [1]) (mkConst ``Bool) value (mkConst ``true)
+    | _, _ => mkApp3 (mkConst ``Eq [1]) (mkConst ``Bool) value (mkConst ``true)
+  do forallTelescope (← inferType table) fun xs _ => mkLambdaFVars xs (formula 20 (table.beta xs))
+
+private def sidesOf (tester : Tester) (claim : Expr) : TermElabM (Array String) := do
+  let claim := claim.cleanupAnnotations
+  unless [``Eq, ``Ne, ``LE.le, ``LT.lt, ``GE.ge, ``GT.gt, ``Dvd.dvd].any claim.isAppOf do return #[]
+  let outcome ← limited { ms := 300 } <| #[claim.appFn!.appArg!, claim.appArg!].mapM fun side => do
+    let value ← tester.evaluate side
+    guard value.hash?.isSome
+    valueText (← tester.reify (← inferType side) value)
+  return outcome.toOption.getD #[]
+
+/-- Values on which evaluation finds a claim false. -/
+structure Test.Failure where
+  tester : Tester
+  claim : Claim
+  values : Array Value
+
+def findFailure? (statement : Expr) (ms : Nat) (trials : Nat) :
+    TermElabM (Option Test.Failure) := do
+  if statement.hasMVar || statement.hasSorry then return none
+  withLCtx {} #[] do
+    let tester ← Tester.new
+    let some claim ← tester.claim? statement | return none
+    let findings ← tester.test claim trials (some ((← IO.monoMsNow) + ms)) (minimise := true)
+    return findings.counterexample.map ({ tester, claim, values := · })
+
+/-- The values as text, and tactics for the negation, for the scope of step `index`. -/
+def Test.Failure.explain (failure : Test.Failure) (document : Document) (index : Nat) :
+    TermElabM Counterexample := withLCtx {} #[] <| withInstancesOf failure.claim.statement do
+  let { tester, claim, values } := failure
+  let closerOf? := closerOf? (← Walk.new document) index
+  let mut (statement, terms, arguments, shown) := (claim.statement, #[], #[], #[])
+  let mut isProved := true
+  for slot in claim.slots do
+    statement ← whnfD statement
+    let (name, domain) := (statement.bindingName!.eraseMacroScopes, statement.bindingDomain!)
+    let mut argument := default
+    match slot with
+    | .fixed term =>
+      argument := term
+      arguments := arguments.push (if domain.isSort then "Nat" else "inferInstance")
+      if domain.isSort then shown := shown.push (name, "Nat")
+    | .hypothesis =>
+      argument ← mkSorry domain (synthetic := false)
+      let closer? ← closerOf? domain
+      isProved := isProved && closer?.isSome
+      arguments := arguments.push s!"(by {closer?.getD "decide"})"
+    | _ =>
+      let term ← tester.reify (claim.types[terms.size]!.instantiateRev terms) values[terms.size]!
+      terms := terms.push term
+      argument ← if slot matches .predicate then plainPredicate term else pure term
+      arguments := arguments.push (← argumentText argument)
+      shown := shown.push (name, ← valueText argument)
+    statement ← Core.betaReduce (statement.bindingBody!.instantiate1 argument)
+  let closer? ← if isProved then closerOf? (mkNot statement) else pure none
+  let use := if arguments.isEmpty then "claim" else s!"(@claim {" ".intercalate arguments.toList})"
+  let values := shown.mapIdx fun index (name, text) =>
+    let isShadowed := (shown.extract (index + 1)).any (·.1 == name)
+    (if isShadowed then s!"{name}✝{index}" else toString name, text)
+  return { values, isApproximate := claim.isApproximate, sides := ← sidesOf tester statement
+           script := closer?.map (s!"intro claim\nexact absurd {use} (by {·})") }
+
+/-- The statement's hypotheses contradict each other, and it does not say so itself. -/
+def isVacuous (document : Document) (index : Nat) (statement : Expr) :
+    TermElabM Bool := withLCtx {} #[] do
+  let some absurdity ← forallTelescope statement fun binders conclusion => do
+      let assumes ← binders.anyM fun binder =>
+        isProof binder <&&> return (← isClass? (← inferType binder)).isNone
+      if !assumes || conclusion.cleanupAnnotations.isFalse then return none
+      some <$> mkForallFVars binders (mkConst ``False)
+    | return false
+  if (← (← Tester.new).judge absurdity) matches .false then return false
+  let definitions ← (← ownDefinitions #[absurdity]).mapM (shortName ·)
+  ["omega", "simp_all", s!"grind [{", ".intercalate definitions.toList}]"].anyM fun tactic => do
+    let check := checkedFooting document index {} absurdity s!"intros\n{tactic}"
+    return (← limited { ms := 1000, heartbeats := 2000 } check).toOption.any (·.sorries.isEmpty)
+
+end Sidelemma

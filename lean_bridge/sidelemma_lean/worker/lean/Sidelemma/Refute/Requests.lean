@@ -1,0 +1,75 @@
+import Sidelemma.Refute.Assumptions
+import Sidelemma.Refute.Negation
+import Sidelemma.Server.Requests
+
+/-! The requests that look for counterexamples, and check them. -/
+open Lean Elab Meta
+
+namespace Sidelemma
+
+/-- Runs `action` on the claims that a hole can refute: its goal, and its theorem's statement. -/
+private def onClaims (request : Json)
+    (action : Document → Nat → Expr → Option Expr → TermElabM Json) : SessionM Json := do
+  let (index, hole) ← holeAt (← field request "hole")
+  let document ← current
+  let some step := document.steps[index]? | throw (.userError "no such command")
+  onGoal request fun capture goal => do
+    if hole.isDefault then
+      throwError "a default need not hold for all values, only where it is used"
+    action document index (← closedGoal goal) (← statementAround step capture)
+
+/--
+A refutation is text for the end of the file, so it is written and checked there. A claim about
+something that only its own command has, as an `example` can, stays in the scope of that command.
+-/
+private def atEnd (session : IO.Ref Session) (index : Nat) (claim : Expr)
+    (action : Document → Nat → TermElabM α) : TermElabM α := do
+  let document ← elaborateThrough (← current session).input.inputString.utf8ByteSize true session
+  let (env, scope) := (document.state.env.setExporting false, document.state.scopes.head!)
+  unless claim.getUsedConstants.all env.contains do return ← action document index
+  let there (context : Core.Context) := { context with
+    currNamespace := scope.currNamespace, openDecls := scope.openDecls
+    options := Elab.async.set scope.opts false }
+  withEnv env <| withTheReader Core.Context there <| withLCtx {} #[] do
+    modifyThe Meta.State ({ · with cache := {} })
+    action document (document.steps.size - 1)
+
+private def counterexample (request : Json) : SessionM Json := do
+  let session ← read
+  onClaims request fun _ index goal statement? => do
+    let find? (claim : Expr) (ms trials : Nat) := do
+      (← findFailure? claim ms trials).mapM fun failure =>
+        atEnd session index claim fun document index => failure.explain document index
+    let withScope (scope : String) (found : Counterexample) :=
+      (toJson found).setObjValAs! "scope" scope
+    let (ms, trials) := (← field request "ms", ← field request "trials")
+    let some found ← find? goal ms trials | return .null
+    if let some statement := statement? then
+      if statement == goal then return withScope "statement" found
+      let whole? ← find? statement (min ms 500) (max trials 3000)
+      if let some whole := whole?.filter (·.script.isSome) then return withScope "statement" whole
+    return withScope "step" found
+
+private def auditRefutation (request : Json) : SessionM Json := do
+  let session ← read
+  onClaims request fun _ index goal statement? => do
+    let some claim := if (← field request "scope" : String) == "step" then some goal else statement?
+      | throwError "the hole is in no theorem"
+    if claim.hasMVar then throwError "the goal is not fully known"
+    -- A claim that fails in one universe is false.
+    let negation := mkNot (Test.atSmallestUniverses claim)
+    atEnd session index claim fun document index => withInstancesOf claim do
+      let footing ←
+        checkedFooting document index (← field request "policy") negation (← field request "script")
+      if footing.sorries.isEmpty then noteRefuted claim
+      let text ← (← faithfulText? negation).getDM (showTerm negation)
+      return json% { footing: $footing, text: $text, isClassical: $(usesClassicalInstance claim) }
+
+private def vacuous (request : Json) : SessionM Json :=
+  onClaims request fun document index _ statement? =>
+    toJson <$> statement?.toList.anyM (isVacuous document index)
+
+def refuteRequests : List (String × (Json → SessionM Json)) :=
+  [("counterexample", counterexample), ("refutation", auditRefutation), ("vacuous", vacuous)]
+
+end Sidelemma

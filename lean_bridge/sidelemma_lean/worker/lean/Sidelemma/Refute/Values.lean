@@ -1,0 +1,284 @@
+import Sidelemma.Refute.Machine
+
+/-!
+Values of a type, made from a sequence of small numbers.
+
+One generator serves three ends: counting through the sequences enumerates values from the
+smallest up, random sequences give larger ones, and making a sequence smaller shrinks its value.
+-/
+open Lean Meta
+
+namespace Sidelemma.Test
+
+structure Choice where
+  value : Nat
+  /-- How many options there were; 0 for no bound. -/
+  options : Nat
+  /-- A number costs its size; a constructor costs 1 unless it is the simplest. -/
+  isNumber : Bool
+  deriving Inhabited
+
+def Choice.cost (choice : Choice) : Nat :=
+  if choice.isNumber then choice.value else min choice.value 1
+
+structure Source where
+  /-- Taken first. After them come random choices if there is a seed, or else zeros. -/
+  planned : Array Nat := #[]
+  seed : Option UInt64 := none
+  /-- How many more random constructors may be other than the simplest. -/
+  room : Nat := 0
+  /-- Numbers worth trying, such as those in the claim. -/
+  notable : Array Nat := #[]
+  /-- Take mostly those: a function of several brackets goes wrong at their borders. -/
+  atBorders : Bool := false
+  /-- With no notable numbers, random ones go up to this. -/
+  largest : Nat := 4
+  made : Array Choice := #[]
+
+structure Constructor where
+  term : Expr
+  tag : Nat
+  fields : Expr
+  recursive : Bool
+
+inductive Shape where
+  /-- Below the bound, if it is not 0, and wrapped in so many structures. -/
+  | number (bound : Nat) (wrappers : Nat)
+  | int
+  | rational
+  | among (terms : Array Expr) (values : Array Value)
+  | function (domain codomain : Expr)
+  /-- The simplest constructor first. -/
+  | data (constructors : Array Constructor)
+  | proof (holds : Bool)
+  | unsupported
+  deriving Inhabited
+
+structure Tester where
+  machine : Machine
+  shapes : IO.Ref (Std.HashMap Expr Shape)
+
+def Tester.new : MetaM Tester :=
+  return { machine := ← Machine.new (← getEnv), shapes := ← IO.mkRef {} }
+
+def Tester.evaluate (tester : Tester) (term : Expr) : IO Value := do
+  tester.machine.run (← tester.machine.translate term)
+
+private def wordSizes : List (Name × Nat) :=
+  [(``UInt8, 8), (``UInt16, 16), (``UInt32, 32), (``UInt64, 64)]
+
+private def signedSizes : List (Name × Nat) :=
+  [(`Int8, 8), (`Int16, 16), (`Int32, 32), (`Int64, 64)]
+
+private def Tester.findShape (tester : Tester) (type : Expr) : MetaM Shape := do
+  if ← isProp type then
+    let .some decision ← trySynthInstance (mkApp (mkConst ``Decidable) type) | return .unsupported
+    return .proof ((← tester.evaluate decision) matches .ctor 1 _)
+  let type ← whnfD type
+  let among (terms : Array Expr) := return Shape.among terms (← terms.mapM (tester.evaluate ·))
+  let bounded (bound : Nat → Nat) (wrappers : Nat) : MetaM Shape := do
+    let .nat n ← tester.evaluate type.appArg! | return .unsupported
+    return if bound n == 0 || n > 4096 && wrappers > 1 then .proof false
+      else .number (bound n) wrappers
+  if let .forallE _ domain codomain _ := type then
+    return if codomain.hasLooseBVars then .unsupported else .function domain codomain
+  let .const name levels := type.getAppFn | return .unsupported
+  if let some bits := wordSizes.lookup name then return .number (2 ^ bits) 3
+  if let some bits := signedSizes.lookup name then return .number (2 ^ bits) 4
+  match name with
+  | `Rat => return .rational
+  | ``Nat => return .number 0 0
+  | ``Int => return .int
+  | ``Fin => bounded id 1
+  | ``BitVec => bounded (2 ^ ·) 2
+  | ``Char => among (#['a', 'b', 'c', 'A', '0', ' ', '\n', 'é', '∀'].map toExpr)
+  | ``String => among (#["", "a", "b", "ab", "ba", "aa", " ", "A", "a b", "é", "abc"].map toExpr)
+  | _ =>
+    let some (.inductInfo info) := (← getEnv).find? name | return .unsupported
+    if info.numIndices > 0 || info.ctors.isEmpty then return .unsupported
+    let constructors ← info.ctors.toArray.mapIdxM fun tag ctor => do
+      let term := mkAppN (.const ctor levels) type.getAppArgs
+      let fields ← inferType term
+      let rec isRecursive : Expr → Bool
+        | .forallE _ field rest _ =>
+          field.getAppFn.constName?.any info.all.contains || isRecursive rest
+        | _ => false
+      return { term, tag, fields, recursive := isRecursive fields : Constructor }
+    let weight (ctor : Constructor) :=
+      (if ctor.recursive then 1000 else 0) + ctor.fields.getNumHeadForalls
+    return .data (constructors.insertionSort (weight · < weight ·))
+
+def Tester.shape (tester : Tester) (type : Expr) : MetaM Shape := do
+  if let some known := (← tester.shapes.get)[type]? then return known
+  let shape ← tester.findShape type
+  tester.shapes.modify (·.insert type shape)
+  return shape
+
+private partial def unwrapped : Value → Nat
+  | .nat n => n
+  | .ctor _ fields => (fields[0]?.map unwrapped).getD 0
+  | _ => 0
+
+/-- The value as a term of `type`. -/
+partial def Tester.reify (tester : Tester) (type : Expr) (value : Value) : MetaM Expr := do
+  match ← tester.shape type, value with
+  | .number bound wrappers, _ =>
+    let (type, n) := (← whnfD type, unwrapped value)
+    if wrappers == 4 && bound ≤ 2 * n then mkAppM ``Neg.neg #[← mkNumeral type (bound - n)]
+    else mkNumeral type n
+  | .rational, .ctor _ #[top, .nat bottom, _, _] =>
+    let top := top.int?.getD 0
+    let size ← mkNumeral type top.natAbs
+    let whole ← if top < 0 then mkAppM ``Neg.neg #[size] else pure size
+    if bottom == 1 then pure whole else mkAppM ``HDiv.hDiv #[whole, ← mkNumeral type bottom]
+  | .int, _ => return toExpr (value.int?.getD 0)
+  | .among terms values, _ => return terms[(values.findIdx? (·.equal? value == some true)).getD 0]!
+  | .proof _, _ => mkDecideProof type
+  | .function domain codomain, .table inputs outputs otherwise =>
+    withLocalDeclD `x domain fun x => do
+      let mut body ← tester.reify codomain otherwise
+      if domain.isConstOf ``Bool && codomain.isConstOf ``Bool then
+        let at_ (b : Bool) := (tester.machine.apply value #[.ofBool b]).map (· matches .ctor 1 _)
+        let (no, yes) := (← at_ false, ← at_ true)
+        let result := if no == yes then toExpr yes else if yes then x else mkApp (mkConst ``not) x
+        return ← mkLambdaFVars #[x] result
+      for input in inputs, output in outputs do
+        if output.equal? otherwise == some true then continue
+        body ← mkAppM ``ite
+          #[← mkEq x (← tester.reify domain input), ← tester.reify codomain output, body]
+      mkLambdaFVars #[x] body
+  | .data constructors, .ctor tag fields =>
+    let some ctor := constructors.find? (·.tag == tag) | throwError "not a value of {type}"
+    let (term, _) ← fields.foldlM (init := (ctor.term, ctor.fields)) fun (term, rest) field => do
+      let argument ← tester.reify rest.bindingDomain! field
+      return (term.app argument, rest.bindingBody!.instantiate1 argument)
+    -- The same array, in the form that prints as `#[...]`.
+    if term.isAppOfArity ``Array.mk 2 then mkAppM ``List.toArray #[term.appArg!] else return term
+  | _, _ => throwError "not a value of {type}"
+
+/-- Fails if the choices lead to no value, as when a proof field does not hold. -/
+abbrev GenM := OptionT (StateRefT Source MetaM)
+
+private def random (bound : Nat) : GenM Nat := modifyGetThe Source fun source =>
+  let seed := (source.seed.getD 0) * 6364136223846793005 + 1442695040888963407
+  ((seed >>> 33).toNat % bound, { source with seed })
+
+private def choose (options : Nat) (isNumber : Bool) (atRandom : GenM Nat) : GenM Nat := do
+  let source ← getThe Source
+  let value ← match source.planned[source.made.size]? with
+    | some planned => pure planned
+    | none => if source.seed.isSome then atRandom else pure 0
+  let value := if options == 0 then value else value % options
+  modifyThe Source fun source =>
+    { source with made := source.made.push { value, options, isNumber } }
+  return value
+
+private def randomNumber (bound : Nat) : GenM Nat := do
+  let { notable, atBorders, room, largest, .. } ← getThe Source
+  if notable.isEmpty then return ← random (largest + 1)
+  match ← if atBorders then (· - 6) <$> random 10 else random 10 with
+  | 0 => return notable[← random notable.size]! + (← random 3) - 1
+  | 1 => if bound == 0 then random 40 else return bound - 1 - (← random (min bound 3))
+  | 2 => random (if bound == 0 then room + 10 else bound)
+  | _ => random 5
+
+private def randomConstructor (constructors : Array Constructor) : GenM Nat := do
+  let simple := constructors.countP (!·.recursive)
+  if (← getThe Source).room == 0 then
+    return ← random (if (← getThe Source).made.size > 200 then 1 else max simple 1)
+  if simple == constructors.size || (← random 4) == 0 then return ← random (max simple 1)
+  modifyThe Source fun source => { source with room := source.room - 1 }
+  return simple + (← random (constructors.size - simple))
+
+private def chooseInt : GenM Int := do
+  let n ← choose 0 true do return 2 * (← randomNumber 0) - (← random 2)
+  return if n % 2 == 0 then -(n / 2 : Nat) else ((n + 1) / 2 : Nat)
+
+partial def Tester.generate (tester : Tester) (type : Expr) : GenM Value := do
+  guard ((← getThe Source).made.size < 2000)
+  match ← tester.shape type with
+  | .number bound wrappers =>
+    let n ← choose bound true (randomNumber bound)
+    return wrappers.fold (init := .nat n) fun level _ inner =>
+      .ctor 0 (if level == 0 then #[inner, .erased] else #[inner])
+  | .int => .ofInt <$> chooseInt
+  | .rational =>
+    let top ← chooseInt
+    let bottom := 1 + (← choose 0 true do return (← random 2) * (← random 5))
+    let common := top.natAbs.gcd bottom
+    return .ctor 0 #[.ofInt (top / common), .nat (bottom / common), .erased, .erased]
+  | .among _ values =>
+    return values[← choose values.size true (do random (3 + (← random 2) * values.size))]!
+  | .proof holds => guard holds; return .erased
+  | .unsupported => failure
+  | .function domain codomain =>
+    let otherwise ← tester.generate codomain
+    let mut (inputs, outputs) := (#[], #[])
+    unless (← tester.shape domain) matches .function .. | .unsupported do
+      for _ in [0:← choose 5 true (random 5)] do
+        let (input, output) := (← tester.generate domain, ← tester.generate codomain)
+        unless inputs.any (·.equal? input == some true) do
+          (inputs, outputs) := (inputs.push input, outputs.push output)
+    return .table inputs outputs otherwise
+  | .data constructors =>
+    let some ctor :=
+        constructors[← choose constructors.size false (randomConstructor constructors)]?
+      | failure
+    -- Otherwise the first field would take all the room.
+    let mut (fields, rest) := (#[], ctor.fields)
+    while rest.isForall do
+      let (domain, body) := (rest.bindingDomain!, rest.bindingBody!)
+      let room := (← getThe Source).room
+      let share ← if room == 0 || !body.isForall then pure room else random (room + 1)
+      modifyThe Source ({ · with room := share })
+      let field ← tester.generate domain
+      modifyThe Source fun source =>
+        { source with room := if domain == type then source.room + room - share else room }
+      fields := fields.push field
+      rest ←
+        if body.hasLooseBVars then body.instantiate1 <$> tester.reify domain field else pure body
+    return .ctor ctor.tag fields
+
+/-- The next sequence of choices that costs at most `budget`, in counting order. -/
+def nextChoices (made : Array Choice) (budget : Nat) : Option (Array Nat) := Id.run do
+  let mut cost := made.foldl (· + ·.cost) 0
+  for offset in [0:made.size] do
+    let index := made.size - 1 - offset
+    cost := cost - made[index]!.cost
+    let next := { made[index]! with value := made[index]!.value + 1 }
+    if next.value != next.options && cost + next.cost ≤ budget then
+      return (made.take index |>.map (·.value)).push next.value
+  return none
+
+/-- Where counting stands: it goes through all sequences of each cost in turn. -/
+structure Counter where
+  budget : Nat := 0
+  planned : Array Nat := #[]
+  /-- A sequence of this round cost the whole budget, so there may be costlier ones. -/
+  reached : Bool := false
+
+def Counter.isNew (counter : Counter) (made : Array Choice) : Bool :=
+  made.foldl (· + ·.cost) 0 == counter.budget
+
+/-- `none` once every value has been seen. -/
+def Counter.next (counter : Counter) (made : Array Choice) : Option Counter :=
+  let reached := counter.reached || counter.isNew made
+  match nextChoices made counter.budget with
+  | some planned => some { counter with planned, reached }
+  | none => if reached then some { budget := counter.budget + 1 } else none
+
+/-- The smallest values of a type, and whether those are all. -/
+def Tester.smallest (tester : Tester) (type : Expr) (count : Nat) : MetaM (Array Value × Bool) := do
+  let mut counter : Counter := {}
+  let mut values := #[]
+  for _ in [0:20 * count] do
+    let (value?, source) ← (tester.generate type).run.run { planned := counter.planned }
+    if counter.isNew source.made then values := values ++ value?.toArray
+    let some next := counter.next source.made
+      | return (values,
+        !values.isEmpty && !((← tester.shape type) matches .among .. | .function ..))
+    counter := next
+    if values.size ≥ count then break
+  return (values, false)
+
+end Sidelemma.Test

@@ -1,0 +1,59 @@
+import Sidelemma.Rules.Kit
+
+/-! Lean's general tactics, with the goal's own definitions and the lemmas proved so far. -/
+open Lean Meta Sidelemma.Search
+
+namespace Sidelemma.Rules
+
+def simplify : Rule where
+  name := "simplify"
+  phase := .normalise
+  suits goal := !goal.isSimplified
+  turn _ := .now
+  cost := .moderate
+  moves goal := do
+    let call ← simpAllOn goal
+    return #[{ call, kind := .simplify, isSimplified := true, otherwise := [simp call.arguments] }]
+
+/-- `simp_all` can lose a hypothesis that the target needs, by rewriting it with another. -/
+def simplifyTarget : Rule where
+  name := "simplify_target"
+  phase := .safe
+  turn _ := .later
+  moves goal := return #[{ call := simp (← kitFor goal).rewrites, promise := .doubtful }]
+
+def saturate : Rule where
+  name := "grind"
+  phase := .closer
+  turn goal := if goal.isMain && goal.isOpening then .first else .early
+  moves goal := return #[
+    { call := ← grindOn goal
+      cost := if goal.isMain && goal.isOpening then .some .moderate else none }]
+
+/-- A lemma that has just been proved may close a goal that was stuck. -/
+def withNewLemmas : Rule where
+  name := "new_lemmas"
+  phase := .closer
+  turn _ := .early
+  isRepeated := true
+  wantsSimplified := true
+  moves goal := do
+    if (← provedLemmas (← reachedConstants goal)).isEmpty then return #[]
+    return #[{ call := ← simpAllOn goal }, { call := ← grindOn goal }]
+
+/-- Backward chaining through the hypotheses and the constructors of the user's predicates. -/
+def chain : Rule where
+  name := "chain"
+  phase := .closer
+  cost := .instant
+  moves goal := do
+    let constructors ← (← goal.constants.filterM (isOwnPredicate ·)).flatMapM fun name => do
+      (← getConstInfoInduct name).ctors.toArray.mapM (shortName ·)
+    let logic :=
+      if [``Or, ``Exists].any goal.target.isAppOf then #["Or.inl", "Or.inr", "Exists.intro"]
+      else #[]
+    return #[{
+      call := { head := "solve_by_elim", arguments := constructors ++ logic }
+      turn := if constructors.isEmpty then .late else .now }]
+
+end Sidelemma.Rules

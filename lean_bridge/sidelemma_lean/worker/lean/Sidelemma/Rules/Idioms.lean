@@ -1,0 +1,47 @@
+import Sidelemma.Rules.Induction
+import Sidelemma.Rules.Premises
+
+/-!
+The one-line proofs that a person would try first: an induction, and one tactic for every case.
+-/
+open Lean Meta Sidelemma.Search
+
+namespace Sidelemma.Rules
+
+/-- The inductions that some call waits for, the likeliest first. -/
+private def likelyInductions (goal : GoalInfo) : SearchM (Array Call) := do
+  let moves ← #[ruleInduction, functionalInduction, structuralInduction].flatMapM (·.moves goal)
+  let likely := moves.filter fun move =>
+    (move.promise matches .certain) && (move.turn matches .soon | .early)
+  best .few ((likely.insertionSort (·.turn.ticks < ·.turn.ticks)).map (·.call))
+
+/-- Whoever wrote lemmas above a theorem most likely has one of these in mind. -/
+def idioms : Rule where
+  name := "idioms"
+  phase := .closer
+  suits goal := goal.isMain && goal.isOpening && goal.hasLemmasAbove
+  turn _ := .now
+  cost := .slow
+  moves goal := do
+    let above ← lemmasAbove goal
+    if above.isEmpty then return #[]
+    let rewrite ← simpAllOn goal (← equationsAmong above)
+    let finish ← grindOn goal (← above.mapM (shortName ·))
+    return (← likelyInductions goal).zipIdx.flatMap fun (induction, rank) =>
+      #[{ call := finish, before := #[induction], rank, turn := .first },
+        { call := finish, before := #[induction, rewrite], rank, turn := .early }]
+
+/-- The search simplifies each case first, which can hide the calls that `grind` would match. -/
+def inductionThenGrind : Rule where
+  name := "induction_grind"
+  phase := .closer
+  suits goal := !goal.inInduction && !goal.definitions.isEmpty
+  turn _ := .late
+  cost := .slow
+  isRepeated := true
+  wantsSimplified := true
+  moves goal := do
+    (← likelyInductions goal).mapIdxM fun rank induction =>
+      return { call := ← grindOn goal, before := #[induction], rank, turn := .late }
+
+end Sidelemma.Rules

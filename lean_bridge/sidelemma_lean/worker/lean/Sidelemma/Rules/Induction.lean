@@ -1,0 +1,124 @@
+import Sidelemma.Rules.Subjects
+
+/-! Induction on a value, on a derivation, or along the calls of a function. -/
+open Lean Meta Sidelemma.Search
+
+namespace Sidelemma.Rules
+
+/-- If the variables cannot be generalised, the induction is tried without. -/
+private def induction (call : Call) (subject : Name := .anonymous) : Move :=
+  { call, kind := .induction subject, otherwise := [{ call with generalized := #[] }] }
+
+def structuralInduction : Rule where
+  name := "induction"
+  phase := .safe
+  opensIdioms := true
+  moves goal := do
+    (← subjectsOf goal).zipIdx.filterMapM fun ({ decl, info, blocks, isBystander }, rank) => do
+      unless info.isRec && !info.isNested && info.all.length == 1 do return none
+      let call : Call := {
+        head := s!"induction {decl.userName}", generalized := ← othersThan goal #[decl.toExpr]
+        hasAlternatives := ← takesAlternatives info }
+      return some { induction call decl.userName with
+        rank, promise := if isBystander then .remote else .certain
+        turn := if blocks then .early else if isBystander then .muchLater else .midway }
+
+/--
+The member of a mutual block of definitions that recurses on `type`, at the parameters of `call`.
+-/
+private def siblingCall? (call subject other : Expr) : MetaM (Option Expr) := do
+  let some (.defnInfo info) := call.getAppFn.constName?.bind (← getEnv).find? | return none
+  info.all.findSomeM? fun name => do
+    let sibling := mkAppN (.const name call.getAppFn.constLevels!)
+      (call.getAppArgs.map fun a => if a == subject then other else a)
+    return if ← isTypeCorrect sibling then some sibling else none
+
+/--
+Induction on a nested or mutual type. The claim for each other type is this one, of the sibling
+functions.
+-/
+private def mutualInduction? (goal : GoalInfo) (decl : LocalDecl) (info : InductiveVal) :
+    MetaM (Option Call) := do
+  let type ← whnfR decl.type
+  let recursor ← getConstInfoRec (mkRecName info.name)
+  let target := goal.target
+  let calls := (← subterms target).filter (·.getAppArgs.contains decl.toExpr)
+  let levels :=
+    (if recursor.levelParams.length > info.levelParams.length then [Level.zero] else []) ++
+      type.getAppFn.constLevels!
+  let recursorType ← inferType (mkAppN (.const recursor.name levels) type.getAppArgs)
+  forallBoundedTelescope recursorType recursor.numMotives fun motives _ => do
+    let mut given := ""
+    for motive in motives do
+      let domain := (← inferType motive).bindingDomain!
+      if domain == type then continue
+      let names ← freshNames #[(domain, .anonymous)]
+      let some claim ← withLocalDeclD names[0]! domain fun other => do
+          let siblings ← calls.mapM (siblingCall? · decl.toExpr other)
+          let claim := target.replace fun part => (calls.idxOf? part).bind (siblings[·]!)
+          if claim.containsFVar decl.fvarId then return none
+          some <$> mkLambdaFVars #[other] claim
+        | return none
+      given := given ++ s!" ({← motive.fvarId!.getUserName} := {← showTerm claim})"
+    return some { head := s!"induction {decl.userName} using {← shortName recursor.name}{given}" }
+
+def mutualInduction : Rule where
+  name := "mutual_induction"
+  phase := .risky
+  cost := .slow
+  moves goal := do
+    (← subjectsOf goal).filterMapM fun { decl, info, .. } => do
+      unless info.isNested || info.all.length > 1 do return none
+      return (← mutualInduction? goal decl info).map ({ induction · with turn := .early })
+
+private def inductionOn (goal : GoalInfo) (decl : LocalDecl) (info : InductiveVal) :
+    MetaM Call := do
+  let indices := (← whnfR decl.type).getAppArgs.extract info.numParams
+  let loose := indices.filter (!·.isFVar)
+  let names ← freshNames (← loose.flatMapM fun index =>
+    return #[(← inferType index, .anonymous), (decl.type, `heq)])
+  let lines ← loose.mapIdxM fun i index => do
+    let shown ← showTerm index
+    return s!"generalize {names[2 * i + 1]!} : {shown} = {names[2 * i]!} at {decl.userName}\n"
+  let parameters := (← whnfR decl.type).getAppArgs.take info.numParams
+  return {
+    head := s!"{String.join lines.toList}induction {decl.userName}",
+    generalized := ← othersThan goal (parameters ++ indices) }
+
+def ruleInduction : Rule where
+  name := "rule_induction"
+  phase := .safe
+  opensIdioms := true
+  moves goal := do
+    ((← inductiveFacts).filter (·.2.isRec)).mapM fun (decl, info) => do
+      let move := induction (← inductionOn goal decl info) decl.userName
+      return if isUsersOwn (← getEnv) info.name then { move with turn := .soon }
+        else { move with turn := .late, promise := .possible }
+
+/--
+It has one equation for each constructor of one argument, so `induction` gives the same cases.
+-/
+private def Use.isStructural (use : Use) : MetaM Bool := do
+  let #[subject] := use.matched | return false
+  let equations := (← getEqnsFor? use.name).getD #[]
+  return !use.isEndless && (← inductiveOf? (← inferType subject)).any (·.numCtors == equations.size)
+
+def functionalInduction : Rule where
+  name := "fun_induction"
+  phase := .safe
+  opensIdioms := true
+  cost := .heavy
+  moves goal := do
+    let uses := (← usesIn goal).filter fun use =>
+      use.isRecursive && !use.subjects.isEmpty && (use.isOnVariables || use.isEndless)
+    uses.mapIdxM fun rank use => do
+      let call : Call := {
+        head := s!"fun_induction {← use.text}", lighter := s!"fun_induction {← shortName use.name}"
+        generalized := ← othersThan goal use.call.getAppArgs }
+      let isStructural ← use.isStructural
+      return { induction call with
+        rank, promise := if isStructural then .doubtful else .certain
+        turn := if isStructural then .later else if use.isOwn then .early else .late
+        phase := if use.isOnVariables then none else some .risky }
+
+end Sidelemma.Rules

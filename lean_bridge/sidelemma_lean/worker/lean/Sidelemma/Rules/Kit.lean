@@ -1,0 +1,90 @@
+import Sidelemma.Search.Lemmas
+
+/-! `simp_all` and `grind`, which most rules end in, and the names to give them on a goal. -/
+open Lean Meta Sidelemma.Search
+
+namespace Sidelemma.Rules
+
+def simpAll (arguments : Array String := #[]) : Call :=
+  { head := "simp_all", arguments, style := .rewriting, lighter := "simp" }
+
+def simp (arguments : Array String := #[]) : Call :=
+  { head := "simp", arguments, style := .rewriting }
+
+def grind (arguments : Array String := #[]) : Call :=
+  { head := "grind", arguments, style := .saturating }
+
+/-- A tactic that names one theorem or definition, as in `rw [name]`. -/
+def citing (name : String) (text : String → String) : Call :=
+  { head := text name, cites := #[name] }
+
+/-- The call after some tactics, each on a line of its own. -/
+def after (lines : Array String) (call : Call) : Call :=
+  { call with head := "\n".intercalate (lines.push call.head).toList, lighter := none }
+
+def union (xs ys : Array String) : Array String := (xs ++ ys).toList.eraseDups.toArray
+
+/-- A term as it can stand after a function. -/
+def argument (term : Expr) : MetaM String := do
+  let text ← showTerm term
+  return if !text.contains ' ' then text else s!"({text})"
+
+def newHypothesisName : MetaM Name := return (← freshNames #[(mkConst ``True, .anonymous)])[0]!
+
+/-- Of the target and the hypotheses, outermost first. -/
+def partsOf (goal : GoalInfo) : MetaM (Array Expr) :=
+  goal.terms.foldlM (fun found term => subterms term found) #[]
+
+/-- The hypotheses that are propositions and can be named. -/
+def namedFacts : MetaM (Array LocalDecl) := do
+  (← hypotheses).filterM fun decl => isProp decl.type <&&> isAccessible decl
+
+/--
+`simp` would unfold it for ever: it recurses, and has an equation that applies to any arguments.
+-/
+def unfoldsEndlessly (name : Name) : MetaM Bool := do
+  unless ← isRecursiveDefinition name do return false
+  ((← getEqnsFor? name).getD #[]).anyM fun equation => do
+    forallTelescope (← getConstInfo equation).type fun binders claim => do
+      let some (_, left, right) := claim.eq? | return false
+      return left.getAppArgs.all (·.isFVar) && right.getUsedConstants.contains name &&
+        !(← binders.anyM fun b => isProof b <&&> pure (!left.containsFVar b.fvarId!))
+
+def isOwnPredicate (name : Name) : MetaM Bool :=
+  return isUsersOwn (← getEnv) name && (← isInductivePredicate name) && !isClass (← getEnv) name
+
+/-- The laws of the user's own classes that the goal has an instance of. -/
+def classLaws : MetaM (Array Name) := do
+  let env ← getEnv
+  let classes := (← getLocalInstances).map (·.className)
+    |>.filter fun name => isUsersOwn env name && isStructure env name
+  classes.flatMapM fun name =>
+    (getStructureFieldsFlattened env name false).filterMapM fun field => do
+      let some projection := (findField? env name field).bind (getProjFnForField? env · field)
+        | return none
+      return if ← isProp (← getConstInfo projection).type then some projection else none
+
+/-- The goal's constants, and those in the definitions that it leads to. -/
+def reachedConstants (goal : GoalInfo) : MetaM (Array Name) := do
+  let inside ← goal.definitions.flatMapM (bodyConstants ·)
+  return (goal.constants ++ inside).toList.eraseDups.toArray
+
+def kitFor (goal : GoalInfo) : SearchM Kit := do
+  if let some kit := (← node goal.node).kit then return kit
+  let reached ← reachedConstants goal
+  let lemmas ← provedLemmas reached
+  let simple ← (← goal.definitions.filterM (notM <| unfoldsEndlessly ·)).mapM (shortName ·)
+  let all := goal.definitions ++ (← reached.filterM (isOwnPredicate ·)) ++ (← classLaws)
+  let kit : Kit := {
+    rewrites := simple ++ (lemmas.filter (·.rewrites)).map (·.name)
+    facts := (← all.mapM (shortName ·)) ++ lemmas.map (·.name) }
+  modifyNode goal.node ({ · with kit })
+  return kit
+
+def simpAllOn (goal : GoalInfo) (more : Array String := #[]) : SearchM Call :=
+  return simpAll (union (← kitFor goal).rewrites more)
+
+def grindOn (goal : GoalInfo) (more : Array String := #[]) : SearchM Call :=
+  return grind (union (← kitFor goal).facts more)
+
+end Sidelemma.Rules

@@ -1,0 +1,68 @@
+import Sidelemma.Rules.Kit
+
+/-!
+Single tactics that may close a goal, from cheap to costly. They are tried on the hole's goal before
+any search, and on each subgoal in their turn. One that the imports do not provide is left out.
+
+`ladder.py` reads the tactics from the rows below, for the back end that has no worker.
+-/
+open Lean Meta Sidelemma.Search
+
+namespace Sidelemma.Rules
+
+/-- It suits a goal that mentions something from each of the lists in `mentioning`. -/
+def single (tactic : String) (cost : Cost) (turn : Turn) (mentioning : List (List Name) := [])
+    (suits : GoalInfo → Bool := fun _ => true) : Rule where
+  name := tactic
+  phase := .closer
+  needs := [.tactic tactic]
+  suits goal := mentioning.all goal.mentions && suits goal
+  turn _ := turn
+  cost := cost
+  moves _ := return #[{ call := if tactic == "simp_all" then simpAll else tactic }]
+  isOnLadder := true
+
+private def arithmetic :=
+  [``HAdd.hAdd, ``HSub.hSub, ``HMul.hMul, ``HDiv.hDiv, ``HPow.hPow, ``Neg.neg, ``HSMul.hSMul]
+private def order := [``LE.le, ``LT.lt, ``GE.ge, ``GT.gt]
+private def division := [``HDiv.hDiv, `Inv.inv]
+
+private def quotients (goal : GoalInfo) : Nat := runST fun σ => do
+  let found ← ST.mkRef (σ := σ) ({} : Std.HashSet Expr)
+  let isQuotient (part : Expr) := [``HDiv.hDiv, ``HMod.hMod].any (part.isAppOfArity · 6)
+  for term in goal.terms do
+    term.forEachWhere isQuotient fun part => (found.modify (·.insert part) : ST σ Unit)
+  return (← found.get).size
+
+/-- On subgoals, `simplify` does what `assumption`, `simp` and `simp_all` do. -/
+def coreLadder : Array Rule := #[
+  single "rfl" .instant .first,
+  single "assumption" .instant .now (suits := (·.isRoot)),
+  { single "omega" .moderate .first with
+    suits := fun on => on.isRoot || on.mentions [``Nat, ``Int]
+    turn := fun on => if Schedule.mayEliminate (quotients on) then .first else .last },
+  single "decide" .quick .first (suits := fun on => on.isRoot || !on.target.hasFVar),
+  single "simp" .instant .now (suits := (·.isRoot)),
+  single "simp_all" .instant .now (suits := (·.isRoot))]
+
+/-- From the setting `tactics`. Nothing is known of them, so they suit every goal. -/
+def projectLadder (tactics : Array String) : Array Rule := tactics.map (single · .heavy .late)
+
+def libraryLadder : Array Rule := #[
+  single "decreasing_tactic" .heavy .late [[``Prod.Lex, ``InvImage, ``WellFoundedRelation.rel]],
+  single "norm_num" .heavy .late [[``OfNat.ofNat, ``OfScientific.ofScientific]],
+  single "ring" .heavy .late [[``Eq], arithmetic],
+  single "linarith" .heavy .late [order ++ arithmetic],
+  single "positivity" .heavy .late [``Ne :: order, [``OfNat.ofNat]],
+  single "field_simp" .heavy .late [division],
+  single "field_simp <;> ring" .heavy .late [[``Eq], division],
+  single "abel" .heavy .late [[``Eq], [``HAdd.hAdd, ``HSub.hSub]],
+  single "group" .heavy .late [[``Eq], [`Inv.inv]],
+  single "norm_cast" .heavy .late [[``Nat.cast, ``Int.cast]],
+  single "gcongr" .heavy .late [order, arithmetic],
+  single "nlinarith" .heavy .late [order, [``HMul.hMul, ``HPow.hPow]],
+  single "fun_prop" .heavy .late [[`Continuous, `Measurable, `Differentiable]],
+  single "tauto" .heavy .late [[``And, ``Or, ``Iff, ``Not]],
+  single "aesop" .heavy .late]
+
+end Sidelemma.Rules

@@ -1,0 +1,125 @@
+import Sidelemma.Rules.Kit
+
+/-! Taking apart the connectives of the target and of the hypotheses. -/
+open Lean Meta Sidelemma.Search
+
+namespace Sidelemma.Rules
+
+private def unpacking? (decl : LocalDecl) : MetaM (Option Call) := do
+  let type := (← instantiateMVars decl.type).cleanupAnnotations
+  if let some (_, left, right) := type.eq? then
+    let eliminates (x other : Expr) :=
+      pure (x.isFVar && !other.containsFVar x.fvarId!) <&&> notM x.fvarId!.isLetVar
+    if ← eliminates left right <||> eliminates right left then return some s!"subst {decl.userName}"
+  if let some (domain, predicate) := type.app2? ``Exists then
+    let names ←
+      freshNames #[(domain, if predicate.isLambda then predicate.bindingName! else .anonymous)]
+    return some s!"obtain ⟨{spaced names}, {decl.userName}⟩ := {decl.userName}"
+  -- Membership in a range is a conjunction of bounds.
+  let isRange ← pure (type.isAppOf ``Membership.mem) <&&> do
+    return ((← unfoldProjInst? type).map (·.headBeta)).any (·.isAppOf ``And)
+  if type.isAppOfArity ``And 2 || isRange then
+    let names ← freshNames #[(type, decl.userName)]
+    return some s!"obtain ⟨{spaced names}, {decl.userName}⟩ := {decl.userName}"
+  return none
+
+/-- One step that only puts the goal into a handier shape. -/
+def reshape : Rule where
+  name := "reshape"
+  phase := .normalise
+  turn _ := .now
+  moves goal := do
+    if let some head ← [renaming?, introduction?].findSomeM? (· goal.id) then
+      return #[{ call := { head } }]
+    if goal.target.isLet then return #[{ call := "dsimp only" }]
+    let accessible ← (← hypotheses).filterM (isAccessible ·)
+    return (← accessible.findSomeM? (unpacking? ·)).toArray.map ({ call := · })
+
+/--
+Cases on a disjunction, or on a predicate with no recursion. That loses nothing, but before an
+induction it would repeat the induction in each case.
+-/
+def invert : Rule where
+  name := "invert"
+  phase := .normalise
+  turn goal := if goal.inInduction then .early else .midway
+  moves goal := do
+    let found ← (← hypotheses).findSomeM? fun decl => do
+      let some head := decl.type.cleanupAnnotations.getAppFn.constName? | return none
+      let name := decl.userName
+      if head == ``Or then return some (name, s!"rcases {name} with {name} | {name}")
+      unless ← isOwnPredicate head <&&> return !(← getConstInfoInduct head).isRec do return none
+      return some (name, s!"cases {name}")
+    return found.toArray.map fun (name, head) =>
+      { call := { head }, kind := .cases name
+        phase := if goal.inInduction then none else some .safe }
+
+def introduceNegation : Rule where
+  name := "negation"
+  phase := .safe
+  suits goal := [``Not, ``Ne].any goal.target.isAppOf
+  moves _ := return #[{ call := s!"intro {← newHypothesisName}" }]
+
+def construct : Rule where
+  name := "constructor"
+  phase := .risky
+  suits goal := ![``Eq, ``Not, ``Ne, ``Exists].any goal.target.isAppOf
+  moves goal := do
+    let some info ← inductiveOf? goal.target | return #[]
+    if info.name == ``Or then
+      return #["left", "right"].map
+        ({ call := { head := · }, turn := .midway, promise := .possible })
+    if info.numCtors == 1 && !info.isRec then
+      return #[{ call := "constructor", phase := some .safe, promise := .likely }]
+    -- Arithmetic decides this one.
+    if info.name == ``Nat.le then return #[]
+    let each ← info.ctors.toArray.mapM fun ctor => do
+      let apply (rest : String) := citing <$> shortName ctor <*> pure (s!"apply {·}{rest}")
+      return { call := ← apply "", turn := .early, promise := .hopeful
+               otherwise := [← apply " <;> assumption", ← apply "\nassumption"] : Move }
+    let repeated : Move :=
+      { call := "repeat constructor", phase := some .closer, turn := .early, cost := some .instant }
+    return #[repeated] ++ each
+
+def applyHypothesis : Rule where
+  name := "apply_hypothesis"
+  phase := .risky
+  turn _ := .midway
+  moves goal := do
+    (← namedFacts).filterMapM fun decl => do
+      let (name, conclusion) := (decl.userName, decl.type.cleanupAnnotations.getForallBody)
+      unless (← whnfD decl.type).isForall do return none
+      if conclusion.isEq && conclusion.getAppFn != goal.target.getAppFn then return none
+      return some
+        { call := s!"apply {name}", promise := .possible
+          otherwise := [s!"apply {name} <;> assumption"] }
+
+/-- `h t`, for each universal hypothesis and each term of the target that fits it. -/
+def hypothesisInstances (goal : GoalInfo) : SearchM (Array String) := do
+  let terms ← subterms goal.target ((← hypotheses).map (·.toExpr))
+  let instances ← (← namedFacts).flatMapM fun decl => do
+    let .forallE _ domain _ .default ← whnfD decl.type | return #[]
+    if ← isProp domain then return #[]
+    let fitting ← terms.filterM fun term => do withReducible (isDefEq (← inferType term) domain)
+    (← best .several fitting).mapM fun term => return s!"{decl.userName} {← argument term}"
+  best .many instances
+
+/-- The turn of the rules that state extra facts. Deep in a proof they seldom help. -/
+def extraFactsTurn (goal : GoalInfo) : Turn := if goal.isMain then .midway else .eventually
+
+/-- `grind` instantiates a hypothesis only at terms that match one of its patterns. -/
+def instantiate : Rule where
+  name := "instantiate"
+  phase := .safe
+  turn := extraFactsTurn
+  wantsSimplified := true
+  moves goal := do
+    let instances ← hypothesisInstances goal
+    if instances.isEmpty then return #[]
+    let name ← newHypothesisName
+    let singly := (← best .several instances).mapIdx fun rank fact =>
+      { call := s!"have {name} := {fact}", turn := .muchLater, promise := .doubtful, rank : Move }
+    return singly.push
+      { call := ← grindOn goal instances, phase := some .closer, cost := some .slow }
+
+end Sidelemma.Rules

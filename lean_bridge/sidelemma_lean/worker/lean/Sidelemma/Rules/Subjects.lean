@@ -1,0 +1,126 @@
+import Sidelemma.Rules.Kit
+
+/-! What to do induction or cases on: the terms that keep a call from being computed. -/
+open Lean Meta Sidelemma.Search
+
+namespace Sidelemma.Rules
+
+/-- What keeps the calls in `terms` from being computed, most telling first; the target is first. -/
+def blockers (terms : Array Expr) : MetaM (Array Expr) := do
+  let mut scores : Array (Expr × Nat) := #[]
+  for term in terms, place in [0:terms.size] do
+    for call in ← subterms term do
+      let .const name _ := call.getAppFn | continue
+      let blocking ← match ← matchMatcherApp? call with
+        | some matcher => inspected matcher
+        | none => pure ((← matchedPositions name).filterMap (call.getAppArgs[·]?))
+      for argument in blocking, rank in [0:blocking.size] do
+        let (found, worth) ← match ← constructorApp'? argument with
+          | some (ctor, fields) =>
+            pure (← (fields.extract ctor.numParams).filterM fun field => do
+              isDefEq (← inferType field) (← inferType argument), 1)
+          | none => pure (#[argument], if rank == 0 then 6 else 4)
+        for blocker in found do
+          let worth := if place == 0 then 2 * worth else worth
+          scores := match scores.findIdx? (·.1 == blocker) with
+            | some i => scores.modify i fun (e, n) => (e, n + worth)
+            | none => scores.push (blocker, worth)
+  return (scores.insertionSort (·.2 > ·.2)).map (·.1)
+
+/--
+The variables that alone keep some call from being computed: its other patterns already match.
+-/
+def lastBlockers (terms : Array Expr) : MetaM (Array Expr) := do
+  (← terms.foldlM (fun found term => subterms term found) #[]).flatMapM fun call => do
+    let .const name _ := call.getAppFn | return #[]
+    let matched := (← matchedPositions name).filterMap (call.getAppArgs[·]?)
+    let waiting ← matched.filterM fun argument => return (← constructorApp'? argument).isNone
+    if waiting.isEmpty then
+      return matched.flatMap fun argument => argument.getAppArgs.filter (·.isFVar) |>.reverse.take 1
+    return if waiting.size < matched.size then waiting.filter (·.isFVar) else #[]
+
+/-- The data variables that could differ in an induction hypothesis about `majors`. -/
+def othersThan (goal : GoalInfo) (majors : Array Expr) : MetaM (Array Name) := do
+  let fixed ← variablesOf majors
+  let used ← variablesOf goal.terms
+  let others ← (← hypotheses).filterM fun decl => do
+    if fixed.contains decl.toExpr || !used.contains decl.toExpr || decl.isLet then return false
+    -- Lean itself generalises what depends on the subject.
+    if majors.any fun major => major.isFVar && decl.type.containsFVar major.fvarId! then
+      return false
+    isDataType decl.type <&&> isAccessible decl
+  return others.map (·.userName)
+
+/-- `with | cons x xs ih` names the explicit fields only, and no field may be solved for. -/
+def takesAlternatives (info : InductiveVal) : MetaM Bool :=
+  pure (info.numIndices == 0 && info.numCtors > 1) <&&> info.ctors.allM fun ctor => do
+    forallTelescope (← getConstInfo ctor).type fun binders _ =>
+      (binders.extract info.numParams).allM fun field =>
+        return (← field.fvarId!.getBinderInfo).isExplicit
+
+/-- A variable of an inductive type. -/
+structure Subject where
+  decl : LocalDecl
+  info : InductiveVal
+  /-- Some call waits for it. -/
+  blocks : Bool
+  /-- Some call waits for another variable, and none for this one. -/
+  isBystander : Bool
+
+/-- Their constructors only wrap a representation, which no definition looks at. -/
+private def primitives : List Name :=
+  [``Int, ``Char, ``String, ``BitVec, ``UInt8, ``UInt16, ``UInt32, ``UInt64]
+
+/-- The most promising first. -/
+def subjectsOf (goal : GoalInfo) : MetaM (Array Subject) := do
+  let (present, blocking) := (← variablesOf goal.terms, ← blockers goal.terms)
+  let data ← (← hypotheses).filterM fun decl =>
+    pure (!decl.isLet && present.contains decl.toExpr) <&&> isDataType decl.type <&&>
+      isAccessible decl
+  (data.insertionSort (blocking.idxOf ·.toExpr < blocking.idxOf ·.toExpr)).filterMapM fun decl => do
+    let blocks := blocking.contains decl.toExpr
+    return ((← inductiveOf? decl.type).filter (!primitives.contains ·.name)).map
+      ({ decl, info := ·, blocks, isBystander := !blocks && !blocking.isEmpty })
+
+/-- The hypotheses of an inductive predicate, less those that other rules take apart. -/
+def inductiveFacts : MetaM (Array (LocalDecl × InductiveVal)) := do
+  (← namedFacts).filterMapM fun decl =>
+    return ((← inductiveOf? decl.type.cleanupAnnotations).filter fun info =>
+      ![``Eq, ``HEq, ``Iff, ``Or, ``Nat.le, ``True].contains info.name).map (decl, ·)
+
+/-- A call of a definition, with all its arguments. -/
+structure Use where
+  call : Expr
+  name : Name
+  isOwn : Bool
+  isRecursive : Bool
+  /-- The user's own, and `simp` would unfold it for ever. -/
+  isEndless : Bool
+  /-- The arguments that it takes apart. -/
+  matched : Array Expr
+  /-- Those, or else all its data. -/
+  subjects : Array Expr
+
+def Use.isOnVariables (use : Use) : Bool :=
+  use.subjects.all (·.isFVar) && use.subjects.toList.eraseDups.length == use.subjects.size
+
+def Use.text (use : Use) : MetaM String :=
+  withOptions (pp.fieldNotation.set · false) (showTerm use.call)
+
+/-- A library's notation and its abbreviations of propositions are left to its `simp` lemmas. -/
+def usesIn (goal : GoalInfo) : MetaM (Array Use) := do
+  (← partsOf goal).filterMapM fun call => do
+    let .const name _ := call.getAppFn | return none
+    unless ← isUnfoldable name do return none
+    let isOwn := isUsersOwn (← getEnv) name
+    if (← inferType call).isForall then return none
+    if !isOwn && (name.isAtomic || (← isReducible name) && (← isProp call)) then return none
+    let matched := (← matchedPositions name).filterMap (call.getAppArgs[·]?)
+    let subjects ←
+      if matched.isEmpty then call.getAppArgs.filterM fun a => do isDataType (← inferType a)
+      else pure matched
+    return some {
+      call, name, isOwn, matched, subjects, isRecursive := ← isRecursiveDefinition name
+      isEndless := ← pure isOwn <&&> unfoldsEndlessly name }
+
+end Sidelemma.Rules

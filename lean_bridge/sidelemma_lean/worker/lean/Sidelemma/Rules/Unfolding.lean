@@ -1,0 +1,73 @@
+import Sidelemma.Rules.Subjects
+
+/-! Definitions that `simplify` leaves closed. -/
+open Lean Meta Sidelemma.Search
+
+namespace Sidelemma.Rules
+
+/-- The definitions in the target that pass the test, by their short names. -/
+private def closedIn (goal : GoalInfo) (isWanted : Use → Bool) : MetaM (Array String) := do
+  let uses := (← usesIn goal).filter fun use => isWanted use && use.call.occurs goal.target
+  (uses.map (·.name)).toList.eraseDups.toArray.mapM (shortName ·)
+
+/-- A library's definitions, and one step of those that `simp` would unfold for ever. -/
+def unfold : Rule where
+  name := "unfold"
+  phase := .safe
+  turn _ := .midway
+  cost := .moderate
+  moves goal := do
+    let once := (← closedIn goal (·.isEndless)).mapIdx fun rank name =>
+      { call := citing name (s!"rw [{·}]"), promise := .doubtful, rank : Move }
+    return once ++ (← closedIn goal (!·.isOwn)).mapIdx fun rank name =>
+      { call := simpAll #[name], otherwise := [citing name (s!"unfold {·}")], turn := .early
+        promise := .possible, rank }
+
+/-- `grind` unfolds a library's definition only where that helps, so it loses nothing by it. -/
+def saturateUnfolding : Rule where
+  name := "grind_unfolding"
+  phase := .closer
+  turn goal := if goal.isMain || goal.definitions.isEmpty then .midway else .later
+  cost := .moderate
+  moves goal := return (← closedIn goal (!·.isOwn)).mapIdx fun rank name =>
+    { call := grind #[name], turn := .midway, rank }
+
+/-- What an operator means at an instance of the user's own, as in `p + q = ⟨p.x + q.x, ..⟩`. -/
+private def meaningOf? (use : Expr) : MetaM (Option (String × Expr)) := do
+  let env ← getEnv
+  let isOwnOperator (term : Expr) : Bool :=
+    (term.getAppFn.constName?.bind env.getProjectionFnInfo?).any fun projection =>
+      projection.fromClass && term.getAppArgs[projection.numParams]?.any fun inst =>
+        !inst.getUsedConstants.any (·.isInternalDetail) &&
+          inst.getUsedConstants.any fun name =>
+            isUsersOwn env name && isInstanceCore env name && !env.isProjectionFn name
+  unless isOwnOperator use do return none
+  let info ← getFunInfoNArgs use.getAppFn use.getAppNumArgs
+  let operands := (info.paramInfo.reverse.takeWhile (·.isExplicit)).size
+  let operator := use.getBoundedAppFn operands
+  forallBoundedTelescope (← inferType operator) operands fun xs _ => do
+    let left := mkAppN operator xs
+    let mut right := left
+    for _ in [0:3] do
+      unless isOwnOperator right do break
+      right := ((← unfoldProjInst? right).getD right).headBeta
+    if right == left || (← isProof left) then return none
+    let claim ← if ← isProp left then pure (mkIff left right) else mkEq left right
+    let word := use.getAppFn.constName!.getString!
+    let word :=
+      if word.startsWith "h" && (word.drop 1).front.isUpper then (word.drop 1).copy else word
+    return (s!"{word.decapitalize}_def", ← mkForallFVars xs claim)
+
+/-- `simp` cannot be asked to unfold an instance, so each operator gets a lemma. -/
+def ownOperators : Rule where
+  name := "own_operators"
+  phase := .safe
+  turn _ := .now
+  cost := .moderate
+  moves goal := do
+    let meanings ← ((← partsOf goal).filter (·.isApp)).filterMapM (meaningOf? ·)
+    let lemmas ← meanings.filterMapM fun (name, claim) => lemmaFor? claim goal.within name
+    if lemmas.isEmpty then return #[]
+    return #[{ call := ← simpAllOn goal (lemmas.map (·.name)), turn := .soon }]
+
+end Sidelemma.Rules

@@ -1,0 +1,49 @@
+import Sidelemma.Rules.Kit
+
+/-! The witness of an `∃`: found by unification, or among small terms by testing. -/
+open Lean Meta Sidelemma.Search
+
+namespace Sidelemma.Rules
+
+/-- The goal's own terms, small values, and one function of the goal applied to its terms. -/
+private def candidates (goal : GoalInfo) (type : Expr) : SearchM (List Expr) := do
+  let tester := (← read).explorer.tester
+  let parts ←
+    goal.terms.foldlM (fun found term => subterms term found) ((← hypotheses).map (·.toExpr))
+  let atHand ← parts.filterM fun term => do withReducible (isDefEq (← inferType term) type)
+  let built ← (← vocabularyOf (goal.terms.push type)).flatMapM fun symbol => do
+    if symbol.output != type || symbol.inputs.size > 2 then return #[]
+    let choices ← symbol.inputs.mapM fun input => do
+      best .several (← parts.filterM fun part => return (← inferType part) == input)
+    let calls := choices.foldl (init := #[#[]]) fun calls options =>
+      calls.flatMap fun call => options.map call.push
+    return calls.map symbol.term.beta
+  let count := Schedule.witnessesTested (← read).seconds
+  let values ← if type.hasFVar then pure #[]
+    else do (← tester.smallest type count).1.mapM (tester.reify type ·)
+  return (atHand ++ (← best .few values) ++ built.take count ++ values).toList.eraseDups
+
+def witness : Rule where
+  name := "witness"
+  phase := .safe
+  suits goal := goal.target.isAppOf ``Exists
+  moves goal := do
+    let some (type, predicate) := goal.target.app2? ``Exists | return #[]
+    let context := (← hypotheses).map (·.toExpr)
+    let mut (tested, untested) := (#[], #[])
+    for term in ← candidates goal type do
+      let claim ← mkForallFVars context (predicate.beta #[term])
+      match ← (← read).explorer.tester.judge claim Schedule.riskTrials with
+      | .false => pure ()
+      | .plausible (_ + 1) => tested := tested.push term
+      | _ => untested := untested.push term
+      -- One that passes is nearly always right; a second is kept in case it is easier to prove.
+      if tested.size > 1 || untested.size == Schedule.count .several (← read).seconds then break
+    let proofs := #["rfl", "by assumption", "by constructor <;> assumption"]
+    let unified := proofs.map fun proof =>
+      { call := s!"exact ⟨_, {proof}⟩", phase := some .closer : Move }
+    return unified ++ (← (tested ++ untested).mapIdxM fun rank term =>
+      return { call := s!"refine ⟨{← showTerm term}, ?_⟩", turn := .soon, rank
+               promise := if rank < tested.size then .certain else .possible })
+
+end Sidelemma.Rules

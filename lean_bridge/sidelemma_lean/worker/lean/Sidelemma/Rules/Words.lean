@@ -1,0 +1,54 @@
+import Sidelemma.Rules.Logic
+
+/-! Numbers of a fixed size: machine words, bit vectors and `Fin`. -/
+open Lean Meta Sidelemma.Search
+
+namespace Sidelemma.Rules
+
+private def words : List Name := [``UInt8, ``UInt16, ``UInt32, ``UInt64]
+
+/-- Comparisons of words become comparisons of natural numbers, which `omega` decides. -/
+def wordsAsNumbers : Rule where
+  name := "words_as_numbers"
+  phase := .safe
+  suits goal := goal.mentions words
+  turn _ := .first
+  moves goal := (words.filter goal.constants.contains).toArray.mapM fun word => do
+    let laws := #[s!"{word}.lt_iff_toNat_lt", s!"{word}.le_iff_toNat_le", s!"← {word}.toNat_inj"]
+    return { call := ← simpAllOn goal laws, kind := .simplify
+             phase := if goal.mentions [word ++ `toNat] then some .normalise else none }
+
+/-- The bounds that the variables' types carry. -/
+def bounds : Rule where
+  name := "bounds"
+  phase := .closer
+  suits goal := goal.mentions (``Fin :: ``BitVec :: words)
+  turn := extraFactsTurn
+  wantsSimplified := true
+  moves goal := do
+    let facts := (← hypotheses).filterMap fun decl => do
+      let type ← decl.type.getAppFn.constName?
+      if words.contains type then some s!"{decl.userName}.toNat_lt"
+      else if [``Fin, ``BitVec].contains type then some s!"{decl.userName}.isLt" else none
+    if facts.isEmpty then return #[]
+    return #[{ call := ← grindOn goal (facts ++ (← hypothesisInstances goal)), cost := some .slow },
+      { call := after (facts.map (s!"have := {·}")) "omega" }]
+
+def bitVectorArithmetic : Rule where
+  name := "bv_omega"
+  phase := .closer
+  suits goal := goal.mentions [``BitVec]
+  turn _ := .midway
+  cost := .slow
+  moves _ := return #[{ call := "bv_omega" }]
+
+def bitBlast : Rule where
+  name := "bv_decide"
+  phase := .closer
+  needs := [.native, .tactic "bv_decide"]
+  suits goal := goal.mentions (``BitVec :: words)
+  turn _ := .muchLater
+  cost := .huge
+  moves _ := return #[{ call := "bv_decide" }]
+
+end Sidelemma.Rules

@@ -1,0 +1,96 @@
+import Sidelemma.Search.Schedule
+import Sidelemma.Search.Script
+
+/-! What a rule sees of a goal, and what it proposes. -/
+open Lean Meta
+
+namespace Sidelemma.Search
+
+/-- What a move does to the provability of its goal, and so to the goal's other moves. -/
+inductive Phase where
+  /-- The result is as good as the goal, so the other moves are dropped or postponed. -/
+  | normalise
+  /-- The result is true if the goal is, but another move may lead to an easier one. -/
+  | safe
+  /-- The result may be false, so it is tested. -/
+  | risky
+  /-- It counts only if it closes the goal. -/
+  | closer
+  deriving Inhabited, BEq
+
+inductive Kind where
+  | step
+  /-- It may hide a pattern that some lemma needs, so the goal as it was is not given up. -/
+  | simplify
+  /-- On the variable or hypothesis of this name, if it has one. -/
+  | cases (subject : Name := .anonymous)
+  | induction (subject : Name := .anonymous)
+  deriving Inhabited, BEq
+
+def Kind.isInduction (kind : Kind) : Bool := kind matches .induction _
+
+def Kind.subject : Kind → Name
+  | .cases subject | .induction subject => subject
+  | _ => .anonymous
+
+structure Move where
+  call : Call
+  /-- Tactics that come first, each followed by `<;>`. -/
+  before : Array Call := #[]
+  kind : Kind := .step
+  turn : Turn := .now
+  promise : Promise := .certain
+  /-- Its place among the rule's candidates of the same sort, from 0. -/
+  rank : Nat := 0
+  /-- Where these differ from those of its rule. -/
+  phase : Option Phase := none
+  cost : Option Cost := none
+  /-- Tried instead, if this one fails. -/
+  otherwise : List Call := []
+  /-- Simplifying its result would do nothing, or would undo it. -/
+  isSimplified : Bool := false
+  deriving Inhabited
+
+def Move.calls (move : Move) : Array Call := move.before.push move.call
+
+def Move.text (move : Move) : String := (Script.chain move.calls).text
+
+structure GoalInfo where
+  id : MVarId
+  /-- Its number in the graph; the root is 0. -/
+  node : Nat
+  /-- The target, then the types of the hypotheses. -/
+  terms : Array Expr
+  constants : Array Name
+  /-- The user's own definitions that it leads to. -/
+  definitions : Array Name
+  /-- Some of the user's own constants in it come from another file. -/
+  hasOwnImports : Bool
+  /-- It is about definitions of the user's, and the file has theorems. -/
+  hasLemmasAbove : Bool
+  /-- The file has theorems, or a library function occurs. -/
+  hasPremises : Bool
+  /-- How many inductions lead to it. -/
+  inductions : Nat
+  /-- The conjectures that it is part of the proof of, innermost first. -/
+  within : List Nat
+  isSimplified : Bool
+  /-- The search has only just begun. -/
+  isOpening : Bool
+  deriving Inhabited
+
+namespace GoalInfo
+
+def target (goal : GoalInfo) : Expr := goal.terms[0]!
+
+def isRoot (goal : GoalInfo) : Bool := goal.node == 0
+
+def inInduction (goal : GoalInfo) : Bool := goal.inductions > 0
+
+/-- It is the hole's goal, perhaps reshaped or split, but with no induction or conjecture yet. -/
+def isMain (goal : GoalInfo) : Bool := goal.inductions == 0 && goal.within.isEmpty
+
+def mentions (goal : GoalInfo) (names : List Name) : Bool := goal.constants.any names.contains
+
+end GoalInfo
+end Sidelemma.Search

@@ -1,0 +1,58 @@
+import Sidelemma.Goal.Printing
+import Sidelemma.Search.Tidy
+
+/-! A finished search as text: the script for the hole, and the lemmas that it needs. -/
+open Lean
+
+namespace Sidelemma.Search
+
+structure WrittenLemma where
+  «prefix» : String
+  name : String
+  signature : String
+  script : String
+  deriving ToJson, BEq
+
+structure Proof where
+  script : String
+  /-- Each after the lemmas that it uses. -/
+  lemmas : Array WrittenLemma
+  /-- Those whose moves the search's proof was made of. -/
+  rules : Array String
+  deriving ToJson, BEq
+
+/--
+The script of the root and of each lemma that it needs, by node; each after those that it uses.
+-/
+abbrev Scripts := Array (Nat × Script)
+
+/-- The new lemmas that the script names. -/
+def lemmasIn (script : Script) : SearchM (Array Lemma) := do
+  let words := wordsOf script.text
+  return (← get).lemmas.filter fun one => one.signature.isSome && words.contains one.name
+
+partial def scriptsBy (scriptOf : Nat → SearchM Script) : SearchM Scripts := gather [] #[] 0
+where
+  gather (path : List Nat) (found : Scripts) (id : Nat) : SearchM Scripts := do
+    if path.contains id || found.any (·.1 == id) then return found
+    let script ← scriptOf id
+    return (← (← lemmasIn script).foldlM (gather (id :: path) · ·.node) found).push (id, script)
+
+def Scripts.written (scripts : Scripts) : SearchM Proof := do
+  let lemmas ← scripts.pop.filterMapM fun (id, script) => do
+    let some { name, constant, signature := some signature, .. } :=
+      (← get).lemmas.find? (·.node == id) | return none
+    let isClassical := usesClassicalInstance (← getConstInfo constant).type &&
+      !(← read).outer.openDecls.any (· matches .simple `Classical _)
+    let lines := (← read).prefixes ++ if isClassical then #["open Classical in\n"] else #[]
+    return some { «prefix» := String.join lines.toList, name, signature, script := script.text }
+  let rules := ((← scripts.flatMapM (winningMoves ·.1)).map (·.rule)).toList.eraseDups.toArray
+  return { script := scripts.back!.2.text, lemmas, rules := rules.erase "" }
+
+def proofBy (scriptOf : Nat → SearchM Script) : SearchM Proof := do (← scriptsBy scriptOf).written
+
+def Proof.length (proof : Proof) : Nat :=
+  proof.lemmas.foldl (init := proof.script.length) fun sum one =>
+    sum + s!"private theorem {one.name}{one.signature} := by {one.script}".length
+
+end Sidelemma.Search

@@ -1,0 +1,138 @@
+import Sidelemma.Refute.Assumptions
+import Sidelemma.Refute.Negation
+import Sidelemma.Rules.All
+import Sidelemma.Search.Calibrate
+import Sidelemma.Search.Partial
+import Sidelemma.Search.Shorten
+import Sidelemma.Server.Requests
+
+/-! The requests that look for proofs. -/
+open Lean Elab Meta
+
+namespace Sidelemma
+open Search
+
+/-- A search between two requests. -/
+private structure Paused where
+  token : String
+  rules : Array Rule
+  context : Search.Context
+  state : Search.State
+  core : Core.State
+  mctx : MetavarContext
+
+/-- Standard output as it was at the start: during a request, it leads nowhere. -/
+initialize toDriver : IO.FS.Stream ← IO.getStdout
+
+/-- A stack overflow ends the process. The driver then knows what to ban from a new search. -/
+private def announce (banned : Array String) (tactic : String) : IO Unit := do
+  let line := " ".intercalate (tactic.splitOn "\n")
+  if banned.contains line then throw (.userError "banned")
+  toDriver.putStr s!"\ntrying {line}\n"
+  toDriver.flush
+
+private def begin (request : Json) (document : Document) (index : Nat) (capture : Capture)
+    (goal : MVarId) : TermElabM Paused := do
+  let some step := document.steps[index]? | throwError "no such command"
+  -- The variables of a section can bind universes of their own.
+  let levelNames ← IO.mkRef step.before.scopes.head!.levelNames
+  let noteLevels := Command.runTermElabM fun _ => do levelNames.set (← Term.getLevelNames)
+  discard <| runCommand step.input step.span.start noteLevels step.before (← requestToken)
+  let prefixes := (inheritedPrefixes step.stx).toArray.filterMap fun command =>
+    (spanOf? command).map (s!"{slice step.input.inputString ·} in\n")
+  let (policy, walk, env) := (← field request "policy", ← Walk.new document, ← getEnv)
+  let rules ← (Rules.all (← field request "tactics")).filterM (·.isAvailable policy)
+  let context : Search.Context := {
+    policy, env, prefixes, finishers := Rules.finishers, seconds := ← field request "seconds"
+    heartbeatsPerTick := ← heartbeatsPerTick Rules.yardstick
+    outright := ← field request "outright", announce := announce (← field request "banned")
+    sorriesUnder := fun name => (·.sorries) <$> walk.ofAll index env #[name]
+    isRefuted := isRefuted env
+    outer := { step.before.scopes.head! with
+      openDecls := capture.openDecls, levelNames := ← levelNames.get }
+    reserved := " ".intercalate (document.input.inputString :: (← field request "reserved"))
+    explorer := ← Explorer.new }
+  let state ← start goal context
+  return {
+    token := ← field request "token", rules, context, state, core := ← getThe Core.State,
+    mctx := ← getMCtx }
+
+/-- The trace since it was last asked for, and if wanted the goals that it mentions. -/
+private def takeTrace (showsGoals : Bool) : SearchM (Array Event × Array (Nat × String)) := do
+  let trace ← modifyGet fun state => (state.trace, { state with trace := #[] })
+  let ids := if showsGoals then (trace.toList.map (·.goal)).eraseDups.toArray else #[]
+  return (trace, ← ids.mapM fun id => do
+    return (id, ← (← node id).goal.enter fun goal => do showTerm (← goal.getType)))
+
+private def continueSearch (rules : Array Rule) (request : Json) : SearchM Json := do
+  if (← node 0).winner.isSome then discardProof
+  let isLadder : Bool ← field request "isLadder"
+  let stop ← if isLadder then climbLadder rules
+    else run rules ((← IO.monoMsNow) + (← field request "ms"))
+  let deadline := (← IO.monoMsNow) + (← field request "tidyMs")
+  let proofs ← if stop matches .solved then withReader ({ · with deadline }) (finishedProofs rules)
+    else pure []
+  let (trace, goals) ← takeTrace (← field request "showsGoals")
+  return json% { stop: $stop, proofs: $proofs, trace: $trace, goals: $goals }
+
+/-- The search's best line. It leaves the search as it was, so that it can be asked for again. -/
+private def progress (_ : Array Rule) (request : Json) : SearchM Json := do
+  if (← node 0).winner.isSome then discardProof
+  if let .ok (stem : String) := request.getObjValAs? _ "stem" then
+    let isWhole : Bool ← field request "isWhole"
+    let some (proof, ends) ← (if isWhole then extractedProof? else liftedProof?) stem | return .null
+    let cases := Json.mkObj <| ends.toList.map fun one =>
+      (one.name, json% { tags: $one.tags, owner: $one.owner })
+    return json% { proof: $proof, cases: $cases }
+  let some (proof, goals) ← partialProof? | return .null
+  return json% { proof: $proof, goals: $(← goals.mapM (·.enter (showGoal ·))) }
+
+/-- Runs `action` in the search that the request's token names, which is begun if need be. -/
+private def inSearch (paused : IO.Ref (Option Paused)) (keepsChanges : Bool)
+    (action : Array Rule → Json → SearchM Json) (request : Json) : SessionM Json := do
+  let (index, _) ← holeAt (← field request "hole")
+  let document ← current
+  let names := (Rules.all (← field request "tactics")).map (·.name)
+  if let some name := (← field request "policy" : Policy).avoidRules.find? (!names.contains ·) then
+    throw (.userError s!"`avoid_rules` names `{name}`, which is no rule. \
+      The rules are: {", ".intercalate names.toList}")
+  onGoal request fun capture goal => do
+    let token : String ← field request "token"
+    let resumed ← ((← paused.swap none).filter (·.token == token)).getDM
+      (begin request document index capture goal)
+    set resumed.core
+    setMCtx resumed.mctx
+    let context :=
+      { resumed.context with deadline := (← IO.monoMsNow) + (← field request "totalMs") }
+    -- Certification checks whatever is found, so the kernel need not check each candidate.
+    let (reply, state) ← withTheReader Core.Context ({ · with maxHeartbeats := 0 }) <|
+      withOptions (·.setBool `debug.skipKernelTC true) do
+        if !keepsChanges then paused.set resumed
+        (action resumed.rules request).run context |>.run resumed.state
+    if !keepsChanges then return reply
+    paused.set (some { resumed with state, core := ← getThe Core.State, mctx := ← getMCtx })
+    return reply
+
+private def index (request : Json) : SessionM Json := do
+  loadIndex (← current).initial.env (← field request "path" : String)
+  return .null
+
+/-- Equal for statements that differ only in the names or the order of their variables. -/
+private def fingerprints (request : Json) : SessionM Json := do
+  let (index, _) ← holeAt (← field request "hole")
+  let some step := (← current).steps[index]? | throw (.userError "no such command")
+  onGoal request fun capture goal => do
+    let env ← getEnv
+    let named ← (← field request "names" : Array String).mapM fun text => do
+      let (name, _) :: _ ← resolveGlobalName text.toName | return none
+      return (env.find? name).map (·.type)
+    toJson <$> (#[some (← closedGoal goal), ← statementAround step capture] ++ named).mapM
+      (·.mapM fun statement => return toString (← statementKey statement).hash)
+
+/-- The paused search is no global: what threads can share, Lean copies on every update. -/
+def searchRequests : IO (List (String × (Json → SessionM Json))) := do
+  let paused ← IO.mkRef none
+  return [("search", inSearch paused true continueSearch), ("index", index),
+    ("progress", inSearch paused false progress), ("fingerprints", fingerprints)]
+
+end Sidelemma

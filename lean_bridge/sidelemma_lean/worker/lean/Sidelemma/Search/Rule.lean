@@ -1,0 +1,75 @@
+import Sidelemma.Search.Graph
+
+/-! A technique, as data. The search knows no other way to make a move. -/
+open Lean Meta
+
+namespace Sidelemma.Search
+
+/-- What a rule needs from the environment. -/
+inductive Need where
+  /-- This text parses as a tactic. -/
+  | tactic (sample : String)
+  | constant (name : Name)
+  /-- The user admits native evaluation. -/
+  | native
+
+structure Rule where
+  /-- As `--trace`, `eval` and the setting `avoid_rules` show it. -/
+  name : String
+  phase : Phase
+  needs : List Need := []
+  suits : GoalInfo → Bool := fun _ => true
+  /-- When it is asked for its moves. Each of those may then wait for a turn of its own. -/
+  turn : GoalInfo → Turn := fun _ => .soon
+  cost : Cost := .quick
+  moves : GoalInfo → SearchM (Array Move)
+  /-- It is also tried on the hole's goal before any search. -/
+  isOnLadder : Bool := false
+  /-- Its moves may begin a one-line proof, when a longer one is being shortened. -/
+  opensIdioms : Bool := false
+  /-- It is asked again whenever a conjecture has been proved. -/
+  isRepeated : Bool := false
+  /-- It is not worth asking about a goal that has since been simplified. -/
+  wantsSimplified : Bool := false
+  /-- It reads the index of the imports' theorems, which is built on demand. -/
+  wantsIndex : GoalInfo → Bool := fun _ => false
+
+instance : Inhabited Rule := ⟨{ name := "", phase := .closer, moves := fun _ => pure #[] }⟩
+
+def Rule.isAvailable (rule : Rule) (policy : Policy) : CoreM Bool :=
+  pure (!policy.avoidRules.contains rule.name) <&&> rule.needs.allM fun
+    | .tactic sample => return (← parseWith Parser.Tactic.tacticSeq sample).toBool
+    | .constant name => return (← getEnv).contains name
+    | .native => return policy.allowNative
+
+/-- Gives one of the rule's moves its numbers. -/
+def Rule.schedule (rule : Rule) (goal : GoalInfo) (move : Move) : Float × Try :=
+  let inductions := if move.kind.isInduction then goal.inductions else 0
+  (Schedule.due move.turn move.rank inductions,
+    { move with
+      rule := rule.name, inPhase := move.phase.getD rule.phase
+      limit := (move.cost.getD rule.cost).ticks
+      weight := Schedule.weight move.promise move.rank inductions })
+
+def localsOf : SearchM (Array (Name × Array Name)) := do
+  let locals ← (← get).locals.getDM (withEnv (← read).env localPremises)
+  modify ({ · with locals })
+  return locals
+
+def GoalInfo.of (number : Nat) (id : MVarId) : SearchM GoalInfo := do
+  let (current, env, terms) := (← Search.node number, ← getEnv, ← goalTerms id)
+  let constants := (terms.flatMap (·.getUsedConstants)).toList.eraseDups.toArray
+  let definitions ← (← ownDefinitions terms).filterM fun name => do
+    forallTelescopeReducing (← getConstInfo name).type fun _ result =>
+      pure (!result.isSort || result.isProp)
+  let imported := constants.filter env.isImportedConst
+  return {
+    id, node := number, terms, constants, definitions
+    hasOwnImports := imported.any (isUsersOwn env)
+    hasLemmasAbove := !definitions.isEmpty && !(← localsOf).isEmpty
+    hasPremises := !(← localsOf).isEmpty ||
+      imported.any fun name => !name.isAtomic && !env.isConstructor name
+    inductions := current.inductions, within := current.goal.within
+    isSimplified := current.isSimplified, isOpening := (← get).nodes.size < Schedule.smallGraph }
+
+end Sidelemma.Search

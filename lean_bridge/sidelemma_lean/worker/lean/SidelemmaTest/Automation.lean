@@ -1,0 +1,30 @@
+import SidelemmaTest.Harness
+
+def double (n : Nat) : Nat := n + n
+
+def countdown (n : Nat) : Nat := if n = 0 then 0 else countdown (n - 1)
+
+inductive Reach : Nat → Nat → Prop
+  | here (n : Nat) : Reach n n
+  | next {a b : Nat} : Reach a b → Reach a (b + 1)
+
+/-- info: simp_all [double] -/
+#guard_msgs in
+#moves simplify (n : Nat) : double n = 2 * n
+
+-- `simp` would unfold this definition for ever.
+/-- info: simp_all -/
+#guard_msgs in
+#moves simplify (n : Nat) : countdown n = 0
+
+/-- info: grind [double, Reach] -/
+#guard_msgs in
+#moves grind (n : Nat) : Reach n (double n)
+
+/-- info: grind [double] -/
+#guard_msgs in
+#prove with simplify (n : Nat) : double n % 2 = 0
+
+/-- info: grind [Reach] -/
+#guard_msgs in
+#prove (a b : Nat) (h : Reach a b) : Reach a (b + 1 + 1)

@@ -1,0 +1,43 @@
+import SidelemmaTest.Harness
+
+inductive Light where
+  | red | amber | green
+
+def Light.next : Light → Light
+  | .red => .green
+  | .green => .amber
+  | .amber => .red
+
+/--
+info: simp only [Light.next]
+grind
+-/
+#guard_msgs in
+#prove with split (light : Light) : light.next.next.next = light
+
+/--
+info: split
+split at h
+-/
+#guard_msgs in
+#moves split (a b : Nat) (h : (if a < b then a else b) = 0) : (if a = 0 then b else a) < 9
+
+/-- info: rcases xs with ⟨xs⟩ -/
+#guard_msgs in
+#moves cases (xs : Array Nat) : xs.size = xs.toList.length
+
+/-- info: cases h : f 0 -/
+#guard_msgs in
+#moves cases_call (f : Nat → Light) : (f 0).next ≠ f 0
+
+/-- info: fun_cases Light.next light -/
+#guard_msgs in
+#moves fun_cases (light : Light) : light.next ≠ light
+
+inductive Even : Nat → Prop
+  | zero : Even 0
+  | step {n : Nat} : Even n → Even (n + 2)
+
+/-- info: cases h -/
+#guard_msgs in
+#moves cases_hypothesis (h : Even 1) : False

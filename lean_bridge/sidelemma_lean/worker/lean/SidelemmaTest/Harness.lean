@@ -1,0 +1,89 @@
+import Sidelemma.Rules.All
+import Sidelemma.Search.Invariants
+import Sidelemma.Search.Shorten
+
+/-!
+Two commands for testing rules, each followed by a theorem's signature.
+
+`#moves rule` lists what one rule proposes. `#prove` runs the whole search, checks the graph's
+invariants, has Lean elaborate the text that it wrote, and shows that text. `with rule` requires
+that the rule had a part in it, and `without rule` switches one off.
+-/
+open Lean Elab Meta Sidelemma Sidelemma.Search
+
+namespace SidelemmaTest
+
+/-- Only a search that has gone wrong gets near it. -/
+private def patienceMs := 120000
+
+/-- What a file with no imports sees. The tests themselves import all of Lean. -/
+def coreLean : IO Environment := unsafe do
+  enableInitializersExecution
+  importModules #[{ module := `Init }] {} (loadExts := true)
+
+/-- As the product has it at a hole: the signature's variables are in the context already. -/
+private def goalOf (signature : Syntax) : TermElabM MVarId := do
+  let (count, statement) ← Term.withSynthesize <| Term.elabBinders signature[0].getArgs fun xs =>
+    return (xs.size, ← mkForallFVars xs (← Term.elabType signature[1][1]))
+  let goal ← mkFreshExprSyntheticOpaqueMVar (← instantiateMVars statement)
+  return (← goal.mvarId!.introNP count).2
+
+private def inSearch (signature : Syntax) (action : SearchM α) : Command.CommandElabM α := do
+  let outer ← Command.getScope
+  withoutModifyingEnv <| withEnableInfoTree false <| Command.liftTermElabM do
+    let goal ← goalOf signature
+    let context : Search.Context := {
+      policy := {}, finishers := Rules.finishers, seconds := 10, outer, env := ← getEnv
+      heartbeatsPerTick := Schedule.heartbeatsPerTick, explorer := ← goal.withContext Explorer.new
+      deadline := (← IO.monoMsNow) + patienceMs }
+    goal.withContext <| withTheReader Core.Context ({ · with maxHeartbeats := 0 }) <|
+      withOptions (Elab.async.set · false) do
+        let result ← (action.run context).run' (← start goal context)
+        Core.resetMessageLog
+        return result
+
+private def loadCoreIndex : IO Unit := do
+  if (← libraryIndex.get).isNone then libraryIndex.set (Index.build (← coreLean))
+
+private def searchToEnd (rules : Array Rule) : SearchM Proof := do
+  let mut stop ← climbLadder rules
+  unless stop matches .solved do stop ← run rules (← read).deadline
+  if stop matches .needsIndex then
+    loadCoreIndex
+    stop ← run rules (← read).deadline
+  checkInvariants
+  unless stop matches .solved do throwError "no proof: {toJson stop}"
+  (← finishedProofs rules).head?.getM
+
+private def declaration (opening script : String) : String :=
+  s!"{opening} := by\n  {script.replace "\n" "\n  "}"
+
+syntax withRule := " with " ident
+syntax withoutRule := " without " ident
+
+elab "#prove" on:(withRule)? off:(withoutRule)? signature:Parser.Command.declSig : command => do
+  let avoidRules := (off.map (·.raw[1].getId.toString)).toArray
+  let proof ← inSearch signature do
+    searchToEnd (← (Rules.all #[]).filterM (·.isAvailable { avoidRules }))
+  if on.any (!proof.rules.contains ·.raw[1].getId.toString) then
+    throwError "the proof came from {proof.rules}"
+  let lemmas := proof.lemmas.map fun one =>
+    declaration s!"{one.prefix}theorem {one.name}{one.signature}" one.script
+  let written := (signature.raw.getSubstring? (withLeading := false) (withTrailing := false)).get!
+  withoutModifyingEnv do
+    for text in lemmas.push (declaration s!"example {written}" proof.script) do
+      Command.elabCommand (← ofExcept (Parser.runParserCategory (← getEnv) `command text))
+  logInfo ("\n".intercalate (lemmas.toList ++ [proof.script]))
+
+elab "#moves" name:ident signature:Parser.Command.declSig : command => do
+  let some rule := (Rules.all #[]).find? (·.name == name.getId.toString)
+    | throwError "there is no such rule"
+  let moves ← inSearch signature do
+    let info ← infoOf 0
+    if rule.wantsIndex info then loadCoreIndex
+    unless ← rule.isAvailable {} do return #["(not available)"]
+    unless rule.suits info do return #["(does not suit)"]
+    return ((← movesOf 0 rule).insertionSort (·.1 < ·.1)).map (·.2.text)
+  logInfo (if moves.isEmpty then "(no moves)" else "\n".intercalate moves.toList)
+
+end SidelemmaTest

@@ -1,0 +1,15 @@
+import SidelemmaTest.Harness
+
+/--
+info: refine ⟨11, ?_⟩
+simp
+-/
+#guard_msgs in
+#prove with witness : ∃ n : Nat, n * n + n = 132
+
+/--
+info: refine ⟨xs ++ xs, ?_⟩
+grind
+-/
+#guard_msgs in
+#prove with witness (xs : List Nat) : ∃ ys : List Nat, ys.length = 2 * xs.length

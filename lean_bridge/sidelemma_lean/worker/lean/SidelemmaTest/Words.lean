@@ -1,0 +1,23 @@
+import SidelemmaTest.Harness
+
+/-- info: simp_all [UInt8.lt_iff_toNat_lt, UInt8.le_iff_toNat_le, ← UInt8.toNat_inj] -/
+#guard_msgs in
+#moves words_as_numbers (a b : UInt8) (h : a < b) : a ≤ b
+
+/--
+info: grind [i.isLt, a.toNat_lt]
+have := i.isLt
+have := a.toNat_lt
+omega
+-/
+#guard_msgs in
+#moves bounds (i : Fin 4) (a : UInt8) : i.val + a.toNat < 260
+
+/-- info: grind [a.toNat_lt] -/
+#guard_msgs in
+#prove with bounds (a : UInt8) : a.toNat * 2 < 512
+
+-- It rests on native evaluation, which the user has to admit.
+/-- info: (not available) -/
+#guard_msgs in
+#moves bv_decide (x : BitVec 8) : x &&& x = x

@@ -1,0 +1,54 @@
+"""The worker's own tests, which are written in Lean: one file for each family of rules."""
+
+import asyncio
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from harness import ROOT, lake
+from sidelemma_lean.lake.toolchain import toolchain_for
+from sidelemma_lean.worker.build import ensure_worker
+
+PACKAGE = ROOT / "lean_bridge" / "sidelemma_lean" / "worker" / "lean"
+FILES = sorted(file for file in PACKAGE.glob("SidelemmaTest/*.lean") if file.stem != "Harness")
+
+
+@pytest.fixture(scope="module")
+def lean(tmp_path_factory):
+    """Lean with the search as the product compiled it, which spares Lake compiling it again."""
+    folder = tmp_path_factory.mktemp("rules")
+    toolchain = asyncio.run(toolchain_for(folder))
+    built = asyncio.run(ensure_worker(toolchain, print)).parent / "build"
+    objects = [file for file in built.glob("Sidelemma/*/*.o") if file.stem != "Main"]
+    library = folder / "libSidelemma.so"
+    subprocess.run(["leanc", "-shared", "-o", library, *objects], check=True)
+    env = os.environ | {"LEAN_PATH": os.pathsep.join(map(str, (built, folder)))}
+
+    def run(*arguments):
+        command = ["lean", f"--load-dynlib={library}", *arguments]
+        done = subprocess.run(command, cwd=PACKAGE, env=env, capture_output=True, encoding="utf-8")
+        assert (done.returncode, done.stdout + done.stderr) == (0, ""), done.stdout + done.stderr
+
+    (folder / "SidelemmaTest").mkdir()
+    run("-o", folder / "SidelemmaTest" / "Harness.olean", Path("SidelemmaTest", "Harness.lean"))
+    return run
+
+
+@pytest.mark.parametrize("file", FILES, ids=lambda file: file.stem)
+def test_in_lean(lean, file):
+    lean(file)
+
+
+def test_every_family_of_rules_has_its_file():
+    families = {file.stem for file in PACKAGE.glob("Sidelemma/Rules/*.lean")}
+    assert families - {file.stem for file in FILES} == {"All", "Kit", "Subjects"}
+
+
+@pytest.mark.slow
+def test_lake_builds_the_package_and_passes_its_tests(tmp_path):
+    shutil.copytree(PACKAGE, tmp_path / "lean", ignore=shutil.ignore_patterns(".lake"))
+    lake(tmp_path / "lean", "build", "--wfail")
+    lake(tmp_path / "lean", "test")
