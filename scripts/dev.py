@@ -105,7 +105,8 @@ def test(arguments: list[str]) -> None:
         run("mypy")
         run("lint-imports")
         worker.result()
-    run("pytest", "--numprocesses", "2", *arguments)
+    # One more than the cores of a small machine, since many tests wait for a time limit.
+    run("pytest", "--numprocesses", "3", "--dist", "worksteal", *arguments)
 
 
 def main() -> None:

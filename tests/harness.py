@@ -1,8 +1,11 @@
 """Running the product, and plain Lean, the way that a user does."""
 
 import json
+import multiprocessing
+import os
 import subprocess
 import sys
+import tempfile
 import textwrap
 import time
 from dataclasses import dataclass
@@ -13,6 +16,11 @@ import psutil
 ROOT = Path(__file__).parent.parent
 CASES = ROOT / "tests" / "cases"
 SIDELEMMA = [sys.executable, "-m", "sidelemma"]
+_FORKS = multiprocessing.get_context("forkserver")
+_FORKS.set_forkserver_preload(
+    [f"sidelemma.cli.{name}" for name in ("main", "prove", "check", "verify", "steps", "solve")]
+    + ["anthropic", "openai", "psutil"]
+)
 
 
 @dataclass
@@ -34,9 +42,37 @@ class Run:
         return [result["status"] for result in self.results]
 
 
+def _run_main(arguments, cwd, env, outputs):
+    from sidelemma.cli.main import main
+
+    os.chdir(cwd)
+    os.environ.clear()
+    os.environ.update(env)
+    for number, path in enumerate(outputs, 1):
+        os.dup2(os.open(path, os.O_WRONLY | os.O_CREAT), number)
+    sys.argv = ["sidelemma", *arguments]
+    sys.exit(main())
+
+
+def _forked(arguments, cwd):
+    """In a process of its own, which begins with the imports done. They are most of a short run."""
+    with tempfile.TemporaryDirectory() as folder:
+        outputs = [Path(folder, name) for name in ("stdout", "stderr")]
+        given = (arguments, Path(cwd).absolute(), dict(os.environ), outputs)
+        process = _FORKS.Process(target=_run_main, args=given)
+        process.start()
+        process.join()
+        return Run(process.exitcode, *(path.read_bytes().decode() for path in outputs))
+
+
 def sidelemma(*arguments, cwd, env=None):
-    done = subprocess.run([*SIDELEMMA, *map(str, arguments)], cwd=cwd, env=env, capture_output=True)
-    run = Run(done.returncode, done.stdout.decode(), done.stderr.decode())
+    """With `env`, Python starts afresh, since some variables count only then."""
+    words = [*map(str, arguments)]
+    if env is None:
+        run = _forked(words, cwd)
+    else:
+        done = subprocess.run([*SIDELEMMA, *words], cwd=cwd, env=env, capture_output=True)
+        run = Run(done.returncode, done.stdout.decode(), done.stderr.decode())
     assert "Traceback" not in run.stderr, run.stderr
     return run
 

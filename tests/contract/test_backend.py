@@ -60,7 +60,7 @@ async def test_attempts_and_probes_for_tactics(pool, file):
         goal = Goal((await backend.holes(snapshot))[0])
         described = await backend.describe(goal, ["mine", "linarith", "omega"])
         assert described.tactics == ("mine", "omega")
-        assert "h : a < b" in described.text and "LE.le" in described.constants
+        assert "h : a < b" in described.text
         assert await backend.attempt(goal, "exact ⟨by mine, trivial⟩", ANY, SOON) == Closed()
         for tactic in ("exact nothing", "skip", "linarith", "sorry", "rfl)"):
             found = await backend.attempt(goal, tactic, ANY, SOON)

@@ -11,7 +11,6 @@ from sidelemma_lean import assistance, backend
 from sidelemma_lean.source.text import Position, Snapshot, Span
 
 if TYPE_CHECKING:
-    from _typeshed import DataclassInstance
     from pydantic import TypeAdapter
 
 Json = dict[str, Any]
@@ -61,7 +60,7 @@ def read(kind: type[_T], data: Any, snapshot: Snapshot | None = None) -> _T:
     return read_all(kind, [data], snapshot)[0]
 
 
-def written(value: "DataclassInstance") -> Json:
+def written(value: Any) -> Json:
     return asdict(value, dict_factory=lambda fields: {_camel(k): v for k, v in fields})
 
 
