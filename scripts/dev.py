@@ -3,7 +3,7 @@
 demo   prove the sorries in a copy of examples/, show the diff and build the result
 test   lint, type-check and run the tests; further arguments go to pytest
 vsix   build the VS Code extension into dist/ (this, `test` and `slow` also need Node 20 or later)
-slow   the soaks, kills, longer walks through VS Code and whole benchmark suites
+slow   the soaks, kills, walks through VS Code and whole benchmark suites
 """
 
 import hashlib
@@ -88,9 +88,9 @@ def vsix() -> None:
     run("npm", "run", "--silent", "package", "--", "--out", target, cwd=CLIENT)
 
 
-def provide_test_tools() -> None:
+def provide_test_tools(*editors: str) -> None:
     vsix()
-    run("python", "scripts/provide_editors.py")
+    run("python", "scripts/provide_editors.py", *editors)
     run("python", "scripts/provide_linters.py")
 
 
@@ -123,7 +123,7 @@ def main() -> None:
     elif job == "test":
         test(arguments)
     else:
-        provide_test_tools()
+        provide_test_tools("--vscode")
         run("pytest", "-m", "slow", *arguments)
 
 

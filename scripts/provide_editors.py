@@ -1,4 +1,4 @@
-"""Install the editors that tests/editors drives: Neovim, code-server and a browser for it."""
+"""Install the editors that tests/editors drives: Neovim, and with `--vscode` code-server too."""
 
 import asyncio
 import os
@@ -25,7 +25,8 @@ def provide_chromium() -> None:
 
 async def provide() -> None:
     await conda_forge.provide("nvim", "nvim>=0.12", "Neovim")
-    if sys.platform != "win32":  # conda-forge has no code-server for Windows.
+    # conda-forge has no code-server for Windows.
+    if "--vscode" in sys.argv and sys.platform != "win32":
         await conda_forge.provide("code-server", "code-server>=4.114", "code-server")
         provide_chromium()
 

@@ -23,7 +23,6 @@ def assert_proves_when_installed_from(source, folder):
     assert json.loads(done.stdout)["results"][0]["status"] == "proved"
 
 
-@pytest.mark.slow
 def test_wheel(tmp_path):
     subprocess.run(
         [sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, ROOT], check=True

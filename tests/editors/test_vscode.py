@@ -20,6 +20,7 @@ theorem hard (n : Nat) : f n = 0 := sorry
 """
 
 
+@pytest.mark.slow
 def test_from_installing_to_quick_fix_edit_undo_and_diagnostic(tmp_path):
     file = write(tmp_path / "project" / "A.lean", TEXT)
     # VS Code's default for this setting must not hide the project's value.
@@ -58,6 +59,7 @@ def test_from_installing_to_quick_fix_edit_undo_and_diagnostic(tmp_path):
         expect(window.status).to_have_text(re.compile(r"^\s*sidelemma\s*$"))
 
 
+@pytest.mark.slow
 def test_nothing_runs_before_trust_and_a_missing_python_is_explained(tmp_path):
     file = write(tmp_path / "project" / "A.lean", TEXT)
     settings = {

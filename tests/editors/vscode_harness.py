@@ -120,7 +120,7 @@ def _listens(port):
 def _code_server(state, settings, asks_for_trust):
     prefix = cache_folder() / "code-server"
     if not (VSIX.is_file() and prefix.is_dir()):
-        pytest.skip("`python scripts/dev.py test` builds the .vsix and installs code-server")
+        pytest.skip("`python scripts/dev.py slow` builds the .vsix and installs code-server")
     lean = {"lean4.envPathExtensions": [str(Path(shutil.which("lean")).parent)]}
     for layer in ("User", "Machine"):
         write(state / "data" / layer / "settings.json", json.dumps(_SETTINGS | lean | settings))

@@ -3,6 +3,8 @@
 import textwrap
 from dataclasses import dataclass
 
+import anthropic  # noqa: F401 (so that no time limit of a test pays for the import)
+import openai  # noqa: F401
 import pytest
 
 from harness import lean_messages

@@ -112,6 +112,7 @@ async def test_bad_calls_and_cancellation_leave_it_working(tmp_path):
     write(tmp_path / "in" / "A.lean", HARD)
     write(tmp_path / "in" / "Broken.lean", "import Nowhere\n" + EASY)
     write(tmp_path / "Outside.lean", EASY)
+    earlier = set(psutil.Process().children(recursive=True))
     async with connected(tmp_path / "in") as (_, use):
         assert "outside the project" in await use("prove", file="../Outside.lean")
         assert (await use("prove", file="B.lean")).startswith("! There is no file")
@@ -123,7 +124,8 @@ async def test_bad_calls_and_cancellation_leave_it_working(tmp_path):
         with pytest.raises(TimeoutError):
             await asyncio.wait_for(use("refute", file="A.lean", time=3000), 3)
         assert "⊢" in await asyncio.wait_for(use("goal", file="A.lean", line=10), 60)
-        started = psutil.Process().children(recursive=True)
+        started = set(psutil.Process().children(recursive=True)) - earlier
+        assert started
     wait_until(lambda: not any(map(is_running, started)))
 
 

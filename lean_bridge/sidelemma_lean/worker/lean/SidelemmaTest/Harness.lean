@@ -42,8 +42,11 @@ private def inSearch (signature : Syntax) (action : SearchM α) : Command.Comman
         Core.resetMessageLog
         return result
 
+/-- The index is kept beside this module's build, so that the test files share it. -/
 private def loadCoreIndex : IO Unit := do
-  if (← libraryIndex.get).isNone then libraryIndex.set (Index.build (← coreLean))
+  if (← libraryIndex.get).isSome then return
+  let built ← findOLean `SidelemmaTest.Harness
+  loadIndex (← coreLean) (built.withFileName s!"core-{(← built.metadata).modified.secs}.index")
 
 private def searchToEnd (rules : Array Rule) : SearchM Proof := do
   let mut stop ← climbLadder rules
