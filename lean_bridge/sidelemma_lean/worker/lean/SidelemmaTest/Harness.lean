@@ -46,7 +46,8 @@ private def inSearch (signature : Syntax) (action : SearchM α) : Command.Comman
 private def loadCoreIndex : IO Unit := do
   if (← libraryIndex.get).isSome then return
   let built ← findOLean `SidelemmaTest.Harness
-  loadIndex (← coreLean) (built.withFileName s!"core-{(← built.metadata).modified.secs}.index")
+  let version := hash (← IO.FS.readBinFile built)
+  loadIndex (← coreLean) (built.withFileName s!"core-{version}.index")
 
 private def searchToEnd (rules : Array Rule) : SearchM Proof := do
   let mut stop ← climbLadder rules
