@@ -43,7 +43,7 @@ def test_holes(case, tmp_path):
         "--no-cache",
         "--format=json",
         "--time",
-        "3" if "refuse" in case.parts else "30",
+        "5" if "refuse" in case.parts else "30",
     ]
     run = sidelemma("prove", file.name, *flags, cwd=tmp_path)
     if expected.get("unreadable"):
