@@ -57,23 +57,13 @@ def is_whole(path: Path) -> bool:
         return False
 
 
-def seal_if_new(path: Path) -> None:
-    with suppress(OSError):
-        if not _record_of(path).exists():
-            seal(path)
-
-
-def premise_index_path(worker: Path, imports_key: str) -> Path:
-    """Where this worker keeps its index of these imports. The oldest others are dropped."""
-    folder = worker.parent / "premises"
-    path = folder / f"{worker.stem}-{imports_key[:16]}.index"
+def premise_folder(worker: Path) -> Path:
+    """Where this worker keeps what it knows of each module, and the latest indexes made of that."""
+    folder = worker.parent / "premises" / worker.stem
     with suppress(OSError):  # Without the folder, the index is built each time.
-        folder.mkdir(exist_ok=True)
-        if not is_whole(path):
-            _record_of(path).unlink(missing_ok=True)
-            path.unlink(missing_ok=True)
-        others = [file for file in folder.glob("*.index") if file != path]
-        for old in sorted(others, key=lambda file: file.stat().st_mtime)[:-_INDEXES_KEPT]:
+        folder.mkdir(parents=True, exist_ok=True)
+        indexes = sorted(folder.glob("*.index"), key=lambda file: file.stat().st_atime)
+        for old in indexes[:-_INDEXES_KEPT]:
+            old.with_suffix(".index.size").unlink(missing_ok=True)
             old.unlink()
-            _record_of(old).unlink()
-    return path
+    return folder

@@ -23,6 +23,8 @@ _SOURCES = Path(__file__).parent / "lean"
 _OWN_IMPORT = re.compile(r"^import (Sidelemma\.\S+)", re.MULTILINE)
 _SUFFIX = ".exe" if sys.platform == "win32" else ""
 _RETRY_SECONDS = 86_400
+_BUSY_MODULES = (".Machine", ".Terms", ".Patterns", ".Entry", ".Index", ".Rank")
+"""Optimising is slow, and only these spend their time in our code and not in Lean's."""
 
 
 def _digest(*parts: str) -> str:
@@ -146,8 +148,7 @@ class _Build:
         source = Path(*module.split(".")).with_suffix(".lean")
         await self._call("lean", "-o", olean, "-c", c, source)
         elaborated.set()
-        # Only the evaluator spends its time in our code and not in Lean's, and optimising is slow.
-        level = "-O1" if module.endswith((".Machine", ".Terms")) else "-O0"
+        level = "-O1" if module.endswith(_BUSY_MODULES) else "-O0"
         await self._call("leanc", level, "-DNDEBUG", "-c", "-o", obj, c)
         seal(olean)
         seal(obj)

@@ -14,6 +14,7 @@ from sidelemma_lean.running import process
 
 _CANCEL_SECONDS = 0.5
 _TRYING = b"trying "
+_ASKING = b"asking "
 _MALLOC = ("tcache_count=1000", f"top_pad={2**24}", "hugetlb=1")
 _ALLOCATOR = {"GLIBC_TUNABLES": ":".join(f"glibc.malloc.{setting}" for setting in _MALLOC)}
 """A Lean that uses glibc's allocator frees small objects faster than its default cache holds them,
@@ -22,6 +23,14 @@ and grows its heap a page at a time. Other allocators ignore this, and a user's 
 
 class RequestFailed(SidelemmaError):
     """The worker answered with an error, and is still usable."""
+
+
+def _answer(line: bytes) -> bytes:
+    # The solver takes longer to import than an easy goal takes to prove.
+    from sidelemma_lean.algebra import questions
+
+    _, number, question = line.split(b" ", 2)
+    return b"answer %s %s\n" % (number, json.dumps(questions.answer(question)).encode())
 
 
 class Connection:
@@ -77,6 +86,8 @@ class Connection:
                     return json.loads(line.removeprefix(self._mark))
                 if line.startswith(_TRYING):
                     self.trying = line.removeprefix(_TRYING).decode(errors="replace").strip()
+                elif line.startswith(_ASKING):
+                    self._stdin.write(await asyncio.to_thread(_answer, line))
         await self.stop()
         said = self._last_words.decode(errors="replace").strip().rpartition("\n")[2]
         if self._reason:

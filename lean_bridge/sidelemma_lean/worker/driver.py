@@ -6,7 +6,7 @@ from typing import Any
 
 from sidelemma_lean import assistance, backend
 from sidelemma_lean.backend import Fill, Goal, Hole, Limits, Policy, Rejection
-from sidelemma_lean.cache import premise_index_path, seal_if_new
+from sidelemma_lean.cache import premise_folder
 from sidelemma_lean.declarations import Declaration, Vertex
 from sidelemma_lean.errors import SidelemmaError
 from sidelemma_lean.lake.project import Setup
@@ -119,10 +119,12 @@ class Worker(Host):
         return backend.Fingerprints(of_goal, of_statement, named)
 
     async def load_premises(self, snapshot: Snapshot) -> None:
-        assert self.setup
-        path = premise_index_path(self._program, self.setup.key)
-        await self._load(snapshot, "index", path=str(path))
-        seal_if_new(path)
+        await self._load(snapshot, "index", folder=str(premise_folder(self._program)))
+
+    async def premises(self, goal: Goal, count: int) -> list[str]:
+        """The full names of the theorems that its proof is likeliest to use, the best first."""
+        await self.load_premises(goal.hole.snapshot)
+        return list(_value(await self._on_goal(goal, "premises", _LOOKUP, count=count)))
 
     async def find_counterexample(
         self, goal: Goal, seconds: float, trials: int

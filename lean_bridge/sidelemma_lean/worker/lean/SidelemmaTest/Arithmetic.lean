@@ -19,4 +19,4 @@ grind [Nat.mul_mod n n 3]
 -- It needs Mathlib.
 /-- info: (not available) -/
 #guard_msgs in
-#moves squares (x y : Int) : 2 * x * y ≤ x ^ 2 + y ^ 2
+#moves products (x y : Int) : 2 * x * y ≤ x ^ 2 + y ^ 2

@@ -44,10 +44,11 @@ private def inSearch (signature : Syntax) (action : SearchM α) : Command.Comman
 
 /-- The index is kept beside this module's build, so that the test files share it. -/
 private def loadCoreIndex : IO Unit := do
-  if (← libraryIndex.get).isSome then return
+  if (← Premises.importsIndex.get).isSome then return
   let built ← findOLean `SidelemmaTest.Harness
-  let version := hash (← IO.FS.readBinFile built)
-  loadIndex (← coreLean) (built.withFileName s!"core-{version}.index")
+  let folder := built.withFileName s!"index-{hash (← IO.FS.readBinFile built)}"
+  IO.FS.createDirAll folder
+  Premises.loadIndex (← coreLean) folder
 
 private def searchToEnd (rules : Array Rule) : SearchM Proof := do
   let mut stop ← climbLadder rules

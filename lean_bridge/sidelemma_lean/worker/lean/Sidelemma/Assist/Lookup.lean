@@ -1,10 +1,10 @@
-import Sidelemma.Search.Index
+import Sidelemma.Premises.Rank
 
 /-! Finding and showing declarations, for someone who is writing a proof. -/
 open Lean Elab Meta
 
 namespace Sidelemma
-open Search
+open Premises
 
 /-- Without its universes and its implicit type variables, which say little and cost much. -/
 def showSignature (name : Name) : MetaM String := do
@@ -81,7 +81,7 @@ def findByType (policy : Policy) (text : String) (count : Nat) : TermElabM (Arra
     let term ← Term.elabTerm stx none
     Term.synthesizeSyntheticMVars (postpone := .no) (ignoreStuckTC := true)
     instantiateMVars term
-  let likely ← rankPremises ((← libraryIndex.get).getD {}) (← localPremises) #[term] #[] 400
+  let likely := ((← Index.withFile (← filePart)).rank (← getEnv) { terms := #[term] }).take 400
   let pattern ← abstractMVars term
   let exact ← likely.filterM fun name =>
     try hasInstanceOf pattern name catch _ => pure false

@@ -53,8 +53,8 @@ private def setting (request : Json) : SessionM Json := do
     let used := (terms.flatMap (·.getUsedConstants) ++ own).toList.eraseDups
     let imported ← (used.filter isNews).filterM fun name =>
       isUnfoldable name <||> return !isClass env name && (← isInductive name)
-    let ranked ← Search.rankPremises ((← Search.libraryIndex.get).getD {})
-      (← Search.localPremises) terms own 24
+    let index ← Premises.Index.withFile (← Premises.filePart)
+    let ranked := (index.rank env { terms, background := own }).take 24
     -- No library knows the user's own functions, so what it has on such a goal is mostly noise.
     let (users, library) := ranked.partition (isUsersOwn env)
     let premises := users ++ library.take (if (← ownDefinitions terms).isEmpty then 24 else 6)

@@ -22,7 +22,10 @@ def runTactic (policy : Policy) (goal : MVarId) (text : String) : TermElabM (Lis
   let stx ← ofExcept (← parseWith Parser.Tactic.tacticSeq text)
   if let some objection := objection? policy stx then throwError "refused: {objection}"
   Core.resetMessageLog
-  let remaining ← Tactic.run goal (Tactic.withoutRecover (Tactic.evalTactic stx))
+  -- `decide +kernel` leaves all its work to the kernel, so there the kernel is never skipped.
+  let needsKernel := (stx.find? (·.getId == `kernel)).isSome
+  let remaining ← withOptions (if needsKernel then (debug.skipKernelTC.set · false) else id) do
+    Tactic.run goal (Tactic.withoutRecover (Tactic.evalTactic stx))
   Term.synthesizeSyntheticMVarsNoPostponing
   if let some error := (← Core.getMessageLog).toList.find? (·.severity matches .error) then
     throwError error.data

@@ -109,9 +109,14 @@ private partial def patternOf (variables : Array Expr) (term : Expr) : MetaM Pat
   if ctor.induct == ``Nat then return .any
   return .ctor ctor.cidx (← (arguments.extract ctor.numParams).mapM (patternOf variables))
 
+/-- Equal members of it may have different values, so only its own test can compare them. -/
+private def hasRepresentatives (type : Expr) : MetaM Bool :=
+  pure (type.getUsedConstants.any [`Finset, `Multiset, `Equiv, `Equiv.Perm].contains) <||>
+    return (← whnfD type).isAppOf ``Quot
+
 mutual
 
-private partial def formulaOf (scope : Array Expr) (claim : Expr) (depth : Nat := 12) :
+private partial def formulaOf (scope : Array Expr) (claim : Expr) (depth : Nat := 20) :
     TranslateM Formula := do
   let claim := (← instantiateMVars claim).cleanupAnnotations.headBeta
   let part (inner : Expr) := formulaOf scope inner depth
@@ -122,7 +127,10 @@ private partial def formulaOf (scope : Array Expr) (claim : Expr) (depth : Nat :
   | Iff p q => return .iff (← part p) (← part q)
   | Eq type a b =>
     if type.isProp then return .iff (← part a) (← part b)
-    else return .equal (← code scope a) (← code scope b)
+    if type.isAppOfArity `Set 1 then
+      return ← part <| ← withLocalDeclD `x type.appArg! fun x => do
+        mkForallFVars #[x] (mkIff (a.app x) (b.app x))
+    unless ← hasRepresentatives type do return .equal (← code scope a) (← code scope b)
   | _ => pure ()
   if let .forallE name domain body _ := claim then
     if ← isProp domain then
@@ -144,9 +152,11 @@ private partial def formulaOf (scope : Array Expr) (claim : Expr) (depth : Nat :
   if let some (domain, predicate) := claim.app2? ``Exists then
     return ← quantified `x domain (predicate.beta #[·]) .exists
   if depth == 0 then return .unknown
+  if claim.isEq then return .unknown
   if let some (.inductInfo info) := claim.getAppFn.constName?.bind (← getEnv).find? then
     return ← predicateOf scope info claim
-  let some unfolded ← unfoldDefinition? claim | return .unknown
+  let some unfolded ← OptionT.run (.mk (unfoldProjInst? claim) <|> .mk (unfoldDefinition? claim))
+    | return .unknown
   formulaOf scope (← whnfCore unfolded) (depth - 1)
 
 /--
@@ -209,6 +219,8 @@ inductive Slot where
   deriving Inhabited
 
 structure Specialised where
+  /-- What stands for each type variable. -/
+  carrier : Expr := mkConst ``Nat
   slots : Array Slot := #[]
   /-- One for each `value` and `predicate`. -/
   variables : Array Expr := #[]
@@ -224,7 +236,7 @@ def atSmallestUniverses (term : Expr) : Expr :=
   term.instantiateLevelParams names <| names.map fun name =>
     if (term.find? (· == .sort (.param name))).isSome then .one else .zero
 
-/-- Opens the binders of a closed statement or function, with `Nat` for its type variables. -/
+/-- Opens the binders of a closed statement or function, with one type for its type variables. -/
 partial def specialise [Inhabited α] (term : Expr) (limit : Option Nat)
     (continue_ : Specialised → Expr →
         MetaM (Option α)) (opened : Specialised := {}) : MetaM (Option α) := do
@@ -243,7 +255,7 @@ partial def specialise [Inhabited α] (term : Expr) (limit : Option Nat)
   let withVariable (type : Expr) (slot : Slot) (use : Expr → MetaM Expr) :=
     withLocalDeclD name type fun x => do
       next (← use x) slot { opened with variables := opened.variables.push x }
-  if domain == .sort .one then return ← next (mkConst ``Nat) (.fixed (mkConst ``Nat)) opened
+  if domain == .sort .one then return ← next opened.carrier (.fixed opened.carrier) opened
   if term.bindingInfo!.isInstImplicit && (← isClass? domain).isSome then
     let some inst ← synthInstance? domain | return none
     return ← next inst (.fixed inst) opened
@@ -268,9 +280,10 @@ structure Claim where
   isApproximate : Bool
   deriving Inhabited
 
-def Tester.claim? (tester : Tester) (statement : Expr) : MetaM (Option Claim) := do
+def Tester.claim? (tester : Tester) (statement : Expr) (carrier := mkConst ``Nat) :
+    MetaM (Option Claim) := do
   let statement := atSmallestUniverses statement
-  withLCtx {} #[] <| specialise statement none fun opened conclusion => do
+  withLCtx {} #[] <| specialise (opened := { carrier }) statement none fun opened conclusion => do
     let types ← opened.variables.mapIdxM fun i x =>
       return (← inferType x).abstractRange i opened.variables
     for type in types do

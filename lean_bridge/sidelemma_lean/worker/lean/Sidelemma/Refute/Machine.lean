@@ -1,4 +1,5 @@
 import Sidelemma.Compat.Frontend
+import Sidelemma.Refute.Reals
 
 /-!
 A small interpreter for Lean's definitions, for testing claims on many values.
@@ -13,7 +14,7 @@ namespace Sidelemma.Test
 
 inductive Primitive where
   | add | sub | mul | div | mod | pow | gcd | land | lor | xor | shiftLeft | shiftRight
-  | eq | le | lt
+  | eq | le | lt | prime
   | intAdd | intSub | intMul | intEq | intLe | intLt
   deriving Inhabited
 
@@ -80,6 +81,9 @@ private def Primitive.run (a b : Nat) : Primitive → Value
   | .shiftRight => if b < 4096 then .nat (a >>> b) else .stuck
   | .gcd => .nat (a.gcd b)
   | .land => .nat (a &&& b) | .lor => .nat (a ||| b) | .xor => .nat (a ^^^ b)
+  | .prime =>
+    if a.log2 > 36 then .stuck
+    else .ofBool (a > 1 && a.sqrt.all fun d _ => d == 0 || a % (d + 1) != 0)
   | .eq => .ofBool (a == b) | .le => .ofBool (a ≤ b) | .lt => .ofBool (a < b)
   | _ => .stuck
 
@@ -162,6 +166,14 @@ where
       return (ctor.numFields, ← machine.translate arguments[index]!)
     if let some operation := primitives.lookup info.name then
       return ← saturated 2 do return .primitive operation (← argument 0) (← argument 1)
+    if [`Nat.decidablePrime, `Nat.decidablePrime'].contains info.name then
+      return ← saturated 1 do return .primitive .prime (← argument 0) (.nat 0)
+    -- A member of a quotient is any of its representatives.
+    if info.name == ``Quot.mk then return ← saturated 3 (argument 2)
+    if info.name == ``Quot.lift then
+      return ← saturated 6 do return .app (← argument 3) #[← argument 5]
+    if isAboutReals machine.env info.name then
+      return applied (.global (← machine.slot info.name)) (← from_ 0)
     if info.name == ``Nat.zero then return .nat 0
     if info.name == ``Nat.succ then
       return ← saturated 1 do return .primitive .add (← argument 0) (.nat 1)
@@ -193,6 +205,10 @@ where
           value.getNumHeadLambdas ≤ arguments.size then
         return ← machine.translate (value.beta arguments)
     return applied (.global (← machine.slot info.name)) (← from_ 0)
+
+private def Machine.bodyOf? (machine : Machine) (name : Name) : IO (Option Expr) :=
+  if isAboutReals machine.env name then runCore machine.env (rationalInstance? name).run'
+  else return writtenValue? machine.env name
 
 mutual
 
@@ -231,7 +247,7 @@ partial def Machine.eval (machine : @& Machine) (scope : @& List Value) : @& Cod
   | .global slot => do
     let (name, known) := (← machine.globals.get)[slot]!
     if let some value := known then return value
-    let some body := writtenValue? machine.env name | return .stuck
+    let .ok (some body) ← (machine.bodyOf? name).toBaseIO | return .stuck
     let .ok code ← (machine.translate body).toBaseIO | return .stuck
     unless ← machine.spend do return .stuck
     let value ← machine.eval [] code

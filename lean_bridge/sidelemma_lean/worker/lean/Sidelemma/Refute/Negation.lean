@@ -41,8 +41,16 @@ def checkedFooting (document : Document) (index : Nat) (policy : Policy) (claim 
 private def closersFor (claim : Expr) : MetaM (List String) := do
   let definitions ← (← ownDefinitions #[claim] (limit := 60)).mapM (shortName ·)
   let given := if definitions.isEmpty then "" else s!" [{", ".intercalate definitions.toList}]"
-  return ["decide", "rfl", "nofun", "decide +kernel", s!"simp{given}", s!"simp +decide{given}",
-    "omega", s!"grind{given}", s!"simp{given} <;> omega", "rintro ⟨⟩", "repeat constructor"]
+  let env ← getEnv
+  let predicates ← claim.getUsedConstants.filterM fun name =>
+    pure (!isUsersOwn env name && ![``Not, ``Ne].contains name) <&&> isUnfoldable name <&&>
+      return (← getConstInfo name).type.getForallBody.isProp
+  let meanings ← (predicates ++ #[`Set.ext_iff, `Set.subset_def, `Complex.ext_iff].filter
+    env.contains).mapM (shortName ·)
+  let all := s!" [{", ".intercalate (definitions ++ meanings).toList}]"
+  return ["decide", "rfl", "nofun", s!"norm_num{given}", "decide +kernel", s!"simp{given}",
+    s!"simp +decide{given}", "omega", s!"grind{given}", s!"simp{given} <;> omega", "rintro ⟨⟩",
+    "repeat constructor", s!"norm_num{all}", s!"simp +decide{all}", s!"grind{all}"]
 
 /-- The false theorem may be a `simp` lemma itself, so a closer must rest on no sorry. -/
 private def closerOf? (walk : Walk) (index : Nat) (claim : Expr) : TermElabM (Option String) := do
@@ -90,6 +98,19 @@ private def plainPredicate (table : Expr) : MetaM Expr :=
     | _, _ => mkApp3 (mkConst ``Eq [1]) (mkConst ``Bool) value (mkConst ``true)
   do forallTelescope (← inferType table) fun xs _ => mkLambdaFVars xs (formula 20 (table.beta xs))
 
+/-- A set is tested as a predicate, and is written as a set. -/
+private def asSet (type predicate : Expr) : TermElabM Expr := do
+  unless type.isAppOfArity `Set 1 do return predicate
+  let body := predicate.bindingBody!
+  let member? := (body.eq?.map (·.2.2)).filter (!·.hasLooseBVars)
+  let text ←
+    if body.isFalse then pure "∅" else if body.isTrue then pure "Set.univ"
+    else if let some member := member? then pure s!"\{{← showTerm member}}"
+    else lambdaTelescope predicate fun xs body =>
+      return s!"\{{← showTerm xs[0]!} | {← showTerm body}}"
+  instantiateMVars <| ← Term.withSynthesize do
+    Term.elabTermEnsuringType (← ofExcept (← parseWith Parser.termParser text)) type
+
 private def sidesOf (tester : Tester) (claim : Expr) : TermElabM (Array String) := do
   let claim := claim.cleanupAnnotations
   unless [``Eq, ``Ne, ``LE.le, ``LT.lt, ``GE.ge, ``GT.gt, ``Dvd.dvd].any claim.isAppOf do return #[]
@@ -105,12 +126,30 @@ structure Test.Failure where
   claim : Claim
   values : Array Value
 
-def findFailure? (statement : Expr) (ms : Nat) (trials : Nat) :
+/--
+The types to try for the statement's type variables, of those that the imports have. Between them
+they lack what a class does not promise: subtraction, infinity, a total order, commutativity, and
+cancellation.
+-/
+def carriersFor (statement : Expr) : TermElabM (List Expr) := withLCtx {} #[] do
+  let opened := atSmallestUniverses statement
+  let isGeneric :=
+    (opened.find? fun part => part.isForall && part.bindingDomain! == .sort .one).isSome
+  let isConstrained := (opened.find? fun part =>
+    part.isForall && part.bindingInfo!.isInstImplicit || part.isConstOf `Set).isSome
+  let others := if !(isGeneric && isConstrained) then [] else
+    ["Int", "Bool", "Rat", "ZMod 4", "Equiv.Perm (Fin 3)", "Nat × Nat", "Finset (Fin 3)"]
+  (mkConst ``Nat :: ·) <$> others.filterMapM fun text =>
+    Except.toOption <$> limited { ms := 500 } do
+      instantiateMVars <| ← Term.withoutErrToSorry <| Term.withSynthesize do
+        Term.elabType (← ofExcept (← parseWith Parser.termParser text))
+
+def findFailure? (statement : Expr) (ms : Nat) (trials : Nat) (carrier := mkConst ``Nat) :
     TermElabM (Option Test.Failure) := do
   if statement.hasMVar || statement.hasSorry then return none
   withLCtx {} #[] do
     let tester ← Tester.new
-    let some claim ← tester.claim? statement | return none
+    let some claim ← tester.claim? statement carrier | return none
     let findings ← tester.test claim trials (some ((← IO.monoMsNow) + ms)) (minimise := true)
     return findings.counterexample.map ({ tester, claim, values := · })
 
@@ -128,8 +167,9 @@ def Test.Failure.explain (failure : Test.Failure) (document : Document) (index :
     match slot with
     | .fixed term =>
       argument := term
-      arguments := arguments.push (if domain.isSort then "Nat" else "inferInstance")
-      if domain.isSort then shown := shown.push (name, "Nat")
+      arguments :=
+        arguments.push (← if domain.isSort then argumentText term else pure "inferInstance")
+      if domain.isSort then shown := shown.push (name, ← showTerm term)
     | .hypothesis =>
       argument ← mkSorry domain (synthetic := false)
       let closer? ← closerOf? domain
@@ -138,7 +178,8 @@ def Test.Failure.explain (failure : Test.Failure) (document : Document) (index :
     | _ =>
       let term ← tester.reify (claim.types[terms.size]!.instantiateRev terms) values[terms.size]!
       terms := terms.push term
-      argument ← if slot matches .predicate then plainPredicate term else pure term
+      argument ←
+        if slot matches .predicate then asSet domain (← plainPredicate term) else pure term
       arguments := arguments.push (← argumentText argument)
       shown := shown.push (name, ← valueText argument)
     statement ← Core.betaReduce (statement.bindingBody!.instantiate1 argument)

@@ -38,8 +38,12 @@ private def counterexample (request : Json) : SessionM Json := do
   let session ← read
   onClaims request fun _ index goal statement? => do
     let find? (claim : Expr) (ms trials : Nat) := do
-      (← findFailure? claim ms trials).mapM fun failure =>
-        atEnd session index claim fun document index => failure.explain document index
+      let carriers ← carriersFor claim
+      carriers.foldlM (init := none) fun (known : Option Counterexample) carrier => do
+        if known.any (·.script.isSome) then return known
+        let some failure ← findFailure? claim (ms / carriers.length) trials carrier | return known
+        let found ← atEnd session index claim (failure.explain · ·)
+        return if found.script.isSome then some found else known <|> some found
     let withScope (scope : String) (found : Counterexample) :=
       (toJson found).setObjValAs! "scope" scope
     let (ms, trials) := (← field request "ms", ← field request "trials")

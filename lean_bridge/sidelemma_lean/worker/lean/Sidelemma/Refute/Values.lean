@@ -48,6 +48,8 @@ inductive Shape where
   | rational
   | among (terms : Array Expr) (values : Array Value)
   | function (domain codomain : Expr)
+  /-- A `Finset`, or a `Multiset`, made from a list of this type. -/
+  | collection (list : Expr) (isSet : Bool)
   /-- The simplest constructor first. -/
   | data (constructors : Array Constructor)
   | proof (holds : Bool)
@@ -70,10 +72,21 @@ private def wordSizes : List (Name × Nat) :=
 private def signedSizes : List (Name × Nat) :=
   [(`Int8, 8), (`Int16, 16), (`Int32, 32), (`Int64, 64)]
 
+/-- Those of the first three numerals, which generate the smallest group that is not abelian. -/
+private def permutationsOf (type : Expr) : MetaM (Array Expr) := do
+  guard (type.appArg! == type.appFn!.appArg!)
+  let swap (a b : Nat) := do
+    mkAppM `Equiv.swap #[← mkNumeral type.appArg! a, ← mkNumeral type.appArg! b]
+  let (first, second) := (← swap 0 1, ← swap 1 2)
+  return #[← mkNumeral type 1, first, second, ← swap 0 2,
+    ← mkMul first second, ← mkMul second first]
+
 private def Tester.findShape (tester : Tester) (type : Expr) : MetaM Shape := do
   if ← isProp type then
     let .some decision ← trySynthInstance (mkApp (mkConst ``Decidable) type) | return .unsupported
     return .proof ((← tester.evaluate decision) matches .ctor 1 _)
+  if type.isAppOfArity `Finset 1 || type.isAppOfArity `Multiset 1 then
+    return .collection (← mkAppM ``List #[type.appArg!]) (type.isAppOf `Finset)
   let type ← whnfD type
   let among (terms : Array Expr) := return Shape.among terms (← terms.mapM (tester.evaluate ·))
   let bounded (bound : Nat → Nat) (wrappers : Nat) : MetaM Shape := do
@@ -85,8 +98,10 @@ private def Tester.findShape (tester : Tester) (type : Expr) : MetaM Shape := do
   let .const name levels := type.getAppFn | return .unsupported
   if let some bits := wordSizes.lookup name then return .number (2 ^ bits) 3
   if let some bits := signedSizes.lookup name then return .number (2 ^ bits) 4
+  if isAboutReals (← getEnv) name then return if name == `Real then .rational else .unsupported
   match name with
   | `Rat => return .rational
+  | `Equiv => (permutationsOf type >>= among) <|> pure .unsupported
   | ``Nat => return .number 0 0
   | ``Int => return .int
   | ``Fin => bounded id 1
@@ -119,11 +134,16 @@ private partial def unwrapped : Value → Nat
   | .ctor _ fields => (fields[0]?.map unwrapped).getD 0
   | _ => 0
 
+private partial def Value.elements : Value → List Value
+  | .ctor 1 #[head, tail] => head :: tail.elements
+  | _ => []
+
 /-- The value as a term of `type`. -/
 partial def Tester.reify (tester : Tester) (type : Expr) (value : Value) : MetaM Expr := do
   match ← tester.shape type, value with
   | .number bound wrappers, _ =>
-    let (type, n) := (← whnfD type, unwrapped value)
+    let type ← (mkNumeral type 0 *> pure type) <|> whnfD type
+    let n := unwrapped value
     if wrappers == 4 && bound ≤ 2 * n then mkAppM ``Neg.neg #[← mkNumeral type (bound - n)]
     else mkNumeral type n
   | .rational, .ctor _ #[top, .nat bottom, _, _] =>
@@ -132,7 +152,16 @@ partial def Tester.reify (tester : Tester) (type : Expr) (value : Value) : MetaM
     let whole ← if top < 0 then mkAppM ``Neg.neg #[size] else pure size
     if bottom == 1 then pure whole else mkAppM ``HDiv.hDiv #[whole, ← mkNumeral type bottom]
   | .int, _ => return toExpr (value.int?.getD 0)
-  | .among terms values, _ => return terms[(values.findIdx? (·.equal? value == some true)).getD 0]!
+  | .among terms values, _ =>
+    let isIt (other : Value) := (unsafe ptrEq other value) || other.equal? value == some true
+    return terms[(values.findIdx? isIt).getD 0]!
+  | .collection list isSet, _ =>
+    let inner := if let (true, .ctor _ #[inner, _]) := (isSet, value) then inner else value
+    let members ← inner.elements.mapM (tester.reify list.appArg!)
+    let last :: earlier := members.reverse
+      | mkAppOptM ``EmptyCollection.emptyCollection #[type, none]
+    earlier.foldlM (fun rest member => mkAppM ``Insert.insert #[member, rest])
+      (← mkAppOptM ``Singleton.singleton #[none, type, none, last])
   | .proof _, _ => mkDecideProof type
   | .function domain codomain, .table inputs outputs otherwise =>
     withLocalDeclD `x domain fun x => do
@@ -209,6 +238,11 @@ partial def Tester.generate (tester : Tester) (type : Expr) : GenM Value := do
     return .ctor 0 #[.ofInt (top / common), .nat (bottom / common), .erased, .erased]
   | .among _ values =>
     return values[← choose values.size true (do random (3 + (← random 2) * values.size))]!
+  | .collection list isSet =>
+    let value ← tester.generate list
+    let members := value.elements.eraseDupsBy (·.equal? · != some false)
+    let distinct : Value := members.foldr (.ctor 1 #[·, ·]) (.ctor 0 #[])
+    return if isSet then .ctor 0 #[distinct, .erased] else value
   | .proof holds => guard holds; return .erased
   | .unsupported => failure
   | .function domain codomain =>

@@ -4,9 +4,17 @@ import Sidelemma.Rules.Automation
 import Sidelemma.Rules.Cases
 import Sidelemma.Rules.Conjectures
 import Sidelemma.Rules.Equality
-import Sidelemma.Rules.Forward
+import Sidelemma.Rules.Exact
 import Sidelemma.Rules.Idioms
 import Sidelemma.Rules.Ladder
+import Sidelemma.Rules.Mathlib.BigOperators
+import Sidelemma.Rules.Mathlib.Combination
+import Sidelemma.Rules.Mathlib.Instances
+import Sidelemma.Rules.Mathlib.Intervals
+import Sidelemma.Rules.Mathlib.NormalForms
+import Sidelemma.Rules.Mathlib.Order
+import Sidelemma.Rules.Mathlib.Remainders
+import Sidelemma.Rules.Mathlib.Sets
 import Sidelemma.Rules.Sizes
 import Sidelemma.Rules.Unfolding
 import Sidelemma.Rules.Witnesses
@@ -18,16 +26,20 @@ open Lean Meta Sidelemma.Search
 namespace Sidelemma.Rules
 
 def all (tactics : Array String) : Array Rule :=
-  #[reshape, sizes, ownOperators, idioms, simplify] ++ coreLadder ++
-  #[split, wordsAsNumbers, saturate, withNewLemmas, invert, withLemmasAbove, inductionThenGrind,
-    chain, introduceNegation, extensionality, construct, witness, distribute,
-    ruleInduction, functionalInduction, mutualInduction, structuralInduction,
+  #[reshape, sizes, ownOperators, idioms, lastTerm, simplify] ++ coreLadder ++
+  #[split, wordsAsNumbers, saturate, exact, withNewLemmas, invert, withLemmasAbove,
+    inductionThenGrind, chain, introduceNegation, extensionality, construct, byDefinition, witness,
+    distribute, ruleInduction, functionalInduction, mutualInduction, structuralInduction,
     casesOnHypothesis, casesOnVariable, casesOnDefinition, casesOnCall,
     rewriteWithHypothesis, applyHypothesis, unfold, saturateUnfolding, congruence,
-    simplifyTarget, integerSquares, squares, residues, ownAlgebra, bounds, instantiate,
+    simplifyTarget, integerSquares, residues, ownAlgebra, bounds, instantiate,
     bitVectorArithmetic, bitBlast,
     premises, forward, laws, equations, generalise, longerEquations] ++
-  projectLadder tactics ++ libraryLadder
+  projectLadder tactics ++ libraryLadder ++
+  #[products, combination, quotient, congruences, clearDenominators, pushCasts, pullCasts, numerals,
+    expand, toIntegers, pushNegations, byContradiction, rewriteThenNormalise, countingInduction,
+    evaluate, divisors, intervals, polynomialRemainders, periodicPowers, absoluteValues,
+    monotonicity, antisymmetry, sameMembers, listMembers, atNumerals, groups]
 
 /-- For shortening a proof: the tactics that close routine goals from a list of lemmas. -/
 def finishers : Array Call := #[simpAll, grind]

@@ -1,3 +1,4 @@
+import Sidelemma.Goal.Polynomials
 import Sidelemma.Rules.Logic
 import Sidelemma.Rules.Subjects
 
@@ -5,10 +6,6 @@ import Sidelemma.Rules.Subjects
 open Lean Meta Sidelemma.Search
 
 namespace Sidelemma.Rules
-
-private def isProduct (term : Expr) : Bool :=
-  term.isAppOfArity ``HPow.hPow 6 && term.appFn!.appArg!.hasFVar ||
-    term.isAppOfArity ``HMul.hMul 6 && term.appArg!.hasFVar && term.appFn!.appArg!.hasFVar
 
 /-- The variables that are multiplied by variables. -/
 private def factorsIn (goal : GoalInfo) : MetaM (Array Expr) := do
@@ -36,16 +33,6 @@ def integerSquares : Rule where
     if squares.isEmpty then return #[]
     return #[{ call := ← grindOn goal squares }]
 
-def squares : Rule := { integerSquares with
-  name := "squares"
-  needs := [.tactic "nlinarith", .constant `sq_nonneg]
-  suits := fun goal => [``LE.le, ``LT.lt, ``GE.ge, ``GT.gt].any goal.target.isAppOf &&
-    goal.mentions [``HMul.hMul, ``HPow.hPow]
-  cost := .huge
-  moves := fun goal => do
-    let arguments := (← basesIn goal).map (s!"sq_nonneg {·}")
-    return if arguments.isEmpty then #[] else #[{ call := { head := "nlinarith", arguments } }] }
-
 /-- A polynomial modulo a small number depends only on the residues of its variables. -/
 def residues : Rule where
   name := "residues"
@@ -58,14 +45,14 @@ def residues : Rule where
     let parts ← partsOf goal
     let some remainder := parts.find? fun part =>
         part.isAppOfArity ``HMod.hMod 6 && part.appArg!.nat?.any (2 ≤ ·) &&
-          (part.appFn!.appArg!.find? isProduct).isSome
+          hasProduct part.appFn!.appArg!
       | return #[]
     let (some modulus, .const type _) := (remainder.appArg!.nat?, remainder.getAppArgs[0]!)
       | return #[]
     let variables := (← factorsIn goal).filter (·.occurs remainder)
     unless [``Nat, ``Int].contains type && Schedule.mayEnumerate modulus variables.size do
       return #[]
-    let names ← freshNames (variables.map fun _ => (mkConst ``True, .anonymous))
+    let names ← newHypothesisNames variables.size
     let facts ← (variables.zip names).mapM fun (x, name) => do
       let x ← showTerm x
       let residues := (List.range modulus).map (s!"{x} % {modulus} = {·}")

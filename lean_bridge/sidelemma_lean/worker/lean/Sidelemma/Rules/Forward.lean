@@ -6,7 +6,7 @@ open Lean Meta Sidelemma.Search
 namespace Sidelemma.Rules
 
 /-- The proof, for each way to meet these conditions with the facts that leaves nothing unknown. -/
-private def completions (proof : Expr) (facts : Array Expr) : List Expr → MetaM (Array Expr)
+def completions (proof : Expr) (facts : Array Expr) : List Expr → MetaM (Array Expr)
   | [] => do
     for unknown in ← getMVars proof do
       if (← isClass? (← unknown.getType)).isSome then
@@ -40,7 +40,7 @@ def forward : Rule where
   wantsIndex _ := true
   wantsSimplified := true
   moves goal := do
-    let premises ← ranked goal (← index)
+    let premises ← ranked goal
     let calls ← (← partsOf goal).filterM fun part => pure part.hasFVar <&&> notM (isProp part)
     let (facts, name) := ((← namedFacts).map (·.toExpr), ← newHypothesisName)
     withLocalDeclD name (mkNot goal.target) fun denial => do

@@ -1,3 +1,4 @@
+import Sidelemma.Search.Attempt
 import Sidelemma.Search.Lemmas
 
 /-! `simp_all` and `grind`, which most rules end in, and the names to give them on a goal. -/
@@ -30,6 +31,13 @@ def argument (term : Expr) : MetaM String := do
   return if !text.contains ' ' then text else s!"({text})"
 
 def newHypothesisName : MetaM Name := return (← freshNames #[(mkConst ``True, .anonymous)])[0]!
+
+def newHypothesisNames (count : Nat) : MetaM (Array Name) :=
+  freshNames (.replicate count (mkConst ``True, .anonymous))
+
+/-- Whether these tactics run on the goal without an error. They need not close it. -/
+def runs (goal : GoalInfo) (text : String) (cost : Cost) : SearchM Bool :=
+  return (← runOn (← node goal.node).goal text cost.ticks).isSome
 
 /-- Of the target and the hypotheses, outermost first. -/
 def partsOf (goal : GoalInfo) : MetaM (Array Expr) :=

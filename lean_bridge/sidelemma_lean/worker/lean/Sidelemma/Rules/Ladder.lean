@@ -1,8 +1,9 @@
+import Sidelemma.Goal.Polynomials
 import Sidelemma.Rules.Kit
 
 /-!
-Single tactics that may close a goal, from cheap to costly. They are tried on the hole's goal before
-any search, and on each subgoal in their turn. One that the imports do not provide is left out.
+Single tactics that may close a goal, from cheap to costly. Most are tried on the hole's goal before
+any search, and all on each goal in their turn. One that the imports do not provide is left out.
 
 `ladder.py` reads the tactics from the rows below, for the back end that has no worker.
 -/
@@ -34,6 +35,9 @@ private def quotients (goal : GoalInfo) : Nat := runST fun σ => do
     term.forEachWhere isQuotient fun part => (found.modify (·.insert part) : ST σ Unit)
   return (← found.get).size
 
+/-- It is too slow to come before the search, which finds most of its proofs sooner. -/
+private def inSearch (rule : Rule) : Rule := { rule with isOnLadder := false }
+
 /-- On subgoals, `simplify` does what `assumption`, `simp` and `simp_all` do. -/
 def coreLadder : Array Rule := #[
   single "rfl" .instant .first,
@@ -43,26 +47,29 @@ def coreLadder : Array Rule := #[
     turn := fun on => if Schedule.mayEliminate (quotients on) then .first else .last },
   single "decide" .quick .first (suits := fun on => on.isRoot || !on.target.hasFVar),
   single "simp" .instant .now (suits := (·.isRoot)),
-  single "simp_all" .instant .now (suits := (·.isRoot))]
+  single "simp_all" .instant .now (suits := (·.isRoot)),
+  single "decide +kernel" .heavy .soon (suits := (!·.target.hasFVar)) |> inSearch]
 
 /-- From the setting `tactics`. Nothing is known of them, so they suit every goal. -/
 def projectLadder (tactics : Array String) : Array Rule := tactics.map (single · .heavy .late)
 
 def libraryLadder : Array Rule := #[
   single "decreasing_tactic" .heavy .late [[``Prod.Lex, ``InvImage, ``WellFoundedRelation.rel]],
-  single "norm_num" .heavy .late [[``OfNat.ofNat, ``OfScientific.ofScientific]],
-  single "ring" .heavy .late [[``Eq], arithmetic],
-  single "linarith" .heavy .late [order ++ arithmetic],
-  single "positivity" .heavy .late [``Ne :: order, [``OfNat.ofNat]],
-  single "field_simp" .heavy .late [division],
-  single "field_simp <;> ring" .heavy .late [[``Eq], division],
-  single "abel" .heavy .late [[``Eq], [``HAdd.hAdd, ``HSub.hSub]],
-  single "group" .heavy .late [[``Eq], [`Inv.inv]],
-  single "norm_cast" .heavy .late [[``Nat.cast, ``Int.cast]],
-  single "gcongr" .heavy .late [order, arithmetic],
-  single "nlinarith" .heavy .late [order, [``HMul.hMul, ``HPow.hPow]],
-  single "fun_prop" .heavy .late [[`Continuous, `Measurable, `Differentiable]],
-  single "tauto" .heavy .late [[``And, ``Or, ``Iff, ``Not]],
-  single "aesop" .heavy .late]
+  single "norm_num" .moderate .early [[``OfNat.ofNat, ``OfScientific.ofScientific]],
+  single "ring" .moderate .soon [arithmetic] (·.target.isEq),
+  single "linarith" .moderate .soon [order ++ arithmetic] fun on =>
+    on.target.isFalse || (constraint? on.target).isSome,
+  single "positivity" .moderate .early [[``OfNat.ofNat]] fun on =>
+    (constraint? on.target).any fun claim => [claim.left, claim.right].any (·.nat? == some 0),
+  single "abel" .moderate .late [[``HAdd.hAdd, ``HSub.hSub]] (·.target.isEq) |> inSearch,
+  single "group" .moderate .midway [[`Group], [``Inv.inv]] (·.target.isEq),
+  single "noncomm_ring" .moderate .late [[`Ring], arithmetic] (·.target.isEq) |> inSearch,
+  single "field_simp <;> ring" .slow .midway [division] (·.target.isEq) |> inSearch,
+  single "nlinarith" .heavy .midway [order, [``HMul.hMul, ``HPow.hPow]] (fun on =>
+    on.target.isFalse || (constraint? on.target).isSome) |> inSearch,
+  single "order" .moderate .late [order, [`Preorder]] |> inSearch,
+  single "fun_prop" .heavy .early [[`Continuous, `Measurable, `Differentiable]],
+  single "tauto" .moderate .later [[``And, ``Or, ``Iff, ``Not]] |> inSearch,
+  single "aesop" .slow .later |> inSearch]
 
 end Sidelemma.Rules

@@ -5,6 +5,9 @@ open Lean Meta Sidelemma.Search
 
 namespace Sidelemma.Rules
 
+private partial def conjunctions (claim : Expr) : Nat :=
+  claim.and?.elim 0 (conjunctions ·.2 + 1)
+
 private def unpacking? (decl : LocalDecl) : MetaM (Option Call) := do
   let type := (← instantiateMVars decl.type).cleanupAnnotations
   if let some (_, left, right) := type.eq? then
@@ -19,8 +22,9 @@ private def unpacking? (decl : LocalDecl) : MetaM (Option Call) := do
   let isRange ← pure (type.isAppOf ``Membership.mem) <&&> do
     return ((← unfoldProjInst? type).map (·.headBeta)).any (·.isAppOf ``And)
   if type.isAppOfArity ``And 2 || isRange then
-    let names ← freshNames #[(type, decl.userName)]
-    return some s!"obtain ⟨{spaced names}, {decl.userName}⟩ := {decl.userName}"
+    let names ← freshNames (.replicate (max 1 (conjunctions type)) (type, decl.userName))
+    let listed := String.join (names.toList.map (s!"{·}, "))
+    return some s!"obtain ⟨{listed}{decl.userName}⟩ := {decl.userName}"
   return none
 
 /-- One step that only puts the goal into a handier shape. -/
@@ -80,6 +84,28 @@ def construct : Rule where
     let repeated : Move :=
       { call := "repeat constructor", phase := some .closer, turn := .early, cost := some .instant }
     return #[repeated] ++ each
+
+/-- What a library's predicate stands for, such as `⊆`, `∣`, `Monotone` or `IsLeast`. -/
+private def meaning? (claim : Expr) : MetaM (Option Expr) := do
+  let .const name _ := claim.getAppFn | return none
+  if [``Not, ``Ne].contains name || isUsersOwn (← getEnv) name then return none
+  return (some (← whnfD claim)).filter (·.getAppFn != claim.getAppFn)
+
+/-- These are meant to be used by `intro`, `constructor` and `obtain`, with no unfolding. -/
+def byDefinition : Rule where
+  name := "by_definition"
+  phase := .safe
+  turn _ := .early
+  moves goal := do
+    let unpacked ← (← namedFacts).filterMapM fun decl => do
+      let some type ← meaning? (← instantiateMVars decl.type) | return none
+      if type.isEq then return none
+      return (← unpacking? (decl.setType type)).map
+        ({ call := ·, turn := .late, promise := .possible : Move })
+    let some target ← meaning? goal.target | return unpacked
+    if target.isAppOf ``And then return unpacked.push { call := "constructor", promise := .likely }
+    let opening? ← introduction? (← mkFreshExprMVar target).mvarId!
+    return unpacked ++ opening?.toArray.map ({ call := { head := · }, promise := .likely })
 
 def applyHypothesis : Rule where
   name := "apply_hypothesis"

@@ -57,17 +57,24 @@ private def fitsOf (goal : GoalInfo) (names : Array Name) : SearchM (Array Fit) 
 private def isSimpLemma (name : Name) : MetaM Bool :=
   return (← getSimpTheorems).isLemma (.decl name)
 
-/-- For a rule that `wantsIndex`. -/
-def index : SearchM Index := return (← libraryIndex.get).getD {}
+private def queryFor (goal : GoalInfo) : SearchM Premises.Query := do
+  let name? := (← Elab.Term.getDeclName?).filter fun _ => goal.within.isEmpty
+  return { terms := goal.terms, name := name?.getD .anonymous
+           background := goal.definitions ++ (← goal.definitions.flatMapM (bodyConstants ·)) }
 
-def ranked (goal : GoalInfo) (index : Index) : SearchM (Array Name) := do
-  let background := goal.definitions ++ (← goal.definitions.flatMapM (bodyConstants ·))
-  rankPremises index (← localsOf) goal.terms background (Schedule.premisesRanked (← read).seconds)
+/-- For a rule that `wantsIndex`. -/
+def ranked (goal : GoalInfo) : SearchM (Array Name) := do
+  if let some known := (← node goal.node).premises then return known
+  let all := (← premiseIndex).rank (← getEnv) (← queryFor goal)
+  let premises := all.take (Schedule.premisesRanked (← read).seconds)
+  modifyNode goal.node ({ · with premises })
+  return premises
 
 /-- The file's own theorems that bear on the goal, best first. They need no index. -/
 def lemmasAbove (goal : GoalInfo) : SearchM (Array Name) := do
   let env ← getEnv
-  let aboutOwn ← (← best .most (← ranked goal {})).filterM fun name =>
+  let above := Premises.Index.rank { file := ← theoremsAbove } env (← queryFor goal)
+  let aboutOwn ← (← best .most above).filterM fun name =>
     return (← getConstInfo name).type.getUsedConstants.any goal.definitions.contains &&
       !env.isProjectionFn name
   best .several aboutOwn
@@ -122,7 +129,7 @@ def premises : Rule where
     else if goal.isMain then .late else .muchLater
   wantsIndex _ := true
   moves goal := do
-    let names ← ranked goal (← index)
+    let names ← ranked goal
     let fits ← fitsOf goal names
     let fits := fits.filter (!·.isGeneric) ++ fits.filter (·.isGeneric)
     let fresh ← (← names.filterM (notM <| isSimpLemma ·)).mapM (shortName ·)
@@ -147,7 +154,7 @@ def withLemmasAbove : Rule where
   moves goal := do
     let above ← lemmasAbove goal
     if above.isEmpty then return #[]
-    let library := (← ranked goal (← index)).filter (!isUsersOwn (← getEnv) ·)
+    let library := (← ranked goal).filter (!isUsersOwn (← getEnv) ·)
     let fits ← fitsOf goal (← library.filterM (notM <| isSimpLemma ·))
     let exact ← best .few (fits.filter fun fit => fit.forward && fit.isExact && !fit.hasConditions)
     let rewrite ← simpAllOn goal ((← equationsAmong above) ++ exact.map (·.name))

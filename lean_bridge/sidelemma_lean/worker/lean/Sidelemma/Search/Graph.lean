@@ -1,5 +1,5 @@
 import Sidelemma.Discover.Generalise
-import Sidelemma.Search.Index
+import Sidelemma.Premises.Rank
 import Sidelemma.Search.Move
 
 /-!
@@ -68,6 +68,8 @@ structure Node where
   /-- Known once the node has had its first turn. -/
   info : Option GoalInfo := none
   kit : Option Kit := none
+  /-- The likeliest first. -/
+  premises : Option (Array Name) := none
   /-- Soonest first. -/
   agenda : List Planned := []
   expansions : Array Expansion := #[]
@@ -126,6 +128,8 @@ structure Context where
   outright : Bool := false
   /-- It is told of each tactic before that runs, and may refuse it by throwing. -/
   announce : String → IO Unit := fun _ => pure ()
+  /-- Answers a question about polynomials, as `algebra/questions.py` defines it, or gives null. -/
+  solve : Json → CoreM Json := fun _ => pure .null
   /-- The sorried declarations beneath a constant. -/
   sorriesUnder : Name → IO (Array Name) := fun _ => pure #[]
   isRefuted : Name → IO Bool := fun _ => pure false
@@ -154,7 +158,8 @@ structure State where
   restatements : Std.HashSet Expr := {}
   vocabulary : Array Symbol := #[]
   laws : Std.HashMap Expr (Array (String × Expr)) := {}
-  locals : Option (Array (Name × Array Name)) := none
+  /-- The file's theorems above the hole. -/
+  above : Option Premises.Part := none
   /-- Whether a tactic takes a lemma, by their names. -/
   accepted : Std.HashMap (String × String) Bool := {}
   /-- How often each rewriting tactic has used up its effort. -/

@@ -85,8 +85,7 @@ private def implies (constant : Name) (statement : Expr) : MetaM Bool := without
 
 /-- A theorem of the user's that says it already, so that it need not be proved again. -/
 private def theoremFor? (statement : Expr) : SearchM (Option Name) := do
-  let likely ← rankPremises ((← libraryIndex.get).getD {}) (← localsOf) #[statement] #[]
-    (Schedule.count .many (← read).seconds)
+  let likely ← best .many ((← premiseIndex).rank (← getEnv) { terms := #[statement] })
   likely.findM? fun name =>
     implies name statement <&&> return !(← isOffLimits name)
 
@@ -128,7 +127,7 @@ private def goalOf (statement : Expr) (parameters : Array Expr) (within : List N
 /-- Each follows from the other by logic alone, with nothing known of the user's definitions. -/
 private def restatesRoot (statement : Expr) : SearchM Bool := do
   let (root, env) := ((← node 0).goal.closed, ← getEnv)
-  let own (term : Expr) := (symbolsOf env term).filter fun name =>
+  let own (term : Expr) := (Premises.symbolsOf env term).filter fun name =>
     isUsersOwn env name && !env.isConstructor name
   unless (own root).all (own statement).contains && (own statement).all (own root).contains do
     return false
@@ -166,7 +165,8 @@ def lemmaFor? (conjecture : Expr) (within : List Nat) (name? : Option String := 
   let claim := plain.getForallBody
   let rewrites := (claim.isEq || claim.iff?.isSome) && !claim.appFn!.appArg!.isBVar &&
     !(claim.appArg!.isConst && plain.getForallBinderNames.contains `h)
-  let symbols := symbolsOf (← getEnv) (if rewrites then claim.appFn!.appArg! else plain)
+  let symbols :=
+    Premises.symbolsOf (← getEnv) (if rewrites then claim.appFn!.appArg! else plain)
   let size ← withLCtx goal.lctx goal.instances do
     return ((← subterms goal.type).filter (·.isApp)).size +
       (← (← hypotheses).filterM (isProp ·.type)).size + 1

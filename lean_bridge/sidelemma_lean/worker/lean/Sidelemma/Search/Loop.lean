@@ -98,7 +98,8 @@ private def act (id : Nat) : SearchM Bool := do
   let wantsIndex := next.action.rule?.any (rules[·]!.wantsIndex info)
   -- Waiting costs the node its turn, so that a costly move here comes after cheap ones elsewhere.
   if waiting > 0 then modify fun state => { state with waited := state.waited + waiting }
-  else if wantsIndex && (← libraryIndex.get).isNone then modify ({ · with needsIndex := true })
+  else if wantsIndex && (← Premises.importsIndex.get).isNone then
+    modify ({ · with needsIndex := true })
   else
     modifyNode id ({ · with agenda := later })
     perform rules id next.action

@@ -4,6 +4,7 @@ import Sidelemma.Rules.All
 import Sidelemma.Search.Calibrate
 import Sidelemma.Search.Partial
 import Sidelemma.Search.Shorten
+import Sidelemma.Server.Driver
 import Sidelemma.Server.Requests
 
 /-! The requests that look for proofs. -/
@@ -21,15 +22,11 @@ private structure Paused where
   core : Core.State
   mctx : MetavarContext
 
-/-- Standard output as it was at the start: during a request, it leads nowhere. -/
-initialize toDriver : IO.FS.Stream ← IO.getStdout
-
 /-- A stack overflow ends the process. The driver then knows what to ban from a new search. -/
 private def announce (banned : Array String) (tactic : String) : IO Unit := do
   let line := " ".intercalate (tactic.splitOn "\n")
   if banned.contains line then throw (.userError "banned")
-  toDriver.putStr s!"\ntrying {line}\n"
-  toDriver.flush
+  tellDriver s!"trying {line}"
 
 private def begin (request : Json) (document : Document) (index : Nat) (capture : Capture)
     (goal : MVarId) : TermElabM Paused := do
@@ -47,7 +44,7 @@ private def begin (request : Json) (document : Document) (index : Nat) (capture 
     heartbeatsPerTick := ← heartbeatsPerTick Rules.yardstick
     outright := ← field request "outright", announce := announce (← field request "banned")
     sorriesUnder := fun name => (·.sorries) <$> walk.ofAll index env #[name]
-    isRefuted := isRefuted env
+    isRefuted := isRefuted env, solve := askDriver
     outer := { step.before.scopes.head! with
       openDecls := capture.openDecls, levelNames := ← levelNames.get }
     reserved := " ".intercalate (document.input.inputString :: (← field request "reserved"))
@@ -114,8 +111,15 @@ private def inSearch (paused : IO.Ref (Option Paused)) (keepsChanges : Bool)
     return reply
 
 private def index (request : Json) : SessionM Json := do
-  loadIndex (← current).initial.env (← field request "path" : String)
+  Premises.loadIndex (← current).initial.env (← field request "folder" : String)
   return .null
+
+private def premises (request : Json) : SessionM Json := onGoal request fun capture goal => do
+  let query := { terms := ← goalTerms goal, name := capture.term.declName?.getD .anonymous }
+  let index ← Premises.Index.withFile (← Premises.filePart)
+  if (← field request "count" : Nat) == 0 then --DUMP
+    return toJson <| (index.candidates (← getEnv) query).map fun (n, e) => (n, #[e.likeness, e.nameLikeness, e.covered, e.wordsCovered, e.votes, e.bestVote, e.citations, e.nearness, e.usedNearby, e.inProject, e.concludes, e.rewrites, e.rewritesBack]) --DUMP
+  return toJson ((index.rank (← getEnv) query).take (← field request "count"))
 
 /-- Equal for statements that differ only in the names or the order of their variables. -/
 private def fingerprints (request : Json) : SessionM Json := do
@@ -132,7 +136,7 @@ private def fingerprints (request : Json) : SessionM Json := do
 /-- The paused search is no global: what threads can share, Lean copies on every update. -/
 def searchRequests : IO (List (String × (Json → SessionM Json))) := do
   let paused ← IO.mkRef none
-  return [("search", inSearch paused true continueSearch), ("index", index),
+  return [("search", inSearch paused true continueSearch), ("index", index), ("premises", premises),
     ("progress", inSearch paused false progress), ("fingerprints", fingerprints)]
 
 end Sidelemma

@@ -51,10 +51,13 @@ def Rule.schedule (rule : Rule) (goal : GoalInfo) (move : Move) : Float × Try :
       limit := (move.cost.getD rule.cost).ticks
       weight := Schedule.weight move.promise move.rank inductions })
 
-def localsOf : SearchM (Array (Name × Array Name)) := do
-  let locals ← (← get).locals.getDM (withEnv (← read).env localPremises)
-  modify ({ · with locals })
-  return locals
+def theoremsAbove : SearchM Premises.Part := do
+  let above ← (← get).above.getDM (withEnv (← read).env Premises.filePart)
+  modify ({ · with above })
+  return above
+
+/-- It has the imports' theorems if a rule that `wantsIndex` has been asked. -/
+def premiseIndex : SearchM Premises.Index := do Premises.Index.withFile (← theoremsAbove)
 
 def GoalInfo.of (number : Nat) (id : MVarId) : SearchM GoalInfo := do
   let (current, env, terms) := (← Search.node number, ← getEnv, ← goalTerms id)
@@ -66,8 +69,8 @@ def GoalInfo.of (number : Nat) (id : MVarId) : SearchM GoalInfo := do
   return {
     id, node := number, terms, constants, definitions
     hasOwnImports := imported.any (isUsersOwn env)
-    hasLemmasAbove := !definitions.isEmpty && !(← localsOf).isEmpty
-    hasPremises := !(← localsOf).isEmpty ||
+    hasLemmasAbove := !definitions.isEmpty && !(← theoremsAbove).entries.isEmpty
+    hasPremises := !(← theoremsAbove).entries.isEmpty ||
       imported.any fun name => !name.isAtomic && !env.isConstructor name
     inductions := current.inductions, within := current.goal.within
     isSimplified := current.isSimplified, isOpening := (← get).nodes.size < Schedule.smallGraph }

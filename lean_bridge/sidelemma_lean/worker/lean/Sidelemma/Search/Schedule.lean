@@ -76,8 +76,14 @@ def count (breadth : Breadth) (seconds : Float) : Nat :=
     | .few => 4 | .several => 6 | .many => 12 | .most => 20
   (usual * (1 + max 0 (seconds / 10).log2 / 3)).toUInt64.toNat
 
-/-- Premises are ranked by their symbols alone, and about one in five then fits the goal. -/
+/-- About one in five of the ranked premises fits the goal as it stands. -/
 def premisesRanked (seconds : Float) : Nat := 9 * count .most seconds / 2
+
+/-- Most matches in the discrimination tree fail at once, for a missing instance or hypothesis. -/
+def matchesTried (seconds : Float) : Nat := 8 * count .most seconds
+
+/-- A theorem that fits is unified in a fraction of this; one that unfolds for longer will fail. -/
+def oneMatch : Ticks := 5
 
 /-! ## Moves -/
 
@@ -138,6 +144,25 @@ def witnessesTested (seconds : Float) : Nat := 3 * count .most seconds
 /-- Each combination of residues is a case of the proof, and each residue is written out. -/
 def mayEnumerate (modulus variables : Nat) : Bool := modulus ≤ 12 && modulus ^ variables ≤ 64
 
+/-- With Mathlib the cases are not written out, but each still costs a normalisation. -/
+def maySubstitute (cases : Nat) : Bool := cases ≤ 36
+
+/-- A tactic is run on each value of an interval, while the kernel takes a hundred in that time. -/
+def mostValues : Nat := 130
+def mostValuesDecided : Nat := 12000
+
+/-- A larger numeral is no use as a bound, since its values could not be gone through. -/
+def largestBound : Nat := 2000
+
+/-- Enough for a sum of a few thousand terms, in about a tenth of a second. -/
+def evaluationFuel : Nat := 400000
+
+/-- A certificate that exists is nearly always found in a third of this. -/
+def solverMs (seconds : Float) : Nat := (seconds * 40).toUInt64.toNat
+
+/-- The solver counts no heartbeats, so a question is charged what a typical one takes. -/
+def question : Ticks := Cost.instant.ticks
+
 /-- Eliminating quotients can take exponential time, and cannot be stopped meanwhile. -/
 def mayEliminate (quotients : Nat) : Bool := quotients ≤ 6
 
@@ -169,24 +194,6 @@ def lemmaOverdraft (spent : Ticks) (size demand : Nat) : Nat :=
 
 /-- Closing a goal says more for a conjecture than changing one. -/
 def demand (closes : Bool) : Nat := if closes then 3 else 1
-
-/-! ## Ranking premises -/
-
-/-- A symbol counts fully in the target, nearly so in a hypothesis, and little in a definition. -/
-def inHypothesis : Float := 0.8
-def inDefinition : Float := 0.3
-
-/--
-A premise loses less for a foreign symbol than it gains for a shared one: it must add something.
--/
-def foreignSymbol : Float := 0.7
-
-/-- People write a lemma because they mean to use it, most of all in the same file. -/
-def inSameFile : Float := 3
-def inSameProject : Float := 2
-
-/-- Below this, a premise has more foreign symbols than any proof here has used. -/
-def leastRelevance : Float := -5
 
 /-! ## Tidying -/
 

@@ -1,0 +1,103 @@
+import Sidelemma.Goal.Facts
+import Sidelemma.Premises.Patterns
+
+/-! What is known of one theorem: what it speaks of, and which theorems its proof names. -/
+open Lean Meta
+
+namespace Sidelemma.Premises
+
+private def connectives : NameSet :=
+  .ofList [``Eq, ``Iff, ``And, ``Or, ``Exists, ``False, ``Not, ``Ne, ``True, ``OfNat.ofNat,
+    ``Bool, ``Bool.true, ``Bool.false, ``Decidable, ``optParam, ``autoParam]
+
+def symbolsOf (env : Environment) (term : Expr) : Array Name :=
+  term.getUsedConstants.filter fun name =>
+    !connectives.contains name && !isInstanceCore env name &&
+      !(privateToUserName name).isInternalDetail
+
+private def generatedEndings : List String :=
+  ["inj", "injEq", "sizeOf_spec", "eq_def", "congr_simp", "induct", "fun_cases"]
+
+def isPremise (env : Environment) (info : ConstantInfo) : Bool :=
+  let name := privateToUserName info.name
+  let isInternal := name.isInternalDetail ||
+    isReservedName env info.name || isNoConfusion env info.name ||
+    isAuxRecursor env info.name || name.components.any [`brecOn, `below, `ofNat_ctorIdx].contains ||
+    (name matches .str .. && generatedEndings.contains name.getString!) ||
+    [`Lean.Grind, `Lean.Omega, `Int.Linear, `Nat.Linear, `Nat.Simproc].any (·.isPrefixOf name) ||
+    env.isImportedConst info.name &&
+      (isPrivateName info.name || name.components.contains `Internal && name.getRoot != `Std)
+  -- A `module` sees imported theorems as axioms.
+  (info matches .thmInfo _ | .axiomInfo _) && !isInternal && !isInstanceCore env info.name &&
+    !Linter.isDeprecated env info.name
+
+
+/-- The hash of a symbol, of a symbol with the head of one of its arguments, or of a word. -/
+abbrev Feature := Key
+
+private def distinct (features : Array Feature) : Array Feature := features.qsort.eraseReps
+
+private def isSymbol (env : Environment) (name : Name) : Bool :=
+  !isInstanceCore env name && !(env.find? name matches some (.thmInfo _))
+
+private partial def collect (env : Environment) (term : Expr) (found : Array Feature) :
+    Array Feature :=
+  match term with
+  | .forallE _ domain body _ | .lam _ domain body _ => collect env body (collect env domain found)
+  | .letE _ _ value body _ => collect env body (collect env value found)
+  | .mdata _ inner | .proj _ _ inner => collect env inner found
+  | .app .. | .const .. => term.withApp fun function arguments =>
+    let head? (term : Expr) : Option UInt64 := (term.nat?.map hash) <|>
+      (term.getAppFn.constName?.filter (isSymbol env)).map (·.hash)
+    match function.isConst, head? term with
+    | false, _ => arguments.foldl (fun found part => collect env part found) found
+    | true, none => found
+    | true, some head => arguments.foldl (init := found.push (keyOf head)) fun found part =>
+      collect env part ((head? part).elim found fun inner => found.push (keyOf (mixHash head inner)))
+  | _ => found
+
+def featuresOf (env : Environment) (terms : Array Expr) : Array Feature :=
+  distinct (terms.foldl (fun found term => collect env term found) #[])
+
+/-- Libraries name a theorem by what it says, so two names share words as their theorems do. -/
+def wordsOfNames (names : Array Name) : Array Feature :=
+  distinct <| names.flatMap fun name => (privateToUserName name).components.toArray.flatMap fun part =>
+    ((part.toString false).replace "'" "" |>.splitOn "_").toArray.map (keyOf <| hash ·.toLower)
+
+structure Entry where
+  name : Name
+  features : Array Feature
+  words : Array Feature
+  /-- The constants that its source text names, and its statement does not. -/
+  uses : Array Name
+  patterns : Array Pattern
+  deriving Inhabited
+
+/--
+The constants that each declaration of the module names, from the `.ilean` file that Lean keeps for
+finding references. A proof's term would also hold whatever its tactics used.
+-/
+def namedIn (module : Name) : IO (Std.HashMap String (Array Name)) := do
+  let some path ← (← searchPathRef.get).findModuleWithExt "ilean" module | return {}
+  let .ok text ← (IO.FS.readFile path).toBaseIO | return {}
+  let .ok references := do (← (← Json.parse text).getObjVal? "references").getObj? | return {}
+  return references.foldl (init := {}) fun found key reference => Id.run do
+    let .ok (name : String) := do (← (← Json.parse key).getObjVal? "c").getObjValAs? _ "n"
+      | return found
+    let usages := ((reference.getObjValD "usages").getArr?.toOption).getD #[]
+    let users := usages.filterMap fun usage => (usage.getArrVal? 4 >>= Json.getStr?).toOption
+    let name := name.toName
+    return users.foldl (init := found) fun found user => found.alter user fun known =>
+      let known := known.getD #[]
+      if known.back? == name then known else known.push name
+
+def Entry.of (env : Environment) (named : Std.HashMap String (Array Name)) (info : ConstantInfo) :
+    Entry where
+  name := info.name
+  features := featuresOf env #[info.type]
+  words := wordsOfNames #[info.name]
+  uses := (named.getD (toString info.name) #[]).filter fun name =>
+    name != info.name && (env.find? name).any (isPremise env)
+  patterns := patternsOf env info.type
+
+end Sidelemma.Premises

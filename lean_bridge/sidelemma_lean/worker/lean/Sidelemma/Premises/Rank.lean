@@ -1,0 +1,183 @@
+import Sidelemma.Premises.Index
+
+/-!
+Premise selection: which known theorems a proof of this goal is likely to name.
+
+The candidates are the theorems that look most like the goal, those that their proofs name (as in
+Sledgehammer's MaSh), and those that match the goal or a part of it. `Evidence` is what speaks for
+one, and its score is a weighted sum of that.
+-/
+open Lean Meta
+
+namespace Sidelemma.Premises
+
+structure Query where
+  /-- The target, then the types of the hypotheses. -/
+  terms : Array Expr
+  /-- Constants in the definitions that the goal leads to. -/
+  background : Array Name := #[]
+  /-- Of the theorem that is being proved. -/
+  name : Name := .anonymous
+
+structure Evidence where
+  /-- The cosine between its features and the goal's, and between the words of the two names. -/
+  likeness : Float := 0
+  nameLikeness : Float := 0
+  /-- The share of its features that the goal has, and of its words that the goal suggests. -/
+  covered : Float := 0
+  wordsCovered : Float := 0
+  /-- The sum and the greatest of the likenesses of the theorems whose proofs name it. -/
+  votes : Float := 0
+  bestVote : Float := 0
+  citations : Float := 0
+  /-- 1 if it stands just above the goal, and less further up; the same for its users there. -/
+  nearness : Float := 0
+  usedNearby : Float := 0
+  inProject : Float := 0
+  /-- How many symbols of its conclusion or of a side match, at most. -/
+  concludes : Float := 0
+  rewrites : Float := 0
+  rewritesBack : Float := 0
+  deriving Inhabited
+
+/-- The weights are a logistic regression's, on Mathlib files that no benchmark here measures. -/
+def Evidence.score (e : Evidence) : Float :=
+  let count (value : Float) := (1 + value).log
+  3 * e.likeness + 2 * e.nameLikeness + 2 * e.covered + 1 * e.wordsCovered +
+  1 * count (20 * e.votes) + 2 * e.bestVote + 0.3 * count e.citations +
+  1 * e.nearness.sqrt + 1 * count e.usedNearby + 0.3 * e.inProject +
+  0.5 * count e.concludes + 0.5 * count e.rewrites + 0.2 * count e.rewritesBack
+
+/-- So many theorems are looked at for a goal's features, the rarest first, and so many are kept. -/
+private def mostLooked : Nat := 40000
+private def neighbours : Nat := 160
+/-- A match that is not otherwise a candidate is one of these most specific. -/
+private def mostMatches : Nat := 200
+
+private def Index.parts (index : Index) : Array Part := #[index.file, index.project, index.library]
+
+def Index.entry? (index : Index) (name : Name) : Option Entry :=
+  index.parts.findSome? fun part => part.numbers[name]?.map (part.entries[·]!)
+
+/-- A rare feature says more. This is the square of its inverse document frequency. -/
+private def Index.weight (index : Index) (feature : Feature) : Float :=
+  let total := index.file.entries.size + index.project.entries.size + index.library.entries.size
+  let count (part : Part) := (part.filed.getD feature #[]).size
+  let having := count index.file + count index.project + count index.library
+  let rarity := ((total + 1000).toFloat / (having + 5).toFloat).log
+  rarity * rarity
+
+/-- The theorems that share most with these features, by a count that is quick and rough. -/
+private def Part.nearest (part : Part) (weights : Array (Feature × Float)) : Array Entry :=
+  Id.run do
+    let mut (sums, touched, looked) := (Array.replicate part.entries.size 0, #[], 0)
+    for (feature, weight) in weights do
+      let (having, weight) := (part.filed.getD feature #[], weight.toUInt64.toNat + 1)
+      looked := looked + having.size
+      if looked > mostLooked && touched.size > neighbours then break
+      for number in having do
+        if sums[number]! == 0 then touched := touched.push number
+        sums := sums.modify number (· + weight)
+    let scored := touched.map fun number =>
+      (sums[number]! * sums[number]! / (part.entries[number]!.features.size + 10)) <<< 24 + number
+    -- Sorting all would take longer than everything else, so a sample says which to drop.
+    let step := scored.size / 400 + 1
+    let sample := ((Array.range (scored.size / step)).map (scored[· * step]!)).qsort (· > ·)
+    let least := sample[2 * neighbours / step + 2]?.getD 0
+    let best := ((scored.filter (· ≥ least)).qsort (· > ·)).take neighbours
+    return best.map fun score => part.entries[score % (1 <<< 24)]!
+
+/-- The theorems with a side that the term is an instance of, and how specific that side is. -/
+def Index.matches (index : Index) (env : Environment) (side : Side) (term : Expr) :
+    Array (Name × Nat) :=
+  let flat := flatten env term
+  index.parts.flatMap fun part => (matching part.tree side flat).map fun pattern =>
+    (part.entries[pattern.owner]!.name, pattern.specificity)
+
+private def callsIn (terms : Array Expr) (env : Environment) : Array Expr := runST fun σ => do
+  let found ← ST.mkRef (σ := σ) (#[] : Array Expr)
+  let isCall (part : Expr) := part.getAppFn.constName?.any (!isInstanceCore env ·)
+  for term in terms do
+    (term.forEach' fun part => do
+      if isCall part then found.modify (·.push part)
+      return isCall part || !part.getAppFn.isConst : ST σ Unit)
+  found.get
+
+private def matchesOf (index : Index) (env : Environment) (terms : Array Expr) :
+    Std.HashMap Name Evidence := Id.run do
+  let mut found : Std.HashMap Name Evidence := {}
+  let calls := callsIn terms env
+  let asked := #[(Side.conclusion, #[terms[0]!.getForallBody]), (.left, calls), (.right, calls)]
+  for (side, places) in asked do
+    for (name, specificity) in places.flatMap (index.matches env side) do
+      let more (known : Float) := max known specificity.toFloat
+      found := found.alter name fun known => let e := known.getD {}; some <| match side with
+        | .conclusion => { e with concludes := more e.concludes }
+        | .left => { e with rewrites := more e.rewrites }
+        | .right => { e with rewritesBack := more e.rewritesBack }
+  return found
+
+/-- How much of `own` the wanted features cover, and the cosine between the two. -/
+private def overlap (index : Index) (wanted : Std.HashMap Feature Float) (total : Float)
+    (own : Array Feature) : Float × Float := Id.run do
+  let mut (shared, all) := (0.0, 1.0)
+  for feature in own do
+    shared := shared + wanted.getD feature 0
+    all := all + index.weight feature
+  return (shared / all, shared / (all * total).sqrt)
+
+/-- A symbol that occurs only inside a definition counts this much of one in the goal. -/
+private def inDefinition : Float := 0.3
+
+def Index.candidates (index : Index) (env : Environment) (query : Query) :
+    Array (Name × Evidence) := Id.run do
+  let weighed (share : Float) (features : Array Feature) :=
+    features.map fun feature => (feature, share * index.weight feature)
+  let table (weights : Array (Feature × Float)) :=
+    let map := Std.HashMap.ofList weights.toList
+    (map, map.fold (fun sum _ weight => sum + weight) 1)
+  let (features, size) := table <| weighed inDefinition (query.background.map (keyOf ·.hash)) ++
+    weighed 1 (featuresOf env query.terms)
+  let (words, nameSize) := table (weighed 1 (wordsOfNames #[query.name]))
+  let (suggested, _) := table <| weighed 1 <| wordsOfNames <|
+    (query.terms.flatMap (symbolsOf env)).push query.name
+  let rarest := (features.toArray ++ words.toArray).qsort (·.2 > ·.2)
+  let matched := matchesOf index env query.terms
+  let nearness (name : Name) := index.file.numbers[name]?.elim 0 fun number =>
+    1 / (index.file.entries.size - number).toFloat
+  let describe (entry : Entry) : Evidence :=
+    let (covered, likeness) := overlap index features size entry.features
+    { matched.getD entry.name {} with
+      covered, likeness, nameLikeness := (overlap index words nameSize entry.words).2
+      wordsCovered := (overlap index suggested 1 entry.words).1, nearness := nearness entry.name
+      citations := (index.parts.map (Part.citations · |>.getD entry.name 0)).sum.toFloat
+      inProject := if isUsersOwn env entry.name then 1 else 0 }
+  let above := index.file.entries.extract (index.file.entries.size - neighbours)
+  let similar := above ++ index.parts.flatMap (·.nearest rarest)
+  let specificity (e : Evidence) := max e.concludes (max e.rewrites (e.rewritesBack - 1))
+  let specific := (matched.toArray.qsort (specificity ·.2 > specificity ·.2)).take mostMatches
+  let mut found : Std.HashMap Name Evidence := {}
+  let mut voters := #[]
+  for entry in similar do
+    unless found.contains entry.name do
+      found := found.insert entry.name (describe entry)
+      voters := voters.push entry
+  for name in specific.map (·.1) ++ voters.flatMap (·.uses) do
+    unless found.contains name do
+      if let some entry := index.entry? name then found := found.insert name (describe entry)
+  for voter in voters do
+    let { likeness, nameLikeness, nearness, .. } := found[voter.name]!
+    let vote := (2 * likeness + nameLikeness) / 3
+    for name in voter.uses do
+      found := found.modify name fun e => { e with
+        votes := e.votes + vote * vote * vote, bestVote := max e.bestVote vote
+        usedNearby := e.usedNearby + nearness.sqrt }
+  return found.toArray
+
+/-- The likeliest first. -/
+def Index.rank (index : Index) (env : Environment) (query : Query) : Array Name :=
+  let related := (index.candidates env query).filter fun (_, e) => e.likeness > 0 || e.votes > 0
+  let scored := related.map fun (name, evidence) => (name, evidence.score)
+  (scored.qsort fun a b => a.2 > b.2 || a.2 == b.2 && a.1.quickLt b.1).map (·.1)
+
+end Sidelemma.Premises

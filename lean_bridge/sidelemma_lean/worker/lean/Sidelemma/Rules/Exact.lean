@@ -1,0 +1,70 @@
+import Sidelemma.Rules.Forward
+
+/-! One known theorem that closes the goal, as `exact?` finds it, but from the index that we keep. -/
+open Lean Meta Sidelemma.Search
+
+namespace Sidelemma.Rules
+
+/-- How a theorem's conclusion is used. -/
+private inductive Way where
+  | plain | symm | mp | mpr
+
+private def Way.of : Way → Expr → MetaM Expr
+  | .plain, proof => pure proof
+  | .symm, proof => mkEqSymm proof <|> mkAppM ``Iff.symm #[proof] <|> mkAppM ``Ne.symm #[proof]
+  | .mp, proof => mkAppM ``Iff.mp #[proof]
+  | .mpr, proof => mkAppM ``Iff.mpr #[proof]
+
+private def flipped? (claim : Expr) : Option Expr := do
+  guard (claim.isEq || claim.iff?.isSome || claim.ne?.isSome)
+  return mkApp2 claim.appFn!.appFn! claim.appArg! claim.appFn!.appArg!
+
+/-- A proof of the target by the theorem, with its conditions met by these facts. -/
+private def proofBy? (target : Expr) (facts : Array Expr) (name : Name) (way : Way) :
+    MetaM (Option Expr) := withoutModifyingMCtx do
+  let constant ← mkConstWithFreshMVarLevels name
+  let (unknowns, _, _) ← forallMetaTelescope (← inferType constant)
+  let use ← way.of (mkAppN constant unknowns)
+  let (more, _, conclusion) ← forallMetaTelescope (← inferType use)
+  unless ← isDefEq conclusion target do return none
+  let conditions ← (unknowns ++ more).filterM fun unknown =>
+    notM unknown.mvarId!.isAssigned <&&> isCondition unknown
+  return (← withReducibleAndInstances (completions (mkAppN use more) facts conditions.toList))[0]?
+
+/-- The ranked premises first, which may fit only once something is unfolded; then the specific. -/
+private def candidatesFor (goal : GoalInfo) : SearchM (Array (Name × Way)) := do
+  let (index, env, likely) := (← premiseIndex, ← getEnv, ← ranked goal)
+  let asked := #[(Way.plain, Premises.Side.conclusion, goal.target), (.mp, .right, goal.target),
+    (.mpr, .left, goal.target)] ++ (flipped? goal.target).toArray.map (.symm, .conclusion, ·)
+  let found := asked.flatMap fun (way, side, term) =>
+    (index.matches env side term).map fun (name, specificity) => (name, way, specificity)
+  let (known, others) := found.partition (likely.contains ·.1)
+  let ordered := known.insertionSort (likely.idxOf ·.1 < likely.idxOf ·.1) ++
+    (others.qsort (·.2.2 > ·.2.2)).take (Schedule.matchesTried (← read).seconds)
+  return ordered.map (fun (name, way, _) => (name, way)) ++ (← best .most likely).map (·, .plain)
+
+def exact : Rule where
+  name := "exact"
+  phase := .closer
+  turn goal :=
+    if !goal.hasPremises then .late
+    else if !goal.isMain then (if goal.definitions.isEmpty then .midway else .muchLater)
+    else if goal.definitions.isEmpty || goal.hasOwnImports then .soon else .midway
+  wantsIndex _ := true
+  moves goal := do
+    let facts := (← namedFacts).map (·.toExpr)
+    let some (name, proof) ← (← candidatesFor goal).findSomeM? fun (name, way) => do
+        let some (some proof) ← bounded Schedule.oneMatch (proofBy? goal.target facts name way)
+          | return none
+        return if ← isOffLimits name then none else some (name, proof)
+      | return #[]
+    let name ← shortName name
+    let texts ← (printingStyles.take 2).mapM (withOptions · (showTerm proof))
+    let exactly := texts.eraseDups.map fun text => citing name fun _ => s!"exact {text}"
+    let applied := citing name (s!"apply {·} <;> assumption")
+    -- A term is the clearer, unless its arguments are long.
+    let calls := if texts.head!.length > 2 * applied.head.length then applied :: exactly
+      else exactly ++ [applied]
+    return #[{ call := calls.head!, otherwise := calls.tail }]
+
+end Sidelemma.Rules

@@ -1,0 +1,122 @@
+import Sidelemma.Goal.Polynomials
+import Sidelemma.Rules.Kit
+
+/-! Mathlib's normal forms, as steps after which another tactic can finish. -/
+open Lean Meta Sidelemma.Search
+
+namespace Sidelemma.Rules
+
+/-- Where a tactic should work, to reach each part that passes the test; none if no part does. -/
+def location? (goal : GoalInfo) (test : Expr → Bool) : MetaM (Option String) := do
+  let has (term : Expr) := (term.find? test).isSome
+  let facts ← (← namedFacts).filterM fun decl => has <$> instantiateMVars decl.type
+  return match facts.toList, has goal.target with
+    | [], false => none
+    | [], true => some ""
+    | [only], false => some s!" at {only.userName}"
+    | _, _ => some " at *"
+
+/-- The tactic wherever a part passes the test. `simp` would often undo it. -/
+private def normalForm (name tactic : String) (turn : Turn) (promise : Promise)
+    (test : Expr → Bool) : Rule where
+  name := name
+  phase := .safe
+  needs := [.tactic tactic]
+  suits goal := goal.terms.any fun term => (term.find? test).isSome
+  turn _ := turn
+  cost := .moderate
+  moves goal := return (← location? goal test).toArray.map fun place =>
+    { call := s!"{tactic}{place}", promise, isSimplified := true }
+
+private def isOperation (term : Expr) : Bool :=
+  [``HAdd.hAdd, ``HSub.hSub, ``HMul.hMul, ``HDiv.hDiv, ``HPow.hPow].any (term.isAppOfArity · 6)
+
+private def isCast (term : Expr) : Bool :=
+  [``Nat.cast, ``Int.cast, `Rat.cast].any (term.isAppOfArity · 3)
+
+/-- A product or power with a sum in it, which `ring_nf` would multiply out. -/
+private def isUnexpanded (term : Expr) : Bool :=
+  [``HMul.hMul, ``HPow.hPow].any (term.isAppOfArity · 6) &&
+    [term.appArg!, term.appFn!.appArg!].any fun operand =>
+      operand.hasFVar && [``HAdd.hAdd, ``HSub.hSub].any operand.isAppOf
+
+def numerals : Rule := normalForm "numerals" "norm_num" .midway .hopeful fun term =>
+  isOperation term && !term.hasFVar && !term.hasLooseBVars
+
+def expand : Rule := { normalForm "expand" "ring_nf" .midway .hopeful isUnexpanded with
+  turn := fun goal => if goal.inInduction then .early else .midway
+  moves := fun goal => do
+    let some place ← location? goal isOperation | return #[]
+    let call : Call := s!"ring_nf{place}"
+    let step : Move := { call, promise := .hopeful, turn := .early, isSimplified := true }
+    return if !goal.mentions [``HMod.hMod, ``Dvd.dvd] then #[step]
+      else #[{ call := after #[call.head] "omega", phase := some .closer }, step] }
+
+def pushCasts : Rule := normalForm "push_casts" "push_cast" .early .likely fun term =>
+  isCast term && isOperation term.appArg!
+
+def pullCasts : Rule := normalForm "pull_casts" "norm_cast" .midway .hopeful isCast
+
+def pushNegations : Rule := normalForm "push_negations" "push Not" .early .likely fun term =>
+  term.not?.any fun claim => claim.isForall || [``Exists, ``And, ``Or].any claim.isAppOf
+
+/-- Linear arithmetic knows remainders, and does not look inside a congruence. -/
+def congruences : Rule := { normalForm "congruences" "simp" .first .certain isCongruence with
+  needs := [.constant `Nat.ModEq]
+  moves := fun goal => do
+    let arguments := (#[`Nat.ModEq, `Int.ModEq].filter goal.constants.contains).map toString
+    let call : Call := { head := "simp only", arguments }
+    return (← location? goal isCongruence).toArray.map ({ call := s!"{call.text}{·}" }) }
+where isCongruence (term : Expr) := [`Nat.ModEq, `Int.ModEq].any term.isAppOf
+
+/-- `field_simp` shows by `positivity` that a denominator is not zero, and `grind` sees further. -/
+def clearDenominators : Rule := { normalForm "denominators" "field_simp" .soon .likely divides with
+  moves := fun goal => do
+    let some place ← location? goal divides | return #[]
+    let step (head : String) : Move := { call := s!"{head}{place}", isSimplified := true }
+    return #[{ step "field_simp" with promise := .likely },
+      { step "field_simp (disch := first | positivity | grind)" with
+        turn := .midway, promise := .hopeful, cost := some .slow }] }
+where divides (term : Expr) := (denominator? term).any (·.hasFVar)
+
+/-- Among the integers a difference is a polynomial, and a product of facts can be written down. -/
+def toIntegers : Rule := { normalForm "integers" "zify" .late .hopeful isNatural with
+  moves := fun goal => do
+    let differences := (← partsOf goal).filter fun part =>
+      part.isAppOfArity ``HSub.hSub 6 && isNatural part
+    let arguments ← (← best .few differences).filterMapM fun part => do
+      let claim := s!"{← showTerm part.appArg!} ≤ {← showTerm part.appFn!.appArg!}"
+      let proofs := ["omega", "nlinarith"].map (s!"show {claim} by {·}")
+      proofs.findM? (runs goal s!"have := {·}" .quick)
+    unless goal.terms.any hasProduct do return #[]
+    let call : Call := { head := "zify", arguments }
+    return #[{ call := s!"{call.text} at *", promise := .hopeful, isSimplified := true }] }
+where isNatural (term : Expr) := isOperation term && term.getAppArgs[0]!.isConstOf ``Nat
+
+def byContradiction : Rule where
+  name := "contradiction"
+  phase := .safe
+  needs := [.tactic "by_contra!"]
+  suits goal := ![``False, ``Not, ``Ne, ``And, ``Iff].any goal.target.isAppOf && goal.isMain
+  -- Denying a lower bound on a natural number leaves finitely many values.
+  turn goal :=
+    let isBound := (constraint? goal.target).any fun claim =>
+      claim.isOrder && claim.left.nat?.isSome && claim.right.isFVar && claim.type.isConstOf ``Nat
+    if isBound then .early else .muchLater
+  moves _ := return #[{ call := s!"by_contra! {← newHypothesisName}", promise := .hopeful }]
+
+/-- `grind` does this in commutative rings, and does not know the other structures. -/
+def rewriteThenNormalise : Rule where
+  name := "rewrite_normalise"
+  phase := .closer
+  needs := [.tactic "ring"]
+  suits goal := goal.target.isEq && (goal.target.find? isOperation).isSome
+  turn _ := .late
+  moves goal := do
+    let equations ← (← namedFacts).filterM fun decl =>
+      return (← instantiateMVars decl.type).eq?.any (·.2.1.occurs goal.target)
+    return (← best .few equations).mapIdx fun rank decl =>
+      let closing (tactic : String) := after #[s!"rw [{decl.userName}]"] tactic
+      { call := closing "ring", otherwise := ["abel", "group", "noncomm_ring"].map closing, rank }
+
+end Sidelemma.Rules

@@ -1,0 +1,56 @@
+import Sidelemma.Goal.Polynomials
+import Sidelemma.Rules.Kit
+
+/-! Absolute values, minima and maxima, and the shape of an inequality. -/
+open Lean Meta Sidelemma.Search
+
+namespace Sidelemma.Rules
+
+/-- The theorem that says which of two things the term is, and when. -/
+private def alternatives? (term : Expr) : MetaM (Option String) := do
+  match term.getAppFnArgs with
+  | (`abs, #[_, _, _, a]) => return s!"abs_cases {← argument a}"
+  | (``Max.max, #[_, _, a, b]) => return s!"max_cases {← argument a} {← argument b}"
+  | (``Min.min, #[_, _, a, b]) => return s!"min_cases {← argument a} {← argument b}"
+  | _ => return none
+
+def absoluteValues : Rule where
+  name := "absolute_values"
+  phase := .safe
+  needs := [.constant `abs_cases, .tactic "linarith"]
+  suits goal := goal.mentions [`abs, ``Max.max, ``Min.min]
+  turn _ := .midway
+  cost := .slow
+  moves goal := do
+    let unsplit := (← partsOf goal).filter fun part =>
+      !(goal.terms.extract 1).any (·.eq?.any fun (_, left, right) =>
+        left == part && (right.occurs part || right.isAppOf ``Neg.neg))
+    let splits ← best .few (← unsplit.reverse.filterMapM (alternatives? ·))
+    let some innermost := splits[0]? | return #[]
+    let #[value, sign] ← newHypothesisNames 2 | return #[]
+    let pattern := s!"⟨{value}, {sign}⟩"
+    return #[
+      { call := "linarith", before := splits.map (s!"cases {·}"), phase := some .closer },
+      { call := s!"rcases {innermost} with {pattern} | {pattern} <;> simp only [{value}] at *"
+        kind := .cases, turn := .early, promise := .likely, isSimplified := true }]
+
+def monotonicity : Rule where
+  name := "monotonicity"
+  phase := .risky
+  needs := [.tactic "gcongr"]
+  suits goal := (constraint? goal.target).any fun claim =>
+    claim.isOrder && claim.left.isApp && claim.left.getAppFn == claim.right.getAppFn
+  turn _ := .late
+  cost := .moderate
+  moves _ := return #[{ call := "gcongr", promise := .possible }]
+
+def antisymmetry : Rule where
+  name := "antisymmetry"
+  phase := .safe
+  needs := [.constant `le_antisymm, .constant `Lattice]
+  suits goal := goal.target.isEq && goal.isMain &&
+    goal.mentions [``LE.le, ``Max.max, ``Min.min, `SupSet.sSup, `InfSet.sInf, `iSup, `iInf]
+  turn _ := .later
+  moves _ := return #[{ call := "apply le_antisymm", promise := .possible }]
+
+end Sidelemma.Rules

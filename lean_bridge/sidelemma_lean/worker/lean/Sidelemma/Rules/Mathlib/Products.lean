@@ -1,0 +1,123 @@
+import Sidelemma.Goal.Polynomials
+import Sidelemma.Rules.Kit
+
+/-! Polynomial inequalities. The driver computes the products and squares that `linarith` needs. -/
+open Lean Meta Sidelemma.Search
+
+namespace Sidelemma.Rules
+
+def solve (question : Json) : SearchM Json := do
+  modify fun state => { state with waited := state.waited + Schedule.question }
+  (← read).solve (question.setObjValAs! "ms" (Schedule.solverMs (← read).seconds))
+
+/-- The hypotheses that compare terms of this type. -/
+def constraintsOf (type : Expr) : MetaM (Array (Name × Constraint)) := do
+  (← namedFacts).filterMapM fun decl =>
+    return ((constraint? (← instantiateMVars decl.type)).filter (·.type == type)).map
+      (decl.userName, ·)
+
+/-- A polynomial that is known to be positive, not negative or zero. -/
+private structure Signed where
+  value : Json
+  sign : String
+  proof : String
+  /-- `linarith` finds it without being told. -/
+  isAtHand : Bool := true
+  deriving ToJson, Inhabited
+
+private def signed (name : Name) (constraint : Constraint) : ReadM Signed := do
+  let value ← constraint.difference
+  let by_ (law : String) (zero : Expr) :=
+    if zero.nat? == some 0 then toString name else s!"({law}.2 {name})"
+  return match constraint.relation with
+  | .eq => { value, sign := "zero", proof := toString name }
+  | .le => { value, sign := "nonnegative", proof := by_ "sub_nonneg" constraint.left }
+  | .ne => { value := .arr #["^", value, (2 : Nat)], sign := "positive", isAtHand := false
+             proof := s!"(sq_pos_of_ne_zero {by_ "sub_ne_zero" constraint.right})" }
+  | .lt =>
+    if constraint.type.isConstOf ``Int then
+      { value := .arr #["-", value, (1 : Nat)], sign := "nonnegative"
+        proof := s!"(sub_nonneg.2 (Int.add_one_le_of_lt {name}))" }
+    else { value, sign := "positive", proof := by_ "sub_pos" constraint.left }
+
+/-- What `positivity` says of the atoms that are more than variables. -/
+private def signsOf (goal : GoalInfo) (atoms : Array Expr) : SearchM (Array Signed) :=
+  atoms.zipIdx.filterMapM fun (atom, number) => do
+    if atom.getAppFn.isFVar then return none
+    [("positive", "<"), ("nonnegative", "≤")].findSomeM? fun (sign, relation) => do
+      let proof := s!"(by positivity : 0 {relation} {← atomText atom})"
+      unless ← runs goal s!"have := {proof}" .instant do return none
+      return some { value := .arr #["atom", toJson number], sign, proof, isAtHand := false }
+
+private structure Product where
+  facts : Array Nat
+  square : Option String
+  factor : Option String
+  deriving FromJson
+
+private def parenthesised (text : String) : String :=
+  if text.contains ' ' || text.startsWith "-" then s!"({text})" else text
+
+private def Product.squareHint? (product : Product) : Option String :=
+  product.square.map (s!"sq_nonneg {parenthesised ·}")
+
+private def Product.hint? (product : Product) (known : Array Signed) : Option String := do
+  let facts := product.facts.map (known[·]!)
+  if let some factor := product.factor then return s!"congr({factor} * ${facts[0]!.proof})"
+  guard (product.square.isSome || facts.size > 1 || facts.any (!·.isAtHand))
+  let isStrict := product.square.isNone && facts.all (·.sign == "positive")
+  let proofs := facts.map fun fact =>
+    if fact.sign == "positive" && !isStrict then s!"{fact.proof}.le" else fact.proof
+  let first :: others := proofs.toList ++ (product.squareHint?.map (s!"({·})")).toList | none
+  let law := if isStrict then "mul_pos" else "mul_nonneg"
+  let whole := others.foldl (s!"({law} {·} {·})") first
+  return if whole.startsWith "(" && !whole.startsWith "(by" then ((whole.drop 1).dropEnd 1).copy
+    else whole
+
+/-- The ways in which the target can fail, each of which has to be refuted. -/
+private def denialsOf : Option Constraint → List (Option Constraint)
+  | some ⟨.le, type, a, b⟩ => [some ⟨.lt, type, b, a⟩]
+  | some ⟨.lt, type, a, b⟩ => [some ⟨.le, type, b, a⟩]
+  | some ⟨.eq, type, a, b⟩ => [some ⟨.lt, type, b, a⟩, some ⟨.lt, type, a, b⟩]
+  | _ => [none]
+
+/-- The type in which the goal is an inequality with products, if it is one. -/
+private def nonlinearType? (goal : GoalInfo) : Option Expr := do
+  let constraints := goal.terms.filterMap constraint?
+  let type := (← constraints.find? fun one => hasProduct one.left || hasProduct one.right).type
+  guard (!type.isConstOf ``Nat && constraints.any fun one =>
+    one.type == type && (one.isOrder || type.isConstOf `Real))
+  return type
+
+private def productMoves (goal : GoalInfo) : SearchM (Array Move) := do
+  let some type := nonlinearType? goal | return #[]
+  let (given, name) := (← constraintsOf type, ← newHypothesisName)
+  let denials := denialsOf ((constraint? goal.target).filter (·.type == type))
+  let mut (hints, squares, usesDenial) := (#[], #[], false)
+  for denial? in denials do
+    let all := denial?.toArray.map (name, ·) ++ given
+    let (known, atoms) := (all.mapM fun (name, constraint) => signed name constraint).run #[]
+    let known := known ++ (← signsOf goal atoms)
+    let answer ← solve (json% { atoms: $(← atoms.mapM (atomText ·)), facts: $known })
+    let .ok (products : Array Product) := fromJson? answer | return #[]
+    hints := union hints (products.filterMap (·.hint? known))
+    squares := union squares (products.filterMap (·.squareHint?))
+    usesDenial := usesDenial || denial?.isSome &&
+      products.any fun one => one.facts.contains 0 && (one.hint? known).isSome
+  unless usesDenial do return #[{ call := { head := "linarith", arguments := hints } }]
+  let opening := if denials.length == 1 then s!"by_contra! {name}\n"
+    else s!"apply le_antisymm <;> by_contra! {name} <;> "
+  -- `nlinarith` multiplies by the denial unasked, which reads better where it is enough.
+  return #[{ call := { head := "nlinarith", arguments := squares }
+             otherwise := [{ head := opening ++ "linarith", arguments := hints }] }]
+
+def products : Rule where
+  name := "products"
+  phase := .closer
+  needs := [.tactic "nlinarith", .tactic "by_contra!", .constant `sq_nonneg]
+  suits goal := (nonlinearType? goal).isSome
+  turn goal := if (constraint? goal.target).any (·.isOrder) then .first else .midway
+  cost := .heavy
+  moves := productMoves
+
+end Sidelemma.Rules

@@ -1,0 +1,58 @@
+import Sidelemma.Goal.Polynomials
+import Sidelemma.Rules.Kit
+
+/-! Sets and finite sets, by their members. -/
+open Lean Meta Sidelemma.Search
+
+namespace Sidelemma.Rules
+
+def sameMembers : Rule where
+  name := "members"
+  phase := .safe
+  needs := [.constant `Set.ext]
+  suits goal := goal.target.eq?.any fun (type, _) => [`Set, `Finset].any type.isAppOf
+  turn _ := .early
+  moves goal := do
+    let some (type, _) := goal.target.eq? | return #[]
+    let name := spaced (← freshNames #[(type.appArg!, .anonymous)])
+    return #[{ call := s!"ext {name}", promise := .likely }]
+
+/-- The whole numbers near zero that have the property, if testing can tell. -/
+private def membersOf? (type property : Expr) : SearchM (Option (Array Int)) := do
+  let tester := (← read).explorer.tester
+  let some claim ← tester.claim? (.forallE `n type property .default) | return none
+  let (most, isNatural) := (Schedule.largestBound, type.isConstOf ``Nat)
+  let values := (Array.range most).map (Int.subNatNat · (if isNatural then 0 else most / 2))
+  OptionT.run <| values.filterM fun n => do
+    tester.machine.fuel.set Schedule.evaluationFuel
+    let scope := [if isNatural then .nat n.toNat else .ofInt n]
+    let holds (formula : Test.Formula) : OptionT SearchM Bool :=
+      OptionT.mk (formula.holds? tester.machine claim.predicates scope : BaseIO _)
+    notM (claim.hypotheses.allM holds) <||> holds claim.conclusion
+
+/-- A finite set that is given by a condition is listed. It remains to show that none is missing. -/
+def listMembers : Rule where
+  name := "list_members"
+  phase := .risky
+  needs := [.constant `Finset.ext]
+  suits goal := goal.isMain && goal.mentions [`Finset] && goal.mentions [``Iff]
+  turn _ := .early
+  cost := .heavy
+  moves _ := do
+    (← namedFacts).filterMapM fun decl => do
+      let .forallE _ type body _ ← instantiateMVars decl.type | return none
+      let some (member, property) := body.iff? | return none
+      let_expr Membership.mem _ _ _ set element := member | return none
+      unless set.isFVar && element.isBVar && isWholeNumberType type && !property.hasFVar do
+        return none
+      let some members ← membersOf? type property | return none
+      if members.size > Schedule.mostValues then return none
+      let listed := if members.isEmpty then "∅"
+        else s!"\{{", ".intercalate (members.toList.map toString)}}"
+      let (name, x) := (← newHypothesisName, spaced (← freshNames #[(type, .anonymous)]))
+      let lines := #[s!"suffices {name} : {← showTerm set} = {listed} by rw [{name}]; decide",
+        s!"ext {x}"]
+      return some { call := after lines
+                      s!"simp only [{decl.userName}, Finset.mem_insert, Finset.mem_singleton]" }
+
+end Sidelemma.Rules
