@@ -21,8 +21,11 @@ COUNTS = (8, 16, 32)
 BLANK = ":= by\n  sorry"
 LIST_THEOREMS = """
 open Lean in
-run_meta for (name, info) in (← getEnv).constants.map₁ do
-  if info matches .thmInfo _ && !Meta.isInstanceCore (← getEnv) name then IO.println name
+run_meta do
+  let env ← getEnv
+  let names := env.constants.map₁.fold (init := #[]) fun names name info =>
+    if info matches .thmInfo _ && !Meta.isInstanceCore env name then names.push name else names
+  IO.println (toJson names).compress
 """
 
 
@@ -32,7 +35,7 @@ def theorems_of(project: Path, files: list[Path]) -> set[str]:
         script = Path(folder) / "Theorems.lean"
         script.write_text(f"import Lean\n{imports}{LIST_THEOREMS}", "utf-8")
         command = ["lake", "env", "lean", str(script)]
-        return set(subprocess.check_output(command, cwd=project, encoding="utf-8").split())
+        return set(json.loads(subprocess.check_output(command, cwd=project)))
 
 
 def references(project: Path, file: Path, snapshot: Snapshot) -> Iterator[tuple[int, str]]:

@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import itertools
 import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -58,12 +59,16 @@ def is_whole(path: Path) -> bool:
 
 
 def premise_folder(worker: Path) -> Path:
-    """Where this worker keeps what it knows of each module, and the latest indexes made of that."""
+    """Where this worker keeps its indexes of theorems. Those that were used longest ago go.
+
+    The project's files change often, so they are kept apart and never push out the libraries'.
+    """
     folder = worker.parent / "premises" / worker.stem
-    with suppress(OSError):  # Without the folder, the index is built each time.
-        folder.mkdir(parents=True, exist_ok=True)
-        indexes = sorted(folder.glob("*.index"), key=lambda file: file.stat().st_atime)
-        for old in indexes[:-_INDEXES_KEPT]:
-            old.with_suffix(".index.size").unlink(missing_ok=True)
-            old.unlink()
+    for part, pattern in itertools.product(("library", "project"), ("*.index", "*.batch")):
+        with suppress(OSError):  # Without the folder, the index is built each time.
+            (folder / part).mkdir(parents=True, exist_ok=True)
+            files = sorted((folder / part).glob(pattern), key=lambda file: file.stat().st_atime)
+            for old in files[:-_INDEXES_KEPT]:
+                old.with_name(f"{old.name}.size").unlink(missing_ok=True)
+                old.unlink()
     return folder

@@ -47,7 +47,7 @@ private def loadCoreIndex : IO Unit := do
   if (← Premises.importsIndex.get).isSome then return
   let built ← findOLean `SidelemmaTest.Harness
   let folder := built.withFileName s!"index-{hash (← IO.FS.readBinFile built)}"
-  IO.FS.createDirAll folder
+  IO.FS.createDirAll (folder / "library")
   Premises.loadIndex (← coreLean) folder
 
 private def searchToEnd (rules : Array Rule) : SearchM Proof := do

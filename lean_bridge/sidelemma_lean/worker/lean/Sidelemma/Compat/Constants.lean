@@ -52,6 +52,11 @@ def writtenValue? (env : Environment) (name : Name) : Option Expr :=
   (WF.eqnInfoExt.find? env name).map (·.value) <|>
   (env.find? name).bind fun info => if info.isDefinition then info.value? else none
 
+/-- A type or a definition that refers to itself. -/
+def isRecursive (env : Environment) (name : Name) : Bool :=
+  (env.find? name matches some (.inductInfo { isRec := true, .. })) ||
+    (Structural.eqnInfoExt.find? env name).isSome || (WF.eqnInfoExt.find? env name).isSome
+
 /-- Saves a value so that it can be mapped back into memory, as imports are. -/
 unsafe def saveMapped (path : System.FilePath) (key : Name) (value : α) : IO Unit :=
   saveModuleData path key (unsafeCast value)

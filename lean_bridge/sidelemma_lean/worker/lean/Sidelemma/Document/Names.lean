@@ -5,13 +5,35 @@ open Lean
 
 namespace Sidelemma
 
-/-- The imported modules that the driver counts as the user's own. -/
-initialize ownModules : EnvExtension NameSet ← registerEnvExtension (pure {}) (asyncMode := .local)
+/--
+The imported modules that the driver counts as the user's own, each with the number of its theorems
+that speak of a constant.
+-/
+initialize ownModules : EnvExtension (NameMap (Thunk (NameMap Nat))) ←
+  registerEnvExtension (pure {}) (asyncMode := .local)
+
+def withOwnModules (env : Environment) (own : Array Name) : Environment :=
+  let own := NameSet.ofArray own
+  let count (data : ModuleData) := data.constants.foldl (init := {}) fun counts info =>
+    if !(info matches .thmInfo _ | .axiomInfo _) || (declaredLine? env info.name).isNone then counts
+    else info.type.foldConsts counts fun name counts => counts.insert name (counts.getD name 0 + 1)
+  ownModules.setState env <| (env.header.moduleNames.zip env.header.moduleData).foldl (init := {})
+    fun found (name, data) =>
+      if own.contains name then found.insert name (.mk fun _ => count data) else found
 
 /-- Declared in this file, or in one of those modules. -/
 def isUsersOwn (env : Environment) (name : Name) : Bool :=
   (env.getModuleIdxFor? name).all fun index =>
     (ownModules.getState env).contains env.header.modules[index.toNat]!.module
+
+/--
+It is the user's own, and proofs are meant to look inside it. That no longer holds for an import
+whose module has given it an interface of several theorems, unless it is recursive.
+-/
+def isOpen (env : Environment) (name : Name) : Bool :=
+  (env.getModuleIdxFor? name).all fun index =>
+    ((ownModules.getState env).find? env.header.modules[index.toNat]!.module).any fun counts =>
+      isRecursive env name || counts.get.getD name 0 < 3
 
 def isExampleName (name : Name) : Bool := name.components.contains `_example
 

@@ -41,7 +41,8 @@ def bodyConstants (name : Name) : MetaM (Array Name) :=
 The user's definitions that `terms` mention, nearest first: through instances, the rules of
 inductive predicates, and each other.
 -/
-def ownDefinitions (terms : Array Expr) (limit := 16) : MetaM (Array Name) := do
+def ownDefinitions (terms : Array Expr) (limit := 16) (isFollowed := isUsersOwn) :
+    MetaM (Array Name) := do
   let env ← getEnv
   let mut queue := terms.flatMap (·.getUsedConstants)
   let mut seen : NameSet := {}
@@ -50,7 +51,7 @@ def ownDefinitions (terms : Array Expr) (limit := 16) : MetaM (Array Name) := do
   while next < queue.size && found.size < limit do
     let name := queue[next]!
     next := next + 1
-    if seen.contains name || !isUsersOwn env name then continue
+    if seen.contains name || !isFollowed env name then continue
     seen := seen.insert name
     if ← isUnfoldable name then
       found := found.push name

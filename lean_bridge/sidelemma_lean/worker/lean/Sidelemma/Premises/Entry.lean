@@ -19,6 +19,8 @@ private def generatedEndings : List String :=
   ["inj", "injEq", "sizeOf_spec", "eq_def", "congr_simp", "induct", "fun_cases"]
 
 def isPremise (env : Environment) (info : ConstantInfo) : Bool :=
+  -- A `module` sees imported theorems as axioms.
+  (info matches .thmInfo _ | .axiomInfo _) &&
   let name := privateToUserName info.name
   let isInternal := name.isInternalDetail ||
     isReservedName env info.name || isNoConfusion env info.name ||
@@ -27,9 +29,7 @@ def isPremise (env : Environment) (info : ConstantInfo) : Bool :=
     [`Lean.Grind, `Lean.Omega, `Int.Linear, `Nat.Linear, `Nat.Simproc].any (·.isPrefixOf name) ||
     env.isImportedConst info.name &&
       (isPrivateName info.name || name.components.contains `Internal && name.getRoot != `Std)
-  -- A `module` sees imported theorems as axioms.
-  (info matches .thmInfo _ | .axiomInfo _) && !isInternal && !isInstanceCore env info.name &&
-    !Linter.isDeprecated env info.name
+  !isInternal && !isInstanceCore env info.name && !Linter.isDeprecated env info.name
 
 
 /-- The hash of a symbol, of a symbol with the head of one of its arguments, or of a word. -/
@@ -53,7 +53,9 @@ private partial def collect (env : Environment) (term : Expr) (found : Array Fea
     | false, _ => arguments.foldl (fun found part => collect env part found) found
     | true, none => found
     | true, some head => arguments.foldl (init := found.push (keyOf head)) fun found part =>
-      collect env part ((head? part).elim found fun inner => found.push (keyOf (mixHash head inner)))
+      collect env part <| match head? part with
+        | some inner => found.push (keyOf (mixHash head inner))
+        | none => found
   | _ => found
 
 def featuresOf (env : Environment) (terms : Array Expr) : Array Feature :=
@@ -61,14 +63,15 @@ def featuresOf (env : Environment) (terms : Array Expr) : Array Feature :=
 
 /-- Libraries name a theorem by what it says, so two names share words as their theorems do. -/
 def wordsOfNames (names : Array Name) : Array Feature :=
-  distinct <| names.flatMap fun name => (privateToUserName name).components.toArray.flatMap fun part =>
+  let parts := names.flatMap fun name => (privateToUserName name).components.toArray
+  distinct <| parts.flatMap fun part =>
     ((part.toString false).replace "'" "" |>.splitOn "_").toArray.map (keyOf <| hash ·.toLower)
 
 structure Entry where
   name : Name
   features : Array Feature
   words : Array Feature
-  /-- The constants that its source text names, and its statement does not. -/
+  /-- The theorems that its source text names. -/
   uses : Array Name
   patterns : Array Pattern
   deriving Inhabited
@@ -97,7 +100,7 @@ def Entry.of (env : Environment) (named : Std.HashMap String (Array Name)) (info
   features := featuresOf env #[info.type]
   words := wordsOfNames #[info.name]
   uses := (named.getD (toString info.name) #[]).filter fun name =>
-    name != info.name && (env.find? name).any (isPremise env)
+    name != info.name && env.find? name matches some (.thmInfo _) | some (.axiomInfo _)
   patterns := patternsOf env info.type
 
 end Sidelemma.Premises

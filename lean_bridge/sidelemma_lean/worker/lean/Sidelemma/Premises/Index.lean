@@ -11,6 +11,8 @@ namespace Sidelemma.Premises
 
 structure Part where
   entries : Array Entry := #[]
+  /-- For each entry, the total weight of its features and that of its words. -/
+  totals : Array (Float × Float) := #[]
   numbers : Std.HashMap Name Nat := {}
   /-- The theorems that have each feature or word. -/
   filed : Std.HashMap Feature (Array Nat) := {}
@@ -19,17 +21,32 @@ structure Part where
   tree : Array Pattern := #[]
   deriving Inhabited
 
-def Part.of (entries : Array Entry) : Part := Id.run do
-  let mut (numbers, filed, citations, patterns) :=
-    (({} : Std.HashMap Name Nat), ({} : Std.HashMap Feature (Array Nat)),
-      ({} : Std.HashMap Name Nat), (#[] : Array Pattern))
+/-- A rare feature says more. This is the square of its inverse document frequency. -/
+def weightIn (parts : Array Part) (feature : Feature) : Float :=
+  let total := parts.foldl (· + ·.entries.size) 1000
+  let having := parts.foldl (fun sum part => sum + (part.filed.getD feature #[]).size) 5
+  let rarity := (total.toFloat / having.toFloat).log
+  rarity * rarity
+
+/-- Its features are weighed together with those of the parts that it imports. -/
+def Part.weighed (part : Part) (imported : Array Part) : Part :=
+  let parts := imported.push part
+  let total (features : Array Feature) := features.foldl (· + weightIn parts ·) 1
+  { part with totals := part.entries.map fun entry => (total entry.features, total entry.words) }
+
+def Part.of (entries : Array Entry) (imported : Array Part := #[]) : Part := Id.run do
+  let mut numbers : Std.HashMap Name Nat := {}
+  let mut filed : Std.HashMap Feature (Array Nat) := {}
+  let mut citations : Std.HashMap Name Nat := {}
+  let mut patterns := #[]
   for entry in entries, owner in [0:entries.size] do
     numbers := numbers.insert entry.name owner
     for feature in entry.features ++ entry.words do
       filed := filed.alter feature (·.getD #[] |>.push owner)
     for name in entry.uses do citations := citations.alter name (some <| ·.getD 0 + 1)
     patterns := patterns ++ entry.patterns.map ({ · with owner })
-  return { entries, numbers, filed, citations, tree := sorted patterns }
+  let entries := entries.map ({ · with patterns := #[] })
+  return Part.weighed { entries, numbers, filed, citations, tree := sorted patterns } imported
 
 structure Index where
   library : Part := {}
@@ -38,39 +55,51 @@ structure Index where
   file : Part := {}
   deriving Inhabited
 
-/--
-The value from `path` if it was made from what `stamp` stands for, or else made now and kept there.
-Mapping a file that was cut short would crash, so its size is recorded once it is complete.
--/
-private def kept (path : System.FilePath) (stamp : UInt64) (make : IO α) : IO α := do
-  let record := path.addExtension "size"
-  let expected : IO String := return s!"{stamp} {(← path.metadata).byteSize}"
-  let load : IO α := do
-    unless (← IO.FS.readFile record) == (← expected) do throw (.userError "out of date")
-    unsafe loadMapped α path
-  if let .ok value ← load.toBaseIO then return value
-  let value ← make
-  let save : IO Unit := do
-    unsafe saveMapped path (.num `premises stamp.toNat) value
-    IO.FS.writeFile record (← expected)
+/-- Mapping a file that was cut short would crash, so its size is recorded once it is complete. -/
+private def save (path : System.FilePath) (value : α) : BaseIO Unit :=
   -- Saving only spares the next run some time.
-  discard save.toBaseIO
-  return value
+  discard <| EIO.toBaseIO do
+    unsafe saveMapped path (.mkSimple (path.fileName.getD "")) value
+    IO.FS.writeFile (path.addExtension "size") (toString (← path.metadata).byteSize)
+
+private def load? (α : Type) (path : System.FilePath) : BaseIO (Option α) :=
+  Except.toOption <$> EIO.toBaseIO do
+    unless (← IO.FS.readFile (path.addExtension "size")) == toString (← path.metadata).byteSize do
+      throw (IO.userError "incomplete")
+    unsafe loadMapped α path
+
+/-- The entries of the modules that one run had to read, by their stamps. -/
+private abbrev Batch := Std.HashMap UInt64 (Array Entry)
+
+/-- It changes with the names and statements of the module's declarations. -/
+private def stampOf (module : Name) (data : ModuleData) : UInt64 :=
+  data.constants.foldl (fun stamp info => mixHash stamp (mixHash info.name.hash info.type.hash))
+    module.hash
+
+private def readModule (env : Environment) (module : Name) (data : ModuleData) :
+    IO (Array Entry) := do
+  let theorems := data.constants.filter (isPremise env)
+  if theorems.isEmpty then return #[]
+  return theorems.map (Entry.of env (← namedIn module))
 
 private def partOf (env : Environment) (folder : System.FilePath)
-    (modules : Array (Name × ModuleData)) : IO Part := do
+    (modules : Array (Name × ModuleData)) (imported : Array Part := #[]) : IO Part := do
   if modules.isEmpty then return {}
-  let stamps := modules.map fun (name, data) =>
-    data.constants.foldl (fun stamp info => mixHash stamp (mixHash info.name.hash info.type.hash))
-      name.hash
-  let stamp := stamps.foldl mixHash 0
-  kept (folder / s!"{stamp}.index") stamp do
-    let tasks ← (modules.zip stamps).mapM fun ((name, data), stamp) => IO.asTask do
-      kept (folder / s!"{name.hash}.module") stamp do
-        let theorems := data.constants.filter (isPremise env)
-        if theorems.isEmpty then return #[]
-        return theorems.map (Entry.of env (← namedIn name))
-    return .of (← tasks.flatMapM fun task => IO.ofExcept task.get)
+  let stamps := modules.map fun (name, data) => stampOf name data
+  let stem := stamps.foldl mixHash (hash (imported.map (·.entries.size)))
+  if let some part ← load? Part (folder / s!"{stem}.index") then return part
+  let files := ((← folder.readDir.toBaseIO).toOption.getD #[]).map (·.path)
+  let batches ← (files.filter (·.extension == some "batch")).filterMapM (load? Batch ·)
+  let missing := (stamps.zip modules).filter fun (stamp, _) => !batches.any (·.contains stamp)
+  let tasks ← missing.mapM fun (stamp, name, data) =>
+    IO.asTask ((stamp, ·) <$> readModule env name data)
+  let fresh : Batch := .ofList (← tasks.toList.mapM (IO.ofExcept ·.get))
+  let saving ← BaseIO.asTask (unless fresh.isEmpty do save (folder / s!"{stem}.batch") fresh)
+  let entriesOf (stamp : UInt64) := ((batches.push fresh).findSome? (·[stamp]?)).getD #[]
+  let part := Part.of (stamps.flatMap entriesOf) imported
+  save (folder / s!"{stem}.index") part
+  IO.wait saving
+  return part
 
 /-- A worker imports once, so one index of the imports serves its whole life. -/
 initialize importsIndex : IO.Ref (Option Index) ← IO.mkRef none
@@ -84,8 +113,9 @@ def loadIndex (imported : Environment) (folder : System.FilePath) : IO Unit := d
   let modules := (imported.header.moduleNames.zip imported.header.moduleData).filter
     (!isImplementation ·.1)
   let (own, others) := modules.partition ((ownModules.getState imported).contains ·.1)
-  importsIndex.set <| some
-    { library := ← partOf imported folder others, project := ← partOf imported folder own }
+  let library ← partOf imported (folder / "library") others
+  let project ← partOf imported (folder / "project") own #[library]
+  importsIndex.set (some { library, project })
 
 /--
 The file's theorems so far, and the laws of its classes and structures. Its last build may know of
@@ -102,7 +132,8 @@ def filePart : MetaM Part := do
   return .of (inOrder.map (Entry.of env (← namedIn env.mainModule) ·.2))
 
 /-- With the imports, if they have been indexed. -/
-def Index.withFile (file : Part) : BaseIO Index :=
-  return { (← importsIndex.get).getD {} with file }
+def Index.withFile (file : Part) : BaseIO Index := do
+  let index := (← importsIndex.get).getD {}
+  return { index with file := file.weighed #[index.project, index.library] }
 
 end Sidelemma.Premises

@@ -71,8 +71,12 @@ def patternsOf (env : Environment) (statement : Expr) : Array Pattern :=
     let keys := (flatten env term).map (·.1)
     if keys[0]! == 0 then none else some { keys := #[side.ctorIdx + 1] ++ keys }
 
+private partial def precedes (a b : @& Array Key) (depth : Nat) : Bool :=
+  depth ≥ a.size || depth < b.size &&
+    if a[depth]! == b[depth]! then precedes a b (depth + 1) else a[depth]! < b[depth]!
+
 def sorted (patterns : Array Pattern) : Array Pattern :=
-  (patterns.toList.mergeSort fun a b => !(b.keys.lex a.keys (· < ·))).toArray
+  (patterns.toList.mergeSort fun a b => precedes a.keys b.keys 0).toArray
 
 /-- The first place in the range whose key at `depth` is at least `key`. -/
 private partial def search (tree : Array Pattern) (depth key low high : Nat) : Nat :=

@@ -56,16 +56,10 @@ private def mostMatches : Nat := 200
 
 private def Index.parts (index : Index) : Array Part := #[index.file, index.project, index.library]
 
-def Index.entry? (index : Index) (name : Name) : Option Entry :=
-  index.parts.findSome? fun part => part.numbers[name]?.map (part.entries[·]!)
-
-/-- A rare feature says more. This is the square of its inverse document frequency. -/
-private def Index.weight (index : Index) (feature : Feature) : Float :=
-  let total := index.file.entries.size + index.project.entries.size + index.library.entries.size
-  let count (part : Part) := (part.filed.getD feature #[]).size
-  let having := count index.file + count index.project + count index.library
-  let rarity := ((total + 1000).toFloat / (having + 5).toFloat).log
-  rarity * rarity
+/-- The theorem's entry, with the total weights of its features and of its words. -/
+private def Index.find? (index : Index) (name : Name) : Option (Entry × Float × Float) :=
+  index.parts.findSome? fun part =>
+    part.numbers[name]?.map fun number => (part.entries[number]!, part.totals[number]!)
 
 /-- The theorems that share most with these features, by a count that is quick and rough. -/
 private def Part.nearest (part : Part) (weights : Array (Feature × Float)) : Array Entry :=
@@ -117,22 +111,17 @@ private def matchesOf (index : Index) (env : Environment) (terms : Array Expr) :
         | .right => { e with rewritesBack := more e.rewritesBack }
   return found
 
-/-- How much of `own` the wanted features cover, and the cosine between the two. -/
-private def overlap (index : Index) (wanted : Std.HashMap Feature Float) (total : Float)
-    (own : Array Feature) : Float × Float := Id.run do
-  let mut (shared, all) := (0.0, 1.0)
-  for feature in own do
-    shared := shared + wanted.getD feature 0
-    all := all + index.weight feature
-  return (shared / all, shared / (all * total).sqrt)
+private def shared (wanted : Std.HashMap Feature Float) (own : Array Feature) : Float :=
+  own.foldl (fun sum feature => sum + wanted.getD feature 0) 0
 
 /-- A symbol that occurs only inside a definition counts this much of one in the goal. -/
 private def inDefinition : Float := 0.3
 
 def Index.candidates (index : Index) (env : Environment) (query : Query) :
     Array (Name × Evidence) := Id.run do
+  let parts := index.parts
   let weighed (share : Float) (features : Array Feature) :=
-    features.map fun feature => (feature, share * index.weight feature)
+    features.map fun feature => (feature, share * weightIn parts feature)
   let table (weights : Array (Feature × Float)) :=
     let map := Std.HashMap.ofList weights.toList
     (map, map.fold (fun sum _ weight => sum + weight) 1)
@@ -145,26 +134,28 @@ def Index.candidates (index : Index) (env : Environment) (query : Query) :
   let matched := matchesOf index env query.terms
   let nearness (name : Name) := index.file.numbers[name]?.elim 0 fun number =>
     1 / (index.file.entries.size - number).toFloat
-  let describe (entry : Entry) : Evidence :=
-    let (covered, likeness) := overlap index features size entry.features
-    { matched.getD entry.name {} with
-      covered, likeness, nameLikeness := (overlap index words nameSize entry.words).2
-      wordsCovered := (overlap index suggested 1 entry.words).1, nearness := nearness entry.name
-      citations := (index.parts.map (Part.citations · |>.getD entry.name 0)).sum.toFloat
-      inProject := if isUsersOwn env entry.name then 1 else 0 }
+  let describe (name : Name) : Option Evidence := do
+    let (entry, ownSize, ownNameSize) ← index.find? name
+    let common := shared features entry.features
+    return { matched.getD name {} with
+      likeness := common / (size * ownSize).sqrt, covered := common / ownSize
+      nameLikeness := shared words entry.words / (nameSize * ownNameSize).sqrt
+      wordsCovered := shared suggested entry.words / ownNameSize, nearness := nearness name
+      citations := (parts.map fun part : Part => part.citations.getD name 0).sum.toFloat
+      inProject := if index.library.numbers.contains name then 0 else 1 }
   let above := index.file.entries.extract (index.file.entries.size - neighbours)
-  let similar := above ++ index.parts.flatMap (·.nearest rarest)
+  let similar := above ++ parts.flatMap (·.nearest rarest)
   let specificity (e : Evidence) := max e.concludes (max e.rewrites (e.rewritesBack - 1))
   let specific := (matched.toArray.qsort (specificity ·.2 > specificity ·.2)).take mostMatches
   let mut found : Std.HashMap Name Evidence := {}
   let mut voters := #[]
   for entry in similar do
     unless found.contains entry.name do
-      found := found.insert entry.name (describe entry)
+      found := found.insert entry.name ((describe entry.name).getD {})
       voters := voters.push entry
   for name in specific.map (·.1) ++ voters.flatMap (·.uses) do
     unless found.contains name do
-      if let some entry := index.entry? name then found := found.insert name (describe entry)
+      if let some evidence := describe name then found := found.insert name evidence
   for voter in voters do
     let { likeness, nameLikeness, nearness, .. } := found[voter.name]!
     let vote := (2 * likeness + nameLikeness) / 3

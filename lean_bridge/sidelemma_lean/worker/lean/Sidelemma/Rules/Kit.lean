@@ -59,13 +59,13 @@ def unfoldsEndlessly (name : Name) : MetaM Bool := do
         !(← binders.anyM fun b => isProof b <&&> pure (!left.containsFVar b.fvarId!))
 
 def isOwnPredicate (name : Name) : MetaM Bool :=
-  return isUsersOwn (← getEnv) name && (← isInductivePredicate name) && !isClass (← getEnv) name
+  return isOpen (← getEnv) name && (← isInductivePredicate name) && !isClass (← getEnv) name
 
 /-- The laws of the user's own classes that the goal has an instance of. -/
 def classLaws : MetaM (Array Name) := do
   let env ← getEnv
   let classes := (← getLocalInstances).map (·.className)
-    |>.filter fun name => isUsersOwn env name && isStructure env name
+    |>.filter fun name => isOpen env name && isStructure env name
   classes.flatMapM fun name =>
     (getStructureFieldsFlattened env name false).filterMapM fun field => do
       let some projection := (findField? env name field).bind (getProjFnForField? env · field)

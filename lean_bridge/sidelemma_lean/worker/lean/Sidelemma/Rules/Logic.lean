@@ -88,7 +88,7 @@ def construct : Rule where
 /-- What a library's predicate stands for, such as `⊆`, `∣`, `Monotone` or `IsLeast`. -/
 private def meaning? (claim : Expr) : MetaM (Option Expr) := do
   let .const name _ := claim.getAppFn | return none
-  if [``Not, ``Ne].contains name || isUsersOwn (← getEnv) name then return none
+  if [``Not, ``Ne].contains name || isOpen (← getEnv) name then return none
   return (some (← whnfD claim)).filter (·.getAppFn != claim.getAppFn)
 
 /-- These are meant to be used by `intro`, `constructor` and `obtain`, with no unfolding. -/

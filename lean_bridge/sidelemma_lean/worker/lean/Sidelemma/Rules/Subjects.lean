@@ -112,7 +112,7 @@ def usesIn (goal : GoalInfo) : MetaM (Array Use) := do
   (← partsOf goal).filterMapM fun call => do
     let .const name _ := call.getAppFn | return none
     unless ← isUnfoldable name do return none
-    let isOwn := isUsersOwn (← getEnv) name
+    let isOwn := isOpen (← getEnv) name
     if (← inferType call).isForall then return none
     if !isOwn && (name.isAtomic || (← isReducible name) && (← isProp call)) then return none
     let matched := (← matchedPositions name).filterMap (call.getAppArgs[·]?)

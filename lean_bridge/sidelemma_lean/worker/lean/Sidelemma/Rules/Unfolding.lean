@@ -40,7 +40,7 @@ private def meaningOf? (use : Expr) : MetaM (Option (String × Expr)) := do
       projection.fromClass && term.getAppArgs[projection.numParams]?.any fun inst =>
         !inst.getUsedConstants.any (·.isInternalDetail) &&
           inst.getUsedConstants.any fun name =>
-            isUsersOwn env name && isInstanceCore env name && !env.isProjectionFn name
+            isOpen env name && isInstanceCore env name && !env.isProjectionFn name
   unless isOwnOperator use do return none
   let info ← getFunInfoNArgs use.getAppFn use.getAppNumArgs
   let operands := (info.paramInfo.reverse.takeWhile (·.isExplicit)).size

@@ -62,7 +62,7 @@ def premiseIndex : SearchM Premises.Index := do Premises.Index.withFile (← the
 def GoalInfo.of (number : Nat) (id : MVarId) : SearchM GoalInfo := do
   let (current, env, terms) := (← Search.node number, ← getEnv, ← goalTerms id)
   let constants := (terms.flatMap (·.getUsedConstants)).toList.eraseDups.toArray
-  let definitions ← (← ownDefinitions terms).filterM fun name => do
+  let definitions ← (← ownDefinitions terms (isFollowed := isOpen)).filterM fun name => do
     forallTelescopeReducing (← getConstInfo name).type fun _ result =>
       pure (!result.isSort || result.isProp)
   let imported := constants.filter env.isImportedConst

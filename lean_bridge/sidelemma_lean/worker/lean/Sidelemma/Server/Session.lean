@@ -35,7 +35,7 @@ def openDocument (path text : String) (setup : ModuleSetup) (own : Array Name) :
   let header ← parseHeader input
   let session ← (← read).get
   let imported ← session.imported.getDM (importHeader header setup)
-  let initial ← initialState (ownModules.setState imported (.ofArray own)) setup
+  let initial ← initialState (withOwnModules imported own) setup
   let fresh : Document := { input, parser := header.parser, initial }
   let versions := session.documents.filter (·.input.fileName == path) |>.map fresh.reusing
   (← read).modify ({ · with imported, focus := none })
