@@ -26,9 +26,8 @@ structure Evidence where
   /-- The share of its features that the goal has, and of its words that the goal suggests. -/
   covered : Float := 0
   wordsCovered : Float := 0
-  /-- The sum and the greatest of the likenesses of the theorems whose proofs name it. -/
-  votes : Float := 0
-  bestVote : Float := 0
+  /-- The greatest likeness of a theorem whose proof names it, and the number of all such proofs. -/
+  vote : Float := 0
   citations : Float := 0
   /-- 1 if it stands just above the goal, and less further up; the same for its users there. -/
   nearness : Float := 0
@@ -40,13 +39,15 @@ structure Evidence where
   rewritesBack : Float := 0
   deriving Inhabited
 
-/-- The weights are a logistic regression's, on Mathlib files that no benchmark here measures. -/
+/--
+The weights are those of a logistic regression on 1,078 theorems of Mathlib, from files that the
+benchmarks do not measure. That for the project is a guess: people write a lemma to use it.
+-/
 def Evidence.score (e : Evidence) : Float :=
   let count (value : Float) := (1 + value).log
-  3 * e.likeness + 2 * e.nameLikeness + 2 * e.covered + 1 * e.wordsCovered +
-  1 * count (20 * e.votes) + 2 * e.bestVote + 0.3 * count e.citations +
-  1 * e.nearness.sqrt + 1 * count e.usedNearby + 0.3 * e.inProject +
-  0.5 * count e.concludes + 0.5 * count e.rewrites + 0.2 * count e.rewritesBack
+  0.4 * e.likeness + 0.3 * e.nameLikeness + 1.7 * e.covered + 1.7 * e.wordsCovered +
+  1.3 * e.vote + 0.45 * count e.citations + 3.5 * e.nearness.sqrt + 2.3 * count e.usedNearby +
+  1.2 * count e.concludes + 0.55 * count e.rewrites + 0.35 * count e.rewritesBack + e.inProject
 
 /-- So many theorems are looked at for a goal's features, the rarest first, and so many are kept. -/
 private def mostLooked : Nat := 40000
@@ -117,7 +118,7 @@ private def shared (wanted : Std.HashMap Feature Float) (own : Array Feature) : 
 /-- A symbol that occurs only inside a definition counts this much of one in the goal. -/
 private def inDefinition : Float := 0.3
 
-def Index.candidates (index : Index) (env : Environment) (query : Query) :
+private def Index.candidates (index : Index) (env : Environment) (query : Query) :
     Array (Name × Evidence) := Id.run do
   let parts := index.parts
   let weighed (share : Float) (features : Array Feature) :=
@@ -160,14 +161,13 @@ def Index.candidates (index : Index) (env : Environment) (query : Query) :
     let { likeness, nameLikeness, nearness, .. } := found[voter.name]!
     let vote := (2 * likeness + nameLikeness) / 3
     for name in voter.uses do
-      found := found.modify name fun e => { e with
-        votes := e.votes + vote * vote * vote, bestVote := max e.bestVote vote
-        usedNearby := e.usedNearby + nearness.sqrt }
+      found := found.modify name fun e =>
+        { e with vote := max e.vote vote, usedNearby := e.usedNearby + nearness.sqrt }
   return found.toArray
 
 /-- The likeliest first. -/
 def Index.rank (index : Index) (env : Environment) (query : Query) : Array Name :=
-  let related := (index.candidates env query).filter fun (_, e) => e.likeness > 0 || e.votes > 0
+  let related := (index.candidates env query).filter fun (_, e) => e.likeness > 0 || e.vote > 0
   let scored := related.map fun (name, evidence) => (name, evidence.score)
   (scored.qsort fun a b => a.2 > b.2 || a.2 == b.2 && a.1.quickLt b.1).map (·.1)
 

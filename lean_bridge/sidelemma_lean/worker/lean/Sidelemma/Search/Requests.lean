@@ -117,8 +117,6 @@ private def index (request : Json) : SessionM Json := do
 private def premises (request : Json) : SessionM Json := onGoal request fun capture goal => do
   let query := { terms := ← goalTerms goal, name := capture.term.declName?.getD .anonymous }
   let index ← Premises.Index.withFile (← Premises.filePart)
-  if (← field request "count" : Nat) == 0 then --DUMP
-    return toJson <| (index.candidates (← getEnv) query).map fun (n, e) => (n, #[e.likeness, e.nameLikeness, e.covered, e.wordsCovered, e.votes, e.bestVote, e.citations, e.nearness, e.usedNearby, e.inProject, e.concludes, e.rewrites, e.rewritesBack]) --DUMP
   return toJson ((index.rank (← getEnv) query).take (← field request "count"))
 
 /-- Equal for statements that differ only in the names or the order of their variables. -/
