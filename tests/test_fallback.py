@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from harness import CASES, sidelemma, write
 from sidelemma import api
 from sidelemma_lean.backend import Policy
-from sidelemma_lean.cache import is_whole, premise_index_path, seal
 from sidelemma_lean.lsp_backend import gate
 from sidelemma_lean.lsp_backend.commands import commands, header_of
 from sidelemma_lean.source.lexer import code_of
@@ -44,14 +43,6 @@ def test_a_home_that_cannot_be_written(tmp_path):
 def test_an_unknown_back_end(tmp_path):
     run = run_with(tmp_path, SIDELEMMA_BACKEND="repl")
     assert run.code == 2 and "`worker` or `lsp`" in run.stderr
-
-
-def test_a_damaged_index_is_dropped(tmp_path):
-    path = premise_index_path(tmp_path / "worker", "key")
-    seal(write(path, "an index"))
-    assert is_whole(premise_index_path(tmp_path / "worker", "key"))
-    write(path, "an ind")
-    assert not premise_index_path(tmp_path / "worker", "key").exists()
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ def lean(tmp_path_factory):
     folder = tmp_path_factory.mktemp("rules")
     toolchain = asyncio.run(toolchain_for(folder))
     built = asyncio.run(ensure_worker(toolchain, print)).parent / "build"
-    objects = [file for file in built.glob("Sidelemma/*/*.o") if file.stem != "Main"]
+    objects = [file for file in built.glob("Sidelemma/**/*.o") if file.stem != "Main"]
     library = folder / "libSidelemma.so"
     subprocess.run(["leanc", "-shared", "-o", library, *objects], check=True)
     env = os.environ | {"LEAN_PATH": os.pathsep.join(map(str, (built, folder)))}

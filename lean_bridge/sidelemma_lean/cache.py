@@ -58,8 +58,15 @@ def is_whole(path: Path) -> bool:
         return False
 
 
+def keep_newest(folder: Path, pattern: str, count: int) -> None:
+    """Deletes the files that were used longest ago, each with the record of its size."""
+    for old in sorted(folder.glob(pattern), key=lambda file: file.stat().st_atime)[:-count]:
+        old.with_name(f"{old.name}.size").unlink(missing_ok=True)
+        old.unlink()
+
+
 def premise_folder(worker: Path) -> Path:
-    """Where this worker keeps its indexes of theorems. Those that were used longest ago go.
+    """Where this worker keeps its indexes of theorems.
 
     The project's files change often, so they are kept apart and never push out the libraries'.
     """
@@ -67,8 +74,5 @@ def premise_folder(worker: Path) -> Path:
     for part, pattern in itertools.product(("library", "project"), ("*.index", "*.batch")):
         with suppress(OSError):  # Without the folder, the index is built each time.
             (folder / part).mkdir(parents=True, exist_ok=True)
-            files = sorted((folder / part).glob(pattern), key=lambda file: file.stat().st_atime)
-            for old in files[:-_INDEXES_KEPT]:
-                old.with_name(f"{old.name}.size").unlink(missing_ok=True)
-                old.unlink()
+            keep_newest(folder / part, pattern, _INDEXES_KEPT)
     return folder

@@ -41,8 +41,8 @@ def _remote_requirements(root: Path) -> list[str]:
     return names
 
 
-def _pinned(root: Path) -> dict[Path, str]:
-    """The commit that the manifest wants in each checkout."""
+def _packages(root: Path) -> dict[Path, dict[str, Any]]:
+    """The manifest's entries, by the folder of each."""
     manifest = json.loads((root / "lake-manifest.json").read_bytes())
     packages = {entry["name"]: entry for entry in manifest["packages"]}
     with suppress(FileNotFoundError):
@@ -50,10 +50,20 @@ def _pinned(root: Path) -> dict[Path, str]:
         packages |= {entry["name"]: entry for entry in overrides["packages"]}
     folder = root / (manifest.get("packagesDir") or ".lake/packages")
     return {
-        folder / name.strip("«»"): entry.get("rev", "")
+        folder / name.strip("«»") if entry["type"] == "git" else root / entry["dir"]: entry
         for name, entry in packages.items()
-        if entry["type"] == "git"
     }
+
+
+def package_folders(root: Path) -> list[Path]:
+    """Where the lakefiles of the dependencies are."""
+    return [folder / (entry.get("subDir") or "") for folder, entry in _packages(root).items()]
+
+
+def _pinned(root: Path) -> dict[Path, str]:
+    """The commit that the manifest wants in each checkout."""
+    packages = _packages(root).items()
+    return {folder: entry.get("rev", "") for folder, entry in packages if entry["type"] == "git"}
 
 
 async def _is_at(checkout: Path, commit: str) -> bool:

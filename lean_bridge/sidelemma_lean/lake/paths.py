@@ -61,9 +61,9 @@ def module_name(path: str) -> str:
     return ".".join(f"«{part}»" for part in path.split("/"))
 
 
-def stamp_of(path: Path) -> tuple[int, int] | None:
+def stamp_of(path: Path | str) -> tuple[int, int] | None:
     try:
-        status = path.stat()
+        status = os.stat(path)  # noqa: PTH116 (making a `Path` takes longer than this)
     except OSError:
         return None
     return status.st_mtime_ns, status.st_size

@@ -36,14 +36,6 @@ def header_importing(modules: Iterable[str]) -> dict[str, Any]:
     return {"imports": [{"module": module, **plain} for module in modules], "isModule": False}
 
 
-def _strings(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _strings(item)
-
-
 @dataclass(frozen=True)
 class Setup:
     """How one file is compiled."""
@@ -58,13 +50,22 @@ class Setup:
     def module(self) -> str:
         return str(self.lake["name"])
 
+    @staticmethod
+    def files_in(value: object) -> Iterator[str]:
+        """Releases of Lake nest them in different ways."""
+        if isinstance(value, str):
+            yield value
+        elif isinstance(value, dict | list):
+            for item in value.values() if isinstance(value, dict) else value:
+                yield from Setup.files_in(item)
 
-def _setup(header: Mapping[str, Any], lake: Mapping[str, Any]) -> Setup:
-    loaded = [lake.get(name) for name in ("importArts", "dynlibs", "plugins")]
-    stamps = [(file, stamp_of(Path(file))) for file in _strings(loaded)]
-    key = hashlib.sha256(json.dumps([header, lake["isModule"], stamps]).encode()).hexdigest()
-    imports = {entry["module"] for entry in header["imports"]} | set(lake["importArts"])
-    return Setup(lake, frozenset(imports), key)
+    @classmethod
+    def of(cls, header: Mapping[str, Any], lake: Mapping[str, Any]) -> "Setup":
+        loaded = [lake.get(name) for name in ("importArts", "dynlibs", "plugins")]
+        stamps = [(file, stamp_of(file)) for file in cls.files_in(loaded)]
+        key = hashlib.sha256(json.dumps([header, lake["isModule"], stamps]).encode()).hexdigest()
+        imports = {entry["module"] for entry in header["imports"]} | set(lake["importArts"])
+        return cls(lake, frozenset(imports), key)
 
 
 PLAIN_SETUP: Mapping[str, Any] = {
@@ -191,7 +192,7 @@ class Project:
     ) -> Setup:
         """`lake env lean` would ignore the lakefile's options and use stale imports silently."""
         if not self.is_lake:
-            return _setup(header, PLAIN_SETUP)
+            return Setup.of(header, PLAIN_SETUP)
         done = await self.ask_lake(path, header, builds=False, may_fetch=may_build)
         if done.code == OUT_OF_DATE:
             if not may_build:
@@ -210,7 +211,7 @@ class Project:
         if located(path) != real(path):
             lake |= await self._identity(path)
         options = self.arguments.options_for(lake["name"]) | lake["options"]
-        return _setup(header, lake | {"options": options})
+        return Setup.of(header, lake | {"options": options})
 
     async def _identity(self, path: Path) -> dict[str, Any]:
         """`setup-file` does not know a module whose file lies behind a link; its name does."""

@@ -14,8 +14,10 @@ from sidelemma_lean.declarations import Declaration, Vertex
 from sidelemma_lean.errors import SidelemmaError, needs_worker
 from sidelemma_lean.lake.paths import configuration_stamp, home_of
 from sidelemma_lean.lake.project import Project, Setup
+from sidelemma_lean.lake.setups import Setups, guess, keep_as_guess
 from sidelemma_lean.running.choice import Choice, Process, choose
 from sidelemma_lean.running.memory import OverMemoryLimit, private_bytes
+from sidelemma_lean.running.tasks import task_group
 from sidelemma_lean.source.text import Snapshot
 from sidelemma_lean.worker.driver import Worker
 
@@ -58,6 +60,7 @@ class Pool:
         self._notify = notify
         self._slots = asyncio.Semaphore(size)
         self._projects: dict[Path, Choice] = {}
+        self._setups = Setups()
         self._preparing: dict[Path, asyncio.Task[None]] = {}
         self._loading = asyncio.Lock()
         self._busy: set[Process] = set()
@@ -111,7 +114,35 @@ class Pool:
         """Raises `StaleImports` if the imports need a build and may not have one."""
         project = await self.project(snapshot.path, may_build)
         header = await self.header(snapshot)
-        return await project.setup(snapshot.path, header, may_build, self._notify)
+        known = await self._setups.known(project, snapshot.path, header)
+        return known or await self._setups.ask(
+            project, snapshot.path, header, may_build, self._notify
+        )
+
+    async def _setup_while_importing(self, snapshot: Snapshot) -> Setup:
+        """Under a large library each takes seconds. A wrong guess has another key, so it idles."""
+        project, header = await self.project(snapshot.path), await self.header(snapshot)
+        if known := await self._setups.known(project, snapshot.path, header):
+            return known
+        async with task_group() as group:
+            asking = group.create_task(
+                self._setups.ask(project, snapshot.path, header, False, self._notify)
+            )
+            await asyncio.sleep(0)
+            if guessed := guess(project, header):
+                await self._import(project, snapshot, guessed)
+        if (setup := asking.result()).lake["importArts"] and setup.key != (guessed and guessed.key):
+            keep_as_guess(project, header, setup)
+        return setup
+
+    async def _import(self, project: Project, snapshot: Snapshot, setup: Setup) -> None:
+        if any(w.setup and w.serves(setup) for w in [*self._idle, *self._busy]):
+            return
+        async with self._slots, self._worker(project, lambda w: w.setup is None) as worker:
+            if isinstance(worker, Worker):
+                worker.adopt(setup)
+                with contextlib.suppress(SidelemmaError):
+                    await worker.load_imports(snapshot)
 
     async def read_build(self, snapshot: Snapshot) -> tuple[list[Declaration], Setup] | None:
         """The file's declarations as Lake built them, if it built them from this very text."""
@@ -150,7 +181,10 @@ class Pool:
         self, snapshot: Snapshot, may_build: bool = False, disposable: bool = False
     ) -> AsyncIterator[Lease]:
         """A disposable back end has run nothing before, and runs nothing after."""
-        setup = await self.setup(snapshot, may_build)
+        if may_build or disposable:
+            setup = await self.setup(snapshot, may_build)
+        else:
+            setup = await self._setup_while_importing(snapshot)
         project = await self.project(snapshot.path)
 
         def fits(worker: Process) -> bool:

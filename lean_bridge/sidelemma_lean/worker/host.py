@@ -24,6 +24,8 @@ class Host(Resident):
         self._program = program
         self._connection: Connection | None = None
         self._open: Snapshot | None = None
+        self._has_imports = False
+        self._own: list[str] = []
         self._loaded = -1  # the offset through which `_open` is elaborated
 
     @property
@@ -34,6 +36,7 @@ class Host(Resident):
         assert self.serves(setup)
         if setup != self.setup:
             self.setup, self._open = setup, None
+            self._own = self.project.own_modules(setup)
 
     async def stop(self, reason: LeanStopped | None = None) -> None:
         if self._connection:
@@ -42,7 +45,7 @@ class Host(Resident):
     async def _connected(self) -> Connection:
         if self._connection is None or not self._connection.is_alive:
             await self.stop()
-            self._open = None
+            self._open, self._has_imports = None, False
             self._connection = await Connection.start(self._program, self.project)
             if self.is_polite:
                 process.lower_priority(self._connection.pid)
@@ -63,15 +66,19 @@ class Host(Resident):
     async def _send_text(self, connection: Connection, snapshot: Snapshot) -> None:
         assert self.setup
         self._open = None
-        message = {"path": str(snapshot.path), "text": snapshot.text, "setup": self.setup.lake}
-        own = self.project.own_modules(self.setup)
+        # The list of imported files can be megabytes long, and is read only once.
+        setup = {**self.setup.lake, "importArts": {}} if self._has_imports else self.setup.lake
+        message = {"path": str(snapshot.path), "text": snapshot.text, "setup": setup}
         asyncio.get_running_loop().call_soon(wire.warm_up)
         try:
-            await connection.request({"op": "open", "own": own, **message}, self.load_seconds)
+            await connection.request({"op": "open", "own": self._own, **message}, self.load_seconds)
         except RequestFailed as error:
             await self.stop()
             raise unloadable(snapshot, str(error)) from error
-        self._open, self._loaded = snapshot, -1
+        self._open, self._loaded, self._has_imports = snapshot, -1, True
+
+    async def load_imports(self, snapshot: Snapshot) -> None:
+        await self._send_text(await self._connected(), snapshot)
 
     async def header(self, snapshot: Snapshot) -> wire.Json:
         message = {"op": "header", "text": snapshot.text}

@@ -32,7 +32,7 @@ theorem Heap.above_of_le (h : Heap) (above : h.Above b) (le : a ≤ b) : h.Above
 
 /--
 info: induction ordered generalizing x <;>
-  grind [Heap.push, Heap.Above, Heap.Ordered, Heap.above_push, Heap.above_of_le]
+  grind [Heap.push, Heap.Above, Heap.Ordered, Heap.above_of_le, Heap.above_push]
 -/
 #guard_msgs in
 #prove with idioms (h : Heap) (x : Nat) (ordered : h.Ordered) : (h.push x).Ordered

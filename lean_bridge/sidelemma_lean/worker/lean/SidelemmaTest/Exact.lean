@@ -1,0 +1,23 @@
+import SidelemmaTest.Harness
+
+opaque Near : Nat → Nat → Prop
+opaque cost : Nat → Nat
+axiom near_trans {a b c : Nat} : Near a b → Near b c → Near a c
+axiom near_iff (a : Nat) : Near a 0 ↔ cost a = 1
+axiom cost_double (n : Nat) : cost (2 * n) = cost n + 1
+
+/-- info: exact near_trans first second -/
+#guard_msgs in
+#prove with exact (a b c : Nat) (first : Near a b) (second : Near b c) : Near a c
+
+/-- info: exact (near_iff a).mp h -/
+#guard_msgs in
+#prove with exact (a : Nat) (h : Near a 0) : cost a = 1
+
+/-- info: exact Eq.symm (cost_double n) -/
+#guard_msgs in
+#prove with exact (n : Nat) : cost n + 1 = cost (2 * n)
+
+/-- info: exact Nat.Coprime.dvd_of_dvd_mul_left h divides -/
+#guard_msgs in
+#prove with exact (a b c : Nat) (h : Nat.Coprime a b) (divides : a ∣ b * c) : a ∣ c
