@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from sidelemma_lean.errors import SidelemmaError, StaleImports
+from sidelemma_lean.lake import environment as kept
 from sidelemma_lean.lake.arguments import Arguments
 from sidelemma_lean.lake.dependencies import NO_TRANSPORT, require_dependencies
 from sidelemma_lean.lake.paths import (
@@ -105,18 +106,30 @@ class Project:
                 f"{'.'.join(map(str, _FIRST_LAKE))} or later for Lake projects; upgrade it."
             )
         bare = cls(home, True, toolchain, environment)
-        if (done := await bare.lake("env", may_fetch=may_build)).code:
-            raise SidelemmaError(
-                f"Lake cannot load the project in {home}:\n{done.last_words}\n"
-                "Fix that, so that `lake build` runs there."
-            )
-        settings = (line.partition("=") for line in done.stdout.splitlines())
         return replace(
             bare,
-            environment=environment | {name: value for name, _, value in settings if value},
+            environment=environment | await bare._variables(may_build),
             stamp=configuration_stamp(home),
             arguments=await Arguments.read(home, bare.lake),
         )
+
+    async def _variables(self, may_fetch: bool) -> dict[str, str]:
+        if not may_fetch and (known := kept.recall(self.home, self.toolchain)):
+            await require_dependencies(self.home)
+            return known
+        if (done := await self.lake("env", may_fetch=may_fetch)).code:
+            raise SidelemmaError(
+                f"Lake cannot load the project in {self.home}:\n{done.last_words}\n"
+                "Fix that, so that `lake build` runs there."
+            )
+        settings = (line.partition("=") for line in done.stdout.splitlines())
+        variables = {
+            name: value
+            for name, _, value in settings
+            if value and value != self.environment.get(name)
+        }
+        kept.remember(self.home, self.toolchain, variables)
+        return variables
 
     async def lake(
         self, *arguments: str, stdin: str = "", builds: bool = False, may_fetch: bool = False

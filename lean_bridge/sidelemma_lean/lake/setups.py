@@ -47,7 +47,7 @@ def _inputs(project: Project, setup: Setup) -> list[str] | None:
     roots: dict[str, str] = {}
     for module, artifacts in setup.lake["importArts"].items():
         family, relative = module.partition(".")[0], f"{module_path(module)}.lean"
-        if not os.path.isfile(roots.get(family, "") + relative):  # noqa: PTH113
+        if family not in roots or not os.path.isfile(roots[family] + relative):  # noqa: PTH113
             if (source := project.source_of(module_path(module))) is None:
                 return None
             roots[family] = source.as_posix().removesuffix(relative)

@@ -1,3 +1,4 @@
+import Sidelemma.Compat.Axioms
 import Sidelemma.Document.Names
 import Sidelemma.Document.Steps
 
@@ -51,11 +52,23 @@ def footingStep (memo : Memo) (find : Name → Option ConstantInfo) (below : Nam
 /-- A worker imports once, so this holds for its whole life. -/
 initialize importedMemo : Memo ← IO.mkRef {}
 
+/--
+Walking what `linarith` rests on takes a second. Lean's record can miss an axiom in the type of
+another constructor, so it is believed only of the standard libraries, and only if it is clean.
+-/
+private def cleanRecord? (imported : Environment) (name : Name) : IO (Option Footing) := do
+  let isStandard := [`Init, `Std, `Batteries, `Mathlib].contains (libraryOf imported name)
+  unless isStandard && !isUsersOwn imported name do return none
+  let isClean (axioms : Array Name) :=
+    axioms.all [``propext, ``Classical.choice, ``Quot.sound].contains
+  return ((← recordedAxioms? imported name).filter isClean).map ({ axioms := · })
+
 partial def importedFooting (imported : Environment) (name : Name) : IO Footing := do
   let find := imported.toKernelEnv.find?
   let isHidden (info : ConstantInfo) :=
     info matches .axiomInfo _ || (references find info).any (find · |>.isNone)
   if let some known := (← importedMemo.get)[name]? then return known
+  if let some footing ← cleanRecord? imported name then return footing
   if imported.header.isModule && (find name).any isHidden then
     -- A `module` sees no imported proofs or private constants, only the axioms recorded when they
     -- were compiled.

@@ -35,6 +35,14 @@ def isOpen (env : Environment) (name : Name) : Bool :=
     ((ownModules.getState env).find? env.header.modules[index.toNat]!.module).any fun counts =>
       isRecursive env name || counts.get.getD name 0 < 3
 
+/-- The first part of the name of the module that declares it, such as `Mathlib`. -/
+def libraryOf (env : Environment) (name : Name) : Name :=
+  ((env.getModuleIdxFor? name).elim env.mainModule (env.header.modules[·.toNat]!.module)).getRoot
+
+/-- It is neither open nor Lean's own, so a proof that looked inside it would not pass review. -/
+def isBehindInterface (env : Environment) (name : Name) : Bool :=
+  !isOpen env name && ![`Init, `Std].contains (libraryOf env name)
+
 def isExampleName (name : Name) : Bool := name.components.contains `_example
 
 /-- The declaration that Lean generated `name` for, as written outside all namespaces. -/

@@ -147,7 +147,9 @@ private def Index.candidates (index : Index) (env : Environment) (query : Query)
   let above := index.file.entries.extract (index.file.entries.size - neighbours)
   let similar := above ++ parts.flatMap (·.nearest rarest)
   let specificity (e : Evidence) := max e.concludes (max e.rewrites (e.rewritesBack - 1))
-  let specific := (matched.toArray.qsort (specificity ·.2 > specificity ·.2)).take mostMatches
+  -- `qsort` would take quadratic time, since most of these are equal.
+  let specific := (matched.toList.map fun (name, e) => (name, (specificity e).toUInt64.toNat))
+    |>.mergeSort (·.2 ≥ ·.2) |>.take mostMatches |>.toArray
   let mut found : Std.HashMap Name Evidence := {}
   let mut voters := #[]
   for entry in similar do

@@ -31,15 +31,16 @@ def all (tactics : Array String) : Array Rule :=
     inductionThenGrind, chain, introduceNegation, extensionality, construct, byDefinition, witness,
     distribute, ruleInduction, functionalInduction, mutualInduction, structuralInduction,
     casesOnHypothesis, casesOnVariable, casesOnDefinition, casesOnCall,
-    rewriteWithHypothesis, applyHypothesis, unfold, saturateUnfolding, congruence,
+    rewriteWithHypothesis, applyHypothesis, unfold, saturateUnfolding, unfoldLibrary, congruence,
     simplifyTarget, integerSquares, residues, ownAlgebra, bounds, instantiate,
     bitVectorArithmetic, bitBlast,
     premises, forward, laws, equations, generalise, longerEquations] ++
   projectLadder tactics ++ libraryLadder ++
-  #[products, combination, quotient, congruences, clearDenominators, pushCasts, pullCasts, numerals,
-    expand, toIntegers, pushNegations, byContradiction, rewriteThenNormalise, countingInduction,
-    evaluate, divisors, intervals, polynomialRemainders, periodicPowers, absoluteValues,
-    monotonicity, antisymmetry, sameMembers, listMembers, atNumerals, groups]
+  #[products, combination, quotient, congruences, clearDenominators, pushCasts, pullCasts, liftCasts,
+    numerals, expand, toIntegers, pushNegations, byContradiction, rewriteThenNormalise,
+    countingInduction, lastFactor, evaluate, divisors, intervals, polynomialRemainders,
+    periodicPowers, absoluteValues, monotonicity, antisymmetry, sameMembers, listMembers,
+    atNumerals, groups]
 
 /-- For shortening a proof: the tactics that close routine goals from a list of lemmas. -/
 def finishers : Array Call := #[simpAll, grind]

@@ -31,8 +31,8 @@ private def proofBy? (target : Expr) (facts : Array Expr) (name : Name) (way : W
     notM unknown.mvarId!.isAssigned <&&> isCondition unknown
   return (← withReducibleAndInstances (completions (mkAppN use more) facts conditions.toList))[0]?
 
-/-- The ranked premises first, which may fit only once something is unfolded; then the specific. -/
-private def candidatesFor (goal : GoalInfo) : SearchM (Array (Name × Way)) := do
+/-- Those whose pattern fits, the ranked and the specific first. Others may fit once unfolded. -/
+private def candidatesFor (goal : GoalInfo) : SearchM (Array (Name × Way × TransparencyMode)) := do
   let (index, env, likely) := (← premiseIndex, ← getEnv, ← ranked goal)
   let asked := #[(Way.plain, Premises.Side.conclusion, goal.target), (.mp, .right, goal.target),
     (.mpr, .left, goal.target)] ++ (flipped? goal.target).toArray.map (.symm, .conclusion, ·)
@@ -40,21 +40,24 @@ private def candidatesFor (goal : GoalInfo) : SearchM (Array (Name × Way)) := d
     (index.matches env side term).map fun (name, specificity) => (name, way, specificity)
   let (known, others) := found.partition (likely.contains ·.1)
   let ordered := known.insertionSort (likely.idxOf ·.1 < likely.idxOf ·.1) ++
-    (others.qsort (·.2.2 > ·.2.2)).take (Schedule.matchesTried (← read).seconds)
-  return ordered.map (fun (name, way, _) => (name, way)) ++ (← best .most likely).map (·, .plain)
+    (others.toList.mergeSort (·.2.2 ≥ ·.2.2)).take (Schedule.matchesTried (← read).seconds)
+  return ordered.map (fun (name, way, _) => (name, way, .instances)) ++
+    (← best .most likely).map (·, .plain, .default)
 
 def exact : Rule where
   name := "exact"
   phase := .closer
   turn goal :=
-    if !goal.hasPremises then .late
+    if goal.isCalculation then .muchLater
+    else if !goal.hasPremises then .late
     else if !goal.isMain then (if goal.definitions.isEmpty then .midway else .muchLater)
     else if goal.definitions.isEmpty || goal.hasOwnImports then .soon else .midway
   wantsIndex _ := true
   moves goal := do
     let facts := (← namedFacts).map (·.toExpr)
-    let some (name, proof) ← (← candidatesFor goal).findSomeM? fun (name, way) => do
-        let some (some proof) ← bounded Schedule.oneMatch (proofBy? goal.target facts name way)
+    let some (name, proof) ← (← candidatesFor goal).findSomeM? fun (name, way, mode) => do
+        let some (some proof) ← bounded Schedule.oneMatch <|
+            withTransparency mode (proofBy? goal.target facts name way)
           | return none
         return if ← isOffLimits name then none else some (name, proof)
       | return #[]

@@ -34,7 +34,7 @@ private def consequences (facts calls : Array Expr) (premise : Name) : MetaM (Ar
 def forward : Rule where
   name := "forward"
   phase := .closer
-  suits goal := goal.isMain && goal.hasPremises
+  suits goal := goal.isMain && goal.hasPremises && !goal.isCalculation
   turn goal := if goal.definitions.isEmpty then .late else .muchLater
   cost := .moderate
   wantsIndex _ := true

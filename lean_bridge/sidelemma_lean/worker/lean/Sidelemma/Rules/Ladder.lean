@@ -38,6 +38,17 @@ private def quotients (goal : GoalInfo) : Nat := runST fun σ => do
 /-- It is too slow to come before the search, which finds most of its proofs sooner. -/
 private def inSearch (rule : Rule) : Rule := { rule with isOnLadder := false }
 
+/-- Where the tactic fails it still works out advice, so one that fails at once is asked first. -/
+private def ifRuns (probe : String) (rule : Rule) : Rule :=
+  { rule with moves := fun goal => do
+      if ← runs goal probe rule.cost then rule.moves goal else pure #[] }
+
+/-- It is closed, and has no power of a power, which the kernel could not be stopped on. -/
+private def isComputable (goal : GoalInfo) : Bool :=
+  let isPower (term : Expr) := term.isAppOfArity ``HPow.hPow 6
+  !goal.target.hasFVar &&
+    (goal.target.find? fun part => isPower part && (part.appArg!.find? isPower).isSome).isNone
+
 /-- On subgoals, `simplify` does what `assumption`, `simp` and `simp_all` do. -/
 def coreLadder : Array Rule := #[
   single "rfl" .instant .first,
@@ -48,7 +59,7 @@ def coreLadder : Array Rule := #[
   single "decide" .quick .first (suits := fun on => on.isRoot || !on.target.hasFVar),
   single "simp" .instant .now (suits := (·.isRoot)),
   single "simp_all" .instant .now (suits := (·.isRoot)),
-  single "decide +kernel" .heavy .soon (suits := (!·.target.hasFVar)) |> inSearch]
+  single "decide +kernel" .heavy .soon (suits := isComputable) |> inSearch]
 
 /-- From the setting `tactics`. Nothing is known of them, so they suit every goal. -/
 def projectLadder (tactics : Array String) : Array Rule := tactics.map (single · .heavy .late)
@@ -56,7 +67,7 @@ def projectLadder (tactics : Array String) : Array Rule := tactics.map (single �
 def libraryLadder : Array Rule := #[
   single "decreasing_tactic" .heavy .late [[``Prod.Lex, ``InvImage, ``WellFoundedRelation.rel]],
   single "norm_num" .moderate .early [[``OfNat.ofNat, ``OfScientific.ofScientific]],
-  single "ring" .moderate .soon [arithmetic] (·.target.isEq),
+  single "ring" .moderate .soon [arithmetic] (·.target.isEq) |> ifRuns "ring1",
   single "linarith" .moderate .soon [order ++ arithmetic] fun on =>
     on.target.isFalse || (constraint? on.target).isSome,
   single "positivity" .moderate .early [[``OfNat.ofNat]] fun on =>

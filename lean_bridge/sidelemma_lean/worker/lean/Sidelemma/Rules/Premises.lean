@@ -1,3 +1,4 @@
+import Sidelemma.Goal.Polynomials
 import Sidelemma.Rules.Kit
 
 /-! Theorems that are known already, from the file, the project and the libraries. -/
@@ -16,6 +17,8 @@ private structure Fit where
   hasConditions : Bool
   /-- It fits any goal of its relation, as `a = b ↔ a ≤ b ∧ b ≤ a` does. -/
   isGeneric : Bool
+  /-- Its left side comes back on its right, as in a commutative law. -/
+  isEndless : Bool
   /-- Its left side is one call inside another, and does not come back on its right. -/
   isExact : Bool
 
@@ -29,8 +32,8 @@ private def fitOf (premise : Name) (terms : Array Expr) : MetaM Fit :=
   let (unknowns, _, conclusion) ← forallMetaTelescope statement
   let conclusion := conclusion.cleanupAnnotations
   let hasConditions ← unknowns.anyM isCondition
-  let isGeneric := ((conclusion.iff?.map (·.1)).getD conclusion).eq?.any fun (_, left, right) =>
-    left.isMVar && right.isMVar
+  let isGeneric := (constraint? ((conclusion.iff?.map (·.1)).getD conclusion)).any fun claim =>
+    claim.left.isMVar && claim.right.isMVar
   let occurs (side : Expr) (places : Array Expr) : MetaM Bool := do
     if side.getAppFn.isMVar then return false
     places.anyM fun place => withoutModifyingMCtx do return (← kabstract place side).hasLooseBVars
@@ -40,16 +43,22 @@ private def fitOf (premise : Name) (terms : Array Expr) : MetaM Fit :=
   let comesBack := forallTelescope statement fun _ claim => do
     let pattern := (← forallMetaTelescope statement).2.2.cleanupAnnotations.appFn!.appArg!
     occurs pattern #[claim.cleanupAnnotations.appArg!]
-  let isExact ← sides.toList.anyM fun (left, _) => isNested left <&&> notM comesBack
   let (forward, backward) ← match sides with
     | some (left, right) =>
       pure (← occurs left terms, !right.isConst && (← occurs right (terms.take 1)))
     | none => pure (false, false)
+  let isEndless ← pure (forward || backward) <&&> comesBack
+  let isExact ← sides.toList.anyM fun (left, _) => pure (forward && !isEndless) <&&> isNested left
   return { name := ← shortName premise, isEquation := sides.isSome, forward, backward
-           hasConditions, isGeneric, isExact
+           hasConditions, isGeneric, isEndless, isExact
            concludes := !conclusion.getAppFn.isMVar && (← isDefEq conclusion terms[0]!) }
 
 private def Fit.phase (fit : Fit) : Phase := if fit.hasConditions then .risky else .safe
+
+/-- Such a premise always applies, and seldom gets anywhere. -/
+private def Fit.weighed (fit : Fit) (move : Move) : Move :=
+  if fit.isGeneric || fit.isEndless then { move with turn := .muchLater, promise := .doubtful }
+  else move
 
 private def fitsOf (goal : GoalInfo) (names : Array Name) : SearchM (Array Fit) :=
   names.filterMapM fun name => bounded Cost.instant.ticks (fitOf name goal.terms)
@@ -88,11 +97,12 @@ def equationsAmong (theorems : Array Name) : MetaM (Array String) :=
 private def steps (goal : GoalInfo) (fits rewriting : Array Fit) : SearchM (Array Move) := do
   let applied := (← best .many (fits.filter (·.concludes))).mapIdx fun rank fit =>
     let apply (rest : String) := citing fit.name (s!"apply {·}{rest}")
-    { call := apply "", turn := .early, promise := .possible, rank
-      otherwise := [apply " <;> assumption", apply " <;> solve_by_elim"] : Move }
+    fit.weighed { call := apply "", turn := .early, promise := .possible, rank
+                  otherwise := [apply " <;> assumption", apply " <;> solve_by_elim"] }
   let forward ← (← best .many (rewriting.filter (·.forward))).mapIdxM fun rank fit =>
-    return { call := ← simpAllOn goal #[fit.name], turn := .early, promise := .possible, rank
-             otherwise := [citing fit.name (s!"rw [{·}]")], phase := fit.phase : Move }
+    return fit.weighed {
+      call := ← simpAllOn goal #[fit.name], turn := .early, promise := .possible, rank
+      otherwise := [citing fit.name (s!"rw [{·}]")], phase := fit.phase }
   let backward := (← best .several (fits.filter (·.backward))).mapIdx fun rank fit =>
     { call := citing fit.name (s!"rw [← {·}]"), turn := .later, promise := .remote, rank
       isSimplified := true, phase := fit.phase : Move }
@@ -124,14 +134,16 @@ def premises : Rule where
   name := "premises"
   phase := .risky
   turn goal :=
-    if goal.definitions.isEmpty then .early
+    if goal.isCalculation then .muchLater
+    else if goal.definitions.isEmpty then .early
     else if !goal.hasPremises then .last
     else if goal.isMain then .late else .muchLater
   wantsIndex _ := true
   moves goal := do
     let names ← ranked goal
     let fits ← fitsOf goal names
-    let fits := fits.filter (!·.isGeneric) ++ fits.filter (·.isGeneric)
+    let (idle, others) := fits.partition fun fit => fit.isGeneric || fit.isEndless
+    let fits := others ++ idle
     let fresh ← (← names.filterM (notM <| isSimpLemma ·)).mapM (shortName ·)
     let own ← (names.filter (isUsersOwn (← getEnv))).mapM (shortName ·)
     let rewriting := fits.filter (fresh.contains ·.name)

@@ -69,7 +69,7 @@ structure Subject where
 
 /-- Their constructors only wrap a representation, which no definition looks at. -/
 private def primitives : List Name :=
-  [``Int, ``Char, ``String, ``BitVec, ``UInt8, ``UInt16, ``UInt32, ``UInt64]
+  [``Int, ``Char, ``String, ``BitVec, ``UInt8, ``UInt16, ``UInt32, ``UInt64, `Rat]
 
 /-- The most promising first. -/
 def subjectsOf (goal : GoalInfo) : MetaM (Array Subject) := do
@@ -79,7 +79,10 @@ def subjectsOf (goal : GoalInfo) : MetaM (Array Subject) := do
       isAccessible decl
   (data.insertionSort (blocking.idxOf ·.toExpr < blocking.idxOf ·.toExpr)).filterMapM fun decl => do
     let blocks := blocking.contains decl.toExpr
-    return ((← inductiveOf? decl.type).filter (!primitives.contains ·.name)).map
+    let env ← getEnv
+    let isWrapper (info : InductiveVal) := primitives.contains info.name ||
+      !blocks && info.numCtors == 1 && !info.isRec && isBehindInterface env info.name
+    return ((← inductiveOf? decl.type).filter (!isWrapper ·)).map
       ({ decl, info := ·, blocks, isBystander := !blocks && !blocking.isEmpty })
 
 /-- The hypotheses of an inductive predicate, less those that other rules take apart. -/
@@ -93,6 +96,7 @@ structure Use where
   call : Expr
   name : Name
   isOwn : Bool
+  isBehindInterface : Bool
   isRecursive : Bool
   /-- The user's own, and `simp` would unfold it for ever. -/
   isEndless : Bool
@@ -121,6 +125,7 @@ def usesIn (goal : GoalInfo) : MetaM (Array Use) := do
       else pure matched
     return some {
       call, name, isOwn, matched, subjects, isRecursive := ← isRecursiveDefinition name
+      isBehindInterface := isBehindInterface (← getEnv) name
       isEndless := ← pure isOwn <&&> unfoldsEndlessly name }
 
 end Sidelemma.Rules

@@ -10,7 +10,9 @@ private def closedIn (goal : GoalInfo) (isWanted : Use → Bool) : MetaM (Array 
   let uses := (← usesIn goal).filter fun use => isWanted use && use.call.occurs goal.target
   (uses.map (·.name)).toList.eraseDups.toArray.mapM (shortName ·)
 
-/-- A library's definitions, and one step of those that `simp` would unfold for ever. -/
+private def isFromCore (use : Use) : Bool := !use.isOwn && !use.isBehindInterface
+
+/-- Lean's own definitions, and one step of those that `simp` would unfold for ever. -/
 def unfold : Rule where
   name := "unfold"
   phase := .safe
@@ -19,9 +21,20 @@ def unfold : Rule where
   moves goal := do
     let once := (← closedIn goal (·.isEndless)).mapIdx fun rank name =>
       { call := citing name (s!"rw [{·}]"), promise := .doubtful, rank : Move }
-    return once ++ (← closedIn goal (!·.isOwn)).mapIdx fun rank name =>
+    return once ++ (← closedIn goal isFromCore).mapIdx fun rank name =>
       { call := simpAll #[name], otherwise := [citing name (s!"unfold {·}")], turn := .early
         promise := .possible, rank }
+
+/-- Where a library has lemmas for a definition, looking inside it is the last resort. -/
+def unfoldLibrary : Rule where
+  name := "unfold_library"
+  phase := .closer
+  suits goal := goal.isMain
+  turn _ := .muchLater
+  cost := .moderate
+  moves goal := do
+    (← best .few (← closedIn goal (·.isBehindInterface))).mapIdxM fun rank name =>
+      return { call := ← simpAllOn goal #[name], otherwise := [← grindOn goal #[name]], rank }
 
 /-- `grind` unfolds a library's definition only where that helps, so it loses nothing by it. -/
 def saturateUnfolding : Rule where
@@ -29,7 +42,7 @@ def saturateUnfolding : Rule where
   phase := .closer
   turn goal := if goal.isMain || goal.definitions.isEmpty then .midway else .later
   cost := .moderate
-  moves goal := return (← closedIn goal (!·.isOwn)).mapIdx fun rank name =>
+  moves goal := return (← closedIn goal isFromCore).mapIdx fun rank name =>
     { call := grind #[name], turn := .midway, rank }
 
 /-- What an operator means at an instance of the user's own, as in `p + q = ⟨p.x + q.x, ..⟩`. -/

@@ -112,7 +112,10 @@ private partial def advance (id : Nat) (path : List Nat) : SearchM Bool := do
   refresh rules id
   let mut moved := false
   for (overdraft, index, child) in ← liveExpansions id path do
-    if moved || (← node id).agenda.head?.any (·.due ≤ overdraft) then break
+    let { agenda, expansions, spent, .. } ← node id
+    let ownTurn (next : Planned) := Schedule.ownTurn next.due
+      (spent - (expansions.map (·.spent)).sum) (expansions[index]?.elim 1 (·.move.weight))
+    if moved || agenda.head?.any (ownTurn · ≤ overdraft) then break
     moved ← advance child (id :: path)
     let cost := (← effort) - start
     modifyNode id fun node => { node with

@@ -70,6 +70,8 @@ structure GoalInfo where
   hasLemmasAbove : Bool
   /-- The file has theorems, or a library function occurs. -/
   hasPremises : Bool
+  /-- It is arithmetic on particular numbers, which no library states. -/
+  isCalculation : Bool
   /-- How many inductions lead to it. -/
   inductions : Nat
   /-- The conjectures that it is part of the proof of, innermost first. -/

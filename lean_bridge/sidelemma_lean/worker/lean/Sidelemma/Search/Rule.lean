@@ -59,6 +59,15 @@ def theoremsAbove : SearchM Premises.Part := do
 /-- It has the imports' theorems if a rule that `wantsIndex` has been asked. -/
 def premiseIndex : SearchM Premises.Index := do Premises.Index.withFile (← theoremsAbove)
 
+private def arithmetic : NameSet := .ofList [``Nat, ``Int, `Rat, `Real, `Complex, ``HAdd.hAdd,
+  ``HSub.hSub, ``HMul.hMul, ``HDiv.hDiv, ``HMod.hMod, ``HPow.hPow, ``Neg.neg, `Inv.inv, ``LE.le,
+  ``LT.lt, ``GE.ge, ``GT.gt, ``Dvd.dvd, ``Nat.cast, ``Int.cast, ``OfScientific.ofScientific, `abs]
+
+private def isOnNumerals (env : Environment) (terms : Array Expr) : Bool :=
+  terms.any (·.find? (·.rawNatLit?.any (· > 2)) |>.isSome) &&
+    (terms.flatMap (Premises.symbolsOf env)).all fun name =>
+      arithmetic.contains name || env.find? name matches some (.thmInfo _) | some (.axiomInfo _)
+
 def GoalInfo.of (number : Nat) (id : MVarId) : SearchM GoalInfo := do
   let (current, env, terms) := (← Search.node number, ← getEnv, ← goalTerms id)
   let constants := (terms.flatMap (·.getUsedConstants)).toList.eraseDups.toArray
@@ -68,6 +77,7 @@ def GoalInfo.of (number : Nat) (id : MVarId) : SearchM GoalInfo := do
   let imported := constants.filter env.isImportedConst
   return {
     id, node := number, terms, constants, definitions
+    isCalculation := isOnNumerals env terms
     hasOwnImports := imported.any (isUsersOwn env)
     hasLemmasAbove := !definitions.isEmpty && !(← theoremsAbove).entries.isEmpty
     hasPremises := !(← theoremsAbove).entries.isEmpty ||

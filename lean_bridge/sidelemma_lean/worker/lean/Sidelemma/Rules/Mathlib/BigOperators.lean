@@ -35,6 +35,22 @@ def lastTerm : Rule where
     if arguments.isEmpty then return #[]
     return #[{ call := { head := "rw", arguments }, isSimplified := true }]
 
+private def isNextPower (term : Expr) : Bool :=
+  term.isAppOfArity ``HPow.hPow 6 && isSuccessor term.appArg!
+
+/-- Arithmetic takes `2 ^ (n + 1)` and `2 ^ n` for unrelated numbers. -/
+def lastFactor : Rule where
+  name := "last_factor"
+  phase := .closer
+  needs := [.constant `pow_succ, .tactic "nlinarith"]
+  suits goal := goal.inInduction && (constraint? goal.target).isSome &&
+    (goal.target.find? isNextPower).isSome
+  turn _ := .soon
+  cost := .slow
+  moves _ :=
+    let ending (tactic : String) := after #["simp only [pow_succ] at *"] tactic
+    return #[{ call := ending "omega", otherwise := [ending "nlinarith"] }]
+
 /-- The variable is the length of a sum or product, a factorial's argument or an exponent. -/
 def countsSteps (goal : GoalInfo) (x : Expr) : Bool :=
   goal.terms.any fun term => Option.isSome <| term.find? fun part =>

@@ -11,7 +11,7 @@ def atNumerals : Rule where
   phase := .closer
   needs := [.tactic "norm_num"]
   suits goal := goal.isMain && (goal.terms.extract 1).any (·.isForall)
-  turn _ := .midway
+  turn goal := if goal.isCalculation then .early else .midway
   cost := .heavy
   wantsSimplified := true
   moves _ := do

@@ -101,7 +101,7 @@ def intervals : Rule where
   phase := .closer
   needs := [.tactic "interval_cases n", .tactic "nlinarith"]
   suits goal := goal.mentions [``Nat, ``Int] && goal.definitions.isEmpty
-  turn goal := if goal.isMain then .midway else .muchLater
+  turn goal := if !goal.isMain then .muchLater else if goal.isCalculation then .early else .midway
   cost := .huge
   wantsSimplified := true
   moves goal := do

@@ -57,6 +57,19 @@ def pushCasts : Rule := normalForm "push_casts" "push_cast" .early .likely fun t
 
 def pullCasts : Rule := normalForm "pull_casts" "norm_cast" .midway .hopeful isCast
 
+/-- A claim about whole numbers is restated in the field in which the hypotheses speak of them. -/
+def liftCasts : Rule where
+  name := "lift_casts"
+  phase := .safe
+  needs := [.tactic "qify"]
+  suits goal := (constraint? goal.target).any (isWholeNumberType ·.type) &&
+    goal.mentions [``Nat.cast, ``Int.cast] && goal.mentions [`Rat, `Real]
+  turn _ := .early
+  cost := .moderate
+  moves goal := return #[
+    { call := if goal.mentions [`Real] then "rify" else "qify", promise := .likely
+      isSimplified := true }]
+
 def pushNegations : Rule := normalForm "push_negations" "push Not" .early .likely fun term =>
   term.not?.any fun claim => claim.isForall || [``Exists, ``And, ``Or].any claim.isAppOf
 

@@ -19,7 +19,7 @@ def absoluteValues : Rule where
   phase := .safe
   needs := [.constant `abs_cases, .tactic "linarith"]
   suits goal := goal.mentions [`abs, ``Max.max, ``Min.min]
-  turn _ := .midway
+  turn _ := .early
   cost := .slow
   moves goal := do
     let unsplit := (← partsOf goal).filter fun part =>
@@ -30,7 +30,8 @@ def absoluteValues : Rule where
     let #[value, sign] ← newHypothesisNames 2 | return #[]
     let pattern := s!"⟨{value}, {sign}⟩"
     return #[
-      { call := "linarith", before := splits.map (s!"cases {·}"), phase := some .closer },
+      { call := "linarith", before := splits.map (s!"cases {·}"), phase := some .closer
+        otherwise := if goal.mentions [``Int] then ["omega"] else [] },
       { call := s!"rcases {innermost} with {pattern} | {pattern} <;> simp only [{value}] at *"
         kind := .cases, turn := .early, promise := .likely, isSimplified := true }]
 

@@ -116,7 +116,7 @@ def products : Rule where
   phase := .closer
   needs := [.tactic "nlinarith", .tactic "by_contra!", .constant `sq_nonneg]
   suits goal := (nonlinearType? goal).isSome
-  turn goal := if (constraint? goal.target).any (·.isOrder) then .first else .midway
+  turn goal := if (constraint? goal.target).any (·.isOrder) then .first else .early
   cost := .heavy
   moves := productMoves
 
