@@ -18,6 +18,9 @@ def symbolsOf (env : Environment) (term : Expr) : Array Name :=
 private def generatedEndings : List String :=
   ["inj", "injEq", "sizeOf_spec", "eq_def", "congr_simp", "induct", "fun_cases"]
 
+private def tacticNamespaces : List Name :=
+  [`Lean.Grind, `Lean.Omega, `Int.Linear, `Nat.Linear, `Nat.Simproc, `Mathlib.Tactic, `Mathlib.Meta]
+
 def isPremise (env : Environment) (info : ConstantInfo) : Bool :=
   -- A `module` sees imported theorems as axioms.
   (info matches .thmInfo _ | .axiomInfo _) &&
@@ -26,11 +29,10 @@ def isPremise (env : Environment) (info : ConstantInfo) : Bool :=
     isReservedName env info.name || isNoConfusion env info.name ||
     isAuxRecursor env info.name || name.components.any [`brecOn, `below, `ofNat_ctorIdx].contains ||
     (name matches .str .. && generatedEndings.contains name.getString!) ||
-    [`Lean.Grind, `Lean.Omega, `Int.Linear, `Nat.Linear, `Nat.Simproc].any (·.isPrefixOf name) ||
+    tacticNamespaces.any (·.isPrefixOf name) ||
     env.isImportedConst info.name &&
       (isPrivateName info.name || name.components.contains `Internal && name.getRoot != `Std)
   !isInternal && !isInstanceCore env info.name && !Linter.isDeprecated env info.name
-
 
 /-- The hash of a symbol, of a symbol with the head of one of its arguments, or of a word. -/
 abbrev Feature := Key

@@ -51,6 +51,7 @@ def exact : Rule where
     if goal.isCalculation then .muchLater
     else if !goal.hasPremises then .late
     else if !goal.isMain then (if goal.definitions.isEmpty then .midway else .muchLater)
+    else if !goal.isOpening then .midway
     else if goal.definitions.isEmpty || goal.hasOwnImports then .soon else .midway
   wantsIndex _ := true
   moves goal := do

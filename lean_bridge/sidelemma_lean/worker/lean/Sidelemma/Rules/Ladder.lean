@@ -35,6 +35,12 @@ private def quotients (goal : GoalInfo) : Nat := runST fun σ => do
     term.forEachWhere isQuotient fun part => (found.modify (·.insert part) : ST σ Unit)
   return (← found.get).size
 
+/-- The target compares numbers, and some comparison passes the test. `ring` needs no hypothesis. -/
+private def compares (goal : GoalInfo) (test : Expr → Bool) : Bool :=
+  let comparisons := goal.terms.filter (constraint? · |>.isSome)
+  (goal.target.isFalse || comparisons.contains goal.target) && comparisons.any test &&
+    (comparisons.size > 1 || !goal.target.isEq)
+
 /-- It is too slow to come before the search, which finds most of its proofs sooner. -/
 private def inSearch (rule : Rule) : Rule := { rule with isOnLadder := false }
 
@@ -68,16 +74,15 @@ def libraryLadder : Array Rule := #[
   single "decreasing_tactic" .heavy .late [[``Prod.Lex, ``InvImage, ``WellFoundedRelation.rel]],
   single "norm_num" .moderate .early [[``OfNat.ofNat, ``OfScientific.ofScientific]],
   single "ring" .moderate .soon [arithmetic] (·.target.isEq) |> ifRuns "ring1",
-  single "linarith" .moderate .soon [order ++ arithmetic] fun on =>
-    on.target.isFalse || (constraint? on.target).isSome,
+  { single "linarith" .moderate .soon [order ++ arithmetic] (compares · fun _ => true) with
+    turn := fun on => if on.target.isEq then .midway else .soon },
   single "positivity" .moderate .early [[``OfNat.ofNat]] fun on =>
     (constraint? on.target).any fun claim => [claim.left, claim.right].any (·.nat? == some 0),
   single "abel" .moderate .late [[``HAdd.hAdd, ``HSub.hSub]] (·.target.isEq) |> inSearch,
   single "group" .moderate .midway [[`Group], [``Inv.inv]] (·.target.isEq),
   single "noncomm_ring" .moderate .late [[`Ring], arithmetic] (·.target.isEq) |> inSearch,
   single "field_simp <;> ring" .slow .midway [division] (·.target.isEq) |> inSearch,
-  single "nlinarith" .heavy .midway [order, [``HMul.hMul, ``HPow.hPow]] (fun on =>
-    on.target.isFalse || (constraint? on.target).isSome) |> inSearch,
+  single "nlinarith" .heavy .midway [order] (compares · hasProduct) |> inSearch,
   single "order" .moderate .late [order, [`Preorder]] |> inSearch,
   single "fun_prop" .heavy .early [[`Continuous, `Measurable, `Differentiable]],
   single "tauto" .moderate .later [[``And, ``Or, ``Iff, ``Not]] |> inSearch,

@@ -74,6 +74,9 @@ def construct : Rule where
       return #["left", "right"].map
         ({ call := { head := · }, turn := .midway, promise := .possible })
     if info.numCtors == 1 && !info.isRec then
+      -- A calculation for one part has nothing to gain from the others.
+      if goal.isCalculation then
+        return #[{ call := "constructor", phase := some .normalise, kind := .simplify }]
       return #[{ call := "constructor", phase := some .safe, promise := .likely }]
     -- Arithmetic decides this one.
     if info.name == ``Nat.le then return #[]

@@ -116,7 +116,7 @@ private def closers (goal : GoalInfo) (fits rewriting : Array Fit) (own : Array 
     SearchM (Array Move) := do
   let bearing :=
     fits.filter (fun fit => fit.forward || fit.concludes || !fit.isEquation) |>.map (·.name)
-  let equations := (rewriting.filter (·.isEquation)).map (·.name)
+  let equations := (rewriting.filter fun fit => fit.isEquation && !fit.isGeneric).map (·.name)
   let (grind, rewrite) := ((grindOn goal ·), (simpAllOn goal ·))
   let selections : Array (Turn × Array String × (Array String → SearchM Call)) := #[
     (.early, ← best .many own, grind),

@@ -64,12 +64,17 @@ structure Subject where
   info : InductiveVal
   /-- Some call waits for it. -/
   blocks : Bool
-  /-- Some call waits for another variable, and none for this one. -/
+  /-- No call waits for it, but one does for another variable, or it is in a polynomial only. -/
   isBystander : Bool
 
 /-- Their constructors only wrap a representation, which no definition looks at. -/
 private def primitives : List Name :=
   [``Int, ``Char, ``String, ``BitVec, ``UInt8, ``UInt16, ``UInt32, ``UInt64, `Rat]
+
+/-- It is in an exponent, or in the argument of an unknown function. -/
+private def isIndex (terms : Array Expr) (x : Expr) : Bool :=
+  terms.any fun term => Option.isSome <| term.find? fun part =>
+    (part.isAppOfArity ``HPow.hPow 6 || part.isApp && part.getAppFn.isFVar) && x.occurs part.appArg!
 
 /-- The most promising first. -/
 def subjectsOf (goal : GoalInfo) : MetaM (Array Subject) := do
@@ -79,11 +84,13 @@ def subjectsOf (goal : GoalInfo) : MetaM (Array Subject) := do
       isAccessible decl
   (data.insertionSort (blocking.idxOf ·.toExpr < blocking.idxOf ·.toExpr)).filterMapM fun decl => do
     let blocks := blocking.contains decl.toExpr
+    let isBystander := !blocks &&
+      (!blocking.isEmpty || goal.isCalculation && !isIndex goal.terms decl.toExpr)
     let env ← getEnv
     let isWrapper (info : InductiveVal) := primitives.contains info.name ||
       !blocks && info.numCtors == 1 && !info.isRec && isBehindInterface env info.name
     return ((← inductiveOf? decl.type).filter (!isWrapper ·)).map
-      ({ decl, info := ·, blocks, isBystander := !blocks && !blocking.isEmpty })
+      ({ decl, info := ·, blocks, isBystander })
 
 /-- The hypotheses of an inductive predicate, less those that other rules take apart. -/
 def inductiveFacts : MetaM (Array (LocalDecl × InductiveVal)) := do

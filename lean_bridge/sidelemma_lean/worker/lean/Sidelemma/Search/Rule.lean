@@ -63,9 +63,11 @@ private def arithmetic : NameSet := .ofList [``Nat, ``Int, `Rat, `Real, `Complex
   ``HSub.hSub, ``HMul.hMul, ``HDiv.hDiv, ``HMod.hMod, ``HPow.hPow, ``Neg.neg, `Inv.inv, ``LE.le,
   ``LT.lt, ``GE.ge, ``GT.gt, ``Dvd.dvd, ``Nat.cast, ``Int.cast, ``OfScientific.ofScientific, `abs]
 
+/-- It looks at the target, and at the hypotheses that speak of nothing but its variables. -/
 private def isOnNumerals (env : Environment) (terms : Array Expr) : Bool :=
+  let bearing := terms.filter fun term => !term.hasAnyFVar (!terms[0]!.containsFVar ·)
   terms.any (·.find? (·.rawNatLit?.any (· > 2)) |>.isSome) &&
-    (terms.flatMap (Premises.symbolsOf env)).all fun name =>
+    (bearing.flatMap (Premises.symbolsOf env)).all fun name =>
       arithmetic.contains name || env.find? name matches some (.thmInfo _) | some (.axiomInfo _)
 
 def GoalInfo.of (number : Nat) (id : MVarId) : SearchM GoalInfo := do
@@ -77,7 +79,7 @@ def GoalInfo.of (number : Nat) (id : MVarId) : SearchM GoalInfo := do
   let imported := constants.filter env.isImportedConst
   return {
     id, node := number, terms, constants, definitions
-    isCalculation := isOnNumerals env terms
+    isCalculation := definitions.isEmpty && isOnNumerals env terms
     hasOwnImports := imported.any (isUsersOwn env)
     hasLemmasAbove := !definitions.isEmpty && !(← theoremsAbove).entries.isEmpty
     hasPremises := !(← theoremsAbove).entries.isEmpty ||

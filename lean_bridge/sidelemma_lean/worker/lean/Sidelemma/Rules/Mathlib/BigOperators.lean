@@ -21,6 +21,8 @@ private def stepLemma? (term : Expr) : Option String := do
   | `Finset.Ico => s!"{operator}_Ico_succ_top (by omega)"
   | _ => none
 
+private def isBigOperator (term : Expr) : Bool := [`Finset.sum, `Finset.prod].any term.isAppOf
+
 /-- Only until the target meets the induction hypothesis, so once for each such operator. -/
 def lastTerm : Rule where
   name := "last_term"
@@ -33,7 +35,13 @@ def lastTerm : Rule where
       !(goal.terms.extract 1).any part.occurs
     let arguments := unmatched.filterMap stepLemma?
     if arguments.isEmpty then return #[]
-    return #[{ call := { head := "rw", arguments }, isSimplified := true }]
+    let equations ← (← namedFacts).filterM fun decl =>
+      return (← instantiateMVars decl.type).eq?.any (isBigOperator ·.2.1)
+    let call : Call := { head := "rw", arguments }
+    return #[{
+      call := { call with arguments := arguments ++ equations.map (toString ·.userName) }
+      otherwise := [call], isSimplified := true, kind := .simplify
+      phase := if goal.inInduction then some .normalise else none }]
 
 private def isNextPower (term : Expr) : Bool :=
   term.isAppOfArity ``HPow.hPow 6 && isSuccessor term.appArg!
@@ -64,7 +72,7 @@ def countingInduction : Rule where
   phase := .safe
   needs := [.constant `Nat.le_induction, .constant `Finset.sum_range_succ]
   suits goal := !goal.inInduction && goal.mentions [``Nat]
-  turn _ := .early
+  turn goal := if goal.mentions [`Finset.sum, `Finset.prod] then .soon else .early
   moves goal := do
     let counters := (← subjectsOf goal).filter fun subject =>
       subject.info.name == ``Nat && countsSteps goal subject.decl.toExpr

@@ -31,6 +31,9 @@ private def normalForm (name tactic : String) (turn : Turn) (promise : Promise)
 private def isOperation (term : Expr) : Bool :=
   [``HAdd.hAdd, ``HSub.hSub, ``HMul.hMul, ``HDiv.hDiv, ``HPow.hPow].any (term.isAppOfArity · 6)
 
+private def isNaturalDifference (term : Expr) : Bool :=
+  term.isAppOfArity ``HSub.hSub 6 && term.getAppArgs[0]!.isConstOf ``Nat
+
 private def isCast (term : Expr) : Bool :=
   [``Nat.cast, ``Int.cast, `Rat.cast].any (term.isAppOfArity · 3)
 
@@ -49,8 +52,9 @@ def expand : Rule := { normalForm "expand" "ring_nf" .midway .hopeful isUnexpand
     let some place ← location? goal isOperation | return #[]
     let call : Call := s!"ring_nf{place}"
     let step : Move := { call, promise := .hopeful, turn := .early, isSimplified := true }
-    return if !goal.mentions [``HMod.hMod, ``Dvd.dvd] then #[step]
+    return if !(goal.mentions [``HMod.hMod, ``Dvd.dvd] || goal.terms.any truncates) then #[step]
       else #[{ call := after #[call.head] "omega", phase := some .closer }, step] }
+where truncates (term : Expr) := (term.find? isNaturalDifference).isSome
 
 def pushCasts : Rule := normalForm "push_casts" "push_cast" .early .likely fun term =>
   isCast term && isOperation term.appArg!
@@ -94,14 +98,14 @@ where divides (term : Expr) := (denominator? term).any (·.hasFVar)
 
 /-- Among the integers a difference is a polynomial, and a product of facts can be written down. -/
 def toIntegers : Rule := { normalForm "integers" "zify" .late .hopeful isNatural with
+  turn := fun goal => if (constraint? goal.target).any (·.isOrder) then .midway else .late
   moves := fun goal => do
-    let differences := (← partsOf goal).filter fun part =>
-      part.isAppOfArity ``HSub.hSub 6 && isNatural part
+    unless goal.terms.any hasProduct do return #[]
+    let differences := (← partsOf goal).filter isNaturalDifference
     let arguments ← (← best .few differences).filterMapM fun part => do
       let claim := s!"{← showTerm part.appArg!} ≤ {← showTerm part.appFn!.appArg!}"
       let proofs := ["omega", "nlinarith"].map (s!"show {claim} by {·}")
       proofs.findM? (runs goal s!"have := {·}" .quick)
-    unless goal.terms.any hasProduct do return #[]
     let call : Call := { head := "zify", arguments }
     return #[{ call := s!"{call.text} at *", promise := .hopeful, isSimplified := true }] }
 where isNatural (term : Expr) := isOperation term && term.getAppArgs[0]!.isConstOf ``Nat

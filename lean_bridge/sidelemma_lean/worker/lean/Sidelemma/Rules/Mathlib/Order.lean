@@ -33,7 +33,9 @@ def absoluteValues : Rule where
       { call := "linarith", before := splits.map (s!"cases {·}"), phase := some .closer
         otherwise := if goal.mentions [``Int] then ["omega"] else [] },
       { call := s!"rcases {innermost} with {pattern} | {pattern} <;> simp only [{value}] at *"
-        kind := .cases, turn := .early, promise := .likely, isSimplified := true }]
+        kind := if goal.isCalculation then .simplify else .cases, isSimplified := true
+        phase := if goal.isCalculation then some .normalise else none
+        turn := .early, promise := .likely }]
 
 def monotonicity : Rule where
   name := "monotonicity"

@@ -85,8 +85,8 @@ private def denialsOf : Option Constraint → List (Option Constraint)
 private def nonlinearType? (goal : GoalInfo) : Option Expr := do
   let constraints := goal.terms.filterMap constraint?
   let type := (← constraints.find? fun one => hasProduct one.left || hasProduct one.right).type
-  guard (!type.isConstOf ``Nat && constraints.any fun one =>
-    one.type == type && (one.isOrder || type.isConstOf `Real))
+  guard (!type.isConstOf ``Nat && ([``Int, `Rat, `Real].any type.isConstOf ||
+    constraints.any fun one => one.type == type && one.isOrder))
   return type
 
 private def productMoves (goal : GoalInfo) : SearchM (Array Move) := do
@@ -116,7 +116,9 @@ def products : Rule where
   phase := .closer
   needs := [.tactic "nlinarith", .tactic "by_contra!", .constant `sq_nonneg]
   suits goal := (nonlinearType? goal).isSome
-  turn goal := if (constraint? goal.target).any (·.isOrder) then .first else .early
+  turn goal :=
+    if (constraint? goal.target).any (·.isOrder) then .first
+    else if goal.mentions [``LE.le, ``LT.lt, ``GE.ge, ``GT.gt] then .early else .late
   cost := .heavy
   moves := productMoves
 

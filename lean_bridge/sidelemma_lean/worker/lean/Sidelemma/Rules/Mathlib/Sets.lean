@@ -33,10 +33,10 @@ private def membersOf? (type property : Expr) : SearchM (Option (Array Int)) := 
 /-- A finite set that is given by a condition is listed. It remains to show that none is missing. -/
 def listMembers : Rule where
   name := "list_members"
-  phase := .risky
+  phase := .normalise
   needs := [.constant `Finset.ext]
   suits goal := goal.isMain && goal.mentions [`Finset] && goal.mentions [``Iff]
-  turn _ := .early
+  turn _ := .first
   cost := .heavy
   moves _ := do
     (← namedFacts).filterMapM fun decl => do
@@ -52,7 +52,7 @@ def listMembers : Rule where
       let (name, x) := (← newHypothesisName, spaced (← freshNames #[(type, .anonymous)]))
       let lines := #[s!"suffices {name} : {← showTerm set} = {listed} by rw [{name}]; decide",
         s!"ext {x}"]
-      return some { call := after lines
-                      s!"simp only [{decl.userName}, Finset.mem_insert, Finset.mem_singleton]" }
+      let opened := s!"simp only [{decl.userName}, Finset.mem_insert, Finset.mem_singleton]"
+      return some { call := after lines opened, kind := .simplify }
 
 end Sidelemma.Rules
