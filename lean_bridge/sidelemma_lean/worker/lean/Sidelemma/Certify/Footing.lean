@@ -95,12 +95,15 @@ partial def Walk.footing (walk : Walk) (index : Nat) (env : Environment) (memo :
   let { initial, steps, .. } := walk.document
   if (initial.env.toKernelEnv.find? name).isSome then return ← importedFooting initial.env name
   if let some earlier := (declaringStep? steps name).filter (· < index) then
-    let (some step, some memo) := (steps[earlier]?, walk.memos[earlier]?) | unreachable!
+    let (some step, some itsMemo) := (steps[earlier]?, walk.memos[earlier]?) | unreachable!
     let full := (← step.inFull).after.env
     let typeIn (env : Environment) := (env.toKernelEnv.find? name).map (·.type)
+    if typeIn full == typeIn env then return ← walk.footing earlier full itsMemo name
     -- Its proof failed so badly that Lean kept no constant, or another one.
-    if typeIn full != typeIn env then return { sorries := #[name] }
-    return ← walk.footing earlier full memo name
+    unless step.proofSkipped && name.isInternalDetail do return { sorries := #[name] }
+    -- The lemmas that `@[simp]` derives are numbered after those of the proof, which was left out.
+    discard <| replay step.before.env (constantsAdded step.before.env step.after.env)
+    return ← footingStep memo env.toKernelEnv.find? (walk.footing index env memo) name
   let find := env.toKernelEnv.find?
   if let (some (.axiomInfo _), some step) := (find name, steps[index]?) then
     -- Lean turns a declaration that the kernel rejected into an axiom, and carries on.

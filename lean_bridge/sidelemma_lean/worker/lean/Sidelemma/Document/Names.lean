@@ -12,10 +12,20 @@ that speak of a constant.
 initialize ownModules : EnvExtension (NameMap (Thunk (NameMap Nat))) ←
   registerEnvExtension (pure {}) (asyncMode := .local)
 
+private def generatedEndings : List String :=
+  ["inj", "injEq", "sizeOf_spec", "eq_def", "congr_simp", "induct", "fun_cases"]
+
+/-- It goes by the name, since a `module` is not told where its imports declare anything. -/
+def isGenerated (env : Environment) (name : Name) : Bool :=
+  let written := privateToUserName name
+  written.isInternalDetail || isReservedName env name || isNoConfusion env name ||
+    isAuxRecursor env name || written.components.any [`brecOn, `below, `ofNat_ctorIdx].contains ||
+    written matches .str .. && generatedEndings.contains written.getString!
+
 def withOwnModules (env : Environment) (own : Array Name) : Environment :=
   let own := NameSet.ofArray own
   let count (data : ModuleData) := data.constants.foldl (init := {}) fun counts info =>
-    if !(info matches .thmInfo _ | .axiomInfo _) || (declaredLine? env info.name).isNone then counts
+    if !(info matches .thmInfo _ | .axiomInfo _) || isGenerated env info.name then counts
     else info.type.foldConsts counts fun name counts => counts.insert name (counts.getD name 0 + 1)
   ownModules.setState env <| (env.header.moduleNames.zip env.header.moduleData).foldl (init := {})
     fun found (name, data) =>
@@ -26,14 +36,19 @@ def isUsersOwn (env : Environment) (name : Name) : Bool :=
   (env.getModuleIdxFor? name).all fun index =>
     (ownModules.getState env).contains env.header.modules[index.toNat]!.module
 
+/-- So many theorems about a definition are an interface, which later proofs are meant to use. -/
+def interfaceSize : Nat := 3
+
 /--
-It is the user's own, and proofs are meant to look inside it. That no longer holds for an import
-whose module has given it an interface of several theorems, unless it is recursive.
+It is the user's own, and proofs are meant to look inside it. That does not hold for an import that
+has an interface and is not recursive, nor for anything in a standard library.
 -/
 def isOpen (env : Environment) (name : Name) : Bool :=
   (env.getModuleIdxFor? name).all fun index =>
-    ((ownModules.getState env).find? env.header.modules[index.toNat]!.module).any fun counts =>
-      isRecursive env name || counts.get.getD name 0 < 3
+    let module := env.header.modules[index.toNat]!.module
+    ![`Mathlib, `Batteries].contains module.getRoot &&
+      ((ownModules.getState env).find? module).any fun counts =>
+        isRecursive env name || counts.get.getD name 0 < interfaceSize
 
 /-- The first part of the name of the module that declares it, such as `Mathlib`. -/
 def libraryOf (env : Environment) (name : Name) : Name :=

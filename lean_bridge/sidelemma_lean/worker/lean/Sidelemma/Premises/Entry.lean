@@ -15,9 +15,6 @@ def symbolsOf (env : Environment) (term : Expr) : Array Name :=
     !connectives.contains name && !isInstanceCore env name &&
       !(privateToUserName name).isInternalDetail
 
-private def generatedEndings : List String :=
-  ["inj", "injEq", "sizeOf_spec", "eq_def", "congr_simp", "induct", "fun_cases"]
-
 private def tacticNamespaces : List Name :=
   [`Lean.Grind, `Lean.Omega, `Int.Linear, `Nat.Linear, `Nat.Simproc, `Mathlib.Tactic, `Mathlib.Meta]
 
@@ -25,11 +22,7 @@ def isPremise (env : Environment) (info : ConstantInfo) : Bool :=
   -- A `module` sees imported theorems as axioms.
   (info matches .thmInfo _ | .axiomInfo _) &&
   let name := privateToUserName info.name
-  let isInternal := name.isInternalDetail ||
-    isReservedName env info.name || isNoConfusion env info.name ||
-    isAuxRecursor env info.name || name.components.any [`brecOn, `below, `ofNat_ctorIdx].contains ||
-    (name matches .str .. && generatedEndings.contains name.getString!) ||
-    tacticNamespaces.any (·.isPrefixOf name) ||
+  let isInternal := isGenerated env info.name || tacticNamespaces.any (·.isPrefixOf name) ||
     env.isImportedConst info.name &&
       (isPrivateName info.name || name.components.contains `Internal && name.getRoot != `Std)
   !isInternal && !isInstanceCore env info.name && !Linter.isDeprecated env info.name

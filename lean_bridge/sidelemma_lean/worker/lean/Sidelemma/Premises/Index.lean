@@ -21,6 +21,9 @@ structure Part where
   tree : Array Pattern := #[]
   deriving Inhabited
 
+/-- How many of its theorems speak of the constant. -/
+def Part.about (part : Part) (name : Name) : Nat := (part.filed.getD (keyOf name.hash) #[]).size
+
 /-- A rare feature says more. This is the square of its inverse document frequency. -/
 def weightIn (parts : Array Part) (feature : Feature) : Float :=
   let total := parts.foldl (· + ·.entries.size) 1000

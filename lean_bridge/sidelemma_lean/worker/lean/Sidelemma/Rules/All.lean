@@ -9,6 +9,7 @@ import Sidelemma.Rules.Idioms
 import Sidelemma.Rules.Ladder
 import Sidelemma.Rules.Mathlib.BigOperators
 import Sidelemma.Rules.Mathlib.Combination
+import Sidelemma.Rules.Mathlib.Finite
 import Sidelemma.Rules.Mathlib.Instances
 import Sidelemma.Rules.Mathlib.Intervals
 import Sidelemma.Rules.Mathlib.NormalForms
@@ -31,8 +32,8 @@ def all (tactics : Array String) : Array Rule :=
     inductionThenGrind, chain, introduceNegation, extensionality, construct, byDefinition, witness,
     distribute, ruleInduction, functionalInduction, mutualInduction, structuralInduction,
     casesOnHypothesis, casesOnVariable, casesOnDefinition, casesOnCall,
-    rewriteWithHypothesis, applyHypothesis, unfold, saturateUnfolding, unfoldLibrary, congruence,
-    simplifyTarget, integerSquares, residues, ownAlgebra, bounds, instantiate,
+    rewriteWithHypothesis, applyHypothesis, unfold, saturateUnfolding, unfoldOwn, unfoldLibrary,
+    congruence, simplifyTarget, integerSquares, residues, ownAlgebra, bounds, instantiate,
     bitVectorArithmetic, bitBlast,
     premises, forward, laws, equations, generalise, longerEquations] ++
   projectLadder tactics ++ libraryLadder ++
@@ -40,7 +41,7 @@ def all (tactics : Array String) : Array Rule :=
     numerals, expand, toIntegers, pushNegations, byContradiction, rewriteThenNormalise,
     countingInduction, lastFactor, evaluate, divisors, intervals, polynomialRemainders,
     periodicPowers, absoluteValues, monotonicity, antisymmetry, sameMembers, listMembers,
-    atNumerals, groups]
+    finiteInduction, atNumerals, groups]
 
 /-- For shortening a proof: the tactics that close routine goals from a list of lemmas. -/
 def finishers : Array Call := #[simpAll, grind]

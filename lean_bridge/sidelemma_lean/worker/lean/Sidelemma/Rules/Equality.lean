@@ -20,6 +20,9 @@ def extensionality : Rule where
     let turn : Turn :=
       if type.isAppOf ``BitVec then .early
       else if goal.definitions.isEmpty then .later else .eventually
+    -- A library says by its `ext` lemma how its structures are to be compared.
+    if type.getAppFn.constName?.any (isBehindInterface (← getEnv)) && !goal.isCalculation then
+      return #[{ call := "ext", turn := .early, promise := .hopeful }]
     return #[{ call := "ext", turn, promise := .doubtful }]
 
 def congruence : Rule where

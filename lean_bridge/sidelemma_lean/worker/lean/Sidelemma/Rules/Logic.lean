@@ -89,9 +89,9 @@ def construct : Rule where
     return #[repeated] ++ each
 
 /-- What a library's predicate stands for, such as `⊆`, `∣`, `Monotone` or `IsLeast`. -/
-private def meaning? (claim : Expr) : MetaM (Option Expr) := do
+private def meaning? (goal : GoalInfo) (claim : Expr) : MetaM (Option Expr) := do
   let .const name _ := claim.getAppFn | return none
-  if [``Not, ``Ne].contains name || isOpen (← getEnv) name then return none
+  if [``Not, ``Ne].contains name || goal.definitions.contains name then return none
   return (some (← whnfD claim)).filter (·.getAppFn != claim.getAppFn)
 
 /-- These are meant to be used by `intro`, `constructor` and `obtain`, with no unfolding. -/
@@ -101,11 +101,11 @@ def byDefinition : Rule where
   turn _ := .early
   moves goal := do
     let unpacked ← (← namedFacts).filterMapM fun decl => do
-      let some type ← meaning? (← instantiateMVars decl.type) | return none
+      let some type ← meaning? goal (← instantiateMVars decl.type) | return none
       if type.isEq then return none
       return (← unpacking? (decl.setType type)).map
         ({ call := ·, turn := .late, promise := .possible : Move })
-    let some target ← meaning? goal.target | return unpacked
+    let some target ← meaning? goal goal.target | return unpacked
     if target.isAppOf ``And then return unpacked.push { call := "constructor", promise := .likely }
     let opening? ← introduction? (← mkFreshExprMVar target).mvarId!
     return unpacked ++ opening?.toArray.map ({ call := { head := · }, promise := .likely })

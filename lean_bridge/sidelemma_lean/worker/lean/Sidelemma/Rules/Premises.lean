@@ -32,8 +32,9 @@ private def fitOf (premise : Name) (terms : Array Expr) : MetaM Fit :=
   let (unknowns, _, conclusion) ← forallMetaTelescope statement
   let conclusion := conclusion.cleanupAnnotations
   let hasConditions ← unknowns.anyM isCondition
-  let isGeneric := (constraint? ((conclusion.iff?.map (·.1)).getD conclusion)).any fun claim =>
-    claim.left.isMVar && claim.right.isMVar
+  let isGeneric := conclusion.iff?.any (·.1.isMVar) ||
+    (constraint? ((conclusion.iff?.map (·.1)).getD conclusion)).any fun claim =>
+      claim.left.isMVar && claim.right.isMVar
   let occurs (side : Expr) (places : Array Expr) : MetaM Bool := do
     if side.getAppFn.isMVar then return false
     places.anyM fun place => withoutModifyingMCtx do return (← kabstract place side).hasLooseBVars

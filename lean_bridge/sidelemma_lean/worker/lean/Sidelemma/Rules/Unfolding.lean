@@ -25,12 +25,28 @@ def unfold : Rule where
       { call := simpAll #[name], otherwise := [citing name (s!"unfold {·}")], turn := .early
         promise := .possible, rank }
 
+/-- The theorems above come first, but an interface is seldom complete while it is being written. -/
+def unfoldOwn : Rule where
+  name := "unfold_own"
+  phase := .safe
+  turn goal := if goal.isMain then .early else .midway
+  cost := .moderate
+  moves goal := do
+    let closed := (← ownDefinitions goal.terms (isFollowed := isOpen)).filter
+      (!goal.definitions.contains ·)
+    if closed.isEmpty then return #[]
+    let direct ← (closed.filter goal.constants.contains).mapM (shortName ·)
+    let lists := [direct, ← closed.mapM (shortName ·)].eraseDups.toArray.filter (!·.isEmpty)
+    lists.zipIdx.flatMapM fun (names, rank) => return #[
+      { call := ← simpAllOn goal names, promise := .hopeful, rank },
+      { call := ← grindOn goal names, phase := some .closer, turn := .early, rank }]
+
 /-- Where a library has lemmas for a definition, looking inside it is the last resort. -/
 def unfoldLibrary : Rule where
   name := "unfold_library"
   phase := .closer
   suits goal := goal.isMain
-  turn _ := .muchLater
+  turn _ := .later
   cost := .moderate
   moves goal := do
     (← best .few (← closedIn goal (·.isBehindInterface))).mapIdxM fun rank name =>
@@ -64,7 +80,8 @@ private def meaningOf? (use : Expr) : MetaM (Option (String × Expr)) := do
     for _ in [0:3] do
       unless isOwnOperator right do break
       right := ((← unfoldProjInst? right).getD right).headBeta
-    if right == left || (← isProof left) then return none
+    let isOperator := (right.getAppFn.constName?.bind env.getProjectionFnInfo?).any (·.fromClass)
+    if isOperator && xs.all right.getAppArgs.contains || (← isProof left) then return none
     let claim ← if ← isProp left then pure (mkIff left right) else mkEq left right
     let word := use.getAppFn.constName!.getString!
     let word :=

@@ -126,6 +126,8 @@ structure Context where
   heartbeatsPerTick : Nat
   /-- Refuse whatever rests on a `sorry`. -/
   outright : Bool := false
+  /-- An attribute such as `to_additive` will translate the proof to another theory. -/
+  isTranslated : Bool := false
   /-- It is told of each tactic before that runs, and may refuse it by throwing. -/
   announce : String → IO Unit := fun _ => pure ()
   /-- Answers a question about polynomials, as `algebra/questions.py` defines it, or gives null. -/

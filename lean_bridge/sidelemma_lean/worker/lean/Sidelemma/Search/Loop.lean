@@ -25,7 +25,11 @@ def movesOf (id : Nat) (rule : Rule) : SearchM (Array (Float × Try)) := do
     bounded Schedule.listing (rule.moves { info with id := goal })
   -- If listing fails, the axioms of its conjectures are undone, so they are forgotten too.
   if moves?.isNone then modify ({ · with lemmas })
-  return (moves?.getD #[]).map (rule.schedule info)
+  let isTranslated := (← read).isTranslated
+  return (moves?.getD #[]).map fun move => rule.schedule info <|
+    -- A solver's proof is made of lemmas about its own encodings, which seldom have a translation.
+    if isTranslated && move.calls.any (·.style == .saturating) then { move with turn := .last }
+    else move
 
 /-- What becomes of a goal's other actions once `move` has normalised it. -/
 private def postponed (move : Try) (inductions : Nat) (other : Planned) : Option Planned := do

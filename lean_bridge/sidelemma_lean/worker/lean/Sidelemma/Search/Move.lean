@@ -62,7 +62,7 @@ structure GoalInfo where
   /-- The target, then the types of the hypotheses. -/
   terms : Array Expr
   constants : Array Name
-  /-- The user's own definitions that it leads to. -/
+  /-- The user's own definitions that it leads to, but for those that have an interface. -/
   definitions : Array Name
   /-- Some of the user's own constants in it come from another file. -/
   hasOwnImports : Bool

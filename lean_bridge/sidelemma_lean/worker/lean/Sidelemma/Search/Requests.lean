@@ -39,8 +39,10 @@ private def begin (request : Json) (document : Document) (index : Nat) (capture 
     (spanOf? command).map (s!"{slice step.input.inputString ·} in\n")
   let (policy, walk, env) := (← field request "policy", ← Walk.new document, ← getEnv)
   let rules ← (Rules.all (← field request "tactics")).filterM (·.isAvailable policy)
+  let isTranslated := (step.stx.find? (["to_additive", "to_dual"].any ·.isToken)).isSome
   let context : Search.Context := {
-    policy, env, prefixes, finishers := Rules.finishers, seconds := ← field request "seconds"
+    policy, env, prefixes, isTranslated, seconds := ← field request "seconds"
+    finishers := Rules.finishers.filter (!isTranslated || ·.style != .saturating)
     heartbeatsPerTick := ← heartbeatsPerTick Rules.yardstick
     outright := ← field request "outright", announce := announce (← field request "banned")
     sorriesUnder := fun name => (·.sorries) <$> walk.ofAll index env #[name]

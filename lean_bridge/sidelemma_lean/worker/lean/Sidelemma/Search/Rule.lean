@@ -63,9 +63,10 @@ private def arithmetic : NameSet := .ofList [``Nat, ``Int, `Rat, `Real, `Complex
   ``HSub.hSub, ``HMul.hMul, ``HDiv.hDiv, ``HMod.hMod, ``HPow.hPow, ``Neg.neg, `Inv.inv, ``LE.le,
   ``LT.lt, ``GE.ge, ``GT.gt, ``Dvd.dvd, ``Nat.cast, ``Int.cast, ``OfScientific.ofScientific, `abs]
 
-/-- It looks at the target, and at the hypotheses that speak of nothing but its variables. -/
+/-- It looks at the target, and at the comparisons that speak of nothing but its variables. -/
 private def isOnNumerals (env : Environment) (terms : Array Expr) : Bool :=
-  let bearing := terms.filter fun term => !term.hasAnyFVar (!terms[0]!.containsFVar ·)
+  let bearing := terms.filter fun term =>
+    term == terms[0]! || !term.isForall && !term.hasAnyFVar (!terms[0]!.containsFVar ·)
   terms.any (·.find? (·.rawNatLit?.any (· > 2)) |>.isSome) &&
     (bearing.flatMap (Premises.symbolsOf env)).all fun name =>
       arithmetic.contains name || env.find? name matches some (.thmInfo _) | some (.axiomInfo _)
@@ -73,7 +74,10 @@ private def isOnNumerals (env : Environment) (terms : Array Expr) : Bool :=
 def GoalInfo.of (number : Nat) (id : MVarId) : SearchM GoalInfo := do
   let (current, env, terms) := (← Search.node number, ← getEnv, ← goalTerms id)
   let constants := (terms.flatMap (·.getUsedConstants)).toList.eraseDups.toArray
-  let definitions ← (← ownDefinitions terms (isFollowed := isOpen)).filterM fun name => do
+  let above ← theoremsAbove
+  let isFollowed (env : Environment) (name : Name) :=
+    isOpen env name && (isRecursive env name || above.about name < interfaceSize)
+  let definitions ← (← ownDefinitions terms (isFollowed := isFollowed)).filterM fun name => do
     forallTelescopeReducing (← getConstInfo name).type fun _ result =>
       pure (!result.isSort || result.isProp)
   let imported := constants.filter env.isImportedConst
@@ -81,8 +85,8 @@ def GoalInfo.of (number : Nat) (id : MVarId) : SearchM GoalInfo := do
     id, node := number, terms, constants, definitions
     isCalculation := definitions.isEmpty && isOnNumerals env terms
     hasOwnImports := imported.any (isUsersOwn env)
-    hasLemmasAbove := !definitions.isEmpty && !(← theoremsAbove).entries.isEmpty
-    hasPremises := !(← theoremsAbove).entries.isEmpty ||
+    hasLemmasAbove := !definitions.isEmpty && !above.entries.isEmpty
+    hasPremises := !above.entries.isEmpty ||
       imported.any fun name => !name.isAtomic && !env.isConstructor name
     inductions := current.inductions, within := current.goal.within
     isSimplified := current.isSimplified, isOpening := (← get).nodes.size < Schedule.smallGraph }

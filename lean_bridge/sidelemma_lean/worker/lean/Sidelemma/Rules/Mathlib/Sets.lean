@@ -35,7 +35,8 @@ def listMembers : Rule where
   name := "list_members"
   phase := .normalise
   needs := [.constant `Finset.ext]
-  suits goal := goal.isMain && goal.mentions [`Finset] && goal.mentions [``Iff]
+  suits goal := goal.isMain && goal.mentions [``Iff] &&
+    goal.target.getUsedConstants.any [`Finset.card, `Finset.sum, `Finset.prod].contains
   turn _ := .first
   cost := .heavy
   moves _ := do
