@@ -9,7 +9,7 @@ import Sidelemma.Rules.Idioms
 import Sidelemma.Rules.Ladder
 import Sidelemma.Rules.Mathlib.BigOperators
 import Sidelemma.Rules.Mathlib.Combination
-import Sidelemma.Rules.Mathlib.Finite
+import Sidelemma.Rules.Mathlib.Eliminators
 import Sidelemma.Rules.Mathlib.Instances
 import Sidelemma.Rules.Mathlib.Intervals
 import Sidelemma.Rules.Mathlib.NormalForms
@@ -41,7 +41,7 @@ def all (tactics : Array String) : Array Rule :=
     numerals, expand, toIntegers, pushNegations, byContradiction, rewriteThenNormalise,
     countingInduction, lastFactor, evaluate, divisors, intervals, polynomialRemainders,
     periodicPowers, absoluteValues, monotonicity, antisymmetry, sameMembers, listMembers,
-    finiteInduction, atNumerals, groups]
+    finiteInduction, libraryCases, atNumerals, groups]
 
 /-- For shortening a proof: the tactics that close routine goals from a list of lemmas. -/
 def finishers : Array Call := #[simpAll, grind]

@@ -11,7 +11,7 @@ def extensionality : Rule where
   suits goal := goal.target.isEq
   moves goal := do
     let some (type, _, right) := goal.target.eq? | return #[]
-    if let .forallE _ domain _ _ ← whnfD type then
+    if let .forallE _ domain _ _ ← (if type.isAppOf `Set then pure type else whnfD type) then
       return #[{ call := s!"funext {spaced (← freshNames #[(domain, .anonymous)])}" }]
     if type.isConstOf ``Bool && !right.isConst then
       return #[{ call := "rw [Bool.eq_iff_iff]", turn := .later, promise := .doubtful }]

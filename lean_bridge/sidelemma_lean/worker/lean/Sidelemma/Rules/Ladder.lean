@@ -72,6 +72,7 @@ def projectLadder (tactics : Array String) : Array Rule := tactics.map (single �
 
 def libraryLadder : Array Rule := #[
   single "decreasing_tactic" .heavy .late [[``Prod.Lex, ``InvImage, ``WellFoundedRelation.rel]],
+  single "ac_rfl" .quick .early [[``HAdd.hAdd, ``HMul.hMul]] (·.target.isEq) |> inSearch,
   single "norm_num" .moderate .early [[``OfNat.ofNat, ``OfScientific.ofScientific]],
   single "ring" .moderate .soon [arithmetic] (·.target.isEq) |> ifRuns "ring1",
   { single "linarith" .moderate .soon [order ++ arithmetic] (compares · fun _ => true) with

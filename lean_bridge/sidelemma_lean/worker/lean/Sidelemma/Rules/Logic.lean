@@ -46,7 +46,7 @@ induction it would repeat the induction in each case.
 def invert : Rule where
   name := "invert"
   phase := .normalise
-  turn goal := if goal.inInduction then .early else .midway
+  turn goal := if goal.inInduction || goal.isCalculation then .early else .midway
   moves goal := do
     let found ← (← hypotheses).findSomeM? fun decl => do
       let some head := decl.type.cleanupAnnotations.getAppFn.constName? | return none

@@ -99,7 +99,7 @@ private def steps (goal : GoalInfo) (fits rewriting : Array Fit) : SearchM (Arra
   let applied := (← best .many (fits.filter (·.concludes))).mapIdx fun rank fit =>
     let apply (rest : String) := citing fit.name (s!"apply {·}{rest}")
     fit.weighed { call := apply "", turn := .early, promise := .possible, rank
-                  otherwise := [apply " <;> assumption", apply " <;> solve_by_elim"] }
+                  otherwise := ["assumption", "solve_by_elim", "try assumption"].map (apply s!" <;> {·}") }
   let forward ← (← best .many (rewriting.filter (·.forward))).mapIdxM fun rank fit =>
     return fit.weighed {
       call := ← simpAllOn goal #[fit.name], turn := .early, promise := .possible, rank
@@ -127,8 +127,10 @@ private def closers (goal : GoalInfo) (fits rewriting : Array Fit) (own : Array 
     (.later, ← best .most (fits.map (·.name)), grind),
     (.later, ← best .many equations, rewrite),
     (.eventually, union (← best .most bearing) (← best .most own), grind)]
-  (selections.filter (!·.2.1.isEmpty)).mapM fun (turn, names, call) =>
-    return { call := ← call names, turn, phase := some .closer, cost := some .moderate }
+  (selections.filter (!·.2.1.isEmpty)).mapM fun (turn, names, calling) => do
+    let call ← calling names
+    return { call, turn, phase := some .closer
+             cost := some (if call.style == .plain then .quick else .moderate) }
 
 /-- Where the user's own definitions are about, they are more likely to be the way forward. -/
 def premises : Rule where

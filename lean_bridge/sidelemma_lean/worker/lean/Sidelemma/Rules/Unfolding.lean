@@ -49,8 +49,10 @@ def unfoldLibrary : Rule where
   turn _ := .later
   cost := .moderate
   moves goal := do
-    (← best .few (← closedIn goal (·.isBehindInterface))).mapIdxM fun rank name =>
-      return { call := ← simpAllOn goal #[name], otherwise := [← grindOn goal #[name]], rank }
+    let all ← ((← usesIn goal).filter (·.isBehindInterface)).mapM (shortName ·.name)
+    let each := (← best .few (← closedIn goal (·.isBehindInterface))).map (#[·])
+    ((#[union all #[]] ++ each).filter (!·.isEmpty)).zipIdx.flatMapM fun (names, rank) =>
+      return #[{ call := ← simpAllOn goal names, rank }, { call := ← grindOn goal names, rank }]
 
 /-- `grind` unfolds a library's definition only where that helps, so it loses nothing by it. -/
 def saturateUnfolding : Rule where
@@ -92,7 +94,7 @@ private def meaningOf? (use : Expr) : MetaM (Option (String × Expr)) := do
 def ownOperators : Rule where
   name := "own_operators"
   phase := .safe
-  turn _ := .now
+  turn goal := if goal.hasInterface then .later else .now
   cost := .moderate
   moves goal := do
     let meanings ← ((← partsOf goal).filter (·.isApp)).filterMapM (meaningOf? ·)

@@ -68,6 +68,8 @@ structure GoalInfo where
   hasOwnImports : Bool
   /-- It is about definitions of the user's, and the file has theorems. -/
   hasLemmasAbove : Bool
+  /-- It has no such definition, and the theorems above are an interface to something in it. -/
+  hasInterface : Bool
   /-- The file has theorems, or a library function occurs. -/
   hasPremises : Bool
   /-- It is arithmetic on particular numbers, which no library states. -/

@@ -84,6 +84,8 @@ def GoalInfo.of (number : Nat) (id : MVarId) : SearchM GoalInfo := do
   return {
     id, node := number, terms, constants, definitions
     isCalculation := definitions.isEmpty && isOnNumerals env terms
+    hasInterface := definitions.isEmpty &&
+      constants.any fun name => isUsersOwn env name && above.about name ≥ interfaceSize
     hasOwnImports := imported.any (isUsersOwn env)
     hasLemmasAbove := !definitions.isEmpty && !above.entries.isEmpty
     hasPremises := !above.entries.isEmpty ||

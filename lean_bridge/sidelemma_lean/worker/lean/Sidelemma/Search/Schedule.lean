@@ -181,10 +181,10 @@ def overdraft (spent : Ticks) (weight : Float) (openGoals : Nat) (onlyLemmas : B
 
 /--
 When a goal's own next move comes before one of its lines. Under a large library a move can cost far
-more than the wait for it, so a likely line also gets half of what the goal's own moves have had.
+more than the wait for it, so a good line also gets half of what the goal's own moves have had.
 -/
 def ownTurn (due : Float) (ownSpent : Ticks) (weight : Float) : Float :=
-  if weight ≤ Promise.likely.weight then max due (ownSpent / 2).toFloat else due
+  if weight ≤ Promise.hopeful.weight then max due (ownSpent.toFloat * weight * weight / 2) else due
 
 /--
 What a goal is charged for passing its turn while its next move is `ahead` of it; 0 if it may move.

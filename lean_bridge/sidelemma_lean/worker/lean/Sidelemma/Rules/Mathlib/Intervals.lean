@@ -133,7 +133,7 @@ def divisors : Rule where
   phase := .closer
   needs := [.constant `Nat.divisors_ofNat]
   suits goal := goal.terms.any (divisor? .anonymous · |>.isSome)
-  turn _ := .early
+  turn _ := .first
   cost := .huge
   moves _ := do
     let name ← newHypothesisName

@@ -41,9 +41,9 @@ def monotonicity : Rule where
   name := "monotonicity"
   phase := .risky
   needs := [.tactic "gcongr"]
-  suits goal := (constraint? goal.target).any fun claim =>
-    claim.isOrder && claim.left.isApp && claim.left.getAppFn == claim.right.getAppFn
-  turn _ := .late
+  suits goal := [``LE.le, ``LT.lt, ``GE.ge, ``GT.gt, ``Dvd.dvd].any goal.target.isAppOf &&
+    goal.target.appArg!.isApp && goal.target.appArg!.getAppFn == goal.target.appFn!.appArg!.getAppFn
+  turn goal := if goal.isCalculation then .late else .midway
   cost := .moderate
   moves _ := return #[{ call := "gcongr", promise := .possible }]
 

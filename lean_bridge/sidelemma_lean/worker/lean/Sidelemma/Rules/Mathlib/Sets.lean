@@ -11,7 +11,7 @@ def sameMembers : Rule where
   phase := .safe
   needs := [.constant `Set.ext]
   suits goal := goal.target.eq?.any fun (type, _) => [`Set, `Finset].any type.isAppOf
-  turn _ := .early
+  turn _ := .soon
   moves goal := do
     let some (type, _) := goal.target.eq? | return #[]
     let name := spaced (← freshNames #[(type.appArg!, .anonymous)])
