@@ -5,6 +5,8 @@ Every time is the wall time of a whole process. sidelemma runs on the tasks that
 
 import argparse
 import json
+import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -18,9 +20,11 @@ LOAD_SECONDS = 3
 
 
 def time_sidelemma(task: Path, seconds: float) -> float | None:
-    command = [sys.executable, "-m", "sidelemma", "prove", str(task), "--format=json"]
-    start = time.perf_counter()
-    done = subprocess.run([*command, "--no-cache", f"--time={seconds}"], capture_output=True)
+    with tempfile.TemporaryDirectory() as folder:
+        file = shutil.copy(task, folder)
+        command = [sys.executable, "-m", "sidelemma", "prove", file, "--format=json"]
+        start = time.perf_counter()
+        done = subprocess.run([*command, "--no-cache", f"--time={seconds}"], capture_output=True)
     return time.perf_counter() - start if done.returncode == 0 else None
 
 
@@ -47,7 +51,13 @@ def main() -> None:
     parser.add_argument("--tactic", default="try?")
     parser.add_argument("--time", type=float, default=10)
     parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("--project", type=Path, help="a built Lake project to run the tasks in")
+    parser.add_argument("--every", type=int, default=1, help="take only every so many tasks")
     options = parser.parse_args()
+    if options.project:
+        command = ["lake", "env", "printenv", "LEAN_PATH"]
+        search_path = subprocess.check_output(command, cwd=options.project, text=True)
+        os.environ["LEAN_PATH"], tempfile.tempdir = search_path.strip(), str(options.project)
 
     def race(task: Path) -> tuple[float | None, float | None]:
         theirs = time_tactic(task, options.tactic, options.time)
@@ -55,7 +65,7 @@ def main() -> None:
 
     everything = []
     for folder in options.folders:
-        tasks = sorted(folder.glob("*.lean"))
+        tasks = sorted(folder.glob("*.lean"))[:: options.every]
         with ThreadPoolExecutor(options.jobs) as pool:
             times = list(pool.map(race, tasks))
         both = [(theirs, ours) for theirs, ours in times if theirs and ours]

@@ -1,4 +1,6 @@
 import os
+import tempfile
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -8,6 +10,7 @@ from sidelemma.api import Pool
 from sidelemma_lean.cache import cache_folder
 
 _OUR_VARIABLES = ("SIDELEMMA_", "ANTHROPIC_", "OPENAI_")
+_MATHLIB = os.environ.get("SIDELEMMA_MATHLIB")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -29,6 +32,15 @@ def _no_personal_settings(monkeypatch, tmp_path_factory):
 async def pool():
     async with Pool() as pool:
         yield pool
+
+
+@pytest.fixture
+def in_mathlib():
+    """A scratch folder in a project that has Mathlib."""
+    if not _MATHLIB:
+        pytest.skip("set SIDELEMMA_MATHLIB to a built Lake project that has Mathlib")
+    with tempfile.TemporaryDirectory(dir=_MATHLIB) as folder:
+        yield Path(folder).resolve()
 
 
 @pytest.fixture

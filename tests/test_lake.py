@@ -1,9 +1,12 @@
+import asyncio
 import json
+import os
 import shutil
 
 import pytest
 
 from harness import ROOT, lake, lake_project, sidelemma, write
+from sidelemma import api
 from sidelemma_lean.lake.paths import project_root
 
 
@@ -74,3 +77,26 @@ def test_a_dependency_belongs_to_the_outer_project(tmp_path):
     lake_project(tmp_path, {})
     inner = lake_project(tmp_path / ".lake/packages/dep", {"A": ""})
     assert project_root(inner / "Demo/A.lean") == tmp_path.resolve()
+
+
+async def test_lake_is_asked_again_only_after_an_import_changes(pool, tmp_path):
+    lake_project(tmp_path, {"A": "def a := 1\n", "B": "import Demo.A\n"})
+    lake(tmp_path, "build")
+    snapshot = api.Snapshot.read(tmp_path / "Demo" / "B.lean")
+    await asyncio.sleep(2.1)  # A file that has only just changed is not relied on.
+    assert await pool.setup(snapshot) is await pool.setup(snapshot)
+    source = tmp_path / "Demo" / "A.lean"
+    stamp = source.stat()
+    source.write_text("def a := 2\n")
+    os.utime(source, ns=(stamp.st_atime_ns, stamp.st_mtime_ns))
+    with pytest.raises(api.SidelemmaError, match="out of date"):
+        await pool.setup(snapshot)
+
+
+def test_imports_that_were_guessed_are_those_of_the_latest_build(tmp_path):
+    lake_project(tmp_path, {"A": "def a := 1\n"})
+    write(tmp_path / "Goal.lean", "import Demo.A\nexample : a = 1 := sorry\n")
+    for value, status in ((1, "proved"), (2, "refuted")):
+        write(tmp_path / "Demo" / "A.lean", f"def a := {value}\n")
+        lake(tmp_path, "build")
+        assert prove(tmp_path, "Goal.lean").statuses == [status]

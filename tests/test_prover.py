@@ -1,10 +1,13 @@
 """The search as a user meets it. Its rules have their own tests, in Lean: see `test_rules`."""
 
+import os
 import re
+import uuid
 
 import pytest
 
-from harness import ROOT, lake_project, lean_messages, prove, sidelemma, write
+from harness import ROOT, lake, lake_project, lean_messages, prove, sidelemma, write
+from sidelemma_lean.cache import cache_folder
 
 FLATTEN = """
 inductive Tree where
@@ -150,3 +153,33 @@ def test_a_proof_with_no_warning_is_preferred(tmp_path):
     write(tmp_path / "sidelemma.toml", 'tactics = ["simp only [p_all, Nat.add_comm]"]')
     run, _ = prove(tmp_path, text, "--time=90")
     assert (run.statuses, lean_messages(tmp_path / "A.lean")) == (["proved"], [])
+
+
+def test_a_simp_lemma_whose_proof_was_skipped_is_no_condition(tmp_path):
+    """Its proof makes a lemma too, so the one for `simp` gets another number in a full run."""
+    text = """
+        opaque Good : Nat → Prop
+        axiom good_of {n : Nat} : n = n + 0 → Good n → Good (n + 1)
+        axiom of_good {n : Nat} : Good (n + 1) → Good n
+        theorem true_iff_zero : True ↔ 0 = 0 := by decide
+        @[simp] theorem good_succ (n : Nat) : Good (n + 1) ↔ Good n :=
+          ⟨of_good, good_of (by have : True := (by simp only [true_iff_zero]); omega)⟩
+        theorem twice (n : Nat) : Good (n + 1 + 1) ↔ Good n := by sorry
+    """
+    run, _ = prove(tmp_path, text)
+    assert run.statuses == ["proved"]
+
+
+def test_an_index_that_was_cut_short_is_made_again(tmp_path):
+    text = "example (a b c : Nat) (h : Nat.Coprime a b) (k : a ∣ b * c) : a ∣ c := sorry\n"
+    write(tmp_path / "lakefile.toml", 'name = "demo"\n[[lean_lib]]\nname = "Own"\n')
+    name = f"own_{uuid.uuid4().hex}"  # No earlier run has indexed it.
+    write(tmp_path / "Own.lean", f"theorem {name} : 1 > 0 := by decide\n")
+    lake(tmp_path, "build", "Own")
+    assert prove(tmp_path, f"import Own\n{text}", "--time=60")[0].statuses == ["proved"]
+    indexes = cache_folder().glob("worker/*/premises/*/project/*.index")
+    (index,) = (index for index in indexes if name.encode() in index.read_bytes())
+    size = index.stat().st_size
+    os.truncate(index, size // 2)
+    assert prove(tmp_path, f"import Own\n{text}", "--time=60")[0].statuses == ["proved"]
+    assert index.stat().st_size == size

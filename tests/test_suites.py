@@ -37,6 +37,20 @@ def test_suite(kind, suite, share, tmp_path):
     assert subprocess.run([*script, *flags]).returncode == 0
 
 
+@pytest.mark.parametrize(
+    ("kind", "suite", "share"),
+    [
+        ("prove", "minif2f", 0.7),
+        ("prove", "mathlib/textbook", 1),
+        ("refute", "mathlib/false", 1),
+    ],
+)
+def test_suite_in_mathlib(kind, suite, share, in_mathlib):
+    script = [sys.executable, SHARED / "tools" / "accept.py", kind, SHARED / "bench" / suite]
+    flags = ["--command", shlex.join(SIDELEMMA), "--jobs", "2", "--min", str(share)]
+    assert subprocess.run([*script, *flags, "--project", in_mathlib.parent]).returncode == 0
+
+
 def test_attribution():
     script = [sys.executable, SHARED / "tools" / "accept.py", "attribution"]
     flags = ["--command", shlex.join(SIDELEMMA), "--min", "0.9", "--min-evidence", "0.8"]

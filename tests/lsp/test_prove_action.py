@@ -112,3 +112,12 @@ async def test_only_an_editor_that_says_so_gets_no_edit(editor, takes_edits):
     await buffer.run("Prove this sorry")
     is_told = any("takes no edits" in message for message in editor.messages)
     assert ("sorry" in buffer.text, is_told) == (takes_edits is False,) * 2
+
+
+@pytest.mark.slow
+async def test_under_mathlib(editor, in_mathlib):
+    editor.folder = in_mathlib
+    await editor.start()
+    buffer = editor.open("import Mathlib\nexample (x : ℝ) : 4 * x ≤ x ^ 2 + 4 := by\n  sorry\n")
+    await buffer.run(PROVE)
+    assert buffer.text.endswith("linarith [sq_nonneg (2 - x)]\n")

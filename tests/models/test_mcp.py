@@ -139,3 +139,10 @@ async def test_steps(tmp_path, model):
         "refuted",
     ]
     assert (result["best"], model.requests) == (1, [])
+
+
+@pytest.mark.slow
+async def test_under_mathlib(in_mathlib):
+    write(in_mathlib / "A.lean", "import Mathlib\nexample (x : ℝ) : x < x + 1 / 2 := sorry\n")
+    async with connected(in_mathlib) as (_, use):
+        assert "proved" in await use("prove", file="A.lean")

@@ -36,7 +36,7 @@ def _combination(question: _Question) -> list[str] | None:
     parts = [poly.expanded(fact.value) for fact in question.facts]
     target = poly.expanded(question.target)
     found = combination.multipliers(target, parts, question.whole, question.ms / 1000)
-    return found and [poly.written(multiplier, question.atoms) for multiplier in found]
+    return [poly.written(multiplier, question.atoms) for multiplier in found] if found else None
 
 
 def _refutation(question: _Question) -> list[dict[str, Any]] | None:
@@ -45,7 +45,9 @@ def _refutation(question: _Question) -> list[dict[str, Any]] | None:
 
     facts = [products.Fact(poly.expanded(fact.value), fact.sign) for fact in question.facts]
     found = products.contradiction(facts, question.ms / 1000)
-    return found and [
+    if not found:
+        return None
+    return [
         {
             "facts": one.facts,
             "square": text(one.square),

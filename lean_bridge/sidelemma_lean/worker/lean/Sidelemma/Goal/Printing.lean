@@ -21,13 +21,17 @@ def readsBackAs (term : Expr) (read : TermElabM Expr) : TermElabM Bool := do
       withReducibleAndInstances (isDefEq found term)
   return outcome.toOption.getD false
 
+/-- Lean prints `[inst : Group G]`, and its linter then says that `inst` is unused. -/
+private def withoutInstanceNames (text : String) : String :=
+  let names := "inst" :: (List.range 20).map (s!"inst_{·}")
+  names.foldl (fun text name => text.replace s!"[{name} : " "[") text
+
 /-- In the first style that reads back, where a term of its type is expected. -/
 def faithfulText? (term : Expr) : TermElabM (Option String) :=
   printingStyles.findSomeM? fun style => do
-    let text ← withOptions style (showTerm term)
-    let read := do
+    let printed ← withOptions style (showTerm term)
+    [withoutInstanceNames printed, printed].eraseDups.findM? fun text => readsBackAs term do
       Term.elabTermEnsuringType (← ofExcept (← parseWith Parser.termParser text)) (← inferType term)
-    return if ← readsBackAs term read then some text else none
 
 def usesClassicalInstance (term : Expr) : Bool :=
   term.getUsedConstants.contains ``Classical.propDecidable

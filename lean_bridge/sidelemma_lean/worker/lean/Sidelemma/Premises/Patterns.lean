@@ -46,7 +46,8 @@ private partial def split (env : Environment) (term : Expr) : Key × Array Expr 
 partial def flatten (env : Environment) (term : Expr) (found : Array (Key × Nat) := #[])
     (depth : Nat := 0) : Array (Key × Nat) :=
   let (key, arguments) := if depth > deepest then (0, #[]) else split env term
-  let all := arguments.foldl (fun all part => flatten env part all (depth + 1)) (found.push (key, 0))
+  let all := arguments.foldl (init := found.push (key, 0)) fun all part =>
+    flatten env part all (depth + 1)
   all.set! found.size (key, all.size)
 
 /-- Which part of a theorem a pattern is. -/

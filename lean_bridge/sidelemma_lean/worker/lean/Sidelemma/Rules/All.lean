@@ -37,11 +37,11 @@ def all (tactics : Array String) : Array Rule :=
     bitVectorArithmetic, bitBlast,
     premises, forward, laws, equations, generalise, longerEquations] ++
   projectLadder tactics ++ libraryLadder ++
-  #[products, combination, quotient, congruences, clearDenominators, pushCasts, pullCasts, liftCasts,
-    numerals, expand, toIntegers, pushNegations, byContradiction, rewriteThenNormalise,
-    countingInduction, lastFactor, evaluate, divisors, intervals, polynomialRemainders,
-    periodicPowers, absoluteValues, monotonicity, antisymmetry, sameMembers, listMembers,
-    finiteInduction, libraryCases, atNumerals, groups]
+  #[products, combination, quotient, congruences, clearDenominators, pushCasts, pullCasts,
+    liftCasts, numerals, expand, toIntegers, pushNegations, byContradiction,
+    rewriteThenNormalise, countingInduction, lastFactor, evaluate, divisors, intervals,
+    polynomialRemainders, periodicPowers, absoluteValues, monotonicity, antisymmetry, sameMembers,
+    listMembers, finiteInduction, libraryCases, atNumerals, groups]
 
 /-- For shortening a proof: the tactics that close routine goals from a list of lemmas. -/
 def finishers : Array Call := #[simpAll, grind]

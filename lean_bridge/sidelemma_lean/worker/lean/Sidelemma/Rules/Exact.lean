@@ -1,6 +1,6 @@
 import Sidelemma.Rules.Forward
 
-/-! One known theorem that closes the goal, as `exact?` finds it, but from the index that we keep. -/
+/-! One known theorem that closes the goal, as `exact?` finds it, but from our own index. -/
 open Lean Meta Sidelemma.Search
 
 namespace Sidelemma.Rules

@@ -98,8 +98,9 @@ def equationsAmong (theorems : Array Name) : MetaM (Array String) :=
 private def steps (goal : GoalInfo) (fits rewriting : Array Fit) : SearchM (Array Move) := do
   let applied := (← best .many (fits.filter (·.concludes))).mapIdx fun rank fit =>
     let apply (rest : String) := citing fit.name (s!"apply {·}{rest}")
-    fit.weighed { call := apply "", turn := .early, promise := .possible, rank
-                  otherwise := ["assumption", "solve_by_elim", "try assumption"].map (apply s!" <;> {·}") }
+    fit.weighed {
+      call := apply "", turn := .early, promise := .possible, rank
+      otherwise := ["assumption", "solve_by_elim", "try assumption"].map (apply s!" <;> {·}") }
   let forward ← (← best .many (rewriting.filter (·.forward))).mapIdxM fun rank fit =>
     return fit.weighed {
       call := ← simpAllOn goal #[fit.name], turn := .early, promise := .possible, rank

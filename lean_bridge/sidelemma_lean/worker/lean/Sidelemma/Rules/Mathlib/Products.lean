@@ -56,7 +56,8 @@ private structure Product where
   deriving FromJson
 
 private def parenthesised (text : String) : String :=
-  if text.contains ' ' || text.startsWith "-" then s!"({text})" else text
+  let isEnclosed := text.startsWith "(" && (text.splitOn ")").tail == [""]
+  if !isEnclosed && (text.contains ' ' || text.startsWith "-") then s!"({text})" else text
 
 private def Product.squareHint? (product : Product) : Option String :=
   product.square.map (s!"sq_nonneg {parenthesised ·}")

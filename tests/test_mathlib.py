@@ -1,0 +1,130 @@
+"""Each job under `import Mathlib`, in the project that SIDELEMMA_MATHLIB names."""
+
+import json
+import subprocess
+
+import pytest
+
+from harness import CASES, prove, sidelemma, write
+from scripted import lean
+from sidelemma import api
+from sidelemma.core.events import Searched
+
+pytestmark = pytest.mark.slow
+
+
+def messages(file):
+    command = ["lake", "lean", file, "--", "--json"]
+    done = subprocess.run(command, cwd=file.parent.parent, capture_output=True)
+    return [json.loads(line)["data"] for line in done.stdout.splitlines() if line[:1] == b"{"]
+
+
+async def test_each_rule_proves_its_theorem(pool, in_mathlib):
+    snapshot = api.Snapshot(
+        in_mathlib / "A.lean", (CASES / "mathlib/Rules.lean").read_text("utf-8")
+    )
+    events, missed = [], {}
+    settings = api.Settings(time=60, cache=False)
+    async for result in api.prove(pool, snapshot, settings, listener=events.append):
+        rules = {rule for event in events if isinstance(event, Searched) for rule in event.rules}
+        if result.status != "proved" or result.declaration not in rules:
+            missed[result.declaration] = (result.status, rules)
+        events.clear()
+    assert result.declaration == "exact" and missed == {}
+
+
+def test_a_module_passes_the_linters_and_is_translated(in_mathlib):
+    text = """
+        module
+
+        public import Mathlib
+
+        /-! Proofs that Mathlib would take. -/
+
+        set_option linter.mathlibStandardSet true
+
+        public section
+
+        @[to_additive]
+        theorem mul_swap {M : Type*} [CommMonoid M] (a b c : M) : a * (b * c) = c * (b * a) := by
+          sorry
+
+        @[to_dual]
+        theorem mem_Iic_of_lt {α : Type*} [Preorder α] {a b c : α} (h : a < b) (k : b < c) :
+            b ∈ Set.Iic c := by
+          sorry
+
+        theorem squares (a b c : ℝ) (h : 0 < a ∧ 0 < b ∧ 0 < c) : 4 * a * b * c ≤ c * (a + b) ^ 2 := by
+          sorry
+
+        theorem two_cases (n : ℕ) : n ^ 2 % 3 = 0 ∨ n ^ 2 % 3 = 1 := by
+          sorry
+    """  # noqa: E501
+    run, _ = prove(in_mathlib, text.rstrip(" "), "--time=60")
+    assert run.statuses == ["proved"] * 4
+    assert messages(in_mathlib / "A.lean") == []
+
+
+def test_counterexamples_compile(in_mathlib):
+    text = """
+        import Mathlib
+        example (x y : ℝ) (h : x < y) : x ^ 2 < y ^ 2 := sorry
+        example (s t : Finset ℕ) : (s \\ t).card = s.card - t.card := sorry
+        example (s t : Set ℤ) : (s ∩ t)ᶜ = sᶜ ∩ tᶜ := sorry
+        example (n : ℕ) : ∑ i ∈ Finset.range n, 2 ^ i = 2 ^ n := sorry
+        example (p : ℕ) (h : p.Prime) : (2 ^ p - 1).Prime := sorry
+        example {G : Type} [Group G] (a b : G) : (a * b)⁻¹ = a⁻¹ * b⁻¹ := sorry
+        example {R : Type} [CommRing R] (a : R) (h : a * a = 0) : a = 0 := sorry
+    """
+    run, _ = prove(in_mathlib, text, "--time=60")
+    assert run.statuses == ["refuted"] * 7
+    pasted = "\n".join(["import Mathlib", *(result["refutation"] for result in run.results)])
+    assert messages(write(in_mathlib / "B.lean", pasted)) == []
+
+
+def test_explain_tells_mathematics_from_code(in_mathlib):
+    text = """
+        import Mathlib
+        theorem wrong (a b : ℝ) : (a - b) ^ 2 = a ^ 2 - b ^ 2 := by ring
+        theorem misspelt (s t : Finset ℕ) (h : s ⊆ t) : s.card ≤ t.card := Finset.card_le_crad h
+    """
+    write(in_mathlib / "A.lean", text)
+    run = sidelemma("explain", "A.lean", "--format=json", "--time=60", cwd=in_mathlib)
+    assert [result["kind"] for result in run.results] == ["math", "syntax"]
+    assert "Finset.card_le_card h" in run.stdout
+
+
+def test_check_and_blueprint(in_mathlib):
+    text = """
+        import Mathlib
+        opaque good : ℝ → Prop
+        theorem fine (x : ℝ) (h : 0 < x) : 0 < x + 1 := by linarith
+        theorem plan (x : ℝ) : 0 ≤ x ^ 2 + 2 * x + 1 ∧ good x := by sorry
+        theorem rests (x : ℝ) : good x := (plan x).2
+    """
+    file = write(in_mathlib / "A.lean", text)
+    run = sidelemma("check", "A.lean", "--format=json", cwd=in_mathlib)
+    standings = {result["declaration"]: result["status"] for result in run.results}
+    assert (standings["fine"], standings["plan"]) == ("proved", "sorry")
+    assert (run.code, standings["rests"]) == (1, "conditional")
+    flags = ("--decl=plan", "--no-model", "--time=20", "--write")
+    assert sidelemma("blueprint", "A.lean", *flags, cwd=in_mathlib).code in (0, 1)
+    assert "good x := by\n  sorry" in file.read_text("utf-8")
+    assert messages(file) == ["declaration uses `sorry`"]
+
+
+def test_steps(in_mathlib):
+    row = {"problem": "What is 3 × 4 + 1?", "solutions": ["3 × 4 = 13", "3 × 4 = 12\n12 + 1 = 13"]}
+    write(in_mathlib / "S.jsonl", json.dumps(row))
+    assert sidelemma("steps", "S.jsonl", "--format=json", cwd=in_mathlib).results[0]["best"] == 1
+
+
+async def test_solve(pool, in_mathlib, model):
+    statement = "theorem problem (x : ℝ) (h : 3 * x = 1) : x = answer := by sorry"
+    stated = lean(f"noncomputable def answer : ℝ := 1 / 3\n\n{statement}")
+    model.says("Divide by three.\nAnswer: 1/3", stated, "It is faithful.\nVerdict: accept")
+    settings = api.Settings(time=60)
+    async with api.Models(settings) as models:
+        problem = "Three times a real number is 1. What is the number?"
+        solved = await api.solve(pool, problem, in_mathlib / "P.lean", settings, models=models)
+    assert solved.certificate, solved.reason
