@@ -11,6 +11,8 @@ from pathlib import Path
 import platformdirs
 
 _INDEXES_KEPT = 12
+_MOST_BYTES = 2**31
+"""For files of one kind. Each set of imports has its own index, and Mathlib's are large."""
 
 
 def cache_folder() -> Path:
@@ -60,9 +62,12 @@ def is_whole(path: Path) -> bool:
 
 def keep_newest(folder: Path, pattern: str, count: int) -> None:
     """Deletes the files that were used longest ago, each with the record of its size."""
-    for old in sorted(folder.glob(pattern), key=lambda file: file.stat().st_atime)[:-count]:
-        old.with_name(f"{old.name}.size").unlink(missing_ok=True)
-        old.unlink()
+    files = sorted(folder.glob(pattern), key=lambda file: file.stat().st_atime, reverse=True)
+    totals = itertools.accumulate(file.stat().st_size for file in files)
+    for place, (file, total) in enumerate(list(zip(files, totals, strict=True))):
+        if place >= count or (place > 0 and total > _MOST_BYTES):
+            file.with_name(f"{file.name}.size").unlink(missing_ok=True)
+            file.unlink()
 
 
 def premise_folder(worker: Path) -> Path:
