@@ -158,13 +158,11 @@ def test_a_proof_with_no_warning_is_preferred(tmp_path):
 def test_a_simp_lemma_whose_proof_was_skipped_is_no_condition(tmp_path):
     """Its proof makes a lemma too, so the one for `simp` gets another number in a full run."""
     text = """
+        set_option Elab.async false
         opaque Good : Nat → Prop
-        axiom good_of {n : Nat} : n = n + 0 → Good n → Good (n + 1)
-        axiom of_good {n : Nat} : Good (n + 1) → Good n
-        theorem true_iff_zero : True ↔ 0 = 0 := by decide
-        @[simp] theorem good_succ (n : Nat) : Good (n + 1) ↔ Good n :=
-          ⟨of_good, good_of (by have : True := (by simp only [true_iff_zero]); omega)⟩
-        theorem twice (n : Nat) : Good (n + 1 + 1) ↔ Good n := by sorry
+        axiom good_succ (n : Nat) : Good (n + 1) ↔ Good n
+        @[simp] theorem good_two (n : Nat) : Good (n + 2) ↔ Good n := by simp only [good_succ]
+        theorem twice (n : Nat) : Good (n + 2 + 2) ↔ Good n := by sorry
     """
     run, _ = prove(tmp_path, text)
     assert run.statuses == ["proved"]

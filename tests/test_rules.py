@@ -22,7 +22,8 @@ def lean(tmp_path_factory):
     folder = tmp_path_factory.mktemp("rules")
     toolchain = asyncio.run(toolchain_for(folder))
     built = asyncio.run(ensure_worker(toolchain, print)).parent / "build"
-    objects = [file for file in built.glob("Sidelemma/**/*.o") if file.stem != "Main"]
+    sources = [file for file in PACKAGE.glob("Sidelemma/**/*.lean") if file.stem != "Main"]
+    objects = [built / file.relative_to(PACKAGE).with_suffix(".o") for file in sources]
     library = folder / "libSidelemma.so"
     subprocess.run(["leanc", "-shared", "-o", library, *objects], check=True)
     env = os.environ | {"LEAN_PATH": os.pathsep.join(map(str, (built, folder)))}

@@ -47,7 +47,8 @@ private def inSearch (rule : Rule) : Rule := { rule with isOnLadder := false }
 /-- Where the tactic fails it still works out advice, so one that fails at once is asked first. -/
 private def ifRuns (probe : String) (rule : Rule) : Rule :=
   { rule with moves := fun goal => do
-      if ← runs goal probe rule.cost then rule.moves goal else pure #[] }
+      let isKnown := (← parseWith Parser.Tactic.tacticSeq probe).toBool
+      if ← pure !isKnown <||> runs goal probe rule.cost then rule.moves goal else pure #[] }
 
 /-- It is closed, and has no power of a power, which the kernel could not be stopped on. -/
 private def isComputable (goal : GoalInfo) : Bool :=
