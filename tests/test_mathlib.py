@@ -51,7 +51,7 @@ def test_a_module_passes_the_linters_and_is_translated(in_mathlib):
 
         @[to_dual]
         theorem mem_Iic_of_lt {α : Type*} [Preorder α] {a b c : α} (h : a < b) (k : b < c) :
-            b ∈ Set.Iic c := by
+            a ∈ Set.Iic c := by
           sorry
 
         theorem squares (a b c : ℝ) (h : 0 < a ∧ 0 < b ∧ 0 < c) : 4 * a * b * c ≤ c * (a + b) ^ 2 := by

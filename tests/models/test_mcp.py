@@ -145,4 +145,4 @@ async def test_steps(tmp_path, model):
 async def test_under_mathlib(in_mathlib):
     write(in_mathlib / "A.lean", "import Mathlib\nexample (x : ℝ) : x < x + 1 / 2 := sorry\n")
     async with connected(in_mathlib) as (_, use):
-        assert "proved" in await use("prove", file="A.lean")
+        assert "proved" in await use("prove", file=f"{in_mathlib.name}/A.lean")
