@@ -180,23 +180,28 @@ def code_actions(folder: Path) -> bool:
     )
 
 
-def warm_proof(name: str, file: Path) -> bool:
-    """Every round has a goal of its own, so no stored result can answer."""
-    text = "theorem easy (a b : Nat) : a + b + {0} = {0} + (b + a) := by\n  sorry\n"
+def warm_seconds(file: Path, text: str, rounds: int) -> float:
+    """The text ends in a sorry, and gets a new numeral each round, so no stored result answers."""
     file.write_text(text.format(0), "utf-8")
-    proofs = []
+    place, proofs = cursor(text.count("\n") - 1, 2), []
     with session() as client:
         uri = client.open(file)
-        prove = {"command": "sidelemma.prove", "arguments": [{"uri": uri, "range": cursor(1, 2)}]}
-        for round in range(ROUNDS + 1):
+        prove = {"command": "sidelemma.prove", "arguments": [{"uri": uri, "range": place}]}
+        for round in range(rounds + 1):
             client.until_logged("at version")
             client.change(uri, text.format(time.time_ns() % 10**6 + round))
             start = time.perf_counter()
             client.request("workspace/executeCommand", prove)
             proofs.append(client.edits.pop() - start)
-        client.until_logged("at version")
-        plain = [run_quietly("lean", file.name, cwd=file.parent) for _ in range(ROUNDS)]
-    ours, theirs = statistics.median(proofs[1:]), statistics.median(plain)
+    return statistics.median(proofs[1:])
+
+
+def warm_proof(name: str, file: Path) -> bool:
+    text = "theorem easy (a b : Nat) : a + b + {0} = {0} + (b + a) := by\n  sorry\n"
+    ours = warm_seconds(file, text, ROUNDS)
+    theirs = statistics.median(
+        run_quietly("lean", file.name, cwd=file.parent) for _ in range(ROUNDS)
+    )
     figures = f"{ours * 1000:.0f} ms; plain lean {theirs * 1000:.0f} ms"
     return verdict(f"warm proof, {name}", figures, ours < theirs)
 

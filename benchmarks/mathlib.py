@@ -14,7 +14,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from editor import cursor, run_quietly, session, verdict
+from editor import run_quietly, verdict, warm_seconds
 
 from sidelemma.api import Pool, Snapshot
 from sidelemma_lean.backend import Goal
@@ -24,32 +24,17 @@ from sidelemma_lean.worker.build import worker_path
 from sidelemma_lean.worker.driver import Worker
 
 ROUNDS = 5
-EASY = "import Mathlib\ntheorem easy (a b : ℝ) (h : a < b) : a + {0} < b + {0} + 1 := by\n  {1}\n"
+EASY = "import Mathlib\ntheorem easy (a b : ℝ) (h : a < b) : a + {0} < b + {0} + 1 := by\n  sorry\n"
 
 
 def plain_lean(file: Path) -> float:
-    file.write_text(EASY.format(1, "linarith"), "utf-8")
+    file.write_text(EASY.format(1).replace("sorry", "linarith"), "utf-8")
     return run_quietly("lean", file)
 
 
 def command_line(file: Path) -> float:
-    file.write_text(EASY.format(1, "sorry"), "utf-8")
+    file.write_text(EASY.format(1), "utf-8")
     return run_quietly(sys.executable, "-m", "sidelemma", "prove", file, "--no-cache")
-
-
-def warm_editor(file: Path) -> float:
-    """Every round has a goal of its own, so no stored result can answer."""
-    times = []
-    with session() as client:
-        uri = client.open(file)
-        prove = {"command": "sidelemma.prove", "arguments": [{"uri": uri, "range": cursor(2, 2)}]}
-        for _ in range(ROUNDS + 1):
-            client.until_logged("at version")
-            client.change(uri, EASY.format(time.time_ns() % 10**6, "sorry"))
-            start = time.perf_counter()
-            client.request("workspace/executeCommand", prove)
-            times.append(client.edits.pop() - start)
-    return statistics.median(times[1:])
 
 
 async def growth(folder: Path, module: str) -> None:
@@ -81,7 +66,7 @@ def main(project: Path, modules: list[str]) -> int:
         command_line(file)
         pairs = [(plain_lean(file), command_line(file)) for _ in range(ROUNDS)]
         lean, cold = map(statistics.median, zip(*pairs, strict=True))
-        warm = warm_editor(file)
+        warm = warm_seconds(file, EASY, ROUNDS)
         met = [
             verdict("command line", f"{cold:.2f} s; plain lean {lean:.2f} s", cold <= 1.3 * lean),
             verdict("warm editor", f"{warm:.2f} s", warm <= 0.1 * lean),
