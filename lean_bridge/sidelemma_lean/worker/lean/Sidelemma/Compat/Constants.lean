@@ -52,6 +52,11 @@ def writtenValue? (env : Environment) (name : Name) : Option Expr :=
   (WF.eqnInfoExt.find? env name).map (·.value) <|>
   (env.find? name).bind fun info => if info.isDefinition then info.value? else none
 
+/-- What the compiler runs for an opaque constant, such as a `partial` definition. -/
+def implementation? (env : Environment) (name : Name) : Option Expr :=
+  [Compiler.getImplementedBy? env name, Compiler.mkUnsafeRecName name].findSome? fun other =>
+    (other.bind env.find?).bind (·.value?)
+
 /-- A type or a definition that refers to itself. -/
 def isRecursive (env : Environment) (name : Name) : Bool :=
   (env.find? name matches some (.inductInfo { isRec := true, .. })) ||

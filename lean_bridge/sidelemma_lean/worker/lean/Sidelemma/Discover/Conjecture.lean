@@ -153,9 +153,8 @@ private def quantify (types : Array Expr) (body : Array Expr → MetaM Expr) : M
     -- Binders in the order of first use, as a person would write them.
     mkForallFVars ((collectFVars {} claim).fvarIds.map Expr.fvar |>.filter xs.contains) claim
 
-private partial def elementsOf : Value → List UInt64
-  | .ctor 1 #[head, tail] => head.hash?.getD 0 :: elementsOf tail
-  | _ => []
+private def elementsOf (list : Value) : List UInt64 :=
+  (list.list?.getD #[]).toList.map (·.hash?.getD 0)
 
 /-- What the elements of a list are, as in `z ∈ insert x xs ↔ z = x ∨ z ∈ xs`. -/
 private def membership? (table : Table) (cut : Cut) (column : Column) (types : Array Expr)

@@ -36,6 +36,14 @@ def runTactic (policy : Policy) (goal : MVarId) (text : String) : TermElabM (Lis
 
 def showGoal (goal : MVarId) : MetaM String := return (← ppGoal goal).pretty 100
 
-def showTerm (term : Expr) : MetaM String := return (← ppExpr term).pretty 10000
+/-- Lean prints parts of a `do` block in a way that it cannot read back, as `(forIn { } ..).run`. -/
+private partial def readable (term : Expr) : Expr := term.replace fun
+  | part@(.const ``Lean.Loop.mk _) => some (.mdata (KVMap.empty.insert `pp.structureInstances false) part)
+  | .app run@(.app (.const ``Id.run _) _) block =>
+    some (.mdata (KVMap.empty.insert `pp.fieldNotation false) (run.app (readable block)))
+  | .lam `__s type body info => some (.lam `s type (readable body) info)
+  | _ => none
+
+def showTerm (term : Expr) : MetaM String := return (← ppExpr (readable term)).pretty 10000
 
 end Sidelemma

@@ -1,5 +1,4 @@
-import Sidelemma.Goal.Facts
-import Sidelemma.Refute.Claims
+import Sidelemma.Refute.Inputs
 
 /-!
 Looking for values on which a claim fails: small ones in order, then random ones, then smaller.
@@ -7,42 +6,6 @@ Looking for values on which a claim fails: small ones in order, then random ones
 open Lean Meta
 
 namespace Sidelemma.Test
-
-def Tester.generateAll (tester : Tester) (types : Array Expr) (room : Nat) :
-    GenM (Array Value) := do
-  let isDependent := types.any (·.hasLooseBVars)
-  let mut (values, terms) := (#[], #[])
-  for type in types do
-    let type := type.instantiateRev terms
-    modifyThe Source ({ · with room })
-    let value ← tester.generate type
-    values := values.push value
-    if isDependent then terms := terms.push (← tester.reify type value)
-  return values
-
-inductive Trial where
-  | passes
-  | fails (values : Array Value)
-  /-- A hypothesis does not hold. -/
-  | void
-  /-- Something could not be evaluated. -/
-  | undecided
-
-def Tester.trial (tester : Tester) (claim : Claim) (source : Source) :
-    MetaM (Trial × Array Choice) := do
-  let (values?, source) ← (tester.generateAll claim.types source.room).run.run source
-  let some values := values? | return (.void, source.made)
-  let decide (formula : Formula) : BaseIO _ := do
-    tester.machine.fuel.set 20000
-    formula.holds? tester.machine claim.predicates values.toList.reverse
-  for hypothesis in claim.hypotheses do
-    match ← decide hypothesis with
-    | some true => pure ()
-    | some false => return (.void, source.made)
-    | none => return (.undecided, source.made)
-  match ← decide claim.conclusion with
-  | some holds => return (if holds then .passes else .fails values, source.made)
-  | none => return (.undecided, source.made)
 
 /-- Drops and lowers choices for as long as the claim still fails. -/
 private partial def shrink (tester : Tester) (claim : Claim) (made : Array Choice)
@@ -56,11 +19,11 @@ private partial def shrink (tester : Tester) (claim : Claim) (made : Array Choic
     let shortened := [6, 4, 3, 2, 1].map fun count =>
       numbers.take index ++ numbers.extract (index + count)
     for planned in shortened ++ lowered do
-      if let (.fails smaller, choices) ← tester.trial claim { planned } then
-        if weight choices < weight made then return ← shrink tester claim choices smaller
+      let (.admitted smaller, choices) ← tester.input claim { planned } | continue
+      unless weight choices < weight made do continue
+      if (← claim.decide tester smaller claim.conclusion) == some false then
+        return ← shrink tester claim choices smaller
   return values
-
-def seedFor (round : Nat) : UInt64 := mixHash (hash round) 0x9E3779B97F4A7C15
 
 private def literalsIn (terms : Array Expr) : MetaM (Array Nat) := do
   let literals ← IO.mkRef #[]
@@ -71,10 +34,7 @@ private def literalsIn (terms : Array Expr) : MetaM (Array Nat) := do
 
 /-- The numbers in the user's definitions that random values would not come near. -/
 private def bordersOf (statement : Expr) : MetaM (Array Nat) := do
-  let env ← getEnv
-  let bodies := (← ownDefinitions #[statement]).filterMap fun name =>
-    (env.find? name).bind (·.value?)
-  return ((← literalsIn (bodies.push statement)).filter (· > 12)).toList.eraseDups.toArray
+  return ((← literalsIn (← withDefinitions statement)).filter (· > 12)).toList.eraseDups.toArray
 
 structure Findings where
   counterexample : Option (Array Value) := none
@@ -90,7 +50,7 @@ def Tester.test (tester : Tester) (claim : Claim) (trials : Nat) (deadline : Opt
   let notable := #[8] ++ (← literalsIn #[claim.statement])
   let borders ← if minimise then bordersOf claim.statement else pure #[]
   let mut counter : Option Counter := some {}
-  let mut (passed, undecided) := (0, 0)
+  let mut (passed, undecided, stock) := (0, 0, ({} : Stock))
   for round in [0:trials] do
     if round % 16 == 15 then
       Core.checkInterrupted
@@ -101,17 +61,21 @@ def Tester.test (tester : Tester) (claim : Claim) (trials : Nat) (deadline : Opt
       | some counter => { planned := counter.planned }
       | none =>
         let atBorders := round % 16 == 7 && !borders.isEmpty
-        { seed := seedFor round, room := 2 + round / 2 % (if round < 2000 then 7 else 15),
+        (stock.source? round).getD {
+          seed := seedFor round, room := 2 + round / 2 % (if round < 2000 then 7 else 15)
           notable := if atBorders then borders else notable, atBorders }
-    let (trial, made) ← tester.trial claim source
-    match trial with
-    | .fails values =>
-      return {
-        passed,
-        counterexample := ← if minimise then shrink tester claim made values else pure values }
-    | .passes => passed := passed + 1
+    let (input, made) ← tester.input claim source
+    unless claim.hypotheses.isEmpty do stock := stock.note claim input made
+    match input with
+    | .admitted values =>
+      match ← claim.decide tester values claim.conclusion with
+      | some true => passed := passed + 1
+      | none => undecided := undecided + 1
+      | some false => return {
+          passed
+          counterexample := ← if minimise then shrink tester claim made values else pure values }
     | .undecided => undecided := undecided + 1
-    | .void => pure ()
+    | .void _ => pure ()
     if let some current := counting then
       counter := current.next made
       if counter.isNone && made.all (·.options != 0) then break

@@ -1,105 +1,18 @@
 import Sidelemma.Compat.Frontend
+import Sidelemma.Refute.Primitives
 import Sidelemma.Refute.Reals
 
 /-!
 A small interpreter for Lean's definitions, for testing claims on many values.
 
 Lean's own compiler would cost tens of milliseconds a claim, could not be stopped in a runaway
-computation, and evaluates `opaque` constants to a default. This one starts at once, runs on
-fuel, and is stuck where the logic is. Nothing that it says is trusted.
+computation, and evaluates `opaque` constants to a default. This one starts at once and runs on
+fuel. For a `partial` definition or a `while` loop it runs what the compiler would be given.
+Nothing that it says is trusted.
 -/
 open Lean Meta
 
 namespace Sidelemma.Test
-
-inductive Primitive where
-  | add | sub | mul | div | mod | pow | gcd | land | lor | xor | shiftLeft | shiftRight
-  | eq | le | lt | prime
-  | intAdd | intSub | intMul | intEq | intLe | intLt
-  deriving Inhabited
-
-/-- A term without its types and proofs. Variables are de Bruijn indices. -/
-inductive Code where
-  | var (index : Nat)
-  | nat (value : Nat)
-  | erased
-  | stuck
-  | global (slot : Nat)
-  | app (function : Code) (arguments : Array Code)
-  | lam (body : Code)
-  | letIn (value body : Code)
-  | ctor (tag : Nat) (fields : Array Code)
-  | proj (index : Nat) (struct : Code)
-  | cases (major : Code) (branches : Array (Nat × Code))
-  | primitive (operation : Primitive) (left right : Code)
-  deriving Inhabited
-
-/-- `Bool` and `Decidable` are both `ctor 0` and `ctor 1`. -/
-inductive Value where
-  | nat (value : Nat)
-  | ctor (tag : Nat) (fields : Array Value)
-  | closure (body : Code) (scope : List Value)
-  | table (inputs outputs : Array Value) (otherwise : Value)
-  | erased
-  /-- Harmless until something looks at it: junk from evaluating a proof is often ignored. -/
-  | stuck
-  deriving Inhabited
-
-def Value.ofBool (b : Bool) : Value := if b then .ctor 1 #[] else .ctor 0 #[]
-
-/-- Nothing can be said of functions and stuck values. -/
-partial def Value.equal? : Value → Value → Option Bool
-  | .nat a, .nat b => a == b
-  | .erased, .erased => true
-  | .ctor s xs, .ctor t ys => do
-    if s != t then return false
-    for x in xs, y in ys do
-      unless ← x.equal? y do return false
-    return true
-  | _, _ => none
-
-partial def Value.hash? : Value → Option UInt64
-  | .nat n => mixHash 3 (hash n)
-  | .erased => some 5
-  | .ctor tag fields =>
-    fields.foldlM (fun h field => mixHash h <$> field.hash?) (mixHash 7 (hash tag))
-  | _ => none
-
-private def primitives : List (Name × Primitive) :=
-  [(``Nat.add, .add), (``Nat.sub, .sub), (``Nat.mul, .mul), (``Nat.div, .div), (``Nat.mod, .mod),
-   (``Nat.pow, .pow), (``Nat.gcd, .gcd), (``Nat.land, .land), (``Nat.lor, .lor), (``Nat.xor, .xor),
-   (``Nat.shiftLeft, .shiftLeft), (``Nat.shiftRight, .shiftRight), (``Nat.beq, .eq),
-   (``Nat.decEq, .eq), (``Nat.ble, .le), (``Nat.decLe, .le), (``Nat.decLt, .lt),
-   (``Int.add, .intAdd), (``Int.sub, .intSub), (``Int.mul, .intMul), (``Int.decEq, .intEq),
-   (``Int.decLe, .intLe), (``Int.decLt, .intLt)]
-
-private def Primitive.run (a b : Nat) : Primitive → Value
-  | .add => .nat (a + b) | .sub => .nat (a - b) | .div => .nat (a / b) | .mod => .nat (a % b)
-  | .mul => if a.log2 + b.log2 < 4096 then .nat (a * b) else .stuck
-  | .pow => if (a.log2 + 1) * b < 4096 then .nat (a ^ b) else .stuck
-  | .shiftLeft => if b < 4096 then .nat (a <<< b) else .stuck
-  | .shiftRight => if b < 4096 then .nat (a >>> b) else .stuck
-  | .gcd => .nat (a.gcd b)
-  | .land => .nat (a &&& b) | .lor => .nat (a ||| b) | .xor => .nat (a ^^^ b)
-  | .prime =>
-    if a.log2 > 36 then .stuck
-    else .ofBool (a > 1 && a.sqrt.all fun d _ => d == 0 || a % (d + 1) != 0)
-  | .eq => .ofBool (a == b) | .le => .ofBool (a ≤ b) | .lt => .ofBool (a < b)
-  | _ => .stuck
-
-def Value.ofInt : Int → Value
-  | .ofNat n => .ctor 0 #[.nat n]
-  | .negSucc n => .ctor 1 #[.nat n]
-
-def Value.int? : Value → Option Int
-  | .ctor tag #[.nat n] => some (if tag == 0 then .ofNat n else .negSucc n)
-  | _ => none
-
-private def Primitive.runOnInts (a b : Int) : Primitive → Value
-  | .intAdd => .ofInt (a + b) | .intSub => .ofInt (a - b)
-  | .intMul => if a.natAbs.log2 + b.natAbs.log2 < 4096 then .ofInt (a * b) else .stuck
-  | .intEq => .ofBool (a == b) | .intLe => .ofBool (a ≤ b) | .intLt => .ofBool (a < b)
-  | _ => .stuck
 
 structure Machine where
   env : Environment
@@ -149,8 +62,29 @@ partial def Machine.translate (machine : Machine) (term : Expr) : IO Code := do
       | return .app (← machine.translate term.getAppFn) (← arguments.mapM machine.translate)
     let some info := machine.env.find? name | return .stuck
     if let (some n, true) := (term.nat?, arguments[0]?.any (·.isConstOf ``Nat)) then return .nat n
-    call term info arguments
+    (← shortcut? term).getDM (call term info arguments)
 where
+  /-- Loops spend most of their time on these, each of which is several instances deep. -/
+  shortcut? (term : Expr) : IO (Option Code) := OptionT.run do
+    let items (type container : Expr) : OptionT IO Code := do
+      guard (type.isAppOf ``List || type.isAppOf ``Array)
+      let code ← machine.translate container
+      return if type.isAppOf ``List then code else .proj 0 code
+    let item (type indexType container index : Expr) : OptionT IO Code := do
+      guard (indexType.isConstOf ``Nat)
+      return .primitive .nth (← items type container) (← machine.translate index)
+    let orElse (found fallback : Code) := Code.cases found #[(0, fallback), (1, .lam (.var 0))]
+    match term.getAppFnArgs with
+    | (``List.length, #[_, list]) => return .primitive .length (← machine.translate list) .erased
+    | (``getElem?, #[type, indexType, _, _, _, xs, i]) => item type indexType xs i
+    | (``getElem, #[type, indexType, _, _, _, xs, i, _]) =>
+      return orElse (← item type indexType xs i) .stuck
+    | (``getElem!, #[type, indexType, _, _, _, inhabited, xs, i]) =>
+      return orElse (← item type indexType xs i) (.proj 0 (← machine.translate inhabited))
+    | (_, #[_, _, _, .app _ (.const inner _), a, b]) =>
+      let some operation := operators.lookup inner | failure
+      return .primitive operation (← machine.translate a) (← machine.translate b)
+    | _ => failure
   call (term : Expr) (info : ConstantInfo) (arguments : Array Expr) : IO Code := do
     if info matches .thmInfo _ | .inductInfo _ then return .erased
     let mask ← machine.mask info
@@ -168,6 +102,10 @@ where
       return ← saturated 2 do return .primitive operation (← argument 0) (← argument 1)
     if [`Nat.decidablePrime, `Nat.decidablePrime'].contains info.name then
       return ← saturated 1 do return .primitive .prime (← argument 0) (.nat 0)
+    if let (some operation, true) :=
+        (textPrimitives.lookup info.name, machine.env.contains `String.toByteArray) then
+      return ← saturated 1 do return .primitive operation (← argument 0) .erased
+    if info.name == ``System.Platform.numBits then return .nat System.Platform.numBits
     -- A member of a quotient is any of its representatives.
     if info.name == ``Quot.mk then return ← saturated 3 (argument 2)
     if info.name == ``Quot.lift then
@@ -208,7 +146,7 @@ where
 
 private def Machine.bodyOf? (machine : Machine) (name : Name) : IO (Option Expr) :=
   if isAboutReals machine.env name then runCore machine.env (rationalInstance? name).run'
-  else return writtenValue? machine.env name
+  else return writtenValue? machine.env name <|> implementation? machine.env name
 
 mutual
 
@@ -228,9 +166,7 @@ partial def Machine.eval (machine : @& Machine) (scope : @& List Value) : @& Cod
     | .erased => return .erased
     | _ => return .stuck
   | .primitive operation left right => do
-    match ← machine.eval scope left, ← machine.eval scope right with
-    | .nat a, .nat b => return operation.run a b
-    | a, b => return (a.int?.bind fun a => b.int?.map (operation.runOnInts a ·)).getD .stuck
+    return operation.run (← machine.eval scope left) (← machine.eval scope right)
   | .cases major branches => do
     let take (tag : Nat) (fields : Array Value) : BaseIO Value := do
       let some (arity, code) := branches[tag]? | return .stuck

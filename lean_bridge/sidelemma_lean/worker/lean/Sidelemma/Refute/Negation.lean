@@ -38,6 +38,8 @@ def checkedFooting (document : Document) (index : Nat) (policy : Policy) (claim 
   if value.hasSorry then throwError "the proof has a sorry"
   (← Walk.new document).ofAll index env (Expr.app claim value).getUsedConstants
 
+def unrollWhile := "show forIn Lean.Loop.mk _ _ = _ from Lean.Loop.forIn_eq_of_monadTail"
+
 private def closersFor (claim : Expr) : MetaM (List String) := do
   let definitions ← (← ownDefinitions #[claim] (limit := 60)).mapM (shortName ·)
   let given := if definitions.isEmpty then "" else s!" [{", ".intercalate definitions.toList}]"
@@ -50,12 +52,16 @@ private def closersFor (claim : Expr) : MetaM (List String) := do
   let all := s!" [{", ".intercalate (definitions ++ meanings).toList}]"
   return ["decide", "rfl", "nofun", s!"norm_num{given}", "decide +kernel", s!"simp{given}",
     s!"simp +decide{given}", "omega", s!"grind{given}", s!"simp{given} <;> omega", "rintro ⟨⟩",
-    "repeat constructor", s!"norm_num{all}", s!"simp +decide{all}", s!"grind{all}"]
+    "repeat constructor", s!"norm_num{all}", s!"simp +decide{all}", s!"grind{all}"] ++
+    -- The kernel cannot run a `while` loop, but a lemma unrolls it.
+    if (← withDefinitions claim).any (·.getUsedConstants.contains ``Lean.Loop) then
+      [s!"simp{given}; repeat (rw [{unrollWhile}]; simp)"]
+    else []
 
 /-- The false theorem may be a `simp` lemma itself, so a closer must rest on no sorry. -/
-private def closerOf? (walk : Walk) (index : Nat) (claim : Expr) : TermElabM (Option String) := do
+private def closerOf? (walk : Walk) (index ms : Nat) (claim : Expr) : TermElabM (Option String) := do
   (← closersFor claim).findM? fun tactic => do
-    let outcome ← limited { ms := 1500 } do
+    let outcome ← limited { ms } do
       let goal ← mkFreshExprSyntheticOpaqueMVar claim
       guard (← runTactic {} goal.mvarId! tactic).isEmpty
       walk.ofAll index (← getEnv) (← instantiateMVars goal).getUsedConstants
@@ -125,6 +131,8 @@ structure Test.Failure where
   tester : Tester
   claim : Claim
   values : Array Value
+  /-- It only found no witness among a few small values, so the claim is most likely true. -/
+  isGuess : Bool := false
 
 /--
 The types to try for the statement's type variables, of those that the imports have. Between them
@@ -151,13 +159,17 @@ def findFailure? (statement : Expr) (ms : Nat) (trials : Nat) (carrier := mkCons
     let tester ← Tester.new
     let some claim ← tester.claim? statement carrier | return none
     let findings ← tester.test claim trials (some ((← IO.monoMsNow) + ms)) (minimise := true)
-    return findings.counterexample.map ({ tester, claim, values := · })
+    if let some values := findings.counterexample then return some { tester, claim, values }
+    unless findings.undecided > 0 && trials ≥ 1000 do return none
+    let hasty := { claim with conclusion := claim.conclusion.withoutOtherWitnesses }
+    let guessed ← tester.test hasty 50
+    return guessed.counterexample.map ({ tester, claim, values := ·, isGuess := true })
 
 /-- The values as text, and tactics for the negation, for the scope of step `index`. -/
 def Test.Failure.explain (failure : Test.Failure) (document : Document) (index : Nat) :
     TermElabM Counterexample := withLCtx {} #[] <| withInstancesOf failure.claim.statement do
-  let { tester, claim, values } := failure
-  let closerOf? := closerOf? (← Walk.new document) index
+  let { tester, claim, values, isGuess } := failure
+  let closerOf? := closerOf? (← Walk.new document) index (if isGuess then 60 else 1500)
   let mut (statement, terms, arguments, shown) := (claim.statement, #[], #[], #[])
   let mut isProved := true
   for slot in claim.slots do

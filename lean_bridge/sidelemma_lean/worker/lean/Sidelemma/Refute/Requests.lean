@@ -43,7 +43,8 @@ private def counterexample (request : Json) : SessionM Json := do
         if known.any (·.script.isSome) then return known
         let some failure ← findFailure? claim (ms / carriers.length) trials carrier | return known
         let found ← atEnd session index claim (failure.explain · ·)
-        return if found.script.isSome then some found else known <|> some found
+        return if found.script.isSome then some found
+          else if failure.isGuess then known else known <|> some found
     let withScope (scope : String) (found : Counterexample) :=
       (toJson found).setObjValAs! "scope" scope
     let (ms, trials) := (← field request "ms", ← field request "trials")

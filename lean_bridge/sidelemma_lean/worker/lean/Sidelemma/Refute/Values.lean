@@ -46,6 +46,7 @@ inductive Shape where
   | number (bound : Nat) (wrappers : Nat)
   | int
   | rational
+  | text
   | among (terms : Array Expr) (values : Array Value)
   | function (domain codomain : Expr)
   /-- A `Finset`, or a `Multiset`, made from a list of this type. -/
@@ -59,9 +60,12 @@ inductive Shape where
 structure Tester where
   machine : Machine
   shapes : IO.Ref (Std.HashMap Expr Shape)
+  /-- Those that the first claim's definitions look for, such as brackets. -/
+  characters : IO.Ref (Array Char)
 
 def Tester.new : MetaM Tester :=
-  return { machine := ← Machine.new (← getEnv), shapes := ← IO.mkRef {} }
+  return {
+    machine := ← Machine.new (← getEnv), shapes := ← IO.mkRef {}, characters := ← IO.mkRef #[] }
 
 def Tester.evaluate (tester : Tester) (term : Expr) : IO Value := do
   tester.machine.run (← tester.machine.translate term)
@@ -106,8 +110,10 @@ private def Tester.findShape (tester : Tester) (type : Expr) : MetaM Shape := do
   | ``Int => return .int
   | ``Fin => bounded id 1
   | ``BitVec => bounded (2 ^ ·) 2
-  | ``Char => among (#['a', 'b', 'c', 'A', '0', ' ', '\n', 'é', '∀'].map toExpr)
-  | ``String => among (#["", "a", "b", "ab", "ba", "aa", " ", "A", "a b", "é", "abc"].map toExpr)
+  | ``Char =>
+    let usual := #['a', 'b', 'c', 'A', '0', '1', ' ', 'z', 'Z', '9', '\n', 'é', '∀']
+    among ((usual ++ (← tester.characters.get).filter (!usual.contains ·)).map toExpr)
+  | ``String => return .text
   | _ =>
     let some (.inductInfo info) := (← getEnv).find? name | return .unsupported
     if info.numIndices > 0 || info.ctors.isEmpty then return .unsupported
@@ -129,21 +135,12 @@ def Tester.shape (tester : Tester) (type : Expr) : MetaM Shape := do
   tester.shapes.modify (·.insert type shape)
   return shape
 
-private partial def unwrapped : Value → Nat
-  | .nat n => n
-  | .ctor _ fields => (fields[0]?.map unwrapped).getD 0
-  | _ => 0
-
-private partial def Value.elements : Value → List Value
-  | .ctor 1 #[head, tail] => head :: tail.elements
-  | _ => []
-
 /-- The value as a term of `type`. -/
 partial def Tester.reify (tester : Tester) (type : Expr) (value : Value) : MetaM Expr := do
   match ← tester.shape type, value with
   | .number bound wrappers, _ =>
     let type ← (mkNumeral type 0 *> pure type) <|> whnfD type
-    let n := unwrapped value
+    let n := value.number?.getD 0
     if wrappers == 4 && bound ≤ 2 * n then mkAppM ``Neg.neg #[← mkNumeral type (bound - n)]
     else mkNumeral type n
   | .rational, .ctor _ #[top, .nat bottom, _, _] =>
@@ -151,13 +148,14 @@ partial def Tester.reify (tester : Tester) (type : Expr) (value : Value) : MetaM
     let size ← mkNumeral type top.natAbs
     let whole ← if top < 0 then mkAppM ``Neg.neg #[size] else pure size
     if bottom == 1 then pure whole else mkAppM ``HDiv.hDiv #[whole, ← mkNumeral type bottom]
+  | .text, _ => return toExpr (value.string?.getD "")
   | .int, _ => return toExpr (value.int?.getD 0)
   | .among terms values, _ =>
     let isIt (other : Value) := (unsafe ptrEq other value) || other.equal? value == some true
     return terms[(values.findIdx? isIt).getD 0]!
   | .collection list isSet, _ =>
     let inner := if let (true, .ctor _ #[inner, _]) := (isSet, value) then inner else value
-    let members ← inner.elements.mapM (tester.reify list.appArg!)
+    let members ← (inner.list?.getD #[]).toList.mapM (tester.reify list.appArg!)
     let last :: earlier := members.reverse
       | mkAppOptM ``EmptyCollection.emptyCollection #[type, none]
     earlier.foldlM (fun rest member => mkAppM ``Insert.insert #[member, rest])
@@ -231,6 +229,10 @@ partial def Tester.generate (tester : Tester) (type : Expr) : GenM Value := do
     return wrappers.fold (init := .nat n) fun level _ inner =>
       .ctor 0 (if level == 0 then #[inner, .erased] else #[inner])
   | .int => .ofInt <$> chooseInt
+  | .text =>
+    let characters ← tester.generate (toTypeExpr (List Char))
+    tester.machine.run (← tester.machine.translate (.app (mkConst `String.ofList) (.bvar 0)))
+      [characters]
   | .rational =>
     let top ← chooseInt
     let bottom := 1 + (← choose 0 true do return (← random 2) * (← random 5))
@@ -240,9 +242,8 @@ partial def Tester.generate (tester : Tester) (type : Expr) : GenM Value := do
     return values[← choose values.size true (do random (3 + (← random 2) * values.size))]!
   | .collection list isSet =>
     let value ← tester.generate list
-    let members := value.elements.eraseDupsBy (·.equal? · != some false)
-    let distinct : Value := members.foldr (.ctor 1 #[·, ·]) (.ctor 0 #[])
-    return if isSet then .ctor 0 #[distinct, .erased] else value
+    let members := (value.list?.getD #[]).toList.eraseDupsBy (·.equal? · != some false)
+    return if isSet then .ctor 0 #[.ofList members, .erased] else value
   | .proof holds => guard holds; return .erased
   | .unsupported => failure
   | .function domain codomain =>

@@ -3,10 +3,12 @@ import Sidelemma.Rules.Arithmetic
 import Sidelemma.Rules.Automation
 import Sidelemma.Rules.Cases
 import Sidelemma.Rules.Conjectures
+import Sidelemma.Rules.Data
 import Sidelemma.Rules.Equality
 import Sidelemma.Rules.Exact
 import Sidelemma.Rules.Idioms
 import Sidelemma.Rules.Ladder
+import Sidelemma.Rules.Loops
 import Sidelemma.Rules.Mathlib.BigOperators
 import Sidelemma.Rules.Mathlib.Combination
 import Sidelemma.Rules.Mathlib.Eliminators
@@ -27,15 +29,16 @@ open Lean Meta Sidelemma.Search
 namespace Sidelemma.Rules
 
 def all (tactics : Array String) : Array Rule :=
-  #[reshape, sizes, ownOperators, idioms, lastTerm, simplify] ++ coreLadder ++
+  #[nextRound, reshape, sizes, ownOperators, idioms, invariant, openProgram, atIndices, lastTerm,
+    simplify] ++ coreLadder ++
   #[split, wordsAsNumbers, saturate, exact, withNewLemmas, invert, withLemmasAbove,
     inductionThenGrind, chain, introduceNegation, extensionality, construct, byDefinition, witness,
     distribute, ruleInduction, functionalInduction, mutualInduction, structuralInduction,
     casesOnHypothesis, casesOnVariable, casesOnDefinition, casesOnCall,
     rewriteWithHypothesis, applyHypothesis, unfold, saturateUnfolding, unfoldOwn, unfoldLibrary,
     congruence, simplifyTarget, integerSquares, residues, ownAlgebra, bounds, instantiate,
-    bitVectorArithmetic, bitBlast,
-    premises, forward, laws, equations, generalise, longerEquations] ++
+    bitVectorArithmetic, bitBlast, byIndex, currentNames, quotients, signs,
+    premises, forward, properties, laws, equations, generalise, longerEquations] ++
   projectLadder tactics ++ libraryLadder ++
   #[products, combination, quotient, congruences, clearDenominators, pushCasts, pullCasts,
     liftCasts, numerals, expand, toIntegers, pushNegations, byContradiction,

@@ -1,3 +1,4 @@
+import Sidelemma.Discover.Properties
 import Sidelemma.Rules.Kit
 
 /-! New lemmas for a goal that is stuck. Each is tested, and then becomes a goal of the graph. -/
@@ -36,6 +37,20 @@ def laws : Rule := conjecturing "laws" fun goal => do
   let calls := #[← simpAllOn goal ((lemmas.filter (·.rewrites)).map (·.name)),
     ← grindOn goal (lemmas.map (·.name))]
   return calls.map ({ call := ·, phase := some .closer })
+
+/-- They are stated before any induction, so that they are proved by the time that a case needs them. -/
+private def propertyMoves (goal : GoalInfo) : SearchM (Array Move) := do
+  let found ← (← read).explorer.properties (← vocabularyAt goal) goal.terms
+  let lemmas ← found.filterMapM fun one => lemmaFor? one.statement goal.within one.name
+  if lemmas.isEmpty then return #[]
+  let calls := #[← grindOn goal (lemmas.map (·.name)),
+    ← simpAllOn goal ((lemmas.filter (·.rewrites)).map (·.name))]
+  return calls.map ({ call := ·, phase := some .closer, cost := some .moderate })
+
+def properties : Rule := { conjecturing "properties" propertyMoves with
+  suits := fun goal => goal.isRoot && !goal.definitions.isEmpty
+  turn := fun _ => .late
+  wantsSimplified := false }
 
 private def equationMoves (depth : Nat) (goal : GoalInfo) : SearchM (Array Move) := do
   let terms := goal.terms.filter fun term => !term.isForall || term.isArrow

@@ -77,15 +77,24 @@ def reachedConstants (goal : GoalInfo) : MetaM (Array Name) := do
   let inside ← goal.definitions.flatMapM (bodyConstants ·)
   return (goal.constants ++ inside).toList.eraseDups.toArray
 
+/-- Laws of the library that `grind` is not told of, by the constant that they are about. -/
+private def dataLaws : List (Name × List String) := [
+  (``List.Pairwise, ["List.pairwise_cons", "List.Pairwise.nil"]), (``List.isPerm, ["List.isPerm_iff"]),
+  (``List.take, ["List.take_add_one", "List.take_of_length_le"]),
+  (``List.drop, ["List.drop_eq_getElem_cons", "List.drop_of_length_le"]),
+  (``List.range, ["List.range_succ"])]
+
 def kitFor (goal : GoalInfo) : SearchM Kit := do
   if let some kit := (← node goal.node).kit then return kit
   let reached ← reachedConstants goal
   let lemmas ← provedLemmas reached
   let simple ← (← goal.definitions.filterM (notM <| unfoldsEndlessly ·)).mapM (shortName ·)
   let all := goal.definitions ++ (← reached.filterM (isOwnPredicate ·)) ++ (← classLaws)
+  let isProgram := goal.isInInvariant || !goal.definitions.isEmpty
+  let laws := if isProgram then (dataLaws.filter (reached.contains ·.1)).flatMap (·.2) else []
   let kit : Kit := {
     rewrites := simple ++ (lemmas.filter (·.rewrites)).map (·.name)
-    facts := (← all.mapM (shortName ·)) ++ lemmas.map (·.name) }
+    facts := (← all.mapM (shortName ·)) ++ lemmas.map (·.name) ++ laws }
   modifyNode goal.node ({ · with kit })
   return kit
 

@@ -28,7 +28,7 @@ private def arithmetic :=
 private def order := [``LE.le, ``LT.lt, ``GE.ge, ``GT.gt]
 private def division := [``HDiv.hDiv, `Inv.inv]
 
-private def quotients (goal : GoalInfo) : Nat := runST fun σ => do
+private def quotientCount (goal : GoalInfo) : Nat := runST fun σ => do
   let found ← ST.mkRef (σ := σ) ({} : Std.HashSet Expr)
   let isQuotient (part : Expr) := [``HDiv.hDiv, ``HMod.hMod].any (part.isAppOfArity · 6)
   for term in goal.terms do
@@ -62,7 +62,7 @@ def coreLadder : Array Rule := #[
   single "assumption" .instant .now (suits := (·.isRoot)),
   { single "omega" .moderate .first with
     suits := fun on => on.isRoot || on.mentions [``Nat, ``Int]
-    turn := fun on => if Schedule.mayEliminate (quotients on) then .first else .last },
+    turn := fun on => if Schedule.mayEliminate (quotientCount on) then .first else .last },
   single "decide" .quick .first (suits := fun on => on.isRoot || !on.target.hasFVar),
   single "simp" .instant .now (suits := (·.isRoot)),
   single "simp_all" .instant .now (suits := (·.isRoot)),

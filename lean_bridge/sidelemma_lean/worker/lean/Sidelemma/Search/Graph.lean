@@ -100,6 +100,8 @@ structure Lemma where
   size : Nat
   /-- How much has come to depend on it; closing a goal counts more than changing one. -/
   demand : Nat := 0
+  /-- It says what a loop does from any state that meets an invariant. -/
+  isInvariant : Bool := false
   deriving Inhabited
 
 inductive Outcome where
@@ -160,6 +162,8 @@ structure State where
   restatements : Std.HashSet Expr := {}
   vocabulary : Array Symbol := #[]
   laws : Std.HashMap Expr (Array (String × Expr)) := {}
+  /-- How often an invariant has been looked for, by the loop's call; none once one is found. -/
+  loops : Std.HashMap Expr (Option Nat) := {}
   /-- The file's theorems above the hole. -/
   above : Option Premises.Part := none
   /-- Whether a tactic takes a lemma, by their names. -/

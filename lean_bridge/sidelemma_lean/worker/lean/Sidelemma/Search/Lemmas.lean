@@ -25,17 +25,18 @@ def statementKey (statement : Expr) : MetaM Expr :=
     return if a.lt b then a else b
 
 /-- The same statement, with the names and binder kinds that a person would choose. -/
-private partial def withPlainBinders (statement : Expr) (taken : Array Name := #[]) :
-    MetaM Expr := do
+private partial def withPlainBinders (statement : Expr) (keepsNames : Bool)
+    (taken : Array Name := #[]) : MetaM Expr := do
   let .forallE given domain body info := statement | return statement
   let isInstance := (← isClass? domain).isSome && info.isInstImplicit
   let isType ←
     isTypeFormerType domain <&&> forallTelescope domain fun _ result => pure !result.isProp
-  let hint ← if ← isDataType domain <||> isProp domain then pure .anonymous else pure given
+  let isRenamed ← pure !keepsNames <&&> (isDataType domain <||> isProp domain)
+  let hint := if isRenamed then .anonymous else given
   let name ← if isInstance then mkFreshUserName `inst else freshName taken.contains domain hint
   let kind := if isInstance then info else if isType then .implicit else .default
   withLocalDecl name kind domain fun x => do
-    mkForallFVars #[x] (← withPlainBinders (body.instantiate1 x) (taken.push name))
+    mkForallFVars #[x] (← withPlainBinders (body.instantiate1 x) keepsNames (taken.push name))
 
 private def signatureOf (statement : Expr) (withType : Bool) :
     MetaM String := forallTelescope statement fun binders claim => do
@@ -141,8 +142,8 @@ private def restatesRoot (statement : Expr) : SearchM Bool := do
 The lemma for `conjecture`, a statement in the context of a goal that lies `within` other lemmas.
 There is none if it restates what is being proved.
 -/
-def lemmaFor? (conjecture : Expr) (within : List Nat) (name? : Option String := none) :
-    SearchM (Option Lemma) := do
+def lemmaFor? (conjecture : Expr) (within : List Nat) (name? : Option String := none)
+    (isInvariant := false) : SearchM (Option Lemma) := do
   let closed ← instantiateMVars (← closeOverParameters conjecture)
   let key ← statementKey closed
   if key == (← get).rootKey || (← get).restatements.contains key then return none
@@ -152,7 +153,7 @@ def lemmaFor? (conjecture : Expr) (within : List Nat) (name? : Option String := 
         implies one.constant closed then
     let found := (← get).lemmas[known]!
     return if within.contains known || (← node found.node).isDead then none else some found
-  let plain ← withLCtx {} #[] (withPlainBinders closed)
+  let plain ← withLCtx {} #[] (withPlainBinders closed (keepsNames := isInvariant))
   let known? ← theoremFor? plain
   if ← pure known?.isNone <&&> restatesRoot plain then
     modify fun state => { state with restatements := state.restatements.insert key }
@@ -163,7 +164,7 @@ def lemmaFor? (conjecture : Expr) (within : List Nat) (name? : Option String := 
     | return none
   let goal ← goalOf plain (← parametersOf conjecture) ((← get).lemmas.size :: within)
   let claim := plain.getForallBody
-  let rewrites := (claim.isEq || claim.iff?.isSome) && !claim.appFn!.appArg!.isBVar &&
+  let rewrites := !isInvariant && (claim.isEq || claim.iff?.isSome) && !claim.appFn!.appArg!.isBVar &&
     !(claim.appArg!.isConst && plain.getForallBinderNames.contains `h)
   let symbols :=
     Premises.symbolsOf (← getEnv) (if rewrites then claim.appFn!.appArg! else plain)
@@ -172,7 +173,7 @@ def lemmaFor? (conjecture : Expr) (within : List Nat) (name? : Option String := 
       (← (← hypotheses).filterM (isProp ·.type)).size + 1
   let citation := known?.map fun _ => Expansion.citing s!"apply {name}"
   let node ← addNode { goal, winner := citation }
-  let new : Lemma := { name, constant, signature, key, node, rewrites, symbols, size }
+  let new : Lemma := { name, constant, signature, key, node, rewrites, symbols, size, isInvariant }
   modify fun state => { state with
     lemmas := state.lemmas.push new
     proved := if known?.isSome then state.proved.push state.lemmas.size else state.proved }

@@ -78,6 +78,8 @@ structure GoalInfo where
   inductions : Nat
   /-- The conjectures that it is part of the proof of, innermost first. -/
   within : List Nat
+  /-- The innermost of those says what a loop does from any state that meets an invariant. -/
+  isInInvariant : Bool
   isSimplified : Bool
   /-- The search has only just begun. -/
   isOpening : Bool

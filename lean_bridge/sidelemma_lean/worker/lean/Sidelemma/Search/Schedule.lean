@@ -138,6 +138,9 @@ def deepestLemma : Nat := 6
 /-- More conjectures than this from one goal are mostly special cases of the first ones. -/
 def conjecturesAtOnce : Nat := 8
 
+/-- If the whole specification has no invariant, a simplified one or one conjunct may. -/
+def triesAtInvariant : Nat := 3
+
 /-- A test of a witness is far cheaper than a tactic. -/
 def witnessesTested (seconds : Float) : Nat := 3 * count .most seconds
 

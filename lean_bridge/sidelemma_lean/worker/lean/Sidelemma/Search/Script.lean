@@ -19,6 +19,10 @@ structure Call where
   head : String
   arguments : Array String := #[]
   style : Style := .plain
+  /-- What stands between `head` and the list. It only makes the tactic quicker. -/
+  options : String := ""
+  /-- Proofs that are each put into the context first, by `have`. -/
+  facts : Array String := #[]
   /-- A tactic that does less, and is to be preferred where it is enough. -/
   lighter : Option String := none
   /-- The theorems and definitions that `head` itself names. -/
@@ -34,7 +38,9 @@ def Call.text (call : Call) : String :=
     if call.arguments.isEmpty then "" else s!" [{", ".intercalate call.arguments.toList}]"
   let generalized :=
     if call.generalized.isEmpty then "" else s!" generalizing {spaced call.generalized}"
-  call.head ++ arguments ++ generalized
+  let options := if call.options.isEmpty then "" else s!" {call.options}"
+  String.join (call.facts.map (s!"have := {·}\n")).toList ++
+    call.head ++ options ++ arguments ++ generalized
 
 instance : Coe String Call := ⟨({ head := · })⟩
 

@@ -81,7 +81,7 @@ private def squeezed (goal : Goal) (call : Call) (branches : Array (Label × Scr
 partial def tidyScript (id : Nat) : SearchM Script := do
   let { goal, winner := some { move, children, .. }, .. } ← node id | rawScript id
   if children.isEmpty then
-    let isBare := move.calls.all fun call => call.arguments.isEmpty && call.lighter.isNone
+    let isBare := move.calls.all fun call => call.text == call.head && call.lighter.isNone
     if isBare then return .chain move.calls
     return .chain ((← trimmed? goal move.calls).getD move.calls)
   if let some line ← condensed? id then return line

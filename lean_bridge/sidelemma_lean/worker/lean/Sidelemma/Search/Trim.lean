@@ -56,6 +56,15 @@ def withoutGeneralizing (call : Call) (works : Call → SearchM Bool) : SearchM 
     let fewer := { call with generalized := call.generalized.erase name }
     return if ← pure !fewer.generalized.isEmpty <&&> works fewer then fewer else call
 
+/-- The call with fewer facts before it, by halves, since most of them are not needed. -/
+private partial def withoutFacts (call : Call) (doubted : Array String)
+    (works : Call → SearchM Bool) : SearchM Call := do
+  let fewer := { call with facts := call.facts.filter (!doubted.contains ·) }
+  if doubted.isEmpty || (← works fewer) then return fewer
+  if doubted.size == 1 then return call
+  let half := doubted.size / 2
+  withoutFacts (← withoutFacts call (doubted.extract half) works) (doubted.take half) works
+
 /-- `calls`, joined by `<;>`, with only what they need; none if they do not close the goal. -/
 def trimmed? (goal : Goal) (calls : Array Call) (limit : Option Ticks := none) :
     SearchM (Option (Array Call)) := do
@@ -68,7 +77,7 @@ def trimmed? (goal : Goal) (calls : Array Call) (limit : Option Ticks := none) :
     let without (call : Call) (argument : String) : SearchM Call := do
       let fewer := { call with arguments := call.arguments.erase argument }
       return if ← pure (fewer != call) <&&> works fewer then fewer else call
-    let mut call := calls[place]!
+    let mut call ← withoutFacts calls[place]! calls[place]!.facts works
     if let some head := call.lighter then
       if ← works { call with head } then call := { call with head, lighter := none }
     let fewer :=
@@ -80,6 +89,8 @@ def trimmed? (goal : Goal) (calls : Array Call) (limit : Option Ticks := none) :
     let doubted := call.arguments.reverse.filter fun argument =>
       !lemmas.contains argument && (!isTraced || argument.contains ' ' || isThorough)
     call ← (lemmas ++ doubted).foldlM without call
+    if ← pure !call.options.isEmpty <&&> mayShorten <&&> works { call with options := "" } then
+      call := { call with options := "" }
     calls := calls.set! place (← withoutGeneralizing call works)
   return calls
 

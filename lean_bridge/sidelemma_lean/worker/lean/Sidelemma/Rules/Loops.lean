@@ -1,0 +1,208 @@
+import Sidelemma.Discover.Loops.Invariants
+import Sidelemma.Refute.Negation
+import Sidelemma.Rules.Kit
+
+/-!
+Programs with loops. The loop is brought into sight, and the goal becomes a lemma about the loop from
+any state that meets an invariant. That lemma is proved round by round.
+-/
+open Lean Meta Sidelemma.Search
+
+namespace Sidelemma.Rules
+
+private def iterators : List Name := [``List.foldl, ``Array.foldl, ``forIn]
+
+/-- It does not recurse, but calls something that loops, by itself or through others like it. -/
+private partial def wrapsLoop (name : Name) : MetaM Bool := do
+  let env ← getEnv
+  unless isOpen env name && !isRecursive env name && (← isUnfoldable name) do return false
+  if ← forallTelescopeReducing (← getConstInfo name).type fun _ result => pure result.isSort then
+    return false
+  (← bodyConstants name).anyM fun inner => pure (iterators.contains inner) <||>
+    pure (isOpen env inner) <&&> (isRecursiveDefinition inner <||> wrapsLoop inner)
+
+/-- These leave a fold or a `for` over a list or a `List.range'`. -/
+private def overLists (constants : Array Name) : Array String :=
+  let laws := [(``Array.foldl, "← Array.foldl_toList"), (``Array, "← Array.forIn_toList"),
+    (``List.range, "List.range_eq_range'"), (``forIn, "← apply_ite pure"),
+    (``forIn, "← apply_ite ForInStep.yield")]
+  laws.toArray.filterMap fun (constant, law) => if constants.contains constant then law else none
+
+def openProgram : Rule where
+  name := "open_program"
+  phase := .safe
+  suits goal := goal.isMain && !goal.definitions.isEmpty && !goal.isSimplified
+  turn _ := .now
+  cost := .moderate
+  moves goal := do
+    let env ← getEnv
+    let direct ← goal.target.getUsedConstants.filterM (wrapsLoop ·)
+    let wrappers ← (← ownDefinitions (direct.map mkConst) (isFollowed := fun env name =>
+      isOpen env name && !isRecursive env name)).filterM (wrapsLoop ·)
+    if wrappers.isEmpty then return #[]
+    let inside := (← wrappers.flatMapM (bodyConstants ·))
+    let names ← wrappers.mapM (shortName ·)
+    let specifications ← (goal.target.getUsedConstants.filter fun name =>
+      goal.definitions.contains name && !wrappers.contains name && !isRecursive env name).mapM (shortName ·)
+    let call : Call :=
+      if inside.contains ``forIn then simp (names ++ overLists inside ++ specifications.map (s!"-{·}"))
+      else if inside.any iterators.contains then
+        { head := "simp only", arguments := names ++ overLists (inside.erase ``Array) }
+      else { head := "simp only", arguments := names }
+    return #[{ call, otherwise := [simp names] }]
+
+/-- The call is in a branch of an `if` or a `match` that does not wait for it. -/
+private def isInBranch (env : Environment) (target call : Expr) : Bool :=
+  Option.isSome <| target.find? fun part =>
+    let tested := if part.isAppOf ``ite || part.isAppOf ``dite then part.getAppArgs.take 3
+      else (isMatcherAppCore? env part).elim part.getAppArgs (part.getAppArgs.take ·.getFirstAltPos)
+    tested.size < part.getAppNumArgs && call.occurs part && !tested.any call.occurs
+
+/-- The hypotheses that say nothing of the loop's input, or that speak of its result. -/
+private def beyondLoop (call : Expr) : MetaM (Array Expr) := do
+  let needed ← variablesOf #[call]
+  (← hypotheses).foldlM (init := #[]) fun beyond decl => do
+    let type ← instantiateMVars decl.type
+    let isOwnVariable ← pure (!needed.contains decl.toExpr && !decl.isLet) <&&> isDataType type
+    let isBeyond := isOwnVariable || call.occurs type || beyond.any (·.occurs type)
+    return if isBeyond then beyond.push decl.toExpr else beyond
+
+private def abstracted (term call value : Expr) : Expr :=
+  term.replace fun part => if part == call then some value else none
+
+private def firstStep (loop : Search.Loop) (done : Option Expr) : SearchM Call := inOuterScope do
+  let names (terms : Array Expr) := terms.mapM (·.fvarId!.getUserName)
+  if loop.kind == .helper then
+    let call ← withOptions (pp.fieldNotation.set · false) (showTerm loop.call)
+    return { head := s!"fun_induction {call}", generalized := ← names done.toArray }
+  return { head := s!"induction {← showTerm loop.state[0]!}", hasAlternatives := true
+           generalized := ← names (done.toArray ++ loop.state.extract 1) }
+
+private def lemmaMove? (goal : GoalInfo) (problem : Problem) (context beyond facts : Array Expr)
+    (aim : Expr) (stem : String) : SearchM (Option Move) := do
+  let loop := problem.loop
+  let stated := facts.filter (!(← (← loop.state.filterM (isProof ·)).mapM (inferType ·)).contains ·)
+  let names ← newHypothesisNames stated.size
+  withLocalDeclsDND (names.zip stated) fun assumed => do
+    let claim ← mkForallFVars (problem.done.toArray ++ loop.state ++ assumed) aim
+    let given ← context.filterM fun x => notM (mentionsOnlyParameters x) <&&> notM x.fvarId!.isLetVar
+    let statement ← mkForallFVars given (← zetaReduce claim)
+    let some new ← lemmaFor? statement goal.within stem (isInvariant := true) | return none
+    let opening : Try := {
+      call := ← firstStep loop problem.done, kind := .induction, rule := "invariant"
+      inPhase := .normalise, limit := Cost.heavy.ticks, weight := 1 }
+    if (← node new.node).info.isNone then plan new.node #[{ due := 0, action := .make opening }]
+    let explicit ← (← parametersOf statement).filterM fun x =>
+      notM (isType x) <&&> return (← isClass? (← inferType x)).isNone
+    let shown (terms : Array Expr) := terms.mapM fun term => do
+      if ← pure !term.isFVar <&&> isProof term then pure "_" else argument term
+    let arguments := (← shown (explicit ++ given)) ++ problem.done.toArray.map (fun _ => "[]") ++
+      (← shown loop.start) ++ stated.map (fun _ => "?_") ++ (← shown beyond)
+    let text := " ".intercalate (new.name :: arguments.toList)
+    return some { call := citing new.name fun _ => s!"{if stated.isEmpty then "exact" else "refine"} {text}" }
+
+private def invariantMoves (goal : GoalInfo) (call : Expr) (beyond : Array Expr) :
+    SearchM (Array Move) := do
+  let context := ((← hypotheses).map (·.toExpr)).filter (!beyond.contains ·)
+  let claim ← instantiateMVars (← mkForallFVars beyond goal.target)
+  let tester := (← read).explorer.tester
+  let owner := (← Elab.Term.getDeclName?).elim "" fun name => name.componentsRev.headD .anonymous |>.toString
+  controlAt MetaM fun run => withLoop call fun loop => run do
+    let withDone (continue_ : Option Expr → SearchM (Array Move)) := do
+      let some rest := loop.consumed | continue_ none
+      let type ← inferType rest
+      withLocalDeclD (← freshNames #[(type, `done)])[0]! type (continue_ ·)
+    withDone fun done => do withLocalDeclD `result (← inferType call) fun result => do
+      let specification ← spelledOut (abstracted claim call result)
+      let (problem, aim) : Problem × Expr :=
+        ({ loop, done, result, specification }, abstracted claim call loop.call)
+      let found ← problem.invariants tester context aim
+      let stem := if loop.kind == .helper then s!"{loop.name}_spec"
+        else if owner.all isIdRest && !owner.startsWith "_" then s!"{owner}_loop" else "loop_spec"
+      found.zipIdx.filterMapM fun (facts, rank) => do
+        let move? ← lemmaMove? goal problem context beyond facts aim stem
+        return move?.map fun move =>
+          if rank == 0 then move else { move with turn := .eventually, promise := .hopeful }
+
+/-- With several loops, what the goal says of this one alone is shown first. -/
+private def partAbout? (goal : GoalInfo) (call : Expr) (others : Array Expr) : MetaM (Option Expr) := do
+  let all := conjunctsOf (← spelledOut goal.target)
+  let own := all.filter fun part => call.occurs part && !others.any (·.occurs part)
+  return if own.isEmpty || own.size == all.size then none else mkAndN own.toList
+
+def invariant : Rule where
+  name := "invariant"
+  phase := .safe
+  suits goal := goal.isMain && (!goal.definitions.isEmpty || goal.mentions iterators)
+  turn goal := if goal.isSimplified then .later else .now
+  cost := .moderate
+  moves goal := do
+    let (env, loops) := (← getEnv, ← loopsIn goal.terms)
+    let isDescribed (call : Expr) := (goal.terms.extract 1).any call.occurs
+    let fresh := loops.filter (!isDescribed ·)
+    let some outermost := fresh[0]? <|> loops[0]? | return #[]
+    if isInBranch env goal.target outermost then
+      return #[{ call := "split", phase := some .normalise, kind := .simplify }]
+    for call in fresh.extract 1 |>.reverse do
+      if let some part ← partAbout? goal call (fresh.erase call) then
+        let call : Call := s!"have {← newHypothesisName} : {← showTerm part} := ?_"
+        return #[{ call, phase := some .normalise, kind := .simplify }]
+    let some tries := (← get).loops.getD outermost (some 0) | return #[]
+    if tries == Schedule.triesAtInvariant then return #[]
+    let note (tries : Option Nat) : SearchM Unit :=
+      modify fun state => { state with loops := state.loops.insert outermost tries }
+    note (some (tries + 1))
+    let moves ← invariantMoves goal outermost (← beyondLoop outermost)
+    unless moves.isEmpty do note none
+    return moves.map fun move =>
+      if move.turn matches .now then { move with phase := some .normalise, kind := .simplify } else move
+
+/-- The hypothesis for the next round, with the part that is then done, if it fits the target. -/
+private def nextRound? (goal : GoalInfo) (decl : LocalDecl) : MetaM (Option String) :=
+  withoutModifyingMCtx do
+    let (unknowns, _, conclusion) ← forallMetaTelescope decl.type
+    unless ← withReducible (isDefEq conclusion goal.target) do return none
+    let some place ← unknowns.findIdxM? fun x => notM x.mvarId!.isAssigned <&&> notM (isProof x)
+      | return s!"{decl.userName}"
+    let split? (claim : Expr) := claim.eq?.bind fun (_, _, parts) =>
+      if parts.isAppOfArity ``HAppend.hAppend 6 then some (parts.appFn!.appArg!, parts.appArg!) else none
+    let premises ← unknowns.mapM fun x => do instantiateMVars (← inferType x)
+    let some (_, later) := premises.findSome? split? | return none
+    let some (done, rest) := (goal.terms.extract 1).findSome? split? | return none
+    let mut (rest, taken) := (rest, #[])
+    while rest != later && rest.isAppOfArity ``List.cons 3 do
+      (rest, taken) := (rest.appArg!, taken.push (← showTerm rest.appFn!.appArg!))
+    let more := if taken.isEmpty then "" else s!" ++ [{", ".intercalate taken.toList}]"
+    return s!"{decl.userName}{String.join (.replicate place " _")} ({← showTerm done}{more})"
+
+/-- A `while` loop whose state is still the lemma's variables. -/
+private def isWhileAtStart (term : Expr) : MetaM Bool := do
+  unless term.isAppOf ``forIn && term.getAppNumArgs > 3 do return false
+  return (term.getRevArg! 2).isConstOf ``Lean.Loop.mk &&
+    (← subterms (term.getRevArg! 1)).all fun part => part.isFVar || part.isAppOf ``Prod.mk
+
+/-- In the proof of an invariant's lemma: one round is run, and the rest is left to the hypothesis. -/
+def nextRound : Rule where
+  name := "next_round"
+  phase := .normalise
+  suits goal := goal.isInInvariant && goal.inInduction
+  turn _ := .now
+  cost := .moderate
+  moves goal := do
+    let step (call : Call) : Array Move := #[{ call, kind := .simplify }]
+    let has (test : Expr → Bool) := (goal.target.find? test).isSome
+    let some ih := (← namedFacts).find? (·.userName.toString.startsWith "ih") | return #[]
+    if has fun part => part.isAppOfArity ``bind 6 && !part.appFn!.appArg!.isAppOf ``pure then
+      return step "split"
+    let isStarted (source : Expr) := source.isAppOf ``List.cons ||
+      source.isAppOfArity ``List.range' 3 && (source.getArg! 1).isAppOf ``HAdd.hAdd
+    if has fun part => part.isAppOf ``bind || iterators.any part.isAppOf &&
+        part.getAppArgs.any isStarted && !ih.type.getForallBody.find? (· == part) matches some _ then
+      let arguments := #["List.range'_succ", "List.foldl_cons", "List.forIn_cons", "pure_bind"]
+      return step { head := "simp only", arguments, style := .rewriting }
+    if ← (← subterms goal.target).anyM (isWhileAtStart ·) then
+      return step s!"rw [{unrollWhile}]"
+    let some use ← nextRound? goal ih | return #[]
+    return step s!"apply {use} <;> clear {ih.userName}"
+
+end Sidelemma.Rules
