@@ -88,14 +88,22 @@ def propertyOf? (claim : Expr) : MetaM (Option Expr) := do
     | return none
   over (← inferType function).bindingDomain! fun x => asProposition (function.beta #[x])
 
-/-- A change to a term that makes it speak of `part` for `whole`. Single elements stay as they are. -/
+/--
+A change to a term that makes it speak of `part` for `whole`. Single elements, and the functions that
+are mapped or folded, stay as they are.
+-/
 structure Restriction where
   whole : Expr
   part : Expr
 
 def Restriction.apply (restriction : Restriction) (term : Expr) : Expr :=
+  let hasStop (inner : Expr) := [``Array.foldl, ``Array.all, ``Array.any].any inner.isAppOf
   term.replace fun inner =>
-    if inner == restriction.whole then restriction.part else if isAccess inner then inner else none
+    if inner == restriction.whole then restriction.part
+    -- The library has few lemmas for a traversal that stops before the end.
+    else if hasStop inner && restriction.whole.isAppOf ``Array.size then inner
+    else if isAccess inner || inner.isLambda && !inner.bindingBody!.isAppOf ``And then inner
+    else none
 
 /-- For a list, and for the array that it lists. -/
 def Restriction.toList (whole part : Expr) : MetaM (Array Restriction) := do
@@ -115,7 +123,8 @@ def onLists (claim : Expr) : MetaM Expr := do
   let laws := [`List.foldl_toArray', `List.size_toArray, `List.mem_toArray, `List.all_toArray',
     `List.any_toArray', `List.sum_toArray, `List.count_toArray, `List.countP_toArray,
     `List.contains_toArray, `List.map_toArray, `List.filter_toArray', `List.reverse_toArray]
-  let theorems ← (laws.filter env.contains).foldlM (·.addConst ·) ({} : SimpTheorems)
+  let theorems ← (``eq_self :: laws.filter env.contains).foldlM (·.addConst · (post := false))
+    ({} : SimpTheorems)
   let context ← Simp.mkContext (simpTheorems := #[theorems]) (congrTheorems := ← getSimpCongrTheorems)
   return (← Meta.simp claim context).1.expr
 

@@ -35,7 +35,7 @@ def atSmallestUniverses (term : Expr) : Expr :=
     if (term.find? (· == .sort (.param name))).isSome then .one else .zero
 
 /-- Opens the binders of a closed statement or function, with one type for its type variables. -/
-partial def specialise [Inhabited α] (term : Expr) (limit : Option Nat)
+partial def specialise (term : Expr) (limit : Option Nat)
     (continue_ : Specialised → Expr →
         MetaM (Option α)) (opened : Specialised := {}) : MetaM (Option α) := do
   let term := term.cleanupAnnotations

@@ -7,6 +7,7 @@ import Sidelemma.Rules.Data
 import Sidelemma.Rules.Equality
 import Sidelemma.Rules.Exact
 import Sidelemma.Rules.Idioms
+import Sidelemma.Rules.Indices
 import Sidelemma.Rules.Ladder
 import Sidelemma.Rules.Loops
 import Sidelemma.Rules.Mathlib.BigOperators
@@ -29,15 +30,15 @@ open Lean Meta Sidelemma.Search
 namespace Sidelemma.Rules
 
 def all (tactics : Array String) : Array Rule :=
-  #[nextRound, reshape, sizes, ownOperators, idioms, invariant, openProgram, atIndices, lastTerm,
-    simplify] ++ coreLadder ++
+  #[nextRound, invariant, reshape, sizes, ownOperators, idioms, openProgram, smallValues,
+    keepsInvariant, byIndex, lastTerm, simplify] ++ coreLadder ++
   #[split, wordsAsNumbers, saturate, exact, withNewLemmas, invert, withLemmasAbove,
     inductionThenGrind, chain, introduceNegation, extensionality, construct, byDefinition, witness,
     distribute, ruleInduction, functionalInduction, mutualInduction, structuralInduction,
     casesOnHypothesis, casesOnVariable, casesOnDefinition, casesOnCall,
     rewriteWithHypothesis, applyHypothesis, unfold, saturateUnfolding, unfoldOwn, unfoldLibrary,
     congruence, simplifyTarget, integerSquares, residues, ownAlgebra, bounds, instantiate,
-    bitVectorArithmetic, bitBlast, byIndex, currentNames, quotients, signs,
+    bitVectorArithmetic, bitBlast, currentNames, quotients, signs,
     premises, forward, properties, laws, equations, generalise, longerEquations] ++
   projectLadder tactics ++ libraryLadder ++
   #[products, combination, quotient, congruences, clearDenominators, pushCasts, pullCasts,

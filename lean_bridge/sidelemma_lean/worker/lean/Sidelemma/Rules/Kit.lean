@@ -93,13 +93,15 @@ def kitFor (goal : GoalInfo) : SearchM Kit := do
   let isProgram := goal.isInInvariant || !goal.definitions.isEmpty
   let laws := if isProgram then (dataLaws.filter (reached.contains ·.1)).flatMap (·.2) else []
   let kit : Kit := {
-    rewrites := simple ++ (lemmas.filter (·.rewrites)).map (·.name)
+    rewrites := simple ++ (lemmas.filter (·.rewrites)).map (·.name) ++
+      if goal.isInInvariant then laws.filter (!·.endsWith "getElem_cons") else []
     facts := (← all.mapM (shortName ·)) ++ lemmas.map (·.name) ++ laws }
   modifyNode goal.node ({ · with kit })
   return kit
 
-def simpAllOn (goal : GoalInfo) (more : Array String := #[]) : SearchM Call :=
-  return simpAll (union (← kitFor goal).rewrites more)
+def simpAllOn (goal : GoalInfo) (more : Array String := #[]) : SearchM Call := do
+  let options := if (← hypotheses).any (·.isLet) && goal.inInduction then "+zetaDelta" else ""
+  return { simpAll (union (← kitFor goal).rewrites more) with options }
 
 def grindOn (goal : GoalInfo) (more : Array String := #[]) : SearchM Call :=
   return grind (union (← kitFor goal).facts more)

@@ -101,9 +101,13 @@ private def lemmaMove? (goal : GoalInfo) (problem : Problem) (context beyond fac
     let text := " ".intercalate (new.name :: arguments.toList)
     return some { call := citing new.name fun _ => s!"{if stated.isEmpty then "exact" else "refine"} {text}" }
 
-private def invariantMoves (goal : GoalInfo) (call : Expr) (beyond : Array Expr) :
-    SearchM (Array Move) := do
+private def invariantMoves (goal : GoalInfo) (call : Expr) : SearchM (Array Move) := do
+  let beyond ← beyondLoop call
   let context := ((← hypotheses).map (·.toExpr)).filter (!beyond.contains ·)
+  let used ← variablesOf (goal.terms.filter fun term => term == goal.target || call.occurs term)
+  let beyond ← beyond.filterM fun x => do
+    let type ← instantiateMVars (← inferType x)
+    return used.contains x || call.occurs type || beyond.any fun y => used.contains y && y.occurs type
   let claim ← instantiateMVars (← mkForallFVars beyond goal.target)
   let tester := (← read).explorer.tester
   let owner := (← Elab.Term.getDeclName?).elim "" fun name => name.componentsRev.headD .anonymous |>.toString
@@ -122,7 +126,7 @@ private def invariantMoves (goal : GoalInfo) (call : Expr) (beyond : Array Expr)
       found.zipIdx.filterMapM fun (facts, rank) => do
         let move? ← lemmaMove? goal problem context beyond facts aim stem
         return move?.map fun move =>
-          if rank == 0 then move else { move with turn := .eventually, promise := .hopeful }
+          { move with promise := .planned, turn := #[Turn.now, .late][rank]?.getD .later }
 
 /-- With several loops, what the goal says of this one alone is shown first. -/
 private def partAbout? (goal : GoalInfo) (call : Expr) (others : Array Expr) : MetaM (Option Expr) := do
@@ -137,13 +141,15 @@ def invariant : Rule where
   turn goal := if goal.isSimplified then .later else .now
   cost := .moderate
   moves goal := do
+    if (← renaming? goal.id).isSome then return #[]
     let (env, loops) := (← getEnv, ← loopsIn goal.terms)
     let isDescribed (call : Expr) := (goal.terms.extract 1).any call.occurs
     let fresh := loops.filter (!isDescribed ·)
-    let some outermost := fresh[0]? <|> loops[0]? | return #[]
+    let isOutermost (call : Expr) := !fresh.any fun other => other != call && call.occurs other
+    let some outermost := fresh.find? isOutermost <|> loops[0]? | return #[]
     if isInBranch env goal.target outermost then
       return #[{ call := "split", phase := some .normalise, kind := .simplify }]
-    for call in fresh.extract 1 |>.reverse do
+    for call in (fresh.erase outermost).reverse do
       if let some part ← partAbout? goal call (fresh.erase call) then
         let call : Call := s!"have {← newHypothesisName} : {← showTerm part} := ?_"
         return #[{ call, phase := some .normalise, kind := .simplify }]
@@ -152,10 +158,9 @@ def invariant : Rule where
     let note (tries : Option Nat) : SearchM Unit :=
       modify fun state => { state with loops := state.loops.insert outermost tries }
     note (some (tries + 1))
-    let moves ← invariantMoves goal outermost (← beyondLoop outermost)
+    let moves ← invariantMoves goal outermost
     unless moves.isEmpty do note none
-    return moves.map fun move =>
-      if move.turn matches .now then { move with phase := some .normalise, kind := .simplify } else move
+    return moves
 
 /-- The hypothesis for the next round, with the part that is then done, if it fits the target. -/
 private def nextRound? (goal : GoalInfo) (decl : LocalDecl) : MetaM (Option String) :=
@@ -181,6 +186,14 @@ private def isWhileAtStart (term : Expr) : MetaM Bool := do
   return (term.getRevArg! 2).isConstOf ``Lean.Loop.mk &&
     (← subterms (term.getRevArg! 1)).all fun part => part.isFVar || part.isAppOf ``Prod.mk
 
+/-- Most parts of an invariant need no more than this, and simplifying first can hide what it needs. -/
+def keepsInvariant : Rule where
+  name := "keeps_invariant"
+  phase := .closer
+  suits goal := goal.isInInvariant && goal.inInduction && !goal.isByIndex && !goal.isSimplified
+  turn _ := .now
+  moves goal := return #[{ call := ← grindOn goal, cost := some .moderate }]
+
 /-- In the proof of an invariant's lemma: one round is run, and the rest is left to the hypothesis. -/
 def nextRound : Rule where
   name := "next_round"
@@ -189,7 +202,7 @@ def nextRound : Rule where
   turn _ := .now
   cost := .moderate
   moves goal := do
-    let step (call : Call) : Array Move := #[{ call, kind := .simplify }]
+    let step (call : Call) : Array Move := #[{ call }]
     let has (test : Expr → Bool) := (goal.target.find? test).isSome
     let some ih := (← namedFacts).find? (·.userName.toString.startsWith "ih") | return #[]
     if has fun part => part.isAppOfArity ``bind 6 && !part.appFn!.appArg!.isAppOf ``pure then

@@ -76,6 +76,7 @@ structure Node where
   winner : Option Expansion := none
   isDead : Bool := false
   isSimplified : Bool := false
+  isByIndex : Bool := false
   inductions : Nat := 0
   spent : Ticks := 0
   /-- How many lemmas had been proved at its last turn. -/

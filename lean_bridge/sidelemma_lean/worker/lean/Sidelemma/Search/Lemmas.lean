@@ -200,6 +200,7 @@ def provedLemmas (present : Array Name) : SearchM (Array Lemma) := do
   let state ← get
   let env ← getEnv
   return state.proved.map (state.lemmas[·]!)
-    |>.filter (·.symbols.all fun name => present.contains name || env.isConstructor name)
+    |>.filter fun one =>
+      !one.isInvariant && one.symbols.all fun name => present.contains name || env.isConstructor name
 
 end Sidelemma.Search

@@ -66,10 +66,11 @@ private def settleNode (id : Nat) : SearchM Bool := do
     modify fun state => { state with proved := state.proved.push number }
   return winner.isSome || isDead
 
-/-- A rule is not planned again while it still waits, or once the goal has been simplified. -/
+/-- A rule is not planned again while it still waits, or once the goal has been normalised. -/
 private def mayRepeat (current : Node) (rule : Rule) (index : Nat) : Bool :=
   rule.isRepeated && !current.agenda.any (·.action.rule? == some index) &&
-    !(rule.wantsSimplified && current.expansions.any (·.move.kind == .simplify))
+    !current.expansions.any fun { move, .. } =>
+      if move.kind == .simplify then rule.wantsSimplified else move.inPhase == .normalise
 
 /-- Plans the rules that suit the goal: all at its first turn, and some after each proved lemma. -/
 private def refresh (id : Nat) : SearchM Unit := do
@@ -122,8 +123,12 @@ private partial def advance (id : Nat) (path : List Nat) : SearchM Bool := do
     if moved || agenda.head?.any (ownTurn · ≤ overdraft) then break
     moved ← advance child (id :: path)
     let cost := (← effort) - start
+    -- A line that leads to a plan is one too.
+    let planned := Promise.planned.weight
+    let isPlanned := (← node child).expansions.any (·.move.weight == planned)
     modifyNode id fun node => { node with
-      expansions := node.expansions.modify index fun e => { e with spent := e.spent + cost } }
+      expansions := node.expansions.modify index fun e => { e with
+        spent := e.spent + cost, move.weight := if isPlanned then planned else e.move.weight } }
   unless moved do moved ← act rules id
   let cost := (← effort) - start
   modifyNode id fun node => { node with spent := node.spent + cost }
@@ -136,7 +141,8 @@ helps everywhere, and one that is needed deep in the graph would get too little 
 private def advanceLemmas : SearchM Bool := do
   let { nodes, lemmas, lemmaEffort, .. } ← get
   unless Schedule.mayWorkOnLemmas lemmaEffort nodes[0]!.spent do return false
-  let pending := lemmas.filter fun one => nodes[one.node]!.winner.isNone && !nodes[one.node]!.isDead
+  let pending := lemmas.filter fun one =>
+    !one.isInvariant && nodes[one.node]!.winner.isNone && !nodes[one.node]!.isDead
   let overdraft (one : Lemma) := Schedule.lemmaOverdraft nodes[one.node]!.spent one.size one.demand
   let some next := (pending.insertionSort (overdraft · < overdraft ·))[0]? | return false
   let start ← effort

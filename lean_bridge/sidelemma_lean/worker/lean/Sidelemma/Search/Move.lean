@@ -49,6 +49,8 @@ structure Move where
   otherwise : List Call := []
   /-- Simplifying its result would do nothing, or would undo it. -/
   isSimplified : Bool := false
+  /-- From here on, the proof speaks of lists and arrays by their indices. -/
+  isByIndex : Bool := false
   deriving Inhabited
 
 def Move.calls (move : Move) : Array Call := move.before.push move.call
@@ -81,6 +83,7 @@ structure GoalInfo where
   /-- The innermost of those says what a loop does from any state that meets an invariant. -/
   isInInvariant : Bool
   isSimplified : Bool
+  isByIndex : Bool
   /-- The search has only just begun. -/
   isOpening : Bool
   deriving Inhabited

@@ -92,6 +92,7 @@ def GoalInfo.of (number : Nat) (id : MVarId) : SearchM GoalInfo := do
       imported.any fun name => !name.isAtomic && !env.isConstructor name
     inductions := current.inductions, within := current.goal.within
     isInInvariant := (current.goal.within.head?.bind ((← get).lemmas[·]?)).any (·.isInvariant)
+    isByIndex := current.isByIndex
     isSimplified := current.isSimplified, isOpening := (← get).nodes.size < Schedule.smallGraph }
 
 end Sidelemma.Search

@@ -19,7 +19,7 @@ inductive Turn where
 
 /-- How likely a move is to be part of a proof, given that it worked. -/
 inductive Promise where
-  | certain | likely | hopeful | possible | doubtful | remote
+  | planned | certain | likely | hopeful | possible | doubtful | remote
   deriving Inhabited
 
 /-- How much effort one attempt may take. -/
@@ -41,10 +41,13 @@ def Turn.delayed : Turn → Turn
   | .now => .now | .first => .early | .soon => .midway | .early => .late | .midway => .later
   | .late => .muchLater | .later => .eventually | _ => .last
 
-/-- A line's share of effort is inverse to the square of this, so `remote` gets a sixteenth. -/
+/--
+A line's share of effort is inverse to the square of this, so `remote` gets a sixteenth. One that is
+`planned` has passed tests as a whole proof, so it gets more than a dozen others together.
+-/
 def Promise.weight : Promise → Float
-  | .certain => 1 | .likely => 1.2 | .hopeful => 1.5 | .possible => 2 | .doubtful => 2.7
-  | .remote => 4
+  | .planned => 0.2 | .certain => 1 | .likely => 1.2 | .hopeful => 1.5 | .possible => 2
+  | .doubtful => 2.7 | .remote => 4
 
 /-- A tactic that works mostly takes a fraction of its limit, while one that fails may take all. -/
 def Cost.ticks : Cost → Ticks

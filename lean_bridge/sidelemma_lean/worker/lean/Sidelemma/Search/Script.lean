@@ -19,7 +19,7 @@ structure Call where
   head : String
   arguments : Array String := #[]
   style : Style := .plain
-  /-- What stands between `head` and the list. It only makes the tactic quicker. -/
+  /-- What stands between `head` and the list. -/
   options : String := ""
   /-- Proofs that are each put into the context first, by `have`. -/
   facts : Array String := #[]

@@ -74,7 +74,7 @@ private def squeezed (goal : Goal) (call : Call) (branches : Array (Label × Scr
     SearchM Script := do
   let found? ← (call.lighter.toList ++ [call.head]).findSomeM? fun head => do
     let some arguments ← rewritesUsed? goal #[{ call with head }] 0 | return none
-    let script := Script.step { head := s!"{head} only", arguments } branches
+    let script := Script.step { head, options := s!"{call.options} only".trimAscii.copy, arguments } branches
     return if ← closes goal script then some script else none
   return found?.getD (.step call branches)
 

@@ -26,7 +26,7 @@ def rewritesUsed? (goal : Goal) (calls : Array Call) (place : Nat) :
     Core.resetMessageLog
     discard <| Tactic.run main (Tactic.withoutRecover (Tactic.evalTactic stx))
     let lists ← (← Core.getMessageLog).toArray.flatMapM fun message => do
-      let [_, rest] := (← message.data.toString).splitOn s!"{head} only" | return #[]
+      let [_, rest] := (← message.data.toString).splitOn " only" | return #[]
       let list := (rest.trimAscii.dropPrefix "[" |>.dropSuffix "]").copy
       return (list.splitOn ",").toArray.map (·.trimAscii.copy) |>.filter (!·.isEmpty)
     return lists.toList.eraseDups.toArray

@@ -15,6 +15,14 @@ structure Problem where
   result : Expr
   specification : Expr
 
+inductive Origin where
+  /-- Bounds, and what stays as it was. Any invariant may need some. -/
+  | frame
+  | specification
+  | program
+  | guess
+  deriving BEq, Inhabited
+
 namespace Problem
 
 variable (problem : Problem)
@@ -27,7 +35,9 @@ private def startOf (x : Expr) : Expr := x.replaceFVars problem.loop.state probl
 private def ofType (type : Expr) (terms : Array Expr) : MetaM (Array Expr) :=
   terms.filterM fun term => return (← instantiateMVars (← inferType term)) == type
 
-private def distinct (terms : Array Expr) : Array Expr := terms.toList.eraseDups.toArray
+private def distinct (terms : Array Expr) : Array Expr :=
+  (terms.foldl (init := (#[], ({} : Std.HashSet Expr))) fun (kept, seen) term =>
+    if seen.contains term then (kept, seen) else (kept.push term, seen.insert term)).1
 
 /-- The variables of the state that hold what has been computed or counted. -/
 private def held : MetaM (Array Expr) :=
@@ -37,6 +47,12 @@ private def held : MetaM (Array Expr) :=
 private def indices : MetaM (Array Expr) := do
   let counters := (← problem.held).extract (problem.loop.kind != .helper && problem.done.isNone).toNat
   ofType (mkConst ``Nat) counters
+
+/-- How many elements are done, if the specification speaks of places or lengths at all. -/
+private def position : MetaM (Array Expr) :=
+  let speaks := problem.specification.getUsedConstants.any
+    [``List.length, ``Array.size, ``String.length, ``getElem!, ``getElem?, ``List.take].contains
+  (problem.done.filter fun _ => speaks).toArray.mapM lengthOf
 
 private def termsInSight : MetaM (Array Expr) :=
   (#[problem.specification, problem.loop.next] ++ problem.loop.call.getAppArgs).foldlM
@@ -73,7 +89,7 @@ private def arithmetic : MetaM (Array Expr) := do
       numbers := numbers.push (← lengthOf x, ← lengthOf (problem.startOf x))
     else if [``Nat, ``Int].any (← inferType x).isConstOf then
       numbers := numbers.push (x, problem.startOf x)
-  if let some done := problem.done then numbers := numbers.push (← lengthOf done, mkNatLit 0)
+  numbers := numbers ++ (← problem.position).map (·, mkNatLit 0)
   let factors := distinct ((← problem.termsInSight).filter (·.nat?.any (1 < ·)))
   let limits ← problem.limits
   let mut found := #[]
@@ -158,7 +174,8 @@ private def indexConditions : MetaM (Array Expr) := do
     (distinct found).mapM (mkLambdaFVars #[j] ·)
 
 /-- How an element may compare with a variable of the state, or with the element that one points to. -/
-private def comparisons (inputs : Array Expr) : MetaM (Array Expr) := do
+private def comparisons : MetaM (Array Expr) := do
+  let inputs ← problem.inputs
   let pointed ← (← problem.indices).flatMapM fun index =>
     inputs.filterMapM (observing? <| elementAt · index)
   ((← problem.held) ++ pointed).flatMapM fun value => do
@@ -180,7 +197,7 @@ private def agreements (claims : Array Expr) : MetaM (Array Expr) := do
 
 /-- The stretches of indices that the loop may have dealt with, each as its bounds on `j`. -/
 private def stretches (j : Expr) (size? : Option Expr) : MetaM (Array (Array Expr)) := do
-  let indices := (← problem.indices) ++ (← problem.done.toArray.mapM lengthOf)
+  let indices := (← problem.indices) ++ (← problem.position)
   let ends := distinct (indices ++ problem.loop.written)
   let mut found := #[]
   for i in ends do
@@ -193,10 +210,9 @@ private def stretches (j : Expr) (size? : Option Expr) : MetaM (Array (Array Exp
     for other in ends.erase i do found := found.push #[← mkLE i j, ← mkLE j other]
   return found
 
-private def quantified (claims : Array Expr) : MetaM (Array Expr) := do
+/-- Each property, of the elements or the indices that the loop has dealt with. -/
+private def quantified (ofElements ofIndices : Array Expr) : MetaM (Array Expr) := do
   let (inputs, nat) := (← problem.inputs, mkConst ``Nat)
-  let stated ← claims.filterMapM propertyOf?
-  let ofElements := stated ++ problem.loop.headConditions ++ (← problem.comparisons inputs)
   let both (x : Expr) (bounds : Array Expr) (claim : Expr) (mayExist : Bool) := do
     let always (claim : Expr) := do mkForallFVars #[x] (← mkArrowN bounds claim)
     let once ← mkAppM ``Exists #[← mkLambdaFVars #[x] (mkAndN (bounds.push claim).toList)]
@@ -209,9 +225,7 @@ private def quantified (claims : Array Expr) : MetaM (Array Expr) := do
       (ofElements.filter (·.bindingDomain! == element)).flatMapM fun property =>
         both x #[member] (property.beta #[x]) true
   withLocalDeclD `j nat fun j => do
-    let ofIndices := stated.filter (·.bindingDomain! == nat) ++ (← problem.indexConditions) ++
-      (← problem.agreements claims)
-    let mut said := ofIndices.map (·.beta #[j])
+    let mut said := (ofIndices.filter (·.bindingDomain! == nat)).map (·.beta #[j])
     for input in if problem.done.isSome then #[] else inputs do
       let some element ← observing? (elementAt input j) | continue
       let type ← instantiateMVars (← inferType element)
@@ -221,12 +235,16 @@ private def quantified (claims : Array Expr) : MetaM (Array Expr) := do
       (← problem.stretches j (← looked.mapM lengthOf)).flatMapM fun bounds =>
         both j bounds claim (bounds.size == 1)
 
-def candidates : MetaM (Array Expr) := do
+def candidates : MetaM (Array (Expr × Origin)) := do
   let claims ← problem.soFar
-  let all := (← problem.arithmetic) ++ (← problem.restricted claims) ++ (← problem.equations) ++
-    (← problem.quantified claims)
-  return (all.foldl (init := (#[], ({} : Std.HashSet Expr))) fun (kept, seen) claim =>
-    if seen.contains claim then (kept, seen) else (kept.push claim, seen.insert claim)).1
+  let stated ← claims.filterMapM propertyOf?
+  let groups : Array (Array Expr × Origin) := #[
+    ((← problem.arithmetic) ++ (← problem.quantified #[] (← problem.agreements claims)), .frame),
+    ((← problem.restricted claims) ++ (← problem.equations), .specification),
+    (← problem.quantified stated stated, .specification),
+    (← problem.quantified problem.loop.headConditions (← problem.indexConditions), .program),
+    (← problem.quantified (← problem.comparisons) #[], .guess)]
+  return groups.flatMap fun (claims, origin) => (distinct claims).map (·, origin)
 
 end Problem
 end Sidelemma.Search

@@ -97,6 +97,18 @@ private def perturbed (runs : Array (Array Snapshot)) (seed : UInt64) : Snapshot
       snapshot := (snapshot.set! place tail).set! (snapshot.size - 1) done
   return snapshot
 
+/-- Where a candidate says that a variable is some term, it is made so, or the state would be void. -/
+private def solved (equations : Array Formula) (seed : UInt64) (snapshot : Snapshot) :
+    BaseIO Snapshot :=
+  equations.zipIdx.foldlM (init := snapshot) fun snapshot (equation, salt) => do
+    let .equal (.var index) code := equation | return snapshot
+    let place := snapshot.size - 1 - index
+    let fixed := bench.contextSize snapshot
+    if place < fixed || bench.consumed == place - fixed || (mixHash seed (hash salt) >>> 8) % 3 == 0 then
+      return snapshot
+    let value ← bench.machine.run code snapshot.toList.reverse
+    return if value.hash?.isSome then snapshot.set! place value else snapshot
+
 end Bench
 
 /-- States that need not be reachable, and what has been worked out about them. -/
@@ -169,7 +181,7 @@ private def prepare (tester : Tester) (problem : Problem) (context candidates : 
   let bundle := bundle.replaceFVars proofs (proofs.map fun _ => mkConst ``trivial)
   let closed ← mkForallFVars (context ++ data loop.state ++ problem.done.toArray) bundle
   let inputs ← tester.inputs claim 60
-  withLCtx {} #[] <| Option.join <$> specialise (atSmallestUniverses closed) none fun opened bundle => do
+  withLCtx {} #[] <| specialise (atSmallestUniverses closed) none fun opened bundle => do
     let (parts, count) := (bundle.getAppArgs, (data loop.state).size)
     let (formulas, predicates, _) ←
       tester.formulas opened.variables ((parts.extract (2 + count)).push parts[1]!)
@@ -180,7 +192,7 @@ private def prepare (tester : Tester) (problem : Problem) (context candidates : 
       next := ← translate opened.variables parts[0]!
       start := ← (parts.extract 2 (2 + count)).mapM (translate (opened.variables.take claim.types.size))
       consumed := loop.consumed.bind (data loop.state).idxOf? }
-    return some (some (bench, inputs))
+    return some (bench, inputs)
 
 private def weight (claim : Expr) : Nat :=
   let rec count : Nat → Expr → Nat
@@ -191,13 +203,23 @@ private def weight (claim : Expr) : Nat :=
       term.getAppArgs.foldl (· + count fuel ·) 1
   count 40 claim
 
+/-- Lean would print a bound variable that hides another as `i_1`. -/
+private def withFreshBinders (claim : Expr) : MetaM Expr :=
+  transform claim fun term => do
+    unless term.isBinding && (← getLCtx).usesUserName term.bindingName! do return .continue
+    let domain := term.bindingDomain!
+    let name := (← freshNames #[(domain, if domain.isConstOf ``Nat then `j else .anonymous)])[0]!
+    let binding := if term.isForall then Expr.forallE else Expr.lam
+    return .continue (binding name domain term.bindingBody! term.bindingInfo!)
+
 /-- Lists of facts, each of which tests find to hold in every round and to give `aim` at the end. -/
 def Problem.invariants (problem : Problem) (tester : Tester) (context : Array Expr) (aim : Expr) :
     MetaM (Array (Array Expr)) := do
   let whole ← (problem.done.toArray.zip problem.loop.consumed.toArray).mapM fun (done, rest) => do
     mkEq (rest.replaceFVars problem.loop.state problem.loop.start) (← mkAppM ``HAppend.hAppend #[done, rest])
   let required := Array.range (whole.size + problem.loop.required.size)
-  let candidates := whole ++ problem.loop.required ++ (← problem.candidates)
+  let (candidates, origins) :=
+    ((whole ++ problem.loop.required).map (·, Origin.frame) ++ (← problem.candidates)).unzip
   let some (bench, inputs) ← prepare tester problem context candidates aim | return #[]
   let runs := (← inputs.mapM (bench.rounds ·)).filter (!·.isEmpty)
   let reached := runs.flatten
@@ -209,14 +231,20 @@ def Problem.invariants (problem : Problem) (tester : Tester) (context : Array Ex
     if ← reached.allM (isTrue formula) then
       if ← isTypeCorrect candidates[place]! then alive := alive.push place
   unless required.all alive.contains do return #[]
-  let states := (Array.range 900).map (bench.perturbed runs <| seedFor ·) ++ reached
+  let equations := (alive.extract required.size).map (bench.formulas[·]!)
+  let states := (← (Array.range 900).mapM fun round =>
+    let state := bench.perturbed runs (seedFor round)
+    if round % 2 == 0 then pure state else (bench.solved equations (seedFor round) state : BaseIO _)) ++ reached
   let successors ← states.mapM (bench.step ·)
   let pool : Pool := { bench, states, successors, known := ← IO.mkRef {} }
   let sizes := candidates.map weight
-  let some first ← pool.choose sizes required alive | return #[]
-  -- Another way to say it may be easier to prove.
-  let heaviest? := ((first.extract required.size).insertionSort (sizes[·]! > sizes[·]!))[0]?
-  let second? ← heaviest?.bindM (pool.choose sizes required <| alive.erase ·)
-  (#[first] ++ second?.toArray).mapM (·.mapM (onLists candidates[·]!))
+  let using_ (allowed : List Origin) := pool.choose sizes required (alive.filter (allowed.contains origins[·]!))
+  -- What is put in the words of the specification, or of the program, is the easier to prove.
+  let plain ← #[Origin.specification, .program].filterMapM (using_ [.frame, ·])
+  let total (chosen : Array Nat) := (chosen.map (sizes[·]!)).sum
+  let all := plain.insertionSort (total · < total ·) ++
+    (← using_ [.frame, .specification, .program, .guess]).toArray
+  let stated ← all.mapM (·.mapM fun one => do withFreshBinders (← onLists candidates[one]!))
+  return stated.toList.eraseDups.toArray
 
 end Sidelemma.Search
