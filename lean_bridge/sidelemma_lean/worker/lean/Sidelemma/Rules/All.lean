@@ -30,15 +30,15 @@ open Lean Meta Sidelemma.Search
 namespace Sidelemma.Rules
 
 def all (tactics : Array String) : Array Rule :=
-  #[nextRound, invariant, reshape, sizes, ownOperators, idioms, openProgram, smallValues,
-    keepsInvariant, byIndex, lastTerm, simplify] ++ coreLadder ++
+  #[nextRound, invariant, keepsInvariant, reshape, sizes, ownOperators, idioms, openProgram, smallValues,
+    byIndex, lastTerm, simplify] ++ coreLadder ++
   #[split, wordsAsNumbers, saturate, exact, withNewLemmas, invert, withLemmasAbove,
     inductionThenGrind, chain, introduceNegation, extensionality, construct, byDefinition, witness,
     distribute, ruleInduction, functionalInduction, mutualInduction, structuralInduction,
     casesOnHypothesis, casesOnVariable, casesOnDefinition, casesOnCall,
     rewriteWithHypothesis, applyHypothesis, unfold, saturateUnfolding, unfoldOwn, unfoldLibrary,
     congruence, simplifyTarget, integerSquares, residues, ownAlgebra, bounds, instantiate,
-    bitVectorArithmetic, bitBlast, currentNames, quotients, signs,
+    bitVectorArithmetic, bitBlast, quotients, signs,
     premises, forward, properties, laws, equations, generalise, longerEquations] ++
   projectLadder tactics ++ libraryLadder ++
   #[products, combination, quotient, congruences, clearDenominators, pushCasts, pullCasts,

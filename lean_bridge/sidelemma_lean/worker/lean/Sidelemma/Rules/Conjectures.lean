@@ -40,17 +40,19 @@ def laws : Rule := conjecturing "laws" fun goal => do
 
 /-- They are stated before any induction, so that they are proved by the time that a case needs them. -/
 private def propertyMoves (goal : GoalInfo) : SearchM (Array Move) := do
+  if ← modifyGet fun state => (state.hasProperties, { state with hasProperties := true }) then
+    return #[]
   let found ← (← read).explorer.properties (← vocabularyAt goal) goal.terms
   let lemmas ← found.filterMapM fun one => lemmaFor? one.statement goal.within one.name
   if lemmas.isEmpty then return #[]
-  let calls := #[← grindOn goal (lemmas.map (·.name)),
+  let laws := lawsAbout (found.flatMap (·.statement.getUsedConstants))
+  let calls := #[← grindOn goal (lemmas.map (·.name) ++ laws),
     ← simpAllOn goal ((lemmas.filter (·.rewrites)).map (·.name))]
-  return calls.map ({ call := ·, phase := some .closer, cost := some .moderate })
+  return calls.map ({ call := ·, phase := some .closer, cost := some .slow, promise := .planned })
 
 def properties : Rule := { conjecturing "properties" propertyMoves with
-  suits := fun goal => goal.isRoot && !goal.definitions.isEmpty
-  turn := fun _ => .late
-  wantsSimplified := false }
+  suits := fun goal => goal.isMain && !goal.definitions.isEmpty && !goal.isInInvariant
+  turn := fun _ => .midway }
 
 private def equationMoves (depth : Nat) (goal : GoalInfo) : SearchM (Array Move) := do
   let terms := goal.terms.filter fun term => !term.isForall || term.isArrow

@@ -1,31 +1,9 @@
 import Sidelemma.Rules.Kit
 
-/-! The data of programs: strings as lists, quotients, signs and predecessors. -/
+/-! The arithmetic of programs: quotients, signs and predecessors. -/
 open Lean Meta Sidelemma.Search
 
 namespace Sidelemma.Rules
-
-/-- The constants of the goal, and of the user's definitions that are not loops. -/
-private def inSight (goal : GoalInfo) : MetaM (Array Name) := do
-  let plain := goal.definitions.filter (!isRecursive (← getEnv) ·)
-  return goal.constants ++ (← plain.flatMapM (bodyConstants ·))
-
-/-- A deprecated function has lost its lemmas to the one that replaces it. Strings become lists. -/
-def currentNames : Rule where
-  name := "current_names"
-  phase := .safe
-  suits goal := goal.isMain
-  turn _ := .first
-  cost := .moderate
-  moves goal := do
-    let (env, present) := (← getEnv, (← inSight goal).toList.eraseDups)
-    let renamed ← present.toArray.filterMapM fun old => do
-      let some new := Linter.getDeprecatedNewName env old | return none
-      return s!"show @{← shortName old} = @{← shortName new} from rfl"
-    let lengths := if present.contains ``String.length && present.contains ``String.toList
-      then #["← String.length_toList"] else #[]
-    if (renamed ++ lengths).isEmpty then return #[]
-    return #[{ call := ← simpAllOn goal (renamed ++ lengths), isSimplified := true }]
 
 /-- What linear arithmetic knows of division by a numeral, for division by anything else. -/
 def quotients : Rule where

@@ -15,11 +15,11 @@ namespace Sidelemma.Rules
 /-- For each of these, the laws that say the same by index. -/
 private def indexLaws : List (Name × List String) := [
   (``Array.all, ["Array.all_iff_forall"]), (``Array.any, ["Array.any_iff_exists"]),
-  (``List.all, ["List.forall_mem_iff_forall_getElem"]), (``List.any, ["List.mem_iff_getElem"]),
+  (``List.all, ["↓List.forall_mem_iff_forall_getElem"]), (``List.any, ["List.mem_iff_getElem"]),
   (``List.Pairwise, ["List.pairwise_iff_getElem"]),
   (``List.Nodup, ["List.Nodup", "List.pairwise_iff_getElem"]),
-  (``List.find?, ["List.find?_eq_some_iff_getElem", "List.forall_mem_iff_forall_getElem"]),
-  (``List.reverse, ["List.ext_getElem_iff"]), (``Array.reverse, ["Array.ext_iff"]), (``getElem, [])]
+  (``List.find?, ["List.find?_eq_some_iff_getElem", "↓List.forall_mem_iff_forall_getElem"]),
+  (``List.reverse, ["List.ext_getElem_iff"]), (``Array.reverse, ["Array.ext_iff"])]
 
 private def lawsFor (claim : Expr) : Array String :=
   let present := claim.getUsedConstants
@@ -37,7 +37,8 @@ private def restating? (goal : GoalInfo) : MetaM (Option Call) := do
   let places := (← namedFacts).map (fun decl => (decl.userName.toString, decl.type)) |>.push ("⊢", goal.target)
   let needy ← places.filterMapM fun (place, claim) => do
     let spelled ← spelledOut (← instantiateMVars claim)
-    let isPlain := spelled == claim && (lawsFor claim).isEmpty || spelled.isTrue
+    let isPlain := spelled.isTrue ||
+      (lawsFor claim).isEmpty && (spelled == claim || goal.marks.contains .byIndex)
     return if isPlain then none else some (place, claim, spelled)
   if needy.isEmpty then return none
   let env ← getEnv
@@ -97,12 +98,18 @@ private def instances (parts : Array Expr) : SearchM (Array String) := do
 
 private def closing (goal : GoalInfo) : SearchM (Array Move) := do
   let parts ← (← termsOf goal).foldlM (fun found term => subterms term found) #[]
-  let (facts, laws) := (← instances parts, ← readAfterWrite goal parts)
+  let laws ← readAfterWrite goal parts
+  let isFromWrite (term : Expr) := (term.find? (·.isAppOf ``Array.set!)).isSome
+  if !laws.isEmpty && isFromWrite (← zetaReduce goal.target) then
+    let sizes := (← namedFacts).filter (·.type.eq?.any (·.2.1.isAppOf ``Array.size))
+    let arguments := laws ++ sizes.map (·.userName.toString)
+    return #[{ call := { head := "simp +zetaDelta only", arguments }, marks := [.byIndex] }]
+  let facts ← instances (← goal.terms.foldlM (fun found term => do subterms (← zetaReduce term) found) #[])
   let env ← getEnv
   let own ← (goal.definitions.filter (!isRecursive env ·)).mapM (shortName ·)
   let extremes := [(``min, "Nat.min_def"), (``max, "Nat.max_def")].filter (goal.mentions [·.1])
   -- With none of the library's lemmas, `a[i]!` is just a function of `i`, whatever the bounds.
-  let sparing := { grind (own ++ laws ++ extremes.toArray.map (·.2)) with
+  let sparing := { grind (own ++ extremes.toArray.map (·.2)) with
     options := "(genLocal := 0) (splits := 40) only", facts }
   let usual := { ← grindOn goal with options := "(genLocal := 0) (splits := 40)", facts }
   return #[sparing, usual].map ({ call := ·, phase := some .closer })
@@ -110,19 +117,19 @@ private def closing (goal : GoalInfo) : SearchM (Array Move) := do
 def byIndex : Rule where
   name := "by_index"
   phase := .normalise
-  turn goal := if goal.isInInvariant || goal.isByIndex then .now else .early
+  suits goal := !goal.marks.isEmpty || !goal.isCalculation
+  turn goal := if goal.marks.isEmpty then .early else .now
   cost := .slow
-  suits goal := goal.isByIndex || goal.isInInvariant || !goal.isCalculation
   moves goal := do
-    let isSure := goal.isInInvariant || goal.isByIndex
-    unless goal.isByIndex do
+    unless goal.marks.contains .byIndex do
       let spelled ← (← termsOf goal).mapM (spelledOut ·)
       let isIndexed (term : Expr) := (term.find? isAccess).isSome
       let isGeneral (term : Expr) := isQuantified term && isIndexed term || !(lawsFor term).isEmpty
       unless spelled.any isIndexed && spelled.any isGeneral do return #[]
-    let restating? ← if goal.isByIndex then pure none else restating? goal
-    let some call ← restating?.elim (opening? goal.target) (pure ∘ some) | closing goal
-    return #[{ call, isByIndex := true, phase := if isSure then none else some .safe
-               kind := if restating?.isSome then .simplify else .step }]
+    let step (kind : Kind) (call : Call) : Move :=
+      { call, kind, marks := [.byIndex], phase := if goal.marks.isEmpty then some .safe else none }
+    let restated := (← restating? goal).toArray.map (step .simplify)
+    if !restated.isEmpty && !goal.marks.contains .byIndex then return restated
+    return restated ++ (← (← opening? goal.target).elim (closing goal) (pure #[step .step ·]))
 
 end Sidelemma.Rules

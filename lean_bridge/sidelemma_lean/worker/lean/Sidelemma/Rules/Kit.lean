@@ -84,6 +84,21 @@ private def dataLaws : List (Name × List String) := [
   (``List.drop, ["List.drop_eq_getElem_cons", "List.drop_of_length_le"]),
   (``List.range, ["List.range_succ"])]
 
+def lawsAbout (constants : Array Name) : Array String :=
+  ((dataLaws.filter (constants.contains ·.1)).flatMap (·.2)).toArray
+
+/-- A deprecated function has lost its lemmas to the one that replaces it. Strings become lists. -/
+private def currentForms (constants : Array Name) : MetaM (Array String) := do
+  let renamed ← constants.filterMapM fun old => do
+    let some new := Linter.getDeprecatedNewName (← getEnv) old | return none
+    let isSame ← withoutModifyingMCtx do
+      isDefEq (← mkConstWithFreshMVarLevels old) (← mkConstWithFreshMVarLevels new)
+    unless isSame do return none
+    return some s!"show @{← shortName old} = @{← shortName new} from rfl"
+  let isOnLists := constants.contains ``String.length && constants.contains ``String.toList &&
+    (← getEnv).contains `String.length_toList
+  return if isOnLists then renamed.push "← String.length_toList" else renamed
+
 def kitFor (goal : GoalInfo) : SearchM Kit := do
   if let some kit := (← node goal.node).kit then return kit
   let reached ← reachedConstants goal
@@ -91,10 +106,11 @@ def kitFor (goal : GoalInfo) : SearchM Kit := do
   let simple ← (← goal.definitions.filterM (notM <| unfoldsEndlessly ·)).mapM (shortName ·)
   let all := goal.definitions ++ (← reached.filterM (isOwnPredicate ·)) ++ (← classLaws)
   let isProgram := goal.isInInvariant || !goal.definitions.isEmpty
-  let laws := if isProgram then (dataLaws.filter (reached.contains ·.1)).flatMap (·.2) else []
+  let laws := if isProgram then lawsAbout reached else #[]
+  let forms ← if isProgram then currentForms reached else pure #[]
   let kit : Kit := {
-    rewrites := simple ++ (lemmas.filter (·.rewrites)).map (·.name) ++
-      if goal.isInInvariant then laws.filter (!·.endsWith "getElem_cons") else []
+    rewrites := simple ++ (lemmas.filter (·.rewrites)).map (·.name) ++ forms ++
+      if goal.isInInvariant then laws.filter (!·.endsWith "getElem_cons") else #[]
     facts := (← all.mapM (shortName ·)) ++ lemmas.map (·.name) ++ laws }
   modifyNode goal.node ({ · with kit })
   return kit

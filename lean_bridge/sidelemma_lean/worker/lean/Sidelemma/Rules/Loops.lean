@@ -90,7 +90,7 @@ private def lemmaMove? (goal : GoalInfo) (problem : Problem) (context beyond fac
     let some new ← lemmaFor? statement goal.within stem (isInvariant := true) | return none
     let opening : Try := {
       call := ← firstStep loop problem.done, kind := .induction, rule := "invariant"
-      inPhase := .normalise, limit := Cost.heavy.ticks, weight := 1 }
+      marks := [.invariant, .obligation], inPhase := .normalise, limit := Cost.heavy.ticks, weight := 1 }
     if (← node new.node).info.isNone then plan new.node #[{ due := 0, action := .make opening }]
     let explicit ← (← parametersOf statement).filterM fun x =>
       notM (isType x) <&&> return (← isClass? (← inferType x)).isNone
@@ -99,7 +99,8 @@ private def lemmaMove? (goal : GoalInfo) (problem : Problem) (context beyond fac
     let arguments := (← shown (explicit ++ given)) ++ problem.done.toArray.map (fun _ => "[]") ++
       (← shown loop.start) ++ stated.map (fun _ => "?_") ++ (← shown beyond)
     let text := " ".intercalate (new.name :: arguments.toList)
-    return some { call := citing new.name fun _ => s!"{if stated.isEmpty then "exact" else "refine"} {text}" }
+    let call := citing new.name fun _ => s!"{if stated.isEmpty then "exact" else "refine"} {text}"
+    return some { call, marks := [.invariant, .obligation] }
 
 private def invariantMoves (goal : GoalInfo) (call : Expr) : SearchM (Array Move) := do
   let beyond ← beyondLoop call
@@ -134,15 +135,21 @@ private def partAbout? (goal : GoalInfo) (call : Expr) (others : Array Expr) : M
   let own := all.filter fun part => call.occurs part && !others.any (·.occurs part)
   return if own.isEmpty || own.size == all.size then none else mkAndN own.toList
 
+private def hypothesisForNextRound? : MetaM (Option LocalDecl) :=
+  return (← namedFacts).find? (·.userName.toString.startsWith "ih")
+
 def invariant : Rule where
   name := "invariant"
   phase := .safe
-  suits goal := goal.isMain && (!goal.definitions.isEmpty || goal.mentions iterators)
+  suits goal := (goal.isMain || goal.isInInvariant && goal.within.length == 1) &&
+    (!goal.definitions.isEmpty || goal.mentions iterators)
   turn goal := if goal.isSimplified then .later else .now
   cost := .moderate
   moves goal := do
-    if (← renaming? goal.id).isSome then return #[]
-    let (env, loops) := (← getEnv, ← loopsIn goal.terms)
+    if (← renaming? goal.id).isSome || (← hypothesisForNextRound?).isSome then return #[]
+    -- A fold inside an invariant is the specification's, and no inner loop.
+    let loops := (← loopsIn goal.terms).filter (!goal.isInInvariant || !·.isAppOf ``List.foldl)
+    let env ← getEnv
     let isDescribed (call : Expr) := (goal.terms.extract 1).any call.occurs
     let fresh := loops.filter (!isDescribed ·)
     let isOutermost (call : Expr) := !fresh.any fun other => other != call && call.occurs other
@@ -190,7 +197,7 @@ private def isWhileAtStart (term : Expr) : MetaM Bool := do
 def keepsInvariant : Rule where
   name := "keeps_invariant"
   phase := .closer
-  suits goal := goal.isInInvariant && goal.inInduction && !goal.isByIndex && !goal.isSimplified
+  suits goal := goal.marks.contains .obligation
   turn _ := .now
   moves goal := return #[{ call := ← grindOn goal, cost := some .moderate }]
 
@@ -202,9 +209,9 @@ def nextRound : Rule where
   turn _ := .now
   cost := .moderate
   moves goal := do
-    let step (call : Call) : Array Move := #[{ call }]
+    let step (call : Call) : Array Move := #[{ call, marks := [.obligation] }]
     let has (test : Expr → Bool) := (goal.target.find? test).isSome
-    let some ih := (← namedFacts).find? (·.userName.toString.startsWith "ih") | return #[]
+    let some ih ← hypothesisForNextRound? | return #[]
     if has fun part => part.isAppOfArity ``bind 6 && !part.appFn!.appArg!.isAppOf ``pure then
       return step "split"
     let isStarted (source : Expr) := source.isAppOf ``List.cons ||

@@ -103,9 +103,9 @@ private def failsTests (goal : Goal) : SearchM Bool := do
 /-- Adds the expansion to the node, unless it needs all that an earlier one does. -/
 private def expand (id : Nat) (move : Try) (result : Result) : SearchM (Outcome × Array Nat) := do
   let inductions := (← node id).inductions + move.kind.isInduction.toNat
-  let isByIndex := (← node id).isByIndex || move.isByIndex
+  let marks := ((← node id).marks.erase .obligation ++ move.marks).eraseDups
   let children ← result.children.mapM fun (label, goal) =>
-    return (label, ← addNode { goal, inductions, isSimplified := move.isSimplified, isByIndex })
+    return (label, ← addNode { goal, inductions, isSimplified := move.isSimplified, marks })
   if children.any (·.2 == id) then return (.failed, #[])
   let words := wordsOf move.text
   let assumes := ((← get).lemmas.filter (words.contains ·.name)).map (·.node)

@@ -76,7 +76,7 @@ structure Node where
   winner : Option Expansion := none
   isDead : Bool := false
   isSimplified : Bool := false
-  isByIndex : Bool := false
+  marks : List Mark := []
   inductions : Nat := 0
   spent : Ticks := 0
   /-- How many lemmas had been proved at its last turn. -/
@@ -165,6 +165,8 @@ structure State where
   laws : Std.HashMap Expr (Array (String × Expr)) := {}
   /-- How often an invariant has been looked for, by the loop's call; none once one is found. -/
   loops : Std.HashMap Expr (Option Nat) := {}
+  /-- The properties of the goal's functions have been conjectured. -/
+  hasProperties : Bool := false
   /-- The file's theorems above the hole. -/
   above : Option Premises.Part := none
   /-- Whether a tactic takes a lemma, by their names. -/

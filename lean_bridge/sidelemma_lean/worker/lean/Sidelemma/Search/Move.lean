@@ -33,6 +33,16 @@ def Kind.subject : Kind → Name
   | .cases subject | .induction subject => subject
   | _ => .anonymous
 
+/-- What a move says of the goals that it leaves, for the rules that go on from there. -/
+inductive Mark where
+  /-- They and their subgoals show that an invariant holds, or that it is enough. -/
+  | invariant
+  /-- Each is such a claim as a whole. Its subgoals are not marked so. -/
+  | obligation
+  /-- They and their subgoals speak of lists and arrays by their indices. -/
+  | byIndex
+  deriving BEq
+
 structure Move where
   call : Call
   /-- Tactics that come first, each followed by `<;>`. -/
@@ -49,8 +59,8 @@ structure Move where
   otherwise : List Call := []
   /-- Simplifying its result would do nothing, or would undo it. -/
   isSimplified : Bool := false
-  /-- From here on, the proof speaks of lists and arrays by their indices. -/
-  isByIndex : Bool := false
+  /-- For the goals that it leaves. -/
+  marks : List Mark := []
   deriving Inhabited
 
 def Move.calls (move : Move) : Array Call := move.before.push move.call
@@ -80,10 +90,8 @@ structure GoalInfo where
   inductions : Nat
   /-- The conjectures that it is part of the proof of, innermost first. -/
   within : List Nat
-  /-- The innermost of those says what a loop does from any state that meets an invariant. -/
-  isInInvariant : Bool
   isSimplified : Bool
-  isByIndex : Bool
+  marks : List Mark
   /-- The search has only just begun. -/
   isOpening : Bool
   deriving Inhabited
@@ -98,6 +106,8 @@ def inInduction (goal : GoalInfo) : Bool := goal.inductions > 0
 
 /-- It is the hole's goal, perhaps reshaped or split, but with no induction or conjecture yet. -/
 def isMain (goal : GoalInfo) : Bool := goal.inductions == 0 && goal.within.isEmpty
+
+def isInInvariant (goal : GoalInfo) : Bool := goal.marks.contains .invariant
 
 def mentions (goal : GoalInfo) (names : List Name) : Bool := goal.constants.any names.contains
 

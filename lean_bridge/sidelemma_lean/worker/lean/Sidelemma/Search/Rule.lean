@@ -91,8 +91,7 @@ def GoalInfo.of (number : Nat) (id : MVarId) : SearchM GoalInfo := do
     hasPremises := !above.entries.isEmpty ||
       imported.any fun name => !name.isAtomic && !env.isConstructor name
     inductions := current.inductions, within := current.goal.within
-    isInInvariant := (current.goal.within.head?.bind ((← get).lemmas[·]?)).any (·.isInvariant)
-    isByIndex := current.isByIndex
+    marks := current.marks
     isSimplified := current.isSimplified, isOpening := (← get).nodes.size < Schedule.smallGraph }
 
 end Sidelemma.Search

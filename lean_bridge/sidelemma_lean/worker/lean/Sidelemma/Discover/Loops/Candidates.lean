@@ -18,6 +18,8 @@ structure Problem where
 inductive Origin where
   /-- Bounds, and what stays as it was. Any invariant may need some. -/
   | frame
+  /-- The loop's own test, as it stands after the last round. A person would always state it. -/
+  | limit
   | specification
   | program
   | guess
@@ -238,7 +240,12 @@ private def quantified (ofElements ofIndices : Array Expr) : MetaM (Array Expr) 
 def candidates : MetaM (Array (Expr × Origin)) := do
   let claims ← problem.soFar
   let stated ← claims.filterMapM propertyOf?
+  let limits ← problem.loop.conditions.take 1 |>.filterMapM fun test =>
+    match test.getAppFnArgs with
+    | (``LT.lt, #[_, _, a, b]) | (``GE.ge, #[_, _, a, b]) => some <$> mkLE a b
+    | _ => pure none
   let groups : Array (Array Expr × Origin) := #[
+    (limits, .limit),
     ((← problem.arithmetic) ++ (← problem.quantified #[] (← problem.agreements claims)), .frame),
     ((← problem.restricted claims) ++ (← problem.equations), .specification),
     (← problem.quantified stated stated, .specification),

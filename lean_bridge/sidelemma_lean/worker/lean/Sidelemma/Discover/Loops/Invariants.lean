@@ -238,7 +238,10 @@ def Problem.invariants (problem : Problem) (tester : Tester) (context : Array Ex
   let successors ← states.mapM (bench.step ·)
   let pool : Pool := { bench, states, successors, known := ← IO.mkRef {} }
   let sizes := candidates.map weight
-  let using_ (allowed : List Origin) := pool.choose sizes required (alive.filter (allowed.contains origins[·]!))
+  let limits ← alive.filterM fun one => pure (origins[one]! == .limit) <&&>
+    (List.range states.size).allM fun state => notM (pool.holds state false one) <||> pool.holds state true one
+  let using_ (allowed : List Origin) :=
+    pool.choose sizes (required ++ limits) (alive.filter ((.limit :: allowed).contains origins[·]!))
   -- What is put in the words of the specification, or of the program, is the easier to prove.
   let plain ← #[Origin.specification, .program].filterMapM (using_ [.frame, ·])
   let total (chosen : Array Nat) := (chosen.map (sizes[·]!)).sum
