@@ -192,7 +192,7 @@ def Explorer.properties (explorer : Explorer) (vocabulary : Array Symbol) (terms
         let (word, call) := (lastWord symbol.name, symbol.term.beta xs)
         return (← contents explorer.tester topics word xs call) ++ (← preserved explorer.tester topics word xs call)
     let calls := (← stated.foldlM (fun found term => subterms term found) #[]).filter (·.getAppFn.constName?.any isOwnRecursive)
-    let all := each ++ (← byMembers explorer.tester topics) ++ (← calls.filterMapM (ofParts explorer.tester topics))
+    let all := (← byMembers explorer.tester topics) ++ each ++ (← calls.filterMapM (ofParts explorer.tester topics))
     return all.filter (!·.statement.hasAnyFVar (!outer.contains ·))
 
 end Sidelemma.Search

@@ -41,7 +41,8 @@ private partial def readable (term : Expr) : Expr := term.replace fun
   | part@(.const ``Lean.Loop.mk _) => some (.mdata (KVMap.empty.insert `pp.structureInstances false) part)
   | .app run@(.app (.const ``Id.run _) _) block =>
     some (.mdata (KVMap.empty.insert `pp.fieldNotation false) (run.app (readable block)))
-  | .lam `__s type body info => some (.lam `s type (readable body) info)
+  | .lam name type body info =>
+    if name.eraseMacroScopes == `__s then some (.lam `s type (readable body) info) else none
   | _ => none
 
 def showTerm (term : Expr) : MetaM String := return (← ppExpr (readable term)).pretty 10000

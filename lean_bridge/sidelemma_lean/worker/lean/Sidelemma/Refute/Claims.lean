@@ -24,10 +24,6 @@ structure Specialised where
   variables : Array Expr := #[]
   hypotheses : Array Expr := #[]
 
-def asPredicate (function : Expr) : MetaM Expr := do
-  forallTelescope (← inferType function) fun xs _ => do
-    mkLambdaFVars xs (← mkEq (function.beta xs) (mkConst ``true))
-
 /-- Sets the universes so that `Nat` can stand for each type variable. -/
 def atSmallestUniverses (term : Expr) : Expr :=
   let names := (collectLevelParams {} term).params.toList

@@ -165,6 +165,10 @@ private def rangeOf? (x : Expr) (isKnown : Expr → Bool) (guards : List Expr) :
       else if type.isAppOf ``List then container else none
     | _ => none
 
+def asPredicate (function : Expr) : MetaM Expr := do
+  forallTelescope (← inferType function) fun xs _ => do
+    mkLambdaFVars xs (← mkEq (function.beta xs) (mkConst ``true))
+
 mutual
 
 /-- A quantifier whose variable has a bound is decided exactly, whatever its body is. -/
@@ -243,9 +247,42 @@ private partial def formulaOf (scope : Array Expr) (claim : Expr) (depth : Nat :
     return branches.foldl .and (.decided (.ctor 1 #[]))
   if let some (.inductInfo info) := claim.getAppFn.constName?.bind (← getEnv).find? then
     return ← predicateOf scope info claim
+  if claim.getAppFn.constName?.any (isRecursive (← getEnv)) then return ← recursiveOf scope claim
   let some unfolded ← OptionT.run (.mk (unfoldProjInst? claim) <|> .mk (unfoldDefinition? claim))
     | return .unknown
   formulaOf scope (← whnfCore unfolded) (depth - 1)
+
+/-- A predicate that is defined by recursion has one clause, which is its body. -/
+private partial def recursiveOf (scope : Array Expr) (claim : Expr) : TranslateM Formula := do
+  let .const name levels := claim.getAppFn | return .unknown
+  let some body := writtenValue? (← getEnv) name | return .unknown
+  let body := body.instantiateLevelParams (← getConstInfo name).levelParams levels
+  -- Types and instances are built in. A predicate is passed as a function to `Bool`.
+  let passed ← claim.getAppArgs.mapM fun argument => do
+    let type ← inferType argument
+    if ← forallTelescopeReducing type fun _ result => pure result.isProp then
+      forallTelescopeReducing type fun xs _ => do
+        let undecided := mkApp (mkConst ``lcUnreachable [1]) (mkConst ``Bool)
+        some <$> mkLambdaFVars xs (← (mkDecide (argument.beta xs) <|> pure undecided : MetaM _))
+    else if (← isTypeFormer argument) || (← isClass? type).isSome then pure none
+    else pure argument
+  let key := mkAppN claim.getAppFn <| claim.getAppArgs.zipWith (bs := passed) fun argument value =>
+    if value.isSome then .bvar 0 else argument
+  if key.hasFVar then return .unknown
+  unless (← get).known.contains key do
+    let number := (← get).predicates.size
+    modify fun state =>
+      { state with predicates := state.predicates.push #[], known := state.known.insert key number }
+    let rec open_ (locals given : Array Expr) : List (Expr × Option Expr) → TranslateM Formula
+      | [] => formulaOf locals (body.beta given)
+      | (argument, none) :: rest => open_ locals (given.push argument) rest
+      | (argument, some value) :: rest => do
+        withLocalDeclD `x (← inferType value) fun x => do
+          open_ (locals.push x) (given.push (← if value == argument then pure x else asPredicate x)) rest
+    let premises ← open_ #[] #[] (claim.getAppArgs.zip passed).toList
+    modify fun state => { state with
+      predicates := state.predicates.set! number #[{ patterns := #[], variables := 0, premises }] }
+  return .holds (← get).known[key]! (← (passed.filterMap id).mapM (code scope))
 
 /--
 An inductive predicate can be run if matching its indices determines each constructor's variables.

@@ -32,7 +32,7 @@ namespace Sidelemma.Rules
 def all (tactics : Array String) : Array Rule :=
   #[nextRound, invariant, keepsInvariant, reshape, sizes, ownOperators, idioms, openProgram, smallValues,
     byIndex, lastTerm, simplify] ++ coreLadder ++
-  #[split, wordsAsNumbers, saturate, exact, withNewLemmas, invert, withLemmasAbove,
+  #[split, wordsAsNumbers, saturate, exact, withProperties, withNewLemmas, invert, withLemmasAbove,
     inductionThenGrind, chain, introduceNegation, extensionality, construct, byDefinition, witness,
     distribute, ruleInduction, functionalInduction, mutualInduction, structuralInduction,
     casesOnHypothesis, casesOnVariable, casesOnDefinition, casesOnCall,

@@ -43,7 +43,7 @@ private def propertyMoves (goal : GoalInfo) : SearchM (Array Move) := do
   if ← modifyGet fun state => (state.hasProperties, { state with hasProperties := true }) then
     return #[]
   let found ← (← read).explorer.properties (← vocabularyAt goal) goal.terms
-  let lemmas ← found.filterMapM fun one => lemmaFor? one.statement goal.within one.name
+  let lemmas ← found.filterMapM fun one => lemmaFor? one.statement goal.within one.name .property
   if lemmas.isEmpty then return #[]
   let laws := lawsAbout (found.flatMap (·.statement.getUsedConstants))
   let calls := #[← grindOn goal (lemmas.map (·.name) ++ laws),
@@ -53,6 +53,25 @@ private def propertyMoves (goal : GoalInfo) : SearchM (Array Move) := do
 def properties : Rule := { conjecturing "properties" propertyMoves with
   suits := fun goal => goal.isMain && !goal.definitions.isEmpty && !goal.isInInvariant
   turn := fun _ => .midway }
+
+/-- A property rests only on those before it, which are about the functions that its own calls. -/
+def withProperties : Rule where
+  name := "with_properties"
+  phase := .closer
+  suits goal := goal.inInduction && !goal.definitions.isEmpty
+  turn _ := .soon
+  cost := .moderate
+  wantsSimplified := true
+  moves goal := do
+    let (lemmas, present) := ((← get).lemmas, ← reachedConstants goal)
+    let env ← getEnv
+    let usable := (lemmas.take (goal.within.min?.getD lemmas.size)).filter fun one =>
+      one.kind == .property && one.symbols.all fun name => present.contains name || !isOpen env name
+    if usable.isEmpty then return #[]
+    let names := usable.map (·.name)
+    let laws := if present.contains ``List.Pairwise then #["List.pairwise_append"] else #[]
+    let rewrite ← simpAllOn goal (names ++ laws)
+    return #[{ call := rewrite, phase := some .safe, isSimplified := true }, { call := ← grindOn goal names }]
 
 private def equationMoves (depth : Nat) (goal : GoalInfo) : SearchM (Array Move) := do
   let terms := goal.terms.filter fun term => !term.isForall || term.isArrow

@@ -42,21 +42,26 @@ def signs : Rule where
       "mul_nonneg", "mul_nonneg_of_nonpos_of_nonpos"]
     return #[{ call := ← grindOn goal (laws.map (s!"Int.{·}")) }]
 
-/-- A difference of natural numbers in a product is exact once the smallest values are set aside. -/
+/-- A difference of natural numbers, as in `n - 1`, is exact once the smallest values are set aside. -/
 def smallValues : Rule where
   name := "small_values"
-  phase := .safe
-  suits goal := goal.mentions [``HSub.hSub] && goal.mentions [``HMul.hMul] && goal.inInduction
+  phase := .closer
+  suits goal := goal.mentions [``HSub.hSub] && goal.inInduction &&
+    goal.mentions [``HMul.hMul, ``List.take, ``List.range]
   turn _ := .now
   cost := .slow
   moves goal := do
-    let isOn (operator : Name) (part : Expr) := part.isAppOfArity operator 6 && (part.getArg! 0).isConstOf ``Nat
-    let products := (← subterms goal.target).filter fun part => isOn ``HMul.hMul part &&
-      part.appArg!.hasFVar && part.appFn!.appArg!.hasFVar
-    let differences := (← products.flatMapM (subterms ·)).filter (isOn ``HSub.hSub)
+    let isOn (operator : Name) (part : Expr) :=
+      part.isAppOfArity operator 6 && (part.getArg! 0).isConstOf ``Nat
+    let parts ← subterms goal.target
+    let differences := parts.filter fun part => isOn ``HSub.hSub part && part.appArg!.nat?.isSome
     let some x := (← variablesOf differences)[0]? | return #[]
     let name ← showTerm x
-    return #[{ before := #[s!"rcases {name} with _ | _ | {name}", ← simpAllOn goal #["Nat.mul_add"]]
-               call := grind, phase := some .closer }]
+    let isNested := parts.any fun part => isOn ``HMul.hMul part && part.appFn!.appArg!.hasFVar &&
+      differences.any (·.occurs part)
+    let split := s!"rcases {name} with {if isNested then "_ | " else ""}_ | {name}"
+    let laws := if isNested then #["Nat.mul_add"] else lawsAbout goal.constants
+    unless isNested || goal.mentions [``List.take, ``List.range] do return #[]
+    return #[{ before := #[split, ← simpAllOn goal laws], call := grind }]
 
 end Sidelemma.Rules

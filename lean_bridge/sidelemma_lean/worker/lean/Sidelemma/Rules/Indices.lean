@@ -19,10 +19,13 @@ private def indexLaws : List (Name × List String) := [
   (``List.Pairwise, ["List.pairwise_iff_getElem"]),
   (``List.Nodup, ["List.Nodup", "List.pairwise_iff_getElem"]),
   (``List.find?, ["List.find?_eq_some_iff_getElem", "↓List.forall_mem_iff_forall_getElem"]),
-  (``List.reverse, ["List.ext_getElem_iff"]), (``Array.reverse, ["Array.ext_iff"])]
+  (``List.reverse, ["List.ext_getElem_iff"]), (``Array.reverse, ["Array.ext_iff", "-Array.getElem_reverse"])]
 
 private def lawsFor (claim : Expr) : Array String :=
-  let present := claim.getUsedConstants
+  let isEquated (name : Name) := Option.isSome <| claim.find? fun part =>
+    part.eq?.any fun (_, left, right) => left.isAppOf name || right.isAppOf name
+  let present := claim.getUsedConstants.filter fun name =>
+    ![``List.reverse, ``Array.reverse].contains name || isEquated name
   ((indexLaws.filter (present.contains ·.1)).flatMap (·.2)).toArray
 
 private def isQuantified (claim : Expr) : Bool :=
@@ -67,17 +70,28 @@ private def opening? (target : Expr) : MetaM (Option Call) := do
     return some s!"refine Classical.byContradiction fun {name} => ?_\nsimp only [not_exists] at {name}"
   | _ => return if (← matchMatcherApp? target).isSome then some "split" else none
 
-/-- The library has this law only in two halves. -/
-private def readAfterWrite (goal : GoalInfo) (parts : Array Expr) : SearchM (Array String) := do
-  let some write := parts.find? (·.isAppOfArity ``Array.set! 4) | return #[]
-  let (element, nat) := (write.getArg! 0, mkConst ``Nat)
-  let variables := #[(`a, ← inferType write), (`i, nat), (`j, nat), (`x, element)]
-  let law ← withLocalDeclsDND variables fun xs => do
-    let #[a, i, j, x] := xs | failure
-    let isWritten := mkAnd (← mkEq i j) (← mkLT i (← lengthOf a))
-    mkForallFVars xs <| ← mkEq (← elementAt (mkApp4 write.getAppFn element a i x) j)
-      (← mkAppM ``ite #[isWritten, x, ← elementAt a j])
-  return ((← lemmaFor? law goal.within "getElem!_set!").map (#[·.name, "Array.size_set!"])).getD #[]
+/-- The library says these only of `a[i]`, or in halves. Each comes with the law of the size. -/
+private def readingLaws : List (Name × String × String × String) := [
+  (``Array.set!, "getElem!_set!", "Array.size_set!",
+    "(i j : Nat) (x : α), (a.set! i x)[j]! = if i = j ∧ i < a.size then x else a[j]!"),
+  (``Array.push, "getElem!_push", "Array.size_push",
+    "(j : Nat) (x : α), (a.push x)[j]! = if j = a.size then x else a[j]!"),
+  (``Array.swap, "getElem!_swap", "Array.size_swap", "(i j k : Nat) hi hj, \
+    (a.swap i j hi hj)[k]! = if k = i then a[j]! else if k = j then a[i]! else a[k]!"),
+  (``Array.reverse, "getElem!_reverse", "Array.size_reverse",
+    "(j : Nat), a.reverse[j]! = if j < a.size then a[a.size - 1 - j]! else default")]
+
+/-- The step that reads each element of a changed array from the array as it was. -/
+private def reading? (goal : GoalInfo) (terms : Array Expr) : SearchM (Option Call) := do
+  let isRead (change : Name) := terms.any fun term => Option.isSome <| term.find? fun part =>
+    part.isAppOf ``getElem! && isAccess part && (accessed part).1.isAppOf change
+  let laws ← (readingLaws.filter (isRead ·.1)).toArray.flatMapM fun (_, name, size, text) => do
+    let law ← withLCtx {} #[] do
+      let stx ← ofExcept (← parseWith Parser.termParser s!"∀ \{α : Type} [Inhabited α] (a : Array α) {text}")
+      instantiateMVars (← Elab.Term.withSynthesize (Elab.Term.elabType stx))
+    return ((← lemmaFor? law goal.within name).map (#[·.name, size])).getD #[]
+  if laws.isEmpty then return none
+  return some s!"simp +zetaDelta only [{", ".intercalate laws.toList}] at *"
 
 /-- Each hypothesis about one index or two, at the indices where the goal looks. -/
 private def instances (parts : Array Expr) : SearchM (Array String) := do
@@ -97,14 +111,9 @@ private def instances (parts : Array Expr) : SearchM (Array String) := do
     | _ => return places.map (s!"{name} {·}")
 
 private def closing (goal : GoalInfo) : SearchM (Array Move) := do
-  let parts ← (← termsOf goal).foldlM (fun found term => subterms term found) #[]
-  let laws ← readAfterWrite goal parts
-  let isFromWrite (term : Expr) := (term.find? (·.isAppOf ``Array.set!)).isSome
-  if !laws.isEmpty && isFromWrite (← zetaReduce goal.target) then
-    let sizes := (← namedFacts).filter (·.type.eq?.any (·.2.1.isAppOf ``Array.size))
-    let arguments := laws ++ sizes.map (·.userName.toString)
-    return #[{ call := { head := "simp +zetaDelta only", arguments }, marks := [.byIndex] }]
-  let facts ← instances (← goal.terms.foldlM (fun found term => do subterms (← zetaReduce term) found) #[])
+  let terms ← goal.terms.mapM (zetaReduce ·)
+  if let some call ← reading? goal terms then return #[{ call, marks := [.byIndex] }]
+  let facts ← instances (← terms.foldlM (fun found term => subterms term found) #[])
   let env ← getEnv
   let own ← (goal.definitions.filter (!isRecursive env ·)).mapM (shortName ·)
   let extremes := [(``min, "Nat.min_def"), (``max, "Nat.max_def")].filter (goal.mentions [·.1])
@@ -129,7 +138,6 @@ def byIndex : Rule where
     let step (kind : Kind) (call : Call) : Move :=
       { call, kind, marks := [.byIndex], phase := if goal.marks.isEmpty then some .safe else none }
     let restated := (← restating? goal).toArray.map (step .simplify)
-    if !restated.isEmpty && !goal.marks.contains .byIndex then return restated
     return restated ++ (← (← opening? goal.target).elim (closing goal) (pure #[step .step ·]))
 
 end Sidelemma.Rules

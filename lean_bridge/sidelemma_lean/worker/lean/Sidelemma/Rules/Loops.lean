@@ -23,10 +23,11 @@ private partial def wrapsLoop (name : Name) : MetaM Bool := do
 
 /-- These leave a fold or a `for` over a list or a `List.range'`. -/
 private def overLists (constants : Array Name) : Array String :=
-  let laws := [(``Array.foldl, "← Array.foldl_toList"), (``Array, "← Array.forIn_toList"),
+  let laws := [(``Array.foldl, "← Array.foldl_toList"), (``Array, "← Array.foldl_toList"),
+    (``Array, "← Array.forIn_toList"),
     (``List.range, "List.range_eq_range'"), (``forIn, "← apply_ite pure"),
     (``forIn, "← apply_ite ForInStep.yield")]
-  laws.toArray.filterMap fun (constant, law) => if constants.contains constant then law else none
+  union #[] ((laws.filter (constants.contains ·.1)).toArray.map (·.2))
 
 def openProgram : Rule where
   name := "open_program"
@@ -87,7 +88,7 @@ private def lemmaMove? (goal : GoalInfo) (problem : Problem) (context beyond fac
     let claim ← mkForallFVars (problem.done.toArray ++ loop.state ++ assumed) aim
     let given ← context.filterM fun x => notM (mentionsOnlyParameters x) <&&> notM x.fvarId!.isLetVar
     let statement ← mkForallFVars given (← zetaReduce claim)
-    let some new ← lemmaFor? statement goal.within stem (isInvariant := true) | return none
+    let some new ← lemmaFor? statement goal.within stem .invariant | return none
     let opening : Try := {
       call := ← firstStep loop problem.done, kind := .induction, rule := "invariant"
       marks := [.invariant, .obligation], inPhase := .normalise, limit := Cost.heavy.ticks, weight := 1 }
@@ -160,14 +161,13 @@ def invariant : Rule where
       if let some part ← partAbout? goal call (fresh.erase call) then
         let call : Call := s!"have {← newHypothesisName} : {← showTerm part} := ?_"
         return #[{ call, phase := some .normalise, kind := .simplify }]
-    let some tries := (← get).loops.getD outermost (some 0) | return #[]
-    if tries == Schedule.triesAtInvariant then return #[]
-    let note (tries : Option Nat) : SearchM Unit :=
-      modify fun state => { state with loops := state.loops.insert outermost tries }
-    note (some (tries + 1))
-    let moves ← invariantMoves goal outermost
-    unless moves.isEmpty do note none
-    return moves
+    (·.getD #[]) <$> (← best .few (#[outermost] ++ fresh.erase outermost)).findSomeM? fun call => do
+      let some tries := (← get).loops.getD call (some 0) | return some #[]
+      if tries == Schedule.triesAtInvariant then return none
+      let moves ← invariantMoves goal call
+      let tries := if moves.isEmpty then some (tries + 1) else none
+      modify fun state => { state with loops := state.loops.insert call tries }
+      return if moves.isEmpty then none else some moves
 
 /-- The hypothesis for the next round, with the part that is then done, if it fits the target. -/
 private def nextRound? (goal : GoalInfo) (decl : LocalDecl) : MetaM (Option String) :=
@@ -212,11 +212,14 @@ def nextRound : Rule where
     let step (call : Call) : Array Move := #[{ call, marks := [.obligation] }]
     let has (test : Expr → Bool) := (goal.target.find? test).isSome
     let some ih ← hypothesisForNextRound? | return #[]
-    if has fun part => part.isAppOfArity ``bind 6 && !part.appFn!.appArg!.isAppOf ``pure then
-      return step "split"
+    let env ← getEnv
+    let isUndecided (part : Expr) := part.isAppOfArity ``bind 6 && !part.appFn!.appArg!.isAppOf ``pure ||
+      (isMatcherAppCore? env part).any fun info =>
+        (part.getArgD info.getFirstDiscrPos part).isAppOf ``ite && part.getUsedConstants.contains ``ForInStep
+    if has fun part => !part.hasLooseBVars && isUndecided part then return step "split"
     let isStarted (source : Expr) := source.isAppOf ``List.cons ||
       source.isAppOfArity ``List.range' 3 && (source.getArg! 1).isAppOf ``HAdd.hAdd
-    if has fun part => part.isAppOf ``bind || iterators.any part.isAppOf &&
+    if has fun part => part.isAppOf ``bind && !part.hasLooseBVars || iterators.any part.isAppOf &&
         part.getAppArgs.any isStarted && !ih.type.getForallBody.find? (· == part) matches some _ then
       let arguments := #["List.range'_succ", "List.foldl_cons", "List.forIn_cons", "pure_bind"]
       return step { head := "simp only", arguments, style := .rewriting }

@@ -84,6 +84,14 @@ structure Node where
   tried : Array Try := #[]
   deriving Inhabited
 
+inductive Lemma.Kind where
+  /-- It says what a loop does from any state that meets an invariant. -/
+  | invariant
+  /-- It says what a function's result is like. Later lemmas may assume it before it is proved. -/
+  | property
+  | other
+  deriving Inhabited, BEq
+
 /-- A conjecture. It is an axiom in the search's environment, and a node to be proved. -/
 structure Lemma where
   name : String
@@ -101,8 +109,7 @@ structure Lemma where
   size : Nat
   /-- How much has come to depend on it; closing a goal counts more than changing one. -/
   demand : Nat := 0
-  /-- It says what a loop does from any state that meets an invariant. -/
-  isInvariant : Bool := false
+  kind : Lemma.Kind := .other
   deriving Inhabited
 
 inductive Outcome where

@@ -143,7 +143,7 @@ The lemma for `conjecture`, a statement in the context of a goal that lies `with
 There is none if it restates what is being proved.
 -/
 def lemmaFor? (conjecture : Expr) (within : List Nat) (name? : Option String := none)
-    (isInvariant := false) : SearchM (Option Lemma) := do
+    (kind := Lemma.Kind.other) : SearchM (Option Lemma) := do
   let closed ← instantiateMVars (← closeOverParameters conjecture)
   let key ← statementKey closed
   if key == (← get).rootKey || (← get).restatements.contains key then return none
@@ -153,7 +153,7 @@ def lemmaFor? (conjecture : Expr) (within : List Nat) (name? : Option String := 
         implies one.constant closed then
     let found := (← get).lemmas[known]!
     return if within.contains known || (← node found.node).isDead then none else some found
-  let plain ← withLCtx {} #[] (withPlainBinders closed (keepsNames := isInvariant))
+  let plain ← withLCtx {} #[] (withPlainBinders closed (keepsNames := kind == .invariant))
   let known? ← theoremFor? plain
   if ← pure known?.isNone <&&> restatesRoot plain then
     modify fun state => { state with restatements := state.restatements.insert key }
@@ -164,7 +164,7 @@ def lemmaFor? (conjecture : Expr) (within : List Nat) (name? : Option String := 
     | return none
   let goal ← goalOf plain (← parametersOf conjecture) ((← get).lemmas.size :: within)
   let claim := plain.getForallBody
-  let rewrites := !isInvariant && (claim.isEq || claim.iff?.isSome) && !claim.appFn!.appArg!.isBVar &&
+  let rewrites := kind != .invariant && (claim.isEq || claim.iff?.isSome) && !claim.appFn!.appArg!.isBVar &&
     !(claim.appArg!.isConst && plain.getForallBinderNames.contains `h)
   let symbols :=
     Premises.symbolsOf (← getEnv) (if rewrites then claim.appFn!.appArg! else plain)
@@ -173,7 +173,7 @@ def lemmaFor? (conjecture : Expr) (within : List Nat) (name? : Option String := 
       (← (← hypotheses).filterM (isProp ·.type)).size + 1
   let citation := known?.map fun _ => Expansion.citing s!"apply {name}"
   let node ← addNode { goal, winner := citation }
-  let new : Lemma := { name, constant, signature, key, node, rewrites, symbols, size, isInvariant }
+  let new : Lemma := { name, constant, signature, key, node, rewrites, symbols, size, kind }
   modify fun state => { state with
     lemmas := state.lemmas.push new
     proved := if known?.isSome then state.proved.push state.lemmas.size else state.proved }
@@ -201,6 +201,6 @@ def provedLemmas (present : Array Name) : SearchM (Array Lemma) := do
   let env ← getEnv
   return state.proved.map (state.lemmas[·]!)
     |>.filter fun one =>
-      !one.isInvariant && one.symbols.all fun name => present.contains name || env.isConstructor name
+      one.kind != .invariant && one.symbols.all fun name => present.contains name || env.isConstructor name
 
 end Sidelemma.Search

@@ -142,7 +142,7 @@ private def advanceLemmas : SearchM Bool := do
   let { nodes, lemmas, lemmaEffort, .. } ← get
   unless Schedule.mayWorkOnLemmas lemmaEffort nodes[0]!.spent do return false
   let pending := lemmas.filter fun one =>
-    !one.isInvariant && nodes[one.node]!.winner.isNone && !nodes[one.node]!.isDead
+    one.kind != .invariant && nodes[one.node]!.winner.isNone && !nodes[one.node]!.isDead
   let overdraft (one : Lemma) := Schedule.lemmaOverdraft nodes[one.node]!.spent one.size one.demand
   let some next := (pending.insertionSort (overdraft · < overdraft ·))[0]? | return false
   let start ← effort

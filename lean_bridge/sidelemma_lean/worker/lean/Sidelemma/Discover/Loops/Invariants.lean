@@ -225,6 +225,7 @@ def Problem.invariants (problem : Problem) (tester : Tester) (context : Array Ex
   let reached := runs.flatten
   let isTrue (formula : Formula) (state : Snapshot) : MetaM Bool :=
     return (← bench.decide formula state) == some true
+  if runs.size < 4 || reached.size == runs.size then return #[]
   unless ← (runs.take 8).anyM (isTrue bench.aim ·[0]!) do return #[]
   let mut alive := #[]
   for formula in bench.formulas, place in [0:candidates.size] do

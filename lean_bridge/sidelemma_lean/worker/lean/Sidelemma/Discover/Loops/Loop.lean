@@ -143,6 +143,7 @@ private partial def walk (term : Expr) : WalkM Expr := do
   | (``or, #[test, rest]) => onBool test (toExpr true) rest
   | (``bind, #[.const ``Id _, _, _, _, first, rest]) =>
     walk (rest.beta #[← mkAppM ``Id.run #[first]])
+  | (``pure, #[.const ``Id _, _, _, value]) => walk value
   | _ => noteLeaf term
 
 private def walked (state : Array Expr) (leaf : Expr → MetaM (Array Expr ⊕ Expr))
@@ -247,9 +248,9 @@ private def withIteration (loop : Iteration) (continue_ : Loop → MetaM α) : M
     let (held, initial) := (components tuple tuple, components tuple loop.initial)
     let leaf (before : Array Expr) (term : Expr) : MetaM (Array Expr ⊕ Expr) := do
       unless loop.mayStop do return .inl (before ++ components tuple term)
-      guard (term.isAppOf ``pure)
-      return if term.appArg!.isAppOf ``ForInStep.done then .inr term.appArg!.appArg!
-        else .inl (before ++ components tuple term.appArg!.appArg!)
+      if term.isAppOf ``ForInStep.done then return .inr term.appArg!
+      guard (term.isAppOf ``ForInStep.yield)
+      return .inl (before ++ components tuple term.appArg!)
     let fresh (hint : Name) (type : Expr) (rest : Expr → MetaM α) : MetaM α := do
       withLocalDeclD (← freshNames #[(type, hint)])[0]! type rest
     let finish (round : Round) (kind : Loop.Kind) (source next : Expr)
@@ -292,6 +293,8 @@ def loopsIn (terms : Array Expr) : MetaM (Array Expr) := do
   let helpers := parts.filter fun part => part.getAppFn.constName?.any fun name =>
     isOpen env name && (writtenValue? env name).isSome && isRecursive env name
   (helpers ++ parts.filter (iteration? · |>.isSome)).filterM fun call =>
-    withLoop call (fun _ => pure true) <|> pure false
+    -- From a start that is all variables, a helper needs only induction.
+    let isGeneral (loop : Loop) := loop.kind == .helper && loop.start.all (·.isFVar)
+    withLoop call (pure <| !isGeneral ·) <|> pure false
 
 end Sidelemma.Search
