@@ -1,6 +1,5 @@
 import Sidelemma.Discover.Conjecture
 import Sidelemma.Discover.Loops.Loop
-import Sidelemma.Discover.Specifications
 
 /-!
 The lemmas that people write about a function: what its result contains, how long it is, and which
@@ -157,7 +156,7 @@ private def ofParts (tester : Tester) (topics : Topics) (call : Expr) : MetaM (O
       parts.findSomeM? fun part => do
         let claim ← onLists (← mkEq general part)
         let variables ← (← variablesOf #[claim]).filterM (notM <| mentionsOnlyParameters ·)
-        let found? ← tested? tester variables #[← mkLE state[0]! (← lengthOf input)] claim
+        let found? ← tested? tester variables #[] (← mkArrow (← mkLE state[0]! (← lengthOf input)) claim)
         return found?.map ({ name := s!"{lastWord name}_eq", statement := · })
 
 /-- Opens every binder, so that the claims under them are seen too. -/

@@ -1,5 +1,5 @@
 import Sidelemma.Discover.Properties
-import Sidelemma.Rules.Kit
+import Sidelemma.Rules.Subjects
 
 /-! New lemmas for a goal that is stuck. Each is tested, and then becomes a goal of the graph. -/
 open Lean Meta Sidelemma.Search
@@ -58,20 +58,28 @@ def properties : Rule := { conjecturing "properties" propertyMoves with
 def withProperties : Rule where
   name := "with_properties"
   phase := .closer
-  suits goal := goal.inInduction && !goal.definitions.isEmpty
+  suits goal := !goal.isMain && !goal.definitions.isEmpty
   turn _ := .soon
   cost := .moderate
   wantsSimplified := true
   moves goal := do
     let (lemmas, present) := ((← get).lemmas, ← reachedConstants goal)
     let env ← getEnv
+    unless goal.inInduction do
+      unless (goal.within.head?.bind (lemmas[·]?)).any (·.kind == .property) do return #[]
+      let some use := (← usesIn goal).find? fun use =>
+          use.isOwn && use.isRecursive && use.isOnVariables && use.call.occurs goal.target
+        | return #[]
+      let call : Call := { head := s!"fun_induction {← use.text}", lighter := s!"fun_induction {← shortName use.name}" }
+      return #[{ call, kind := .induction, phase := some .safe, promise := .planned, cost := some .heavy }]
     let usable := (lemmas.take (goal.within.min?.getD lemmas.size)).filter fun one =>
       one.kind == .property && one.symbols.all fun name => present.contains name || !isOpen env name
     if usable.isEmpty then return #[]
     let names := usable.map (·.name)
     let laws := if present.contains ``List.Pairwise then #["List.pairwise_append"] else #[]
     let rewrite ← simpAllOn goal (names ++ laws)
-    return #[{ call := rewrite, phase := some .safe, isSimplified := true }, { call := ← grindOn goal names }]
+    return #[{ call := rewrite, phase := some .safe, isSimplified := true },
+      { call := ← grindOn goal names, promise := .planned }]
 
 private def equationMoves (depth : Nat) (goal : GoalInfo) : SearchM (Array Move) := do
   let terms := goal.terms.filter fun term => !term.isForall || term.isArrow

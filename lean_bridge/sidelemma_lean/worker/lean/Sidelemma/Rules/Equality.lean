@@ -38,7 +38,7 @@ def rewriteWithHypothesis : Rule where
   name := "rewrite_hypothesis"
   phase := .risky
   turn _ := .early
-  moves _ := do
+  moves goal := do
     (← namedFacts).flatMapM fun decl => do
       let conclusion := decl.type.cleanupAnnotations.getForallBody
       let some (left, right) := conclusion.eq?.map (·.2) <|> conclusion.iff? | return #[]
@@ -47,6 +47,10 @@ def rewriteWithHypothesis : Rule where
       let backward : Move :=
         { call := s!"rw [← {decl.userName}]", turn := .midway, promise := .hopeful
           isSimplified := true }
+      -- Once an invariant has been used, what is left is a fact about one round.
+      if goal.isInInvariant && decl.type.isForall then
+        return #[{ backward with
+          call := s!"rw [← {decl.userName}]\nclear {decl.userName}", turn := .soon, promise := .planned }]
       return (if left.isBVar then #[] else #[forward]) ++
         if right.isApp && !right.occurs left then #[backward] else #[]
 

@@ -35,7 +35,7 @@ def idioms : Rule where
 def inductionThenGrind : Rule where
   name := "induction_grind"
   phase := .closer
-  suits goal := !goal.inInduction && !goal.definitions.isEmpty
+  suits goal := (!goal.inInduction || goal.isInInvariant) && !goal.definitions.isEmpty
   turn _ := .late
   cost := .slow
   isRepeated := true

@@ -93,26 +93,31 @@ private def reading? (goal : GoalInfo) (terms : Array Expr) : SearchM (Option Ca
   if laws.isEmpty then return none
   return some s!"simp +zetaDelta only [{", ".intercalate laws.toList}] at *"
 
-/-- Each hypothesis about one index or two, at the indices where the goal looks. -/
+/-- Each hypothesis about one index or two, at the indices where the goal looks into its array. -/
 private def instances (parts : Array Expr) : SearchM (Array String) := do
-  let isNat (type : Expr) := type.isConstOf ``Nat
-  let places ← ((parts.filter isAccess).map (accessed · |>.2)).toList.eraseDups.toArray.filterM fun place =>
-    return isNat (← inferType place)
-  let places ← (← best .several places).mapM (argument ·)
-  let pairs := (← best .few places).flatMap fun i => ((places.take 4).erase i).map (i, ·)
+  let looks ← ((parts.filter isAccess).map accessed).filterM fun (_, place) =>
+    return (← inferType place).isConstOf ``Nat
   (← namedFacts).flatMapM fun decl => do
     let (name, claim) := (decl.userName, (← instantiateMVars decl.type).cleanupAnnotations)
-    let .forallE _ domain rest .default := claim | return #[]
-    unless isNat domain && (rest.find? isAccess).isSome do return #[]
+    let .forallE _ (.const ``Nat _) rest .default := claim | return #[]
+    let some own := rest.find? fun part => isAccess part && (accessed part).2.hasLooseBVars | return #[]
+    let alike := looks.filter (·.1 == (accessed own).1)
+    let places := ((if alike.isEmpty then looks else alike).map (·.2)).toList.eraseDups.toArray
+    let places ← (← best .several places).mapM (argument ·)
+    let few ← best .few places
+    let pairs := few.flatMap fun i => (few.erase i).map (i, ·)
     match rest with
     | .forallE _ (.const ``Nat _) _ _ => return pairs.map fun (i, j) => s!"{name} {i} {j}"
     | .forallE _ _ (.forallE _ (.const ``Nat _) _ _) _ =>
-      return (pairs ++ places.map fun i => (i, i)).map fun (i, j) => s!"({name} {i} · {j})"
+      return (pairs ++ few.map fun i => (i, i)).map fun (i, j) => s!"({name} {i} · {j})"
     | _ => return places.map (s!"{name} {·}")
 
 private def closing (goal : GoalInfo) : SearchM (Array Move) := do
   let terms ← goal.terms.mapM (zetaReduce ·)
   if let some call ← reading? goal terms then return #[{ call, marks := [.byIndex] }]
+  -- Each branch looks at fewer indices.
+  if (← subterms goal.target).any fun part => part.isAppOf ``ite && (part.find? isAccess).isSome then
+    return #[{ call := "split", marks := [.byIndex] }]
   let facts ← instances (← terms.foldlM (fun found term => subterms term found) #[])
   let env ← getEnv
   let own ← (goal.definitions.filter (!isRecursive env ·)).mapM (shortName ·)

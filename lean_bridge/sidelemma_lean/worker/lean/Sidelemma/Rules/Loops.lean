@@ -162,18 +162,17 @@ def invariant : Rule where
         let call : Call := s!"have {← newHypothesisName} : {← showTerm part} := ?_"
         return #[{ call, phase := some .normalise, kind := .simplify }]
     (·.getD #[]) <$> (← best .few (#[outermost] ++ fresh.erase outermost)).findSomeM? fun call => do
-      let some tries := (← get).loops.getD call (some 0) | return some #[]
+      let tries := ((← get).loops.getD call none).getD 0
       if tries == Schedule.triesAtInvariant then return none
+      modify fun state => { state with loops := state.loops.insert call (some (tries + 1)) }
       let moves ← invariantMoves goal call
-      let tries := if moves.isEmpty then some (tries + 1) else none
-      modify fun state => { state with loops := state.loops.insert call tries }
       return if moves.isEmpty then none else some moves
 
 /-- The hypothesis for the next round, with the part that is then done, if it fits the target. -/
 private def nextRound? (goal : GoalInfo) (decl : LocalDecl) : MetaM (Option String) :=
   withoutModifyingMCtx do
     let (unknowns, _, conclusion) ← forallMetaTelescope decl.type
-    unless ← withReducible (isDefEq conclusion goal.target) do return none
+    unless ← withReducibleAndInstances (isDefEq conclusion goal.target) do return none
     let some place ← unknowns.findIdxM? fun x => notM x.mvarId!.isAssigned <&&> notM (isProof x)
       | return s!"{decl.userName}"
     let split? (claim : Expr) := claim.eq?.bind fun (_, _, parts) =>
@@ -213,10 +212,17 @@ def nextRound : Rule where
     let has (test : Expr → Bool) := (goal.target.find? test).isSome
     let some ih ← hypothesisForNextRound? | return #[]
     let env ← getEnv
-    let isUndecided (part : Expr) := part.isAppOfArity ``bind 6 && !part.appFn!.appArg!.isAppOf ``pure ||
-      (isMatcherAppCore? env part).any fun info =>
-        (part.getArgD info.getFirstDiscrPos part).isAppOf ``ite && part.getUsedConstants.contains ``ForInStep
-    if has fun part => !part.hasLooseBVars && isUndecided part then return step "split"
+    -- What the body of a `for` answers, where that still waits for a test.
+    let answer? (part : Expr) : Option Expr := do
+      let answer ← if part.isAppOfArity ``bind 6 then some part.appFn!.appArg!
+        else (isMatcherAppCore? env part).bind (part.getAppArgs[·.getFirstDiscrPos]?)
+      guard (!answer.hasLooseBVars && answer.getUsedConstants.contains ``ForInStep)
+      guard (answer.isAppOf ``ite || answer.isAppOf ``dite || isMatcherAppCore env answer)
+      return answer
+    if let some answer := (goal.target.find? (answer? · |>.isSome)).bind answer? then
+      unless answer.isAppOf ``ite do return step "split"
+      let name ← newHypothesisName
+      return step s!"by_cases {name} : {← showTerm (answer.getArg! 1)} <;> simp only [{name}, ↓reduceIte]"
     let isStarted (source : Expr) := source.isAppOf ``List.cons ||
       source.isAppOfArity ``List.range' 3 && (source.getArg! 1).isAppOf ``HAdd.hAdd
     if has fun part => part.isAppOf ``bind && !part.hasLooseBVars || iterators.any part.isAppOf &&

@@ -1,5 +1,4 @@
 import Sidelemma.Discover.Loops.Loop
-import Sidelemma.Discover.Specifications
 
 /-! Facts that might hold in every round of a loop. Most do not, and running it weeds those out. -/
 open Lean Meta

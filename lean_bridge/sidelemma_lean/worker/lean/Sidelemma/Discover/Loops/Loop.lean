@@ -1,4 +1,4 @@
-import Sidelemma.Discover.Symbols
+import Sidelemma.Discover.Specifications
 
 /-!
 A loop, however it was written: a helper that calls itself last, a fold, a `for` or a `while`.
@@ -70,7 +70,7 @@ private def isInScope (term : Expr) : WalkM Bool := do
   return !term.hasAnyFVar (!outer.contains ·)
 
 private def noteCondition (condition : Expr) : WalkM Unit := do
-  let condition ← plain condition
+  let condition ← spelledOut (← plain condition)
   if ← isInScope condition then
     modify fun round => { round with conditions := round.conditions.push condition }
   else if let some head := (← read).head then
@@ -294,7 +294,8 @@ def loopsIn (terms : Array Expr) : MetaM (Array Expr) := do
     isOpen env name && (writtenValue? env name).isSome && isRecursive env name
   (helpers ++ parts.filter (iteration? · |>.isSome)).filterM fun call =>
     -- From a start that is all variables, a helper needs only induction.
-    let isGeneral (loop : Loop) := loop.kind == .helper && loop.start.all (·.isFVar)
+    let isGeneral (loop : Loop) := loop.kind == .helper &&
+      loop.start.all fun x => x.isFVar && call.getAppArgs.countP x.occurs == 1
     withLoop call (pure <| !isGeneral ·) <|> pure false
 
 end Sidelemma.Search
