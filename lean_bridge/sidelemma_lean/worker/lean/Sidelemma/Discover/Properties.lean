@@ -159,6 +159,15 @@ private def ofParts (tester : Tester) (topics : Topics) (call : Expr) : MetaM (O
         let found? ← tested? tester variables #[] (← mkArrow (← mkLE state[0]! (← lengthOf input)) claim)
         return found?.map ({ name := s!"{lastWord name}_eq", statement := · })
 
+/-- An inductive predicate on numbers may say no more than a remainder does. -/
+private def byRemainder (tester : Tester) (predicate : Name) : MetaM (Option Property) := do
+  unless (← getConstInfo predicate).type.eqv (← mkArrow (mkConst ``Nat) (.sort 0)) do return none
+  withLocalDeclD `n (mkConst ``Nat) fun n =>
+    [(2, 0), (2, 1), (3, 0), (3, 1), (3, 2)].findSomeM? fun (modulus, rest) => do
+      let remainder ← mkEq (← mkAppM ``HMod.hMod #[n, mkNatLit modulus]) (mkNatLit rest)
+      return (← tested? tester #[n] #[] (mkIff (.app (mkConst predicate) n) remainder)).map
+        ({ name := s!"{lastWord predicate}_iff", statement := · })
+
 /-- Opens every binder, so that the claims under them are seen too. -/
 private partial def withClaims (pending : List Expr) (continue_ : Array Expr → MetaM α)
     (found : Array Expr := #[]) : MetaM α := do
@@ -177,7 +186,9 @@ def Explorer.properties (explorer : Explorer) (vocabulary : Array Symbol) (terms
   let env ← getEnv
   let stated ← (← terms.filterM isProp).mapM (spelledOut ·)
   let constants := stated.flatMap (·.getUsedConstants)
-  let rules ← (← constants.filterM fun name => pure (isOpen env name) <&&> isInductivePredicate name).flatMapM fun name => do
+  let predicates ← constants.toList.eraseDups.toArray.filterM fun name =>
+    pure (isOpen env name) <&&> isInductivePredicate name
+  let rules ← predicates.flatMapM fun name => do
     (← getConstInfoInduct name).ctors.toArray.filterMapM fun rule => do
       let info ← getConstInfo rule
       return if info.levelParams.isEmpty then some info.type else none
@@ -191,7 +202,8 @@ def Explorer.properties (explorer : Explorer) (vocabulary : Array Symbol) (terms
         let (word, call) := (lastWord symbol.name, symbol.term.beta xs)
         return (← contents explorer.tester topics word xs call) ++ (← preserved explorer.tester topics word xs call)
     let calls := (← stated.foldlM (fun found term => subterms term found) #[]).filter (·.getAppFn.constName?.any isOwnRecursive)
-    let all := (← byMembers explorer.tester topics) ++ each ++ (← calls.filterMapM (ofParts explorer.tester topics))
+    let all := (← predicates.filterMapM (byRemainder explorer.tester)) ++
+      (← byMembers explorer.tester topics) ++ each ++ (← calls.filterMapM (ofParts explorer.tester topics))
     return all.filter (!·.statement.hasAnyFVar (!outer.contains ·))
 
 end Sidelemma.Search

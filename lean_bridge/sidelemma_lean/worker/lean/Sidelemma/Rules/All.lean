@@ -30,15 +30,16 @@ open Lean Meta Sidelemma.Search
 namespace Sidelemma.Rules
 
 def all (tactics : Array String) : Array Rule :=
-  #[nextRound, invariant, keepsInvariant, reshape, sizes, ownOperators, idioms, openProgram, smallValues,
+  #[nextRound, invariant, reachable, keepsInvariant, reshape, sizes, ownOperators, idioms, openProgram, smallValues,
     byIndex, lastTerm, simplify] ++ coreLadder ++
   #[split, wordsAsNumbers, saturate, exact, withProperties, withNewLemmas, invert, withLemmasAbove,
     inductionThenGrind, chain, introduceNegation, extensionality, construct, byDefinition, witness,
     distribute, ruleInduction, functionalInduction, mutualInduction, structuralInduction,
+    strongInduction,
     casesOnHypothesis, casesOnVariable, casesOnDefinition, casesOnCall,
     rewriteWithHypothesis, applyHypothesis, unfold, saturateUnfolding, unfoldOwn, unfoldLibrary,
     congruence, simplifyTarget, integerSquares, residues, ownAlgebra, bounds, instantiate,
-    bitVectorArithmetic, bitBlast, quotients, signs,
+    bitVectorArithmetic, bitBlast, chains, quotients, signs,
     premises, forward, properties, laws, equations, generalise, longerEquations] ++
   projectLadder tactics ++ libraryLadder ++
   #[products, combination, quotient, congruences, clearDenominators, pushCasts, pullCasts,

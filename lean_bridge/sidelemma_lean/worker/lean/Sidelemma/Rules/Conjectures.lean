@@ -1,4 +1,5 @@
 import Sidelemma.Discover.Properties
+import Sidelemma.Discover.Reachable
 import Sidelemma.Rules.Subjects
 
 /-! New lemmas for a goal that is stuck. Each is tested, and then becomes a goal of the graph. -/
@@ -40,6 +41,7 @@ def laws : Rule := conjecturing "laws" fun goal => do
 
 /-- They are stated before any induction, so that they are proved by the time that a case needs them. -/
 private def propertyMoves (goal : GoalInfo) : SearchM (Array Move) := do
+  unless ← pure !goal.definitions.isEmpty <||> goal.constants.anyM (isOwnPredicate ·) do return #[]
   if ← modifyGet fun state => (state.hasProperties, { state with hasProperties := true }) then
     return #[]
   let found ← (← read).explorer.properties (← vocabularyAt goal) goal.terms
@@ -51,8 +53,9 @@ private def propertyMoves (goal : GoalInfo) : SearchM (Array Move) := do
   return calls.map ({ call := ·, phase := some .closer, cost := some .slow, promise := .planned })
 
 def properties : Rule := { conjecturing "properties" propertyMoves with
-  suits := fun goal => goal.isMain && !goal.definitions.isEmpty && !goal.isInInvariant
-  turn := fun _ => .midway }
+  suits := fun goal => goal.isMain && !goal.isCalculation && !goal.isInInvariant
+  turn := fun _ => .midway
+  wantsIndex := fun goal => goal.hasOwnImports && !goal.definitions.isEmpty }
 
 /-- A property rests only on those before it, which are about the functions that its own calls. -/
 def withProperties : Rule where
@@ -80,6 +83,25 @@ def withProperties : Rule where
     let rewrite ← simpAllOn goal (names ++ laws)
     return #[{ call := rewrite, phase := some .safe, isSimplified := true },
       { call := ← grindOn goal names, promise := .planned }]
+
+/-- A claim about all reachable states is seldom kept by each step, unless more is said with it. -/
+def reachable : Rule where
+  name := "reachable"
+  phase := .closer
+  suits goal := goal.isRoot
+  turn _ := .now
+  moves goal := do
+    let env ← getEnv
+    (← inductiveFacts).filterMapM fun (decl, info) => do
+      let .app (.const _ _) state@(.fvar _) := decl.type.cleanupAnnotations | return none
+      unless info.isRec && isOpen env info.name && (← variablesOf #[goal.target]) == #[state] do return none
+      let some facts ← reachableInvariant? (← read).explorer.tester info state goal.target | return none
+      if facts.size == 1 then return none
+      let statement ← mkForallFVars #[state, decl.toExpr] (mkAndN facts.toList)
+      let name := s!"{(privateToUserName info.name).getString!.decapitalize}_invariant"
+      let some new ← lemmaFor? statement goal.within name | return none
+      let use := s!"exact ({new.name} {← showTerm state} {decl.userName}).1"
+      return some { call := citing new.name fun _ => use, promise := .planned }
 
 private def equationMoves (depth : Nat) (goal : GoalInfo) : SearchM (Array Move) := do
   let terms := goal.terms.filter fun term => !term.isForall || term.isArrow

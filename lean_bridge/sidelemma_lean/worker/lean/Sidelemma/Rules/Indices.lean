@@ -128,6 +128,36 @@ private def closing (goal : GoalInfo) : SearchM (Array Move) := do
   let usual := { ← grindOn goal with options := "(genLocal := 0) (splits := 40)", facts }
   return #[sparing, usual].map ({ call := ·, phase := some .closer })
 
+/-- What holds from each index to the next holds from each to every later one. -/
+def chains : Rule where
+  name := "chains"
+  phase := .closer
+  suits goal := goal.isMain && (goal.terms.extract 1).any (·.isForall)
+  turn _ := .midway
+  cost := .slow
+  wantsSimplified := true
+  moves goal := do
+    let name ← newHypothesisName
+    (← namedFacts).filterMapM fun decl => do
+      let .forallE _ nat@(.const ``Nat _) rest _ ← instantiateMVars decl.type | return none
+      let names ← freshNames #[(nat, `i), (nat, `j)]
+      let some claim ← withLocalDeclsDND (names.map (·, nat)) fun xs => do
+          let (i, j) := (xs[0]!, xs[1]!)
+          let stepAt (place : Expr) := rest.instantiate1 place
+          let (next, step) := (mkNatAdd i (mkNatLit 1), (stepAt i).getForallBody)
+          unless [``LT.lt, ``LE.le, ``GT.gt, ``GE.ge].any (step.isAppOfArity · 4) do return none
+          unless !step.hasLooseBVars && step.appArg! == step.appFn!.appArg!.replaceFVar i next do return none
+          let far := (stepAt i).replace fun part =>
+            if part == next then some j else if part == step.appFn!.appArg! then some part
+            else if part == i then some (mkNatSub j (mkNatLit 1)) else none
+          some <$> showTerm (← mkForallFVars xs (← mkArrow (← mkLT i j) far))
+        | return none
+      let numbers ← (← variablesOf #[goal.target]).filterM fun x => return (← inferType x) == nat
+      let numbers ← (← best .few numbers).mapM (showTerm ·)
+      let uses := numbers.flatMap fun a => (numbers.erase a).map (s!"have := {name} {a} {·}")
+      let proof := s!"have {name} : {claim} := by\n  intro {spaced names} {name}\n  induction {name} <;> grind"
+      return some { call := after (#[proof] ++ uses) (← grindOn goal) }
+
 def byIndex : Rule where
   name := "by_index"
   phase := .normalise

@@ -23,6 +23,26 @@ def structuralInduction : Rule where
         rank, promise := if isBystander then .remote else .certain
         turn := if blocks then .early else if isBystander then .muchLater else .midway }
 
+/-- For a number that a definition halves, or that a predicate's rule steps by more than one. -/
+def strongInduction : Rule where
+  name := "strong_induction"
+  phase := .safe
+  suits goal := !goal.inInduction && goal.mentions [``HDiv.hDiv, ``HMod.hMod]
+  turn goal := if goal.isMain then .later else .early
+  cost := .slow
+  moves goal := do
+    unless ← pure !goal.definitions.isEmpty <||> goal.constants.anyM (isOwnPredicate ·) do return #[]
+    let numbers := (← subjectsOf goal).filter (·.info.name == ``Nat)
+    (← best .few numbers).zipIdx.flatMapM fun ({ decl, .. }, rank) => do
+      let call : Call := {
+        head := s!"induction {decl.userName} using Nat.strongRecOn"
+        generalized := ← othersThan goal #[decl.toExpr] }
+      let lines := #[s!"{call.text} with | _ {decl.userName} ih => ?_"]
+      let finish ← grindOn goal
+      let finish := { finish with head := s!"rcases {decl.userName} with _ | _ | {decl.userName} <;> grind" }
+      return #[{ call := after lines finish, phase := some .closer, rank },
+        { induction call decl.userName with turn := .later, promise := .possible, rank }]
+
 /--
 The member of a mutual block of definitions that recurses on `type`, at the parameters of `call`.
 -/

@@ -162,9 +162,9 @@ def invariant : Rule where
         let call : Call := s!"have {← newHypothesisName} : {← showTerm part} := ?_"
         return #[{ call, phase := some .normalise, kind := .simplify }]
     (·.getD #[]) <$> (← best .few (#[outermost] ++ fresh.erase outermost)).findSomeM? fun call => do
-      let tries := ((← get).loops.getD call none).getD 0
+      let tries := (← get).loops.getD call 0
       if tries == Schedule.triesAtInvariant then return none
-      modify fun state => { state with loops := state.loops.insert call (some (tries + 1)) }
+      modify fun state => { state with loops := state.loops.insert call (tries + 1) }
       let moves ← invariantMoves goal call
       return if moves.isEmpty then none else some moves
 

@@ -41,17 +41,23 @@ private def postponed (move : Try) (inductions : Nat) (other : Planned) : Option
     due := if isCloser then Schedule.closerPostponed other.due
       else Schedule.stepPostponed other.due inductions }
 
+private def make (id : Nat) (move : Try) : SearchM Unit := do
+  -- Even a move that fails at once uses up a little of its line's share.
+  modify fun state => { state with waited := state.waited + 1 }
+  if (← attempt id move) && move.inPhase == .normalise then
+    let { agenda, inductions, .. } ← node id
+    modifyNode id ({ · with agenda := [] })
+    plan id (agenda.filterMap (postponed rules move inductions)).toArray
+
 private def perform (id : Nat) : Action → SearchM Unit
-  | .ask index => discard <| traced id rules[index]!.name "" do
-    plan id ((← movesOf id rules[index]!).map fun (due, move) => { due, action := .make move })
-    return (.listed, #[])
-  | .make move => do
-    -- Even a move that fails at once uses up a little of its line's share.
-    modify fun state => { state with waited := state.waited + 1 }
-    if (← attempt id move) && move.inPhase == .normalise then
-      let { agenda, inductions, .. } ← node id
-      modifyNode id ({ · with agenda := [] })
-      plan id (agenda.filterMap (postponed rules move inductions)).toArray
+  | .make move => make rules id move
+  | .ask index => do
+    discard <| traced id rules[index]!.name "" do
+      plan id ((← movesOf id rules[index]!).map fun (due, move) => { due, action := .make move })
+      return (.listed, #[])
+    -- A plan was dear to find, and until it is made its line would look overdrawn.
+    let isUrgent (next : Planned) := next.due == 0 && next.action matches .make { promise := .planned, .. }
+    if let some { action := .make move, .. } := (← node id).agenda.find? isUrgent then make rules id move
 
 /-- Marks the node solved or dead if it now is, and says whether it is either. -/
 private def settleNode (id : Nat) : SearchM Bool := do

@@ -241,7 +241,8 @@ def candidates : MetaM (Array (Expr × Origin)) := do
   let stated ← claims.filterMapM propertyOf?
   let limits ← problem.loop.conditions.take 1 |>.filterMapM fun test =>
     match test.getAppFnArgs with
-    | (``LT.lt, #[_, _, a, b]) | (``GE.ge, #[_, _, a, b]) => some <$> mkLE a b
+    | (``LT.lt, #[_, _, a, b]) | (``GE.ge, #[_, _, a, b]) =>
+      if a.hasFVar then some <$> mkLE a b else pure none
     | _ => pure none
   let groups : Array (Array Expr × Origin) := #[
     (limits, .limit),

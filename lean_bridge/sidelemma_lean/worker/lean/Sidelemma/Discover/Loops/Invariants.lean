@@ -180,7 +180,7 @@ private def prepare (tester : Tester) (problem : Problem) (context candidates : 
   let bundle := mkAppN (mkConst ``True) (#[loop.next, aim] ++ data loop.start ++ candidates)
   let bundle := bundle.replaceFVars proofs (proofs.map fun _ => mkConst ``trivial)
   let closed ← mkForallFVars (context ++ data loop.state ++ problem.done.toArray) bundle
-  let inputs ← tester.inputs claim 60
+  let inputs ← tester.inputs claim 140
   withLCtx {} #[] <| specialise (atSmallestUniverses closed) none fun opened bundle => do
     let (parts, count) := (bundle.getAppArgs, (data loop.state).size)
     let (formulas, predicates, _) ←
@@ -222,6 +222,8 @@ def Problem.invariants (problem : Problem) (tester : Tester) (context : Array Ex
     ((whole ++ problem.loop.required).map (·, Origin.frame) ++ (← problem.candidates)).unzip
   let some (bench, inputs) ← prepare tester problem context candidates aim | return #[]
   let runs := (← inputs.mapM (bench.rounds ·)).filter (!·.isEmpty)
+  -- Many inputs stop the loop at once, and those say little.
+  let runs := runs.take 25 ++ ((runs.extract 25).insertionSort (·.size > ·.size)).take 35
   let reached := runs.flatten
   let isTrue (formula : Formula) (state : Snapshot) : MetaM Bool :=
     return (← bench.decide formula state) == some true
