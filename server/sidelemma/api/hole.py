@@ -53,7 +53,8 @@ async def refute_hole(lease: Lease, hole: Hole, settings: Settings, emit: Listen
             await anext(search(Task(job), REFUTING_RULES), None)
         if job.refutation:
             return refuted(job.refutation)
-    return left_open(Open("no counterexample found"), any(job.likely_false for job in jobs))
+    doubt = _doubt(jobs)
+    return left_open(Open(doubt or "no counterexample found"), doubt is not None)
 
 
 async def recalled(lease: Lease, hole: Hole, settings: Settings) -> Finding | None:
@@ -135,7 +136,8 @@ async def automate(lease: Lease, jobs: Sequence[Job], settings: Settings) -> Fin
     partial = None
     for job in reversed(jobs):  # Only the last to have searched has anything.
         partial = partial or await lease.backend.furthest(job.goal, exploration_of(job))
-    failure = Open(_why_open(jobs[0].budget, found), partial), any(j.likely_false for j in jobs)
+    doubt = _doubt(jobs)
+    failure = Open(doubt or _why_open(jobs[0].budget, found), partial), doubt is not None
     if is_on:
         memory.keep_failure(*failure)
     return left_open(*failure)
@@ -180,6 +182,10 @@ async def _ask(
         goals = [(await job.backend.describe(Goal(hole))).text for hole in holes]
         job.partial = Partial(sketch.script, tuple(goals), sketch.lemmas)
     return replace(failure, reason=f"no proof found; {why}", partial=job.partial)
+
+
+def _doubt(jobs: Sequence[Job]) -> str | None:
+    return next((f"when it is run, {job.likely_false}" for job in jobs if job.likely_false), None)
 
 
 def _why_open(budget: Budget, rejection: Rejection | None) -> str:

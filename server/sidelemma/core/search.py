@@ -10,7 +10,7 @@ from sidelemma.core.budget import Budget
 from sidelemma.core.events import Listener, Logged, Trying
 from sidelemma.core.graph import Graph, Lemma, Node, Reduction
 from sidelemma.core.turns import Turns
-from sidelemma_lean.backend import Backend, Closed, Goal, Hole, Limits, Partial, Policy
+from sidelemma_lean.backend import Backend, Counterexample, Closed, Goal, Hole, Limits, Partial, Policy
 from sidelemma_lean.certify import Refutation
 from sidelemma_lean.running.tasks import task_group
 
@@ -44,7 +44,8 @@ class Job:
     """Tactics that crashed Lean during a search."""
     partial: Partial | None = None
     refutation: Refutation | None = None
-    likely_false: bool = False
+    likely_false: Counterexample | None = None
+    """Evaluation finds it, but Lean could not confirm it."""
     was_automated: bool = False
     setback: str | None = None
     """Why a model gave up."""

@@ -18,8 +18,8 @@ def refute(share: float, trials: int) -> Rule:
             outcome = await certify_refutation(job.backend, job.goal, found, job.policy)
             if isinstance(outcome, Refutation):
                 job.refutation = outcome
-            else:
-                job.likely_false = not found.is_approximate
+            elif not found.is_approximate:
+                job.likely_false = found
         return
         yield  # This makes the function a generator, as every rule is.
 

@@ -91,7 +91,7 @@ async def find_counterexample(desk: Desk, given: _AtSorry) -> str:
     if job.refutation:
         return f"False, as Lean has checked: {job.refutation.counterexample}."
     if job.likely_false:
-        return "Probably false: a counterexample evaluates, but Lean could not confirm it."
+        return f"By evaluation, which Lean could not confirm, {job.likely_false}."
     return "None was found. That does not show that the goal is true."
 
 

@@ -63,7 +63,8 @@ def Tester.test (tester : Tester) (claim : Claim) (trials : Nat) (deadline : Opt
         let atBorders := round % 16 == 7 && !borders.isEmpty
         (stock.source? round).getD {
           seed := seedFor round, room := 2 + round / 2 % (if round < 2000 then 7 else 15)
-          notable := if atBorders then borders else notable, atBorders }
+          notable := if atBorders then borders else notable, atBorders
+          swarm := if round > 300 && round / 4 % 2 == 0 then seedFor (round + 1) else none }
     let (input, made) ← tester.input claim source
     unless claim.hypotheses.isEmpty do stock := stock.note claim input made
     match input with

@@ -33,6 +33,8 @@ structure Source where
   atBorders : Bool := false
   /-- With no notable numbers, random ones go up to this. -/
   largest : Nat := 4
+  /-- It picks half of the constructors to leave out, so that the others meet more often. -/
+  swarm : Option UInt64 := none
   made : Array Choice := #[]
 
 structure Constructor where
@@ -209,13 +211,19 @@ private def randomNumber (bound : Nat) : GenM Nat := do
   | 2 => random (if bound == 0 then room + 10 else bound)
   | _ => random 5
 
+/-- One of the constructors from `start` on, of those that this input uses at all. -/
+private def randomAmong (start count : Nat) : GenM Nat := do
+  let some swarm := (← getThe Source).swarm | return start + (← random count)
+  let used := (Array.range' start count).filter fun one => mixHash swarm (hash (one, count)) >>> 8 % 2 == 0
+  return used[← random (max 1 used.size)]?.getD (start + (swarm >>> 8).toNat % count)
+
 private def randomConstructor (constructors : Array Constructor) : GenM Nat := do
   let simple := constructors.countP (!·.recursive)
   if (← getThe Source).room == 0 then
-    return ← random (if (← getThe Source).made.size > 200 then 1 else max simple 1)
-  if simple == constructors.size || (← random 4) == 0 then return ← random (max simple 1)
+    return ← randomAmong 0 (if (← getThe Source).made.size > 200 then 1 else max simple 1)
+  if simple == constructors.size || (← random 4) == 0 then return ← randomAmong 0 (max simple 1)
   modifyThe Source fun source => { source with room := source.room - 1 }
-  return simple + (← random (constructors.size - simple))
+  randomAmong simple (constructors.size - simple)
 
 private def chooseInt : GenM Int := do
   let n ← choose 0 true do return 2 * (← randomNumber 0) - (← random 2)

@@ -158,11 +158,13 @@ def chains : Rule where
       let proof := s!"have {name} : {claim} := by\n  intro {spaced names} {name}\n  induction {name} <;> grind"
       return some { call := after (#[proof] ++ uses) (← grindOn goal) }
 
+private def isCommitted (goal : GoalInfo) : Bool := goal.isInInvariant || goal.marks.contains .byIndex
+
 def byIndex : Rule where
   name := "by_index"
   phase := .normalise
-  suits goal := !goal.marks.isEmpty || !goal.isCalculation
-  turn goal := if goal.marks.isEmpty then .early else .now
+  suits goal := isCommitted goal || !goal.isCalculation
+  turn goal := if isCommitted goal then .now else .early
   cost := .slow
   moves goal := do
     unless goal.marks.contains .byIndex do
@@ -171,7 +173,7 @@ def byIndex : Rule where
       let isGeneral (term : Expr) := isQuantified term && isIndexed term || !(lawsFor term).isEmpty
       unless spelled.any isIndexed && spelled.any isGeneral do return #[]
     let step (kind : Kind) (call : Call) : Move :=
-      { call, kind, marks := [.byIndex], phase := if goal.marks.isEmpty then some .safe else none }
+      { call, kind, marks := [.byIndex], phase := if isCommitted goal then none else some .safe }
     let restated := (← restating? goal).toArray.map (step .simplify)
     return restated ++ (← (← opening? goal.target).elim (closing goal) (pure #[step .step ·]))
 

@@ -50,7 +50,7 @@ def openProgram : Rule where
       else if inside.any iterators.contains then
         { head := "simp only", arguments := names ++ overLists (inside.erase ``Array) }
       else { head := "simp only", arguments := names }
-    return #[{ call, otherwise := [simp names] }]
+    return #[{ call, otherwise := [simp names], marks := [.opened] }]
 
 /-- The call is in a branch of an `if` or a `match` that does not wait for it. -/
 private def isInBranch (env : Environment) (target call : Expr) : Bool :=
@@ -144,17 +144,21 @@ def invariant : Rule where
   phase := .safe
   suits goal := (goal.isMain || goal.isInInvariant && goal.within.length == 1) &&
     (!goal.definitions.isEmpty || goal.mentions iterators)
-  turn goal := if goal.isSimplified then .later else .now
+  turn goal :=
+    if goal.marks.contains .opened || goal.isInInvariant || goal.isOpening && !goal.isSimplified then .now
+    else .later
   cost := .moderate
   moves goal := do
     if (← renaming? goal.id).isSome || (← hypothesisForNextRound?).isSome then return #[]
     -- A fold inside an invariant is the specification's, and no inner loop.
-    let loops := (← loopsIn goal.terms).filter (!goal.isInInvariant || !·.isAppOf ``List.foldl)
+    let loops := (← loopsIn goal.terms).filter fun call => !goal.isInInvariant ||
+      !call.isAppOf ``List.foldl && !(call.isAppOf ``Id.run && call.appArg!.getAppArgs.any (·.isAppOf ``List.nil))
     let env ← getEnv
     let isDescribed (call : Expr) := (goal.terms.extract 1).any call.occurs
     let fresh := loops.filter (!isDescribed ·)
     let isOutermost (call : Expr) := !fresh.any fun other => other != call && call.occurs other
-    let some outermost := fresh.find? isOutermost <|> loops[0]? | return #[]
+    let some outermost := fresh.find? isOutermost <|> loops[0]?.filter fun _ => !goal.isInInvariant
+      | return #[]
     if isInBranch env goal.target outermost then
       return #[{ call := "split", phase := some .normalise, kind := .simplify }]
     for call in (fresh.erase outermost).reverse do
@@ -162,9 +166,9 @@ def invariant : Rule where
         let call : Call := s!"have {← newHypothesisName} : {← showTerm part} := ?_"
         return #[{ call, phase := some .normalise, kind := .simplify }]
     (·.getD #[]) <$> (← best .few (#[outermost] ++ fresh.erase outermost)).findSomeM? fun call => do
-      let tries := (← get).loops.getD call 0
-      if tries == Schedule.triesAtInvariant then return none
-      modify fun state => { state with loops := state.loops.insert call (tries + 1) }
+      let tried := (← get).loops.getD call #[]
+      if tried.size == Schedule.triesAtInvariant || tried.contains goal.target then return none
+      modify fun state => { state with loops := state.loops.insert call (tried.push goal.target) }
       let moves ← invariantMoves goal call
       return if moves.isEmpty then none else some moves
 

@@ -170,8 +170,8 @@ structure State where
   restatements : Std.HashSet Expr := {}
   vocabulary : Array Symbol := #[]
   laws : Std.HashMap Expr (Array (String × Expr)) := {}
-  /-- How often an invariant has been looked for, by the loop's call. -/
-  loops : Std.HashMap Expr Nat := {}
+  /-- The targets for which an invariant has been looked for, by the loop's call. -/
+  loops : Std.HashMap Expr (Array Expr) := {}
   /-- The properties of the goal's functions have been conjectured. -/
   hasProperties : Bool := false
   /-- The file's theorems above the hole. -/

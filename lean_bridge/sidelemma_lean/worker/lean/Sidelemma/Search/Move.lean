@@ -35,6 +35,8 @@ def Kind.subject : Kind → Name
 
 /-- What a move says of the goals that it leaves, for the rules that go on from there. -/
 inductive Mark where
+  /-- A program has been unfolded in them, as far as its loops. -/
+  | opened
   /-- They and their subgoals show that an invariant holds, or that it is enough. -/
   | invariant
   /-- Each is such a claim as a whole. Its subgoals are not marked so. -/

@@ -17,7 +17,7 @@ structure Problem where
 inductive Origin where
   /-- Bounds, and what stays as it was. Any invariant may need some. -/
   | frame
-  /-- The loop's own test, as it stands after the last round. A person would always state it. -/
+  /-- The loop's own bound, or a variable that stays as it is. A person would always state it. -/
   | limit
   | specification
   | program
@@ -149,7 +149,6 @@ private def equations : MetaM (Array Expr) := do
     let forms := #[x] ++ (← if isList then (#[·]) <$> mkAppM ``List.reverse #[x] else pure #[])
     let joins := if isList then [``HAppend.hAppend]
       else if [``Nat, ``Int].any type.isConstOf then [``HAdd.hAdd, ``HMul.hMul] else []
-    found := found.push (← mkEq x (problem.startOf x))
     for whole in ← ofType type computed do
       let parts (restrictions : Array Restriction) :=
         distinct (restrictions.map (·.apply whole)) |>.filter (· != whole)
@@ -245,7 +244,7 @@ def candidates : MetaM (Array (Expr × Origin)) := do
       if a.hasFVar then some <$> mkLE a b else pure none
     | _ => pure none
   let groups : Array (Array Expr × Origin) := #[
-    (limits, .limit),
+    (limits ++ (← (← problem.held).mapM fun x => mkEq x (problem.startOf x)), .limit),
     ((← problem.arithmetic) ++ (← problem.quantified #[] (← problem.agreements claims)), .frame),
     ((← problem.restricted claims) ++ (← problem.equations), .specification),
     (← problem.quantified stated stated, .specification),
