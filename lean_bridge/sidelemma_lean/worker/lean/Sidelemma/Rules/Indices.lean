@@ -52,8 +52,9 @@ private def restating? (goal : GoalInfo) : MetaM (Option Call) := do
       env.contains law.toName
   let laws := union own (needy.flatMap (lawsFor ·.2.2)) ++ kept.toArray.map (s!"-{·}")
   let places := " ".intercalate (needy.map (·.1)).toList
-  return some s!"simp [{", ".intercalate laws.toList}] at {places}\n\
-    all_goals try simp only [← getElem!_pos] at *"
+  let total := "simp only [← getElem!_pos] at *"
+  if own.isEmpty && needy.all (lawsFor ·.2.2 |>.isEmpty) then return some total
+  return some s!"simp [{", ".intercalate laws.toList}] at {places}\nall_goals try {total}"
 
 /-- A step towards a target with no quantifier. -/
 private def opening? (target : Expr) : MetaM (Option Call) := do
@@ -100,7 +101,8 @@ private def instances (parts : Array Expr) : SearchM (Array String) := do
   (← namedFacts).flatMapM fun decl => do
     let (name, claim) := (decl.userName, (← instantiateMVars decl.type).cleanupAnnotations)
     let .forallE _ (.const ``Nat _) rest .default := claim | return #[]
-    let some own := rest.find? fun part => isAccess part && (accessed part).2.hasLooseBVars | return #[]
+    let lookAt (test : Expr → Bool) := rest.find? fun part => isAccess part && test (accessed part).2
+    let some own := lookAt (·.isBVar) <|> lookAt (·.hasLooseBVars) | return #[]
     let alike := looks.filter (·.1 == (accessed own).1)
     let places := ((if alike.isEmpty then looks else alike).map (·.2)).toList.eraseDups.toArray
     let places ← (← best .several places).mapM (argument ·)

@@ -37,7 +37,7 @@ def openProgram : Rule where
   cost := .moderate
   moves goal := do
     let env ← getEnv
-    let direct ← goal.target.getUsedConstants.filterM (wrapsLoop ·)
+    let direct ← goal.constants.filterM (wrapsLoop ·)
     let wrappers ← (← ownDefinitions (direct.map mkConst) (isFollowed := fun env name =>
       isOpen env name && !isRecursive env name)).filterM (wrapsLoop ·)
     if wrappers.isEmpty then return #[]
@@ -50,14 +50,22 @@ def openProgram : Rule where
       else if inside.any iterators.contains then
         { head := "simp only", arguments := names ++ overLists (inside.erase ``Array) }
       else { head := "simp only", arguments := names }
-    return #[{ call, otherwise := [simp names], marks := [.opened] }]
+    let isWrapped (claim : Expr) := claim.getUsedConstants.any direct.contains
+    let facts := ((← namedFacts).filter (isWrapped ·.type)).map (·.userName)
+    let places := s!" at {spaced facts}{if isWrapped goal.target then " ⊢" else ""}"
+    let at_ (call : Call) : Call := if facts.isEmpty then call else call.text ++ places
+    return #[{ call := at_ call, otherwise := [at_ (simp names)], marks := [.opened] }]
 
-/-- The call is in a branch of an `if` or a `match` that does not wait for it. -/
+/--
+The call is in a branch of an `if` or a `match` that does not wait for it, or the `match` is one that
+`do` made, which cannot be written down.
+-/
 private def isInBranch (env : Environment) (target call : Expr) : Bool :=
   Option.isSome <| target.find? fun part =>
     let tested := if part.isAppOf ``ite || part.isAppOf ``dite then part.getAppArgs.take 3
       else (isMatcherAppCore? env part).elim part.getAppArgs (part.getAppArgs.take ·.getFirstAltPos)
-    tested.size < part.getAppNumArgs && call.occurs part && !tested.any call.occurs
+    let isFromDo := isMatcherAppCore env part && !isUsersOwn env part.getAppFn.constName!
+    tested.size < part.getAppNumArgs && call.occurs part && (isFromDo || !tested.any call.occurs)
 
 /-- The hypotheses that say nothing of the loop's input, or that speak of its result. -/
 private def beyondLoop (call : Expr) : MetaM (Array Expr) := do
@@ -71,12 +79,15 @@ private def beyondLoop (call : Expr) : MetaM (Array Expr) := do
 private def abstracted (term call value : Expr) : Expr :=
   term.replace fun part => if part == call then some value else none
 
-private def firstStep (loop : Search.Loop) (done : Option Expr) : SearchM Call := inOuterScope do
+/-- What is assumed of the loop's result goes back into the target, where each round is run. -/
+private def firstStep (loop : Search.Loop) (done : Option Expr) (results : Array Name) :
+    SearchM Call := inOuterScope do
   let names (terms : Array Expr) := terms.mapM (·.fvarId!.getUserName)
+  let before := if results.isEmpty then "" else s!"revert {spaced results}\n"
   if loop.kind == .helper then
     let call ← withOptions (pp.fieldNotation.set · false) (showTerm loop.call)
-    return { head := s!"fun_induction {call}", generalized := ← names done.toArray }
-  return { head := s!"induction {← showTerm loop.state[0]!}", hasAlternatives := true
+    return { head := s!"{before}fun_induction {call}", generalized := ← names done.toArray }
+  return { head := s!"{before}induction {← showTerm loop.state[0]!}", hasAlternatives := true
            generalized := ← names (done.toArray ++ loop.state.extract 1) }
 
 private def lemmaMove? (goal : GoalInfo) (problem : Problem) (context beyond facts : Array Expr)
@@ -89,8 +100,12 @@ private def lemmaMove? (goal : GoalInfo) (problem : Problem) (context beyond fac
     let given ← context.filterM fun x => notM (mentionsOnlyParameters x) <&&> notM x.fvarId!.isLetVar
     let statement ← mkForallFVars given (← zetaReduce claim)
     let some new ← lemmaFor? statement goal.within stem .invariant | return none
+    let results := (← node new.node).goal.lctx.foldl (init := #[]) fun results decl =>
+      let isResult := decl.type.getUsedConstants.contains (loop.call.getAppFn.constName?.getD .anonymous) &&
+        aim.getForallBinderNames.contains decl.userName
+      if isResult then results.push decl.userName else results
     let opening : Try := {
-      call := ← firstStep loop problem.done, kind := .induction, rule := "invariant"
+      call := ← firstStep loop problem.done results, kind := .induction, rule := "invariant"
       marks := [.invariant, .obligation], inPhase := .normalise, limit := Cost.heavy.ticks, weight := 1 }
     if (← node new.node).info.isNone then plan new.node #[{ due := 0, action := .make opening }]
     let explicit ← (← parametersOf statement).filterM fun x =>
@@ -149,7 +164,9 @@ def invariant : Rule where
     else .later
   cost := .moderate
   moves goal := do
-    if (← renaming? goal.id).isSome || (← hypothesisForNextRound?).isSome then return #[]
+    if (← renaming? goal.id).isSome then return #[]
+    if let some ih ← hypothesisForNextRound? then
+      if goal.mentions iterators || (← loopsIn #[goal.target]).any (·.occurs ih.type) then return #[]
     -- A fold inside an invariant is the specification's, and no inner loop.
     let loops := (← loopsIn goal.terms).filter fun call => !goal.isInInvariant ||
       !call.isAppOf ``List.foldl && !(call.isAppOf ``Id.run && call.appArg!.getAppArgs.any (·.isAppOf ``List.nil))
@@ -157,10 +174,12 @@ def invariant : Rule where
     let isDescribed (call : Expr) := (goal.terms.extract 1).any call.occurs
     let fresh := loops.filter (!isDescribed ·)
     let isOutermost (call : Expr) := !fresh.any fun other => other != call && call.occurs other
-    let some outermost := fresh.find? isOutermost <|> loops[0]?.filter fun _ => !goal.isInInvariant
+    let hasResult (call : Expr) := (goal.terms.extract 1).any (·.eq?.any (call.occurs ·.2.1))
+    let some outermost := fresh.find? isOutermost <|> loops.find? (!goal.isInInvariant || hasResult ·)
       | return #[]
-    if isInBranch env goal.target outermost then
-      return #[{ call := "split", phase := some .normalise, kind := .simplify }]
+    let places := #[("", goal.target)] ++ (← namedFacts).map fun decl => (s!" at {decl.userName}", decl.type)
+    if let some (place, _) := places.find? (isInBranch env ·.2 outermost) then
+      return #[{ call := s!"split{place}", phase := some .normalise, kind := .simplify }]
     for call in (fresh.erase outermost).reverse do
       if let some part ← partAbout? goal call (fresh.erase call) then
         let call : Call := s!"have {← newHypothesisName} : {← showTerm part} := ?_"
@@ -175,7 +194,8 @@ def invariant : Rule where
 /-- The hypothesis for the next round, with the part that is then done, if it fits the target. -/
 private def nextRound? (goal : GoalInfo) (decl : LocalDecl) : MetaM (Option String) :=
   withoutModifyingMCtx do
-    let (unknowns, _, conclusion) ← forallMetaTelescope decl.type
+    let (unknowns, _, conclusion) ←
+      forallMetaBoundedTelescope decl.type (decl.type.getNumHeadForalls - goal.target.getNumHeadForalls)
     unless ← withReducibleAndInstances (isDefEq conclusion goal.target) do return none
     let some place ← unknowns.findIdxM? fun x => notM x.mvarId!.isAssigned <&&> notM (isProof x)
       | return s!"{decl.userName}"
@@ -227,6 +247,12 @@ def nextRound : Rule where
       unless answer.isAppOf ``ite do return step "split"
       let name ← newHypothesisName
       return step s!"by_cases {name} : {← showTerm (answer.getArg! 1)} <;> simp only [{name}, ↓reduceIte]"
+    let isLazy (part : Expr) := [``and, ``or].any (part.isAppOfArity · 2) && !part.hasLooseBVars &&
+      part.appArg!.getAppFn.constName?.any (isRecursive env) && part.appArg!.occurs ih.type &&
+        !part.occurs ih.type
+    if let some part := goal.target.find? isLazy then
+      let laws := if part.isAppOf ``or then "Bool.true_or, Bool.false_or" else "Bool.true_and, Bool.false_and"
+      return step s!"cases {← newHypothesisName} : {← showTerm part.appFn!.appArg!} <;> simp only [{laws}]"
     let isStarted (source : Expr) := source.isAppOf ``List.cons ||
       source.isAppOfArity ``List.range' 3 && (source.getArg! 1).isAppOf ``HAdd.hAdd
     if has fun part => part.isAppOf ``bind && !part.hasLooseBVars || iterators.any part.isAppOf &&

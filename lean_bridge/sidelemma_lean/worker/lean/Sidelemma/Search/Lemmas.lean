@@ -73,11 +73,6 @@ private def faithfulSignature? (statement : Expr) : SearchM (Option String) :=
           let claim ← Term.elabType stx[1][1]
           Term.synthesizeSyntheticMVarsNoPostponing
           mkForallFVars binders claim
-      -- A `match` is read as a new matcher, which is the same only once it is unfolded.
-      let hasMatch := statement.getUsedConstants.any (isMatcherCore (← getEnv))
-      let read := do
-        let found ← read
-        return if ← pure hasMatch <&&> isDefEq found statement then statement else found
       return if ← readsBackAs statement read then some text else none
 
 /-- `statement` is the theorem `constant` at particular types or terms. -/

@@ -137,6 +137,15 @@ private def restricted (claims : Array Expr) : MetaM (Array Expr) := do
   return (distinct all).flatMap fun claim =>
     if problem.isFixed claim then #[] else #[claim, mkNot claim]
 
+/-- What is said of each element of an array of the state, of those that are written by now. -/
+private def ofWritten (claims : Array Expr) : MetaM (Array Expr) := do
+  let held ← problem.held
+  (claims.filter (·.isForall)).flatMapM fun claim => forallTelescope claim fun binders body => do
+    let some look := body.find? fun part => isAccess part && held.contains (accessed part).1 | return #[]
+    let place := (accessed look).2
+    if place.hasLooseBVars then return #[]
+    (← problem.indices).mapM fun i => do mkForallFVars binders (← mkArrow (← mkLT place i) body)
+
 /-- A variable is what the specification computes from the part done, or makes up the rest. -/
 private def equations : MetaM (Array Expr) := do
   let consumed := problem.loop.consumed.map problem.startOf
@@ -247,6 +256,7 @@ def candidates : MetaM (Array (Expr × Origin)) := do
     (limits ++ (← (← problem.held).mapM fun x => mkEq x (problem.startOf x)), .limit),
     ((← problem.arithmetic) ++ (← problem.quantified #[] (← problem.agreements claims)), .frame),
     ((← problem.restricted claims) ++ (← problem.equations), .specification),
+    (← problem.ofWritten claims, .specification),
     (← problem.quantified stated stated, .specification),
     (← problem.quantified problem.loop.headConditions (← problem.indexConditions), .program),
     (← problem.quantified (← problem.comparisons) #[], .guess)]
