@@ -40,7 +40,7 @@ def all (tactics : Array String) : Array Rule :=
     rewriteWithHypothesis, applyHypothesis, unfold, saturateUnfolding, unfoldOwn, unfoldLibrary,
     congruence, simplifyTarget, integerSquares, residues, ownAlgebra, bounds, instantiate,
     bitVectorArithmetic, bitBlast, chains, quotients, signs,
-    premises, forward, properties, laws, equations, generalise, longerEquations] ++
+    premises, forward, properties, byContract, laws, equations, generalise, longerEquations] ++
   projectLadder tactics ++ libraryLadder ++
   #[products, combination, quotient, congruences, clearDenominators, pushCasts, pullCasts,
     liftCasts, numerals, expand, toIntegers, pushNegations, byContradiction,

@@ -57,6 +57,30 @@ def properties : Rule := { conjecturing "properties" propertyMoves with
   turn := fun _ => .midway
   wantsIndex := fun goal => goal.hasOwnImports && !goal.definitions.isEmpty }
 
+/-- The goal with the properties of a helper's result as hypotheses, and if possible without the call. -/
+def byContract : Rule where
+  name := "contract"
+  phase := .safe
+  suits goal := goal.isMain && !goal.definitions.isEmpty && goal.marks.all (· == .opened)
+  turn _ := .late
+  wantsSimplified := true
+  moves goal := do
+    let known := (← get).lemmas.filter (·.kind == .property)
+    let calls := (← usesIn goal).filter fun use => use.isOwn && use.isRecursive && use.call.occurs goal.target
+    let found? ← calls.findSomeM? fun { call, .. } => do
+      let some (_, data) ← symbolOf? call | return none
+      let uses ← known.filterMapM fun one => liftM (m := MetaM) <| observing? do
+        let use ← mkAppM one.constant data
+        guard (call.occurs (← inferType use) && !(← inferType use).isArrow)
+        showTerm use
+      return if uses.isEmpty then none else some (call, uses)
+    let some (call, uses) := found? | return #[]
+    let lines := (uses.zip (← newHypothesisNames uses.size)).map fun (use, name) => s!"have {name} := {use}"
+    let result := (← freshNames #[(← inferType call, `result)])[0]!
+    let hidden := after lines s!"generalize {← showTerm call} = {result} at *"
+    return #[{ call := hidden, phase := some .risky, marks := [.contract], promise := .hopeful },
+      { call := after lines.pop lines.back!, marks := [.contract], promise := .remote }]
+
 /-- A property rests only on those before it, which are about the functions that its own calls. -/
 def withProperties : Rule where
   name := "with_properties"

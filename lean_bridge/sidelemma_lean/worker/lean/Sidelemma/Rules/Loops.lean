@@ -166,7 +166,7 @@ def invariant : Rule where
   moves goal := do
     if (← renaming? goal.id).isSome then return #[]
     if let some ih ← hypothesisForNextRound? then
-      if goal.mentions iterators || (← loopsIn #[goal.target]).any (·.occurs ih.type) then return #[]
+      if goal.mentions iterators || (← loopsIn #[goal.target]).any (·.getAppFn.occurs ih.type) then return #[]
     -- A fold inside an invariant is the specification's, and no inner loop.
     let loops := (← loopsIn goal.terms).filter fun call => !goal.isInInvariant ||
       !call.isAppOf ``List.foldl && !(call.isAppOf ``Id.run && call.appArg!.getAppArgs.any (·.isAppOf ``List.nil))
@@ -184,7 +184,11 @@ def invariant : Rule where
       if let some part ← partAbout? goal call (fresh.erase call) then
         let call : Call := s!"have {← newHypothesisName} : {← showTerm part} := ?_"
         return #[{ call, phase := some .normalise, kind := .simplify }]
-    (·.getD #[]) <$> (← best .few (#[outermost] ++ fresh.erase outermost)).findSomeM? fun call => do
+    let parts := conjunctsOf (← spelledOut goal.target)
+    let apart : Array Move := if parts.size == 1 || goal.isInInvariant then #[] else #[{
+      call := s!"refine ⟨{", ".intercalate (List.replicate parts.size "?_")}⟩", otherwise := ["constructor"]
+      marks := [.opened] }]
+    (·.getD apart) <$> (← best .few (#[outermost] ++ fresh.erase outermost)).findSomeM? fun call => do
       let tried := (← get).loops.getD call #[]
       if tried.size == Schedule.triesAtInvariant || tried.contains goal.target then return none
       modify fun state => { state with loops := state.loops.insert call (tried.push goal.target) }

@@ -1,3 +1,4 @@
+import Sidelemma.Discover.Loops.Loop
 import Sidelemma.Search.Extract
 import Sidelemma.Search.Proof
 
@@ -34,13 +35,20 @@ private def worthOf (parent : Node) (step : Expansion) (parts : Array Float) : S
   let (move, predicate?) := (step.move, ← predicateOf? parent step)
   let guesses ← (← get).lemmas.filterM fun one =>
     pure (step.assumes.contains one.node) <&&> notM (isSolved one.node)
+  if move.marks.contains .contract then
+    return if ← guesses.allM isWellTested then Worth.ofContract (move.inPhase == .risky) parts[0]! else 0
+  -- An invariant is as long as it has to be, and its tests were harder than these.
+  if guesses.any (·.kind == .invariant) then return Worth.ofConjectures #[0] (parts.map (max · 0.5))
   if !guesses.isEmpty then
     let worth := Worth.ofConjectures (guesses.map (·.size)) parts
     return if ← pure (decide (worth > 0)) <&&> guesses.allM isWellTested then worth else 0
   if move.kind.isInduction then
-    if parent.inductions > 0 then return 0
+    -- A loop from its first state is too special a case for any induction.
+    let hasLoop := parent.goal.enter fun goal => return !(← loopsIn (← goalTerms goal)).isEmpty
+    if ← pure (decide (parent.inductions > 0)) <||> pure parent.goal.within.isEmpty <&&> hasLoop then return 0
     return Worth.ofInduction move.weight predicate?.isSome parts
   if move.kind matches .cases _ && predicate?.all (·.isRec) then return Worth.ofRecursiveCases parts
+  if move.marks.contains .opened && parts.size > 1 then return Worth.ofSpecification parts
   if let #[part] := parts then
     return Worth.ofStep move.weight (parent.inductions > 0 && move.isSimplified) part
   return Worth.ofSplit move.weight parts
@@ -73,6 +81,14 @@ structure Stuck where
   goal : Goal
   closing : String
 
+/-- For a claim about a loop: the loop's name, and the first word of the claim. -/
+private def nameByHelper? (goal : MVarId) : MetaM (Option String) := do
+  let target ← instantiateMVars (← goal.getType)
+  let some (Expr.const (.str _ helper) _) := (← loopsIn #[target])[0]?.map Expr.getAppFn | return none
+  if ["foldl", "run"].contains helper then return none
+  let words := ((← suggestName target).splitOn "_").filter fun word => word != helper && !(helper.splitOn "_").contains word
+  return s!"{helper}_{words.headD "spec"}"
+
 /-- Makes the chosen line the goal's proof. `stem` begins the names of the lemmas for its ends. -/
 private partial def graft (choices : Std.HashMap Nat (Float × Option Expansion))
     (stem? owner : Option String) (id : Nat) (tags : List String := []) :
@@ -80,15 +96,17 @@ private partial def graft (choices : Std.HashMap Nat (Float × Option Expansion)
   if ← isSolved id then return #[]
   if let some (_, some step) := choices[id]? then
     let ends ← step.children.flatMapM fun (label, child) =>
-      let isNamed := step.children.size > 1 && !label.tag.startsWith "h_" &&
+      let isNamed := step.children.size > 1 && !["h_", "refine_"].any (label.tag.startsWith ·) &&
         !["", "isTrue", "isFalse", "inl", "inr"].contains label.tag
       graft (choices.erase id) stem? owner child
         (if isNamed then tags ++ [label.tag] else tags)
     modifyNode id ({ · with winner := some step })
     return ends
   let goal := (← node id).goal
+  let about? : Option String ← (do
+    if (← node id).inductions == 0 then goal.enter (nameByHelper? ·) else pure none : SearchM _)
   let named := stem?.map fun stem =>
-    "_".intercalate (stem :: if tags.isEmpty then ["step"] else tags.take 2)
+    about?.getD ("_".intercalate (stem :: if tags.isEmpty then ["step"] else tags.take 2))
   let (name, closing) ← OptionT.mk (extract? goal named)
   modifyNode id ({ · with winner := some (.citing closing) })
   return #[{ name, tags, owner, goal, closing }]

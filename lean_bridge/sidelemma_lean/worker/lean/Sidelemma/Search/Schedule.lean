@@ -141,8 +141,8 @@ def deepestLemma : Nat := 6
 /-- More conjectures than this from one goal are mostly special cases of the first ones. -/
 def conjecturesAtOnce : Nat := 8
 
-/-- If the whole specification has no invariant, a simplified one or one conjunct may. -/
-def triesAtInvariant : Nat := 3
+/-- If the whole specification has no invariant, some of its conjuncts may. -/
+def triesAtInvariant : Nat := 6
 
 /-- A test of a witness is far cheaper than a tactic. -/
 def witnessesTested (seconds : Float) : Nat := 3 * count .most seconds
@@ -262,9 +262,16 @@ def ofInduction (weight : Float) (isOnDerivation : Bool) (parts : Array Float) :
 def ofRecursiveCases (parts : Array Float) : Float :=
   if parts.all isGood then 0.6 * parts.foldl min 1 else 0
 
+/-- What a helper does, apart from what that is good for, is how a person would split the proof. -/
+def ofContract (hidesHelper : Bool) (part : Float) : Float :=
+  (if hidesHelper then 0.55 else 0.4) + 0.3 * part
+
+/-- Each part of a specification, said of the program's loop, is a lemma that a person would state. -/
+def ofSpecification (parts : Array Float) : Float := 0.25 + 0.6 * mean parts
+
 /-- A step that leaves one goal costs a little, unless it is the simplification of a case. -/
 def ofStep (weight : Float) (simplifiesCase : Bool) (part : Float) : Float :=
-  part - 0.02 * (weight - 1) + if simplifiesCase && weight == 1 then 0.01 else -0.001
+  part - 0.02 * max 0 (weight - 1) + if simplifiesCase && weight == 1 then 0.01 else -0.001
 
 /-- Any other split is worth the share of its goals that it settles, if it was no long shot. -/
 def ofSplit (weight : Float) (parts : Array Float) : Float :=

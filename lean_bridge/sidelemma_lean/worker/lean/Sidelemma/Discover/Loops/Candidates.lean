@@ -133,7 +133,10 @@ private def soFar : MetaM (Array Expr) := do
 
 private def restricted (claims : Array Expr) : MetaM (Array Expr) := do
   let restrictions ← problem.restrictions
-  let all := claims.flatMap fun claim => #[claim] ++ restrictions.map (·.apply claim)
+  let all := claims.flatMap fun claim =>
+    -- What is said by index is better bounded by the index than by the length of a part.
+    let isByIndex := claim.isForall && claim.bindingDomain!.isConstOf ``Nat && (claim.find? isAccess).isSome
+    #[claim] ++ if isByIndex then #[] else restrictions.map (·.apply claim)
   return (distinct all).flatMap fun claim =>
     if problem.isFixed claim then #[] else #[claim, mkNot claim]
 
