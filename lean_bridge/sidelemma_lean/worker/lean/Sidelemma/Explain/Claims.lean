@@ -1,7 +1,8 @@
 import Sidelemma.Assist.Draft
 
 /-!
-What a proof claims on the way to an error: each `have`, `calc` line, disjunct and witness.
+What a proof claims on the way to an error: each `have`, `calc` line, disjunct and witness, and
+the invariants of `mvcgen`.
 
 A goal can also turn false through a tactic that claims nothing, such as a misplaced `apply`. That
 may be a slip of the pen, so it is not counted here.
@@ -71,7 +72,9 @@ def claimsAround (parsed : Parsed) (offset : Nat) : Array Claimed :=
   let stated := (around parsed.stx offset).map fun (text, proof) => claim text proof "sorry"
   let chosen := (blocksAt parsed.stx offset).flatMap fun steps => steps.filterMap fun step => do
     let (span, first, last) := (← spanOf? step, ← spanOf? steps[0]!, ← steps.back?.bind spanOf?)
-    guard (span.start ≤ offset && isChoosingTactic step)
+    let invariants? := (step.getArgs.find? (firstWord · == "invariants")).bind spanOf?
+    guard (span.start ≤ offset && (isChoosingTactic step || invariants?.isSome))
+    let span := invariants?.getD span
     let newline := "\n".pushn ' ' (position first.start).column
     return claim span ⟨span.stop, last.stop⟩ s!"{newline}all_goals sorry"
   ((stated ++ chosen).insertionSort (·.1 < ·.1)).map (·.2)

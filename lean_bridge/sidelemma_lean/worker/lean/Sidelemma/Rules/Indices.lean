@@ -37,24 +37,22 @@ private def termsOf (goal : GoalInfo) : MetaM (Array Expr) :=
 
 /-- The step that writes out the specifications, and restates by index what they say of members. -/
 private def restating? (goal : GoalInfo) : MetaM (Option Call) := do
+  let env ← getEnv
   let places := (← namedFacts).map (fun decl => (decl.userName.toString, decl.type)) |>.push ("⊢", goal.target)
   let needy ← places.filterMapM fun (place, claim) => do
     let spelled ← spelledOut (← instantiateMVars claim)
-    let isPlain := spelled.isTrue ||
-      (lawsFor claim).isEmpty && (spelled == claim || goal.marks.contains .byIndex)
-    return if isPlain then none else some (place, claim, spelled)
+    let isNamed := claim.getUsedConstants.any fun name => isOpen env name && !spelled.getUsedConstants.contains name &&
+      !isMatcherCore env name && !name.isInternalDetail
+    return if !spelled.isTrue && (isNamed || !(lawsFor claim).isEmpty) then some (place, claim, spelled) else none
   if needy.isEmpty then return none
-  let env ← getEnv
   let own ← (← ownDefinitions (needy.map (·.2.1)) (isFollowed := fun env name =>
     isOpen env name && !isRecursive env name)).mapM (shortName ·)
   let kept := ["List.getElem!_eq_getElem?_getD", "Array.set!_eq_setIfInBounds"].filter fun law =>
     needy.any (·.2.2.getUsedConstants.contains (if law.startsWith "List" then ``List else ``Array.set!)) &&
       env.contains law.toName
   let laws := union own (needy.flatMap (lawsFor ·.2.2)) ++ kept.toArray.map (s!"-{·}")
-  let places := " ".intercalate (needy.map (·.1)).toList
-  let total := "simp only [← getElem!_pos] at *"
-  if own.isEmpty && needy.all (lawsFor ·.2.2 |>.isEmpty) then return some total
-  return some s!"simp [{", ".intercalate laws.toList}] at {places}\nall_goals try {total}"
+  let location := " ".intercalate (needy.map (·.1)).toList
+  return some { simp laws with location := if location == "⊢" then "" else location }
 
 /-- A step towards a target with no quantifier. -/
 private def opening? (target : Expr) : MetaM (Option Call) := do
@@ -92,7 +90,7 @@ private def reading? (goal : GoalInfo) (terms : Array Expr) : SearchM (Option Ca
       instantiateMVars (← Elab.Term.withSynthesize (Elab.Term.elabType stx))
     return ((← lemmaFor? law goal.within name).map (#[·.name, size])).getD #[]
   if laws.isEmpty then return none
-  return some s!"simp +zetaDelta only [{", ".intercalate laws.toList}] at *"
+  return some { simp laws with options := "+zetaDelta only", location := "*" }
 
 /-- Each hypothesis about one index or two, at the indices where the goal looks into its array. -/
 private def instances (parts : Array Expr) : SearchM (Array String) := do
@@ -176,7 +174,10 @@ def byIndex : Rule where
       unless spelled.any isIndexed && spelled.any isGeneral do return #[]
     let step (kind : Kind) (call : Call) : Move :=
       { call, kind, marks := [.byIndex], phase := if isCommitted goal then none else some .safe }
-    let restated := (← restating? goal).toArray.map (step .simplify)
+    let total : Option Call := if goal.mentions [``getElem] then some "simp only [← getElem!_pos] at *" else none
+    -- `simp` gives an index its proof back wherever it can, so the two must not take turns.
+    let ways := if goal.marks.contains .byIndex then #[total, ← restating? goal] else #[← restating? goal, total]
+    let restated := (ways.filterMap id).map (step .simplify)
     return restated ++ (← (← opening? goal.target).elim (closing goal) (pure #[step .step ·]))
 
 end Sidelemma.Rules

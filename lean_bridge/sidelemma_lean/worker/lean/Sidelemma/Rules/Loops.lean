@@ -52,9 +52,8 @@ def openProgram : Rule where
       else { head := "simp only", arguments := names }
     let isWrapped (claim : Expr) := claim.getUsedConstants.any direct.contains
     let facts := ((← namedFacts).filter (isWrapped ·.type)).map (·.userName)
-    let places := s!" at {spaced facts}{if isWrapped goal.target then " ⊢" else ""}"
-    let at_ (call : Call) : Call := if facts.isEmpty then call else call.text ++ places
-    return #[{ call := at_ call, otherwise := [at_ (simp names)], marks := [.opened] }]
+    let location := if facts.isEmpty || !isWrapped goal.target then spaced facts else s!"{spaced facts} ⊢"
+    return #[{ call := { call with location }, otherwise := [{ simp names with location }], marks := [.opened] }]
 
 /--
 The call is in a branch of an `if` or a `match` that does not wait for it, or the `match` is one that
@@ -100,10 +99,8 @@ private def lemmaMove? (goal : GoalInfo) (problem : Problem) (context beyond fac
     let given ← context.filterM fun x => notM (mentionsOnlyParameters x) <&&> notM x.fvarId!.isLetVar
     let statement ← mkForallFVars given (← zetaReduce claim)
     let some new ← lemmaFor? statement goal.within stem .invariant | return none
-    let results := (← node new.node).goal.lctx.foldl (init := #[]) fun results decl =>
-      let isResult := decl.type.getUsedConstants.contains (loop.call.getAppFn.constName?.getD .anonymous) &&
-        aim.getForallBinderNames.contains decl.userName
-      if isResult then results.push decl.userName else results
+    let own := (← node new.node).goal.lctx.foldl (·.push ·) #[] |>.reverse.take aim.getNumHeadForalls
+    let results := (own.reverse.filter (loop.call.getAppFn.occurs ·.type)).map (·.userName)
     let opening : Try := {
       call := ← firstStep loop problem.done results, kind := .induction, rule := "invariant"
       marks := [.invariant, .obligation], inPhase := .normalise, limit := Cost.heavy.ticks, weight := 1 }
@@ -174,6 +171,11 @@ def invariant : Rule where
     let isDescribed (call : Expr) := (goal.terms.extract 1).any call.occurs
     let fresh := loops.filter (!isDescribed ·)
     let isOutermost (call : Expr) := !fresh.any fun other => other != call && call.occurs other
+    -- A loop over what a pattern binds comes into sight only in that case.
+    let hidesLoop (part : Expr) := isMatcherAppCore env part && !part.hasLooseBVars &&
+      part.getUsedConstants.any fun name => iterators.contains name || isOpen env name && isRecursive env name
+    if loops.isEmpty && goal.marks.contains .opened && !goal.isInInvariant && (goal.target.find? hidesLoop).isSome then
+      return #[{ call := "split", phase := some .normalise, kind := .simplify }]
     let hasResult (call : Expr) := (goal.terms.extract 1).any (·.eq?.any (call.occurs ·.2.1))
     let some outermost := fresh.find? isOutermost <|> loops.find? (!goal.isInInvariant || hasResult ·)
       | return #[]
@@ -259,10 +261,11 @@ def nextRound : Rule where
       return step s!"cases {← newHypothesisName} : {← showTerm part.appFn!.appArg!} <;> simp only [{laws}]"
     let isStarted (source : Expr) := source.isAppOf ``List.cons ||
       source.isAppOfArity ``List.range' 3 && (source.getArg! 1).isAppOf ``HAdd.hAdd
-    if has fun part => part.isAppOf ``bind && !part.hasLooseBVars || iterators.any part.isAppOf &&
-        part.getAppArgs.any isStarted && !ih.type.getForallBody.find? (· == part) matches some _ then
-      let arguments := #["List.range'_succ", "List.foldl_cons", "List.forIn_cons", "pure_bind"]
-      return step { head := "simp only", arguments, style := .rewriting }
+    if has fun part => part.isAppOf ``bind && !part.hasLooseBVars then return step "simp only [pure_bind]"
+    let isNext (part : Expr) := iterators.any part.isAppOf && part.getAppArgs.any isStarted && !part.occurs ih.type
+    if let some loop := goal.target.find? isNext then
+      let counted := if loop.getAppArgs.any (·.isAppOf ``List.range') then "List.range'_succ, " else ""
+      return step s!"simp only [{counted}List.{if loop.isAppOf ``forIn then "forIn" else "foldl"}_cons]"
     if ← (← subterms goal.target).anyM (isWhileAtStart ·) then
       return step s!"rw [{unrollWhile}]"
     let some use ← nextRound? goal ih | return #[]

@@ -21,6 +21,8 @@ structure Call where
   style : Style := .plain
   /-- What stands between `head` and the list. -/
   options : String := ""
+  /-- As in `at h ⊢`. -/
+  location : String := ""
   /-- Proofs that are each put into the context first, by `have`. -/
   facts : Array String := #[]
   /-- A tactic that does less, and is to be preferred where it is enough. -/
@@ -40,7 +42,8 @@ def Call.text (call : Call) : String :=
     if call.generalized.isEmpty then "" else s!" generalizing {spaced call.generalized}"
   let options := if call.options.isEmpty then "" else s!" {call.options}"
   String.join (call.facts.map (s!"have := {·}\n")).toList ++
-    call.head ++ options ++ arguments ++ generalized
+    call.head ++ options ++ arguments ++ generalized ++
+      if call.location.isEmpty then "" else s!" at {call.location}"
 
 instance : Coe String Call := ⟨({ head := · })⟩
 

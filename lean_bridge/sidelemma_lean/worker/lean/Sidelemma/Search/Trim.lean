@@ -27,7 +27,7 @@ def rewritesUsed? (goal : Goal) (calls : Array Call) (place : Nat) :
     discard <| Tactic.run main (Tactic.withoutRecover (Tactic.evalTactic stx))
     let lists ← (← Core.getMessageLog).toArray.flatMapM fun message => do
       let [_, rest] := (← message.data.toString).splitOn " only" | return #[]
-      let list := (rest.trimAscii.dropPrefix "[" |>.dropSuffix "]").copy
+      let list := ((rest.dropWhile (· != '[')).drop 1 |>.dropEndWhile (· != ']') |>.dropEnd 1).copy
       return (list.splitOn ",").toArray.map (·.trimAscii.copy) |>.filter (!·.isEmpty)
     return lists.toList.eraseDups.toArray
 
