@@ -176,7 +176,8 @@ def byIndex : Rule where
       { call, kind, marks := [.byIndex], phase := if isCommitted goal then none else some .safe }
     let total : Option Call := if goal.mentions [``getElem] then some "simp only [← getElem!_pos] at *" else none
     -- `simp` gives an index its proof back wherever it can, so the two must not take turns.
-    let ways := if goal.marks.contains .byIndex then #[total, ← restating? goal] else #[← restating? goal, total]
+    let restating ← restating? goal
+    let ways := if goal.marks.contains .byIndex then #[total, restating] else #[restating, total]
     let restated := (ways.filterMap id).map (step .simplify)
     return restated ++ (← (← opening? goal.target).elim (closing goal) (pure #[step .step ·]))
 
