@@ -45,8 +45,9 @@ private def restating? (goal : GoalInfo) : MetaM (Option Call) := do
       !isMatcherCore env name && !name.isInternalDetail
     return if !spelled.isTrue && (isNamed || !(lawsFor claim).isEmpty) then some (place, claim, spelled) else none
   if needy.isEmpty then return none
-  let own ← (← ownDefinitions (needy.map (·.2.1)) (isFollowed := fun env name =>
-    isOpen env name && !isRecursive env name)).mapM (shortName ·)
+  let parts ← needy.foldlM (fun found (_, claim, spelled) => do subterms spelled (← subterms claim found)) #[]
+  let own ← (goal.definitions.filter fun name => !isRecursive env name && parts.any (·.isAppOf name)).mapM
+    (shortName ·)
   let kept := ["List.getElem!_eq_getElem?_getD", "Array.set!_eq_setIfInBounds"].filter fun law =>
     needy.any (·.2.2.getUsedConstants.contains (if law.startsWith "List" then ``List else ``Array.set!)) &&
       env.contains law.toName
@@ -98,6 +99,11 @@ private def instances (parts : Array Expr) : SearchM (Array String) := do
     return (← inferType place).isConstOf ``Nat
   (← namedFacts).flatMapM fun decl => do
     let (name, claim) := (decl.userName, (← instantiateMVars decl.type).cleanupAnnotations)
+    if let .forallE _ _ (.forallE _ member _ _) .default := claim then
+      if let (``Membership.mem, #[_, .app (.const container _) _, _, xs, .bvar 0]) := member.getAppFnArgs then
+        unless [``List, ``Array].contains container do return #[]
+        return ← (← best .few (looks.map (·.2)).toList.eraseDups.toArray).mapM fun place =>
+          return s!"fun (hi : {← showTerm (← mkLT place (← lengthOf xs))}) => {name} _ ({container}.getElem_mem hi)"
     let .forallE _ (.const ``Nat _) rest .default := claim | return #[]
     let lookAt (test : Expr → Bool) := rest.find? fun part => isAccess part && test (accessed part).2
     let some own := lookAt (·.isBVar) <|> lookAt (·.hasLooseBVars) | return #[]
@@ -116,9 +122,11 @@ private def closing (goal : GoalInfo) : SearchM (Array Move) := do
   let terms ← goal.terms.mapM (zetaReduce ·)
   if let some call ← reading? goal terms then return #[{ call, marks := [.byIndex] }]
   -- Each branch looks at fewer indices.
-  if (← subterms goal.target).any fun part => part.isAppOf ``ite && (part.find? isAccess).isSome then
+  if (← subterms goal.target).any fun part => [``ite, ``dite].any part.isAppOf && (part.find? isAccess).isSome then
     return #[{ call := "split", marks := [.byIndex] }]
-  let facts ← instances (← terms.foldlM (fun found term => subterms term found) #[])
+  let lengths := ((← namedFacts).filter (·.type.eq?.any fun (type, _, parts) =>
+    type.isAppOf ``List && parts.isAppOf ``HAppend.hAppend)).map (s!"congrArg List.length {·.userName}")
+  let facts := lengths ++ (← instances (← terms.foldlM (fun found term => subterms term found) #[]))
   let env ← getEnv
   let own ← (goal.definitions.filter (!isRecursive env ·)).mapM (shortName ·)
   let extremes := [(``min, "Nat.min_def"), (``max, "Nat.max_def")].filter (goal.mentions [·.1])
@@ -178,7 +186,8 @@ def byIndex : Rule where
     -- `simp` gives an index its proof back wherever it can, so the two must not take turns.
     let restating ← restating? goal
     let ways := if goal.marks.contains .byIndex then #[total, restating] else #[restating, total]
-    let restated := (ways.filterMap id).map (step .simplify)
+    let isRepeated (call : Call) := goal.marks.contains .byIndex && restating == call
+    let restated := (ways.filterMap id).map fun call => step (if isRepeated call then .simplify else .step) call
     return restated ++ (← (← opening? goal.target).elim (closing goal) (pure #[step .step ·]))
 
 end Sidelemma.Rules

@@ -202,7 +202,13 @@ private def nextRound? (goal : GoalInfo) (decl : LocalDecl) : MetaM (Option Stri
   withoutModifyingMCtx do
     let (unknowns, _, conclusion) ←
       forallMetaBoundedTelescope decl.type (decl.type.getNumHeadForalls - goal.target.getNumHeadForalls)
-    unless ← withReducibleAndInstances (isDefEq conclusion goal.target) do return none
+    -- A proof of termination gives each `if` of the hypothesis a name for its condition.
+    let unnamed (claim : Expr) := Core.transform claim (post := fun part => do
+      let (``dite, #[type, test, decision, .lam _ _ yes _, .lam _ _ no _]) := part.getAppFnArgs | return .done part
+      if yes.hasLooseBVar 0 || no.hasLooseBVar 0 then return .done part
+      return .done (mkApp5 (.const ``ite part.getAppFn.constLevels!) type test decision
+        (yes.lowerLooseBVars 1 1) (no.lowerLooseBVars 1 1)))
+    unless ← withReducibleAndInstances (isDefEq (← unnamed conclusion) (← unnamed goal.target)) do return none
     let some place ← unknowns.findIdxM? fun x => notM x.mvarId!.isAssigned <&&> notM (isProof x)
       | return s!"{decl.userName}"
     let split? (claim : Expr) := claim.eq?.bind fun (_, _, parts) =>

@@ -56,8 +56,12 @@ private def perform (id : Nat) : Action → SearchM Unit
       plan id ((← movesOf id rules[index]!).map fun (due, move) => { due, action := .make move })
       return (.listed, #[])
     -- A plan was dear to find, and until it is made its line would look overdrawn.
-    let isUrgent (next : Planned) := next.due == 0 && next.action matches .make { promise := .planned, .. }
-    if let some { action := .make move, .. } := (← node id).agenda.find? isUrgent then make rules id move
+    let urgent? := (← node id).agenda.findSome? fun next => do
+      let .make move := next.action | none
+      guard (next.due == 0 && move.rule == rules[index]!.name)
+      guard (move.promise matches .planned || move.marks.contains .opened)
+      return move
+    urgent?.forM (make rules id)
 
 /-- Marks the node solved or dead if it now is, and says whether it is either. -/
 private def settleNode (id : Nat) : SearchM Bool := do

@@ -48,8 +48,9 @@ private def condensed? (id : Nat) : SearchM (Option Script) := do
   let some first := moves[0]? | return none
   -- A goal that was only stated as a lemma has no proof to condense.
   if moves.any (·.rule.isEmpty) then return none
-  -- Nor will one line do what took a list of facts, in some case among others.
-  if moves.any (!·.call.facts.isEmpty) && moves.any (·.marks.contains .obligation) then return none
+  -- Nor will one line do for an invariant whose parts needed more than their first attempt.
+  if moves.any (·.marks.contains .obligation) && moves.any (·.marks.contains .byIndex) then
+    return none
   let finishers ← finishersWith id (moves.flatMap (·.calls))
   let (rewriting, saturating) := finishers.partition (·.style == .rewriting)
   let isLine (move : Try) := !mentions move.call.head "\n"

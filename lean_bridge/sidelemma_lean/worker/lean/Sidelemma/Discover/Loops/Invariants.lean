@@ -64,7 +64,7 @@ private def rounds (context : Array Value) : BaseIO (Array Snapshot) := do
   return found
 
 private partial def nudged (seed : UInt64) : Value → Value
-  | .nat n => .nat (match seed >>> 8 % 4 with | 0 | 1 => n + 1 | 2 => n - 1 | _ => n + 2)
+  | .nat n => .nat (match (seed >>> 8) % 6 with | 0 | 1 => n + 1 | 2 | 3 => n - 1 | 4 => n + 2 | _ => 0)
   | .ctor tag #[] => .ctor tag #[]
   | .ctor tag fields =>
     let place := (seed >>> 16).toNat % fields.size
@@ -235,7 +235,7 @@ def Problem.invariants (problem : Problem) (tester : Tester) (context : Array Ex
       if ← isTypeCorrect candidates[place]! then alive := alive.push place
   unless required.all alive.contains do return #[]
   let equations := (alive.extract required.size).map (bench.formulas[·]!)
-  let states := (← (Array.range 900).mapM fun round =>
+  let states := (← (Array.range 1200).mapM fun round =>
     let state := bench.perturbed runs (seedFor round)
     if round % 2 == 0 then pure state else (bench.solved equations (seedFor round) state : BaseIO _)) ++ reached
   let successors ← states.mapM (bench.step ·)
