@@ -257,7 +257,7 @@ def Explorer.rewrites (explorer : Explorer) (vocabulary : Array Symbol) (terms :
   let mut conjectures := #[]
   -- Left-hand sides that will be rewritten away, so that no pattern need contain them.
   let mut settled : Array Expr := #[]
-  let calls := (← terms.foldlM (fun found term => subterms term found) #[]).take 60
+  let calls := (← allSubterms terms).take 60
   for call in calls.insertionSort (·.approxDepth < ·.approxDepth) do
     let cuts := (← cutsOf call (2 + depth)).filter fun
       | cut@(.node head _) => !env.isConstructor head.name && (isOwnFunction head ||

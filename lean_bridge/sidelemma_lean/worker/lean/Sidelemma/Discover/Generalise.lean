@@ -51,7 +51,7 @@ private def Draft.swap (draft : Draft) (term x : Expr) : Draft :=
 
 /-- The calls in `terms` that could become variables, the largest first. -/
 private def callsIn (terms : Array Expr) : MetaM (List Expr) := do
-  let parts ← terms.foldlM (fun found term => subterms term found) #[]
+  let parts ← allSubterms terms
   let calls ← parts.filterM fun part => pure (part.isApp && part.hasFVar) <&&> do
     let some (symbol, data) ← symbolOf? part | return false
     return !data.isEmpty && !symbol.output.isConstOf ``Bool

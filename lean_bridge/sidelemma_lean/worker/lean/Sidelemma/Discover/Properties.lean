@@ -20,8 +20,9 @@ structure Topics where
   /-- The goal's claims with its specifications spelled out, and the premises of its predicates. -/
   claims : Array Expr
   constants : Array Name
+  isAboutMembers : Bool
 
-private def lastWord (name : Name) : String :=
+def lastWord (name : Name) : String :=
   ((privateToUserName name).getString!.replace "'" "").decapitalize
 
 /-- `conclusion` from as few of `premises` as tests allow, for all values of `variables`. -/
@@ -31,7 +32,8 @@ private def tested? (tester : Tester) (variables premises : Array Expr) (conclus
     let body ← mkArrowN premises conclusion
     mkForallFVars (variables.filter (·.occurs body)) body
   let holds (premises : Array Expr) (trials : Nat) : MetaM Bool := do
-    let .plausible passed ← tester.judge (← closeOverParameters (← state premises)) trials | return false
+    let .plausible passed ← tester.judge (← closeOverParameters (← state premises)) trials
+      | return false
     return 10 * passed ≥ trials
   unless ← holds premises 80 do return none
   let needed ← premises.foldlM (init := premises) fun kept premise =>
@@ -54,110 +56,114 @@ private def contents (tester : Tester) (topics : Topics) (word : String) (xs : A
   let (type, some element) := (← inferType list, ← elementType? list) | return #[]
   let singles ← xs.filterM fun x => return (← inferType x) == element
   let lists ← (← xs.filterMapM (asList? topics)).filterM fun x => return (← inferType x) == type
-  if lists.isEmpty || list.getAppArgs.any (·.isFVar) && lists.contains list then return #[]
+  if lists.isEmpty || lists.contains list then return #[]
   let joined ← lists.pop.foldrM (fun a b => mkAppM ``HAppend.hAppend #[a, b]) lists.back!
   let all ← singles.foldrM (fun x rest => mkAppM ``List.cons #[x, rest]) joined
+  let (size, sizes) := (← lengthOf list, ← lists.mapM lengthOf)
+  let given := (sizes.extract 1).foldl mkNatAdd sizes[0]!
+  let most := if singles.isEmpty then given else mkNatAdd given (mkNatLit singles.size)
   withLocalDeclD `z element fun z => do
     let member (list : Expr) := mkAppM ``Membership.mem #[list, z]
-    let sources := (← singles.mapM (mkEq z)) ++ (← lists.mapM member)
+    let (inside, sources) := (← member list, (← singles.mapM (mkEq z)) ++ (← lists.mapM member))
     let anyOf (claims : Array Expr) := claims.pop.foldr mkOr claims.back!
-    let (inside, size) := (← member list, ← lengthOf list)
-    let total (count : Nat) := do
-      let sum ← (lists.extract 1).foldlM (fun sum one => mkNatAdd sum <$> lengthOf one) (← lengthOf lists[0]!)
-      return if count == 0 then sum else mkNatAdd sum (mkNatLit count)
-    let given := sources.extract singles.size
-    let families := #[
-      (topics.constants.any [``List.Perm, ``List.isPerm, ``List.count].contains,
-        #[(s!"{word}_perm", ← mkAppM ``List.Perm #[list, all]), (s!"{word}_perm", ← mkAppM ``List.Perm #[list, joined])]),
-      (true, #[(s!"mem_{word}", mkIff inside (anyOf sources)), (s!"mem_{word}", mkIff inside (anyOf given)),
-        (s!"mem_of_mem_{word}", ← mkArrow inside (anyOf given))]),
-      (topics.constants.contains ``List.length,
-        #[(s!"length_{word}", ← mkEq size (← total singles.size)), (s!"length_{word}", ← mkEq size (← total 0)),
-          (s!"length_{word}_le", ← mkLE size (← total singles.size))])]
-    (families.filter (·.1)).filterMapM fun (_, options) =>
-      options.toList.eraseDups.findSomeM? fun (name, claim) =>
-        return (← tested? tester (xs.push z) #[] claim).map ({ name, statement := · })
+    let first (options : List (String × Expr)) := options.eraseDups.findSomeM? fun (name, claim) =>
+      return (← tested? tester (xs.push z) #[] claim).map ({ name, statement := · : Property })
+    let speaksOf (names : List Name) := topics.constants.any names.contains
+    let mut found := #[]
+    if speaksOf [``List.Perm, ``List.isPerm, ``List.count] then
+      let options ← [all, joined].mapM (mkAppM ``List.Perm #[list, ·])
+      found := found ++ (← first (options.map (s!"{word}_perm", ·))).toArray
+    -- A value drawn by itself is seldom a member, so this is first tried on each that is.
+    let isFromArguments :=
+      mkAnd (← mkForallFVars #[z] (← mkArrow inside (anyOf sources))) (mkConst ``True)
+    if topics.isAboutMembers && (← tested? tester xs #[] isFromArguments).isSome then
+      let fromLists := anyOf (sources.extract singles.size)
+      found := found ++ (← first [(s!"mem_{word}", mkIff inside (anyOf sources)),
+        (s!"mem_{word}", mkIff inside fromLists),
+        (s!"mem_of_mem_{word}", ← mkArrow inside fromLists)]).toArray
+    if speaksOf [``List.length] then
+      found := found ++ (← first [(s!"length_{word}", ← mkEq size most),
+        (s!"length_{word}", ← mkEq size given), (s!"length_{word}_le", ← mkLE size most)]).toArray
+    return found
 
-/-- The goal's predicates on values of `type`, as functions. Their own parameters stay open. -/
+/-- `p x` for `p x = true`. -/
+private def atomOf (claim : Expr) : Expr :=
+  if claim.isEq && claim.appArg!.isConstOf ``true then claim.appFn!.appArg! else claim
+
+/-- The goal's predicates on values of `type`, as functions. -/
 private def predicatesOn (topics : Topics) (type : Expr) : MetaM (Array Expr) := do
   let env ← getEnv
   let found ← topics.claims.filterMapM fun claim => do
-    let atom := (claim.eq?.bind fun (_, left, right) => if right.isConstOf ``true then some left else none).getD claim
-    let .const head _ := atom.getAppFn | return none
-    unless atom.isApp && (isUsersOwn env head || [``List.Pairwise, ``List.Nodup].contains head) do return none
-    let last := atom.appArg!
+    let (.const head _, .app _ last) := ((atomOf claim).getAppFn, atomOf claim) | return none
+    unless isUsersOwn env head || [``List.Pairwise, ``List.Nodup].contains head do return none
     let isSubject (part : Expr) := return (← instantiateMVars (← inferType part)) == type
     let some subject ← (#[last] ++ last.getAppArgs.reverse.take 1).findM? isSubject | return none
-    withLocalDeclD `x type fun x =>
-      some <$> mkLambdaFVars #[x] (claim.replace fun part => if part == subject then some x else none)
+    withLocalDeclD `x type fun x => some <$> mkLambdaFVars #[x] (replaced claim subject x)
   return found.toList.eraseDups.toArray
 
 /-- The predicate with a variable for each of its arguments that speaks of the goal's data. -/
-private partial def withOpenParameters (predicate : Expr) (continue_ : Array Expr → Expr → MetaM α)
-    (opened : Array Expr := #[]) : MetaM α := do
-  let atom := predicate.bindingBody!
-  let atom := if atom.isEq then atom.appFn!.appArg! else atom
-  let some argument ← atom.getAppArgs.findM? fun argument =>
-      pure (!argument.hasLooseBVars && !opened.contains argument) <&&> notM (mentionsOnlyParameters argument)
+private partial def withOpenParameters (predicate : Expr)
+    (continue_ : Array Expr → Expr → MetaM α) (opened : Array Expr := #[]) : MetaM α := do
+  let some argument ← (atomOf predicate.bindingBody!).getAppArgs.findM? fun argument =>
+      pure (!argument.hasLooseBVars && !opened.contains argument) <&&>
+        notM (mentionsOnlyParameters argument)
     | continue_ opened predicate
   let type ← inferType argument
-  withLocalDeclD (← freshNames #[(type, if type.isForall then `p else .anonymous)])[0]! type fun p =>
-    withOpenParameters (predicate.replace fun part => if part == argument then some p else none)
-      continue_ (opened.push p)
+  withFreshLocal (if type.isForall then `p else .anonymous) type fun p =>
+    withOpenParameters (replaced predicate argument p) continue_ (opened.push p)
+
+private def wordFor (predicate : Expr) : String :=
+  lastWord (atomOf predicate.bindingBody!).getAppFn.constName!
 
 /-- If the arguments have the predicate, so has the result. -/
 private def preserved (tester : Tester) (topics : Topics) (word : String) (xs : Array Expr)
     (call : Expr) : MetaM (Array Property) := do
   let type ← inferType call
+  let (alike, others) := (xs.zip (← xs.mapM inferType)).partition (·.2 == type)
   (← predicatesOn topics type).filterMapM fun predicate =>
     withOpenParameters predicate fun parameters predicate => do
-      let premises ← xs.flatMapM fun x => do
-        if (← inferType x) == type then return #[predicate.beta #[x]]
-        parameters.filterMapM fun p => do
-          let (kind, own) := (← inferType p, ← inferType x)
-          if kind.isForall then return if kind.bindingDomain! == own then some (p.app x) else none
-          if kind != own then return none
-          (← [mkLE p x, mkLT p x, mkLE x p, mkLT x p].filterMapM observing?).findM? fun bound => do
-            let others ← xs.filterM fun y => return (← inferType y) == type
-            let premises := (others.map (predicate.beta #[·])).push bound
-            return (← tested? tester (parameters ++ xs) premises (predicate.beta #[call])).isSome
-      let atom := predicate.bindingBody!
-      let head := (if atom.isEq then atom.appFn!.appArg! else atom).getAppFn.constName!
-      return (← tested? tester (parameters ++ xs) premises (predicate.beta #[call])).map
-        ({ name := s!"{lastWord head}_{word}", statement := · })
+      let from_ (more : Array Expr) := tested? tester (parameters ++ xs)
+        (more ++ alike.map (predicate.beta #[·.1])) (predicate.beta #[call])
+      -- A new element has the predicate's own parameter, or is on the right side of its bound.
+      let ofElements ← others.flatMapM fun (x, own) => parameters.filterMapM fun p => do
+        let kind ← inferType p
+        if kind.isForall then return if kind.bindingDomain! == own then some (p.app x) else none
+        if kind != own then return none
+        (← [mkLE p x, mkLT p x, mkLE x p, mkLT x p].filterMapM observing?).findM? fun bound =>
+          Option.isSome <$> from_ #[bound]
+      return (← from_ ofElements).map ({ name := s!"{wordFor predicate}_{word}", statement := · })
 
 /-- A predicate that takes a predicate says that of each member of the list, as `Tree.All` does. -/
 private def byMembers (tester : Tester) (topics : Topics) : MetaM (Array Property) := do
-  let env ← getEnv
   let types := (topics.vocabulary.flatMap (·.inputs)).toList.eraseDups.toArray
   (← types.flatMapM (predicatesOn topics)).filterMapM fun predicate =>
     withOpenParameters predicate fun parameters predicate =>
     withLocalDeclD `t predicate.bindingDomain! fun t => do
       let (#[p], some list) := (parameters, ← asList? topics t) | return none
-      let (some element, some head) := (← elementType? list, predicate.bindingBody!.getAppFn.constName?) | return none
-      unless isUsersOwn env head && (← inferType p) == (← mkArrow element (.sort 0)) do return none
-      let each ← withLocalDeclD `x element fun x => do
+      let some element ← elementType? list | return none
+      unless (← inferType p) == (← mkArrow element (.sort 0)) do return none
+      let each ← withLocalDeclD `a element fun x => do
         mkForallFVars #[x] (← mkArrow (← mkAppM ``Membership.mem #[list, x]) (p.app x))
       return (← tested? tester #[p, t] #[] (mkIff (predicate.beta #[t]) each)).map
-        ({ name := s!"{lastWord head}_iff", statement := · })
+        ({ name := s!"{wordFor predicate}_iff", statement := · })
 
 /-- A function that walks along an index computes what the goal says of a part of the input. -/
-private def ofParts (tester : Tester) (topics : Topics) (call : Expr) : MetaM (Option Property) := do
-  let name := call.getAppFn.constName!
+private def ofParts (tester : Tester) (topics : Topics) (call : Expr) :
+    MetaM (Option Property) := do
+  let (name, type) := (call.getAppFn.constName!, ← inferType call)
   let #[position] ← changingPositions name | return none
   unless (← inferType (call.getArg! position)).isConstOf ``Nat do return none
-  let (type, inputs) := (← inferType call, ← call.getAppArgs.filterM fun x => return (← elementType? x).isSome)
-  let wholes ← (← topics.claims.foldlM (fun found term => subterms term found) #[]).filterM fun term =>
+  let inputs ← call.getAppArgs.filterM (Option.isSome <$> elementType? ·)
+  let wholes ← (← allSubterms topics.claims).filterM fun term =>
     return !term.getUsedConstants.contains name && (← inferType term) == type
-  withVariablesAt call #[position] fun state general =>
-    inputs.findSomeM? fun input => do
-      let restrictions ← #[``List.take, ``List.drop].flatMapM (Restriction.by · input state[0]!)
-      let parts := (restrictions.flatMap fun restriction => wholes.map restriction.apply).filter state[0]!.occurs
-      parts.findSomeM? fun part => do
-        let claim ← onLists (← mkEq general part)
-        let variables ← (← variablesOf #[claim]).filterM (notM <| mentionsOnlyParameters ·)
-        let found? ← tested? tester variables #[] (← mkArrow (← mkLE state[0]! (← lengthOf input)) claim)
-        return found?.map ({ name := s!"{lastWord name}_eq", statement := · })
+  withVariablesAt call #[position] fun state general => inputs.findSomeM? fun input => do
+    let index := state[0]!
+    let restrictions ← #[``List.take, ``List.drop].flatMapM (Restriction.by · input index)
+    ((restrictions.flatMap (wholes.map ·.apply)).filter index.occurs).findSomeM? fun part => do
+      let claim ← mkArrow (← mkLE index (← lengthOf input)) (← onLists (← mkEq general part))
+      let variables ← (← variablesOf #[claim]).filterM (notM <| mentionsOnlyParameters ·)
+      return (← tested? tester variables #[] claim).map
+        ({ name := s!"{lastWord name}_eq", statement := · })
 
 /-- An inductive predicate on numbers may say no more than a remainder does. -/
 private def byRemainder (tester : Tester) (predicate : Name) : MetaM (Option Property) := do
@@ -180,30 +186,27 @@ private partial def withClaims (pending : List Expr) (continue_ : Array Expr →
     let (quantified, plain) := (claimsIn claim).partition (·.isForall)
     withClaims (quantified.toList ++ rest) continue_ (found ++ plain)
 
-/-- The properties of the user's recursive functions that these terms lead to. -/
-def Explorer.properties (explorer : Explorer) (vocabulary : Array Symbol) (terms : Array Expr) :
+/-- The properties of the user's functions that `terms` lead to, each after those that it needs. -/
+def propertiesOf (tester : Tester) (vocabulary : Array Symbol) (terms : Array Expr) :
     MetaM (Array Property) := do
-  let env ← getEnv
+  let (env, outer) := (← getEnv, ← getLCtx)
   let stated ← (← terms.filterM isProp).mapM (spelledOut ·)
-  let constants := stated.flatMap (·.getUsedConstants)
-  let predicates ← constants.toList.eraseDups.toArray.filterM fun name =>
-    pure (isOpen env name) <&&> isInductivePredicate name
+  let constants := (stated.flatMap (·.getUsedConstants)).toList.eraseDups.toArray
+  let predicates ← (constants.filter (isOpen env)).filterM (isInductivePredicate ·)
   let rules ← predicates.flatMapM fun name => do
-    (← getConstInfoInduct name).ctors.toArray.filterMapM fun rule => do
-      let info ← getConstInfo rule
-      return if info.levelParams.isEmpty then some info.type else none
-  let isOwnRecursive (name : Name) := isOpen env name && (writtenValue? env name).isSome && isRecursive env name
-  let outer ← getLCtx
+    let rules ← (← getConstInfoInduct name).ctors.toArray.mapM getConstInfo
+    return (rules.filter (·.levelParams.isEmpty)).map (·.type)
+  let calls := (← allSubterms stated).filter (·.getAppFn.constName?.any (isOwnRecursive env))
   withClaims (stated ++ rules).toList fun claims => do
-    let topics : Topics := { vocabulary, claims, constants }
-    let functions := vocabulary.filter (isOwnRecursive ·.name)
-    let each ← functions.reverse.flatMapM fun symbol => do
-      withLocalDeclsDND (symbol.inputs.map (`x, ·)) fun xs => do
-        let (word, call) := (lastWord symbol.name, symbol.term.beta xs)
-        return (← contents explorer.tester topics word xs call) ++ (← preserved explorer.tester topics word xs call)
-    let calls := (← stated.foldlM (fun found term => subterms term found) #[]).filter (·.getAppFn.constName?.any isOwnRecursive)
-    let all := (← predicates.filterMapM (byRemainder explorer.tester)) ++
-      (← byMembers explorer.tester topics) ++ each ++ (← calls.filterMapM (ofParts explorer.tester topics))
+    let isAboutMembers := claims.any (·.getAppFn.constName?.any (isOpen env)) ||
+      constants.any [``Membership.mem, ``List.Pairwise, ``List.Nodup, ``List.all].contains
+    let topics : Topics := { vocabulary, claims, constants, isAboutMembers }
+    let each ← (vocabulary.filter (isOwnRecursive env ·.name)).reverse.flatMapM fun symbol =>
+      withLocalDeclsDND (symbol.inputs.map (`x, ·)) fun xs =>
+        #[contents, preserved].flatMapM
+          (· tester topics (lastWord symbol.name) xs (symbol.term.beta xs))
+    let all := (← predicates.filterMapM (byRemainder tester)) ++ (← byMembers tester topics) ++
+      each ++ (← calls.filterMapM (ofParts tester topics))
     return all.filter (!·.statement.hasAnyFVar (!outer.contains ·))
 
 end Sidelemma.Search

@@ -21,7 +21,8 @@ private def atomsOf (tester : Tester) (state : Expr) : MetaM (Array Expr) := do
   (getStructureFields (← getEnv) name).flatMapM fun field => do
     let value ← mkProjection state field
     let type ← inferType value
-    (← tester.smallest type mostStates).1.mapM fun option => do mkEq value (← tester.reify type option)
+    let (options, _) ← tester.smallest type mostStates
+    options.mapM fun option => do mkEq value (← tester.reify type option)
 
 /-- The rule as a relation from a state to the next. One that needs no earlier state ignores it. -/
 private def transitionOf (predicate : Name) (before after : Expr) (rule : Name) : MetaM Expr := do
@@ -51,13 +52,15 @@ def reachableInvariant? (tester : Tester) (predicate : InductiveVal) (state aim 
   let (isStart, leads) ← withLocalDeclD `next type fun next => do
     let rules ← predicate.ctors.toArray.mapM (transitionOf predicate.name state next)
     let (steps, starts) := rules.partition state.occurs
-    let (formulas, predicates, _) ← tester.formulas #[state, next] (#[starts, steps].map (·.foldr mkOr (mkConst ``False)))
+    let claims := #[starts, steps].map (·.foldr mkOr (mkConst ``False))
+    let (formulas, predicates, _) ← tester.formulas #[state, next] claims
     return (← states.mapM fun one => holds formulas[0]! predicates [one, one],
       ← states.mapM fun one => states.mapM (holds formulas[1]! predicates [·, one]))
   let places := Array.range states.size
   let reached := places.foldl (init := isStart) fun known _ =>
     places.map fun to => known[to]! || places.any fun from_ => known[from_]! && leads[from_]![to]!
-  let alive := (Array.range table.size).filter fun one => places.all fun place => !reached[place]! || table[one]![place]!
+  let alive := (Array.range table.size).filter fun one =>
+    places.all fun place => !reached[place]! || table[one]![place]!
   let mut chosen := #[0]
   for _ in alive do
     let isAllowed (chosen : Array Nat) (place : Nat) := chosen.all (table[·]![place]!)

@@ -5,6 +5,12 @@ open Lean Meta
 
 namespace Sidelemma.Search
 
+def isOwnRecursive (env : Environment) (name : Name) : Bool :=
+  isOpen env name && (writtenValue? env name).isSome && isRecursive env name
+
+def replaced (term old new : Expr) : Expr :=
+  term.replace fun part => if part == old then some new else none
+
 def isAccess (term : Expr) : Bool :=
   term.isAppOfArity ``getElem! 8 || term.isAppOfArity ``getElem? 7 || term.isAppOfArity ``getElem 8
 
@@ -89,8 +95,8 @@ def propertyOf? (claim : Expr) : MetaM (Option Expr) := do
   over (← inferType function).bindingDomain! fun x => asProposition (function.beta #[x])
 
 /--
-A change to a term that makes it speak of `part` for `whole`. Single elements, and the functions that
-are mapped or folded, stay as they are.
+A change to a term that makes it speak of `part` for `whole`. Single elements, and the functions
+that are mapped or folded, stay as they are.
 -/
 structure Restriction where
   whole : Expr
@@ -125,7 +131,8 @@ def onLists (claim : Expr) : MetaM Expr := do
     `List.contains_toArray, `List.map_toArray, `List.filter_toArray', `List.reverse_toArray]
   let theorems ← (``eq_self :: laws.filter env.contains).foldlM (·.addConst · (post := false))
     ({} : SimpTheorems)
-  let context ← Simp.mkContext (simpTheorems := #[theorems]) (congrTheorems := ← getSimpCongrTheorems)
+  let context ←
+    Simp.mkContext (simpTheorems := #[theorems]) (congrTheorems := ← getSimpCongrTheorems)
   return (← Meta.simp claim context).1.expr
 
 end Sidelemma.Search

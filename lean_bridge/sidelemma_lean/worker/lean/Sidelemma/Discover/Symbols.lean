@@ -72,6 +72,9 @@ partial def subterms (term : Expr) (found : Array Expr := #[]) : MetaM (Array Ex
       else pure found
   | _ => return found
 
+def allSubterms (terms : Array Expr) : MetaM (Array Expr) :=
+  terms.foldlM (fun found term => subterms term found) #[]
+
 /-- The discriminants of a `match` that some pattern looks into. -/
 def inspected (matcher : MatcherApp) : MetaM (Array Expr) := do
   let positions ← forallTelescope (← getConstInfo matcher.matcherName).type fun binders _ => do

@@ -38,7 +38,8 @@ def showGoal (goal : MVarId) : MetaM String := return (← ppGoal goal).pretty 1
 
 /-- Lean prints parts of a `do` block in a way that it cannot read back, as `(forIn { } ..).run`. -/
 private partial def readable (term : Expr) : Expr := term.replace fun
-  | part@(.const ``Lean.Loop.mk _) => some (.mdata (KVMap.empty.insert `pp.structureInstances false) part)
+  | part@(.const ``Lean.Loop.mk _) =>
+    some (.mdata (KVMap.empty.insert `pp.structureInstances false) part)
   | .app run@(.app (.const ``Id.run _) _) block =>
     some (.mdata (KVMap.empty.insert `pp.fieldNotation false) (run.app (readable block)))
   | .lam name type body info =>

@@ -278,7 +278,8 @@ private partial def recursiveOf (scope : Array Expr) (claim : Expr) : TranslateM
       | (argument, none) :: rest => open_ locals (given.push argument) rest
       | (argument, some value) :: rest => do
         withLocalDeclD `x (← inferType value) fun x => do
-          open_ (locals.push x) (given.push (← if value == argument then pure x else asPredicate x)) rest
+          let use ← if value == argument then pure x else asPredicate x
+          open_ (locals.push x) (given.push use) rest
     let premises ← open_ #[] #[] (claim.getAppArgs.zip passed).toList
     modify fun state => { state with
       predicates := state.predicates.set! number #[{ patterns := #[], variables := 0, premises }] }

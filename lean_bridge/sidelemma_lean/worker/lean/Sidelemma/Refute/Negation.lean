@@ -55,11 +55,13 @@ private def closersFor (claim : Expr) : MetaM (List String) := do
     "repeat constructor", s!"norm_num{all}", s!"simp +decide{all}", s!"grind{all}"] ++
     -- The kernel cannot run a `while` loop, but a lemma unrolls it.
     if (← withDefinitions claim).any (·.getUsedConstants.contains ``Lean.Loop) then
-      [s!"simp{given}; rw [{unrollWhile}]; simp; repeat (rw [Lean.Loop.forIn_eq_of_monadTail]; simp)"]
+      [s!"simp{given}; rw [{unrollWhile}]; simp; \
+        repeat (rw [Lean.Loop.forIn_eq_of_monadTail]; simp)"]
     else []
 
 /-- The false theorem may be a `simp` lemma itself, so a closer must rest on no sorry. -/
-private def closerOf? (walk : Walk) (index ms : Nat) (claim : Expr) : TermElabM (Option String) := do
+private def closerOf? (walk : Walk) (index ms : Nat) (claim : Expr) :
+    TermElabM (Option String) := do
   (← closersFor claim).findM? fun tactic => do
     let outcome ← limited { ms } do
       let goal ← mkFreshExprSyntheticOpaqueMVar claim

@@ -214,7 +214,8 @@ private def randomNumber (bound : Nat) : GenM Nat := do
 /-- One of the constructors from `start` on, of those that this input uses at all. -/
 private def randomAmong (start count : Nat) : GenM Nat := do
   let some swarm := (← getThe Source).swarm | return start + (← random count)
-  let used := (Array.range' start count).filter fun one => (mixHash swarm (hash (one, count)) >>> 8) % 2 == 0
+  let used := (Array.range' start count).filter fun one =>
+    (mixHash swarm (hash (one, count)) >>> 8) % 2 == 0
   return used[← random (max 1 used.size)]?.getD (start + (swarm >>> 8).toNat % count)
 
 private def randomConstructor (constructors : Array Constructor) : GenM Nat := do

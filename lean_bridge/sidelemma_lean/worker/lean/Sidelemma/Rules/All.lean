@@ -2,7 +2,6 @@ import Sidelemma.Rules.Algebra
 import Sidelemma.Rules.Arithmetic
 import Sidelemma.Rules.Automation
 import Sidelemma.Rules.Cases
-import Sidelemma.Rules.Conjectures
 import Sidelemma.Rules.Data
 import Sidelemma.Rules.Equality
 import Sidelemma.Rules.Exact
@@ -19,6 +18,7 @@ import Sidelemma.Rules.Mathlib.NormalForms
 import Sidelemma.Rules.Mathlib.Order
 import Sidelemma.Rules.Mathlib.Remainders
 import Sidelemma.Rules.Mathlib.Sets
+import Sidelemma.Rules.Properties
 import Sidelemma.Rules.Sizes
 import Sidelemma.Rules.Unfolding
 import Sidelemma.Rules.Witnesses
@@ -30,13 +30,12 @@ open Lean Meta Sidelemma.Search
 namespace Sidelemma.Rules
 
 def all (tactics : Array String) : Array Rule :=
-  #[nextRound, invariant, reachable, keepsInvariant, reshape, sizes, ownOperators, idioms, openProgram, smallValues,
-    byIndex, lastTerm, simplify] ++ coreLadder ++
+  #[nextRound, invariant, reachable, keepsInvariant, reshape, sizes, ownOperators, idioms,
+    openProgram, smallValues, byIndex, lastTerm, simplify] ++ coreLadder ++
   #[split, wordsAsNumbers, saturate, exact, withProperties, withNewLemmas, invert, withLemmasAbove,
     inductionThenGrind, chain, introduceNegation, extensionality, construct, byDefinition, witness,
     distribute, ruleInduction, functionalInduction, mutualInduction, structuralInduction,
-    strongInduction,
-    casesOnHypothesis, casesOnVariable, casesOnDefinition, casesOnCall,
+    strongInduction, casesOnHypothesis, casesOnVariable, casesOnDefinition, casesOnCall,
     rewriteWithHypothesis, applyHypothesis, unfold, saturateUnfolding, unfoldOwn, unfoldLibrary,
     congruence, simplifyTarget, integerSquares, residues, ownAlgebra, bounds, instantiate,
     bitVectorArithmetic, bitBlast, chains, quotients, signs,

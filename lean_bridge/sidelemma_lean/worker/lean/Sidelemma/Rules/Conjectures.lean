@@ -1,13 +1,11 @@
-import Sidelemma.Discover.Properties
-import Sidelemma.Discover.Reachable
-import Sidelemma.Rules.Subjects
+import Sidelemma.Rules.Kit
 
 /-! New lemmas for a goal that is stuck. Each is tested, and then becomes a goal of the graph. -/
 open Lean Meta Sidelemma.Search
 
 namespace Sidelemma.Rules
 
-private def vocabularyAt (goal : GoalInfo) : SearchM (Array Symbol) := do
+def vocabularyAt (goal : GoalInfo) : SearchM (Array Symbol) := do
   -- Functions that are not in sight any more may still be what a right-hand side needs.
   let known ← (← get).vocabulary.filterM (mentionsOnlyParameters ·.term)
   let own ← vocabularyOf goal.terms
@@ -38,94 +36,6 @@ def laws : Rule := conjecturing "laws" fun goal => do
   let calls := #[← simpAllOn goal ((lemmas.filter (·.rewrites)).map (·.name)),
     ← grindOn goal (lemmas.map (·.name))]
   return calls.map ({ call := ·, phase := some .closer })
-
-/-- They are stated before any induction, so that they are proved by the time that a case needs them. -/
-private def propertyMoves (goal : GoalInfo) : SearchM (Array Move) := do
-  unless ← pure !goal.definitions.isEmpty <||> goal.constants.anyM (isOwnPredicate ·) do return #[]
-  if ← modifyGet fun state => (state.hasProperties, { state with hasProperties := true }) then
-    return #[]
-  let found ← (← read).explorer.properties (← vocabularyAt goal) goal.terms
-  let lemmas ← found.filterMapM fun one => lemmaFor? one.statement goal.within one.name .property
-  if lemmas.isEmpty then return #[]
-  let laws := lawsAbout (found.flatMap (·.statement.getUsedConstants))
-  let calls := #[← grindOn goal (lemmas.map (·.name) ++ laws),
-    ← simpAllOn goal ((lemmas.filter (·.rewrites)).map (·.name))]
-  return calls.map ({ call := ·, phase := some .closer, cost := some .slow, promise := .planned })
-
-def properties : Rule := { conjecturing "properties" propertyMoves with
-  suits := fun goal => goal.isMain && !goal.isCalculation && !goal.isInInvariant
-  turn := fun _ => .midway
-  wantsIndex := fun goal => goal.hasOwnImports && !goal.definitions.isEmpty }
-
-/-- The goal with the properties of a helper's result as hypotheses, and if possible without the call. -/
-def byContract : Rule where
-  name := "contract"
-  phase := .safe
-  suits goal := goal.isMain && !goal.definitions.isEmpty && goal.marks.all (· == .opened)
-  turn _ := .late
-  wantsSimplified := true
-  moves goal := do
-    let known := (← get).lemmas.filter (·.kind == .property)
-    let calls := (← usesIn goal).filter fun use => use.isOwn && use.isRecursive && use.call.occurs goal.target
-    let found? ← calls.findSomeM? fun { call, .. } => do
-      let some (_, data) ← symbolOf? call | return none
-      let uses ← known.filterMapM fun one => liftM (m := MetaM) <| observing? do
-        let use ← mkAppM one.constant data
-        guard (call.occurs (← inferType use) && !(← inferType use).isArrow)
-        showTerm use
-      return if uses.isEmpty then none else some (call, uses)
-    let some (call, uses) := found? | return #[]
-    let lines := (uses.zip (← newHypothesisNames uses.size)).map fun (use, name) => s!"have {name} := {use}"
-    let result := (← freshNames #[(← inferType call, `result)])[0]!
-    let hidden := after lines s!"generalize {← showTerm call} = {result} at *"
-    return #[{ call := hidden, phase := some .risky, marks := [.contract], promise := .hopeful },
-      { call := after lines.pop lines.back!, marks := [.contract], promise := .remote }]
-
-/-- A property rests only on those before it, which are about the functions that its own calls. -/
-def withProperties : Rule where
-  name := "with_properties"
-  phase := .closer
-  suits goal := !goal.isMain && !goal.definitions.isEmpty
-  turn _ := .soon
-  cost := .moderate
-  wantsSimplified := true
-  moves goal := do
-    let (lemmas, present) := ((← get).lemmas, ← reachedConstants goal)
-    let env ← getEnv
-    unless goal.inInduction do
-      unless (goal.within.head?.bind (lemmas[·]?)).any (·.kind == .property) do return #[]
-      let some use := (← usesIn goal).find? fun use =>
-          use.isOwn && use.isRecursive && use.isOnVariables && use.call.occurs goal.target
-        | return #[]
-      let call : Call := { head := s!"fun_induction {← use.text}", lighter := s!"fun_induction {← shortName use.name}" }
-      return #[{ call, kind := .induction, phase := some .safe, promise := .planned, cost := some .heavy }]
-    let usable := (lemmas.take (goal.within.min?.getD lemmas.size)).filter fun one =>
-      one.kind == .property && one.symbols.all fun name => present.contains name || !isOpen env name
-    if usable.isEmpty then return #[]
-    let names := usable.map (·.name)
-    let laws := if present.contains ``List.Pairwise then #["List.pairwise_append"] else #[]
-    let rewrite ← simpAllOn goal (names ++ laws)
-    return #[{ call := rewrite, phase := some .safe, isSimplified := true },
-      { call := ← grindOn goal names, promise := .planned }]
-
-/-- A claim about all reachable states is seldom kept by each step, unless more is said with it. -/
-def reachable : Rule where
-  name := "reachable"
-  phase := .closer
-  suits goal := goal.isRoot
-  turn _ := .now
-  moves goal := do
-    let env ← getEnv
-    (← inductiveFacts).filterMapM fun (decl, info) => do
-      let .app (.const _ _) state@(.fvar _) := decl.type.cleanupAnnotations | return none
-      unless info.isRec && isOpen env info.name && (← variablesOf #[goal.target]) == #[state] do return none
-      let some facts ← reachableInvariant? (← read).explorer.tester info state goal.target | return none
-      if facts.size == 1 then return none
-      let statement ← mkForallFVars #[state, decl.toExpr] (mkAndN facts.toList)
-      let name := s!"{(privateToUserName info.name).getString!.decapitalize}_invariant"
-      let some new ← lemmaFor? statement goal.within name | return none
-      let use := s!"exact ({new.name} {← showTerm state} {decl.userName}).1"
-      return some { call := citing new.name fun _ => use, promise := .planned }
 
 private def equationMoves (depth : Nat) (goal : GoalInfo) : SearchM (Array Move) := do
   let terms := goal.terms.filter fun term => !term.isForall || term.isArrow

@@ -10,7 +10,7 @@ def quotients : Rule where
   name := "quotients"
   phase := .closer
   suits goal := goal.mentions [``HDiv.hDiv, ``HMod.hMod]
-  turn goal := if goal.isMain then .early else .later
+  turn goal := if goal.isMain && !goal.isCalculation then .early else .muchLater
   cost := .slow
   moves goal := do
     let divisions := (← partsOf goal).filter fun part =>
@@ -31,18 +31,18 @@ def quotients : Rule where
 def signs : Rule where
   name := "signs"
   phase := .closer
-  suits goal := goal.mentions [``HMul.hMul] && goal.mentions [``Int] && goal.mentions [``LT.lt, ``LE.le]
-  turn goal := if goal.isMain then .midway else .muchLater
+  suits goal := [[``HMul.hMul], [``Int], [``LT.lt, ``LE.le]].all goal.mentions
+  turn goal := if goal.isMain && !goal.isCalculation then .midway else .muchLater
   cost := .moderate
   moves goal := do
     let products := (← partsOf goal).filter fun part => part.isAppOfArity ``HMul.hMul 6 &&
       (part.getArg! 0).isConstOf ``Int && part.appArg!.hasFVar && part.appFn!.appArg!.hasFVar
     if products.isEmpty then return #[]
-    let laws := #["mul_pos", "mul_pos_of_neg_of_neg", "mul_neg_of_neg_of_pos", "mul_neg_of_pos_of_neg",
-      "mul_nonneg", "mul_nonneg_of_nonpos_of_nonpos"]
+    let laws := #["mul_pos", "mul_pos_of_neg_of_neg", "mul_neg_of_neg_of_pos",
+      "mul_neg_of_pos_of_neg", "mul_nonneg", "mul_nonneg_of_nonpos_of_nonpos"]
     return #[{ call := ← grindOn goal (laws.map (s!"Int.{·}")) }]
 
-/-- A difference of natural numbers, as in `n - 1`, is exact once the smallest values are set aside. -/
+/-- A difference of natural numbers, as in `n - 1`, is exact but for the smallest values. -/
 def smallValues : Rule where
   name := "small_values"
   phase := .closer

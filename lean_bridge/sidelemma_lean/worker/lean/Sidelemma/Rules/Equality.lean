@@ -49,8 +49,8 @@ def rewriteWithHypothesis : Rule where
           isSimplified := true }
       -- Once an invariant has been used, what is left is a fact about one round.
       if goal.isInInvariant && decl.type.isForall then
-        return #[{ backward with
-          call := s!"rw [← {decl.userName}]\nclear {decl.userName}", turn := .soon, promise := .planned }]
+        let call : Call := s!"rw [← {decl.userName}]\nclear {decl.userName}"
+        return #[{ backward with call, turn := .soon, promise := .planned }]
       return (if left.isBVar then #[] else #[forward]) ++
         if right.isApp && !right.occurs left then #[backward] else #[]
 

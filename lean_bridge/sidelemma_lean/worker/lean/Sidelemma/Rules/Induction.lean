@@ -31,15 +31,15 @@ def strongInduction : Rule where
   turn goal := if goal.isMain then .later else .early
   cost := .slow
   moves goal := do
-    unless ← pure !goal.definitions.isEmpty <||> goal.constants.anyM (isOwnPredicate ·) do return #[]
+    unless ← isAboutOwn goal do return #[]
     let numbers := (← subjectsOf goal).filter (·.info.name == ``Nat)
     (← best .few numbers).zipIdx.flatMapM fun ({ decl, .. }, rank) => do
       let call : Call := {
         head := s!"induction {decl.userName} using Nat.strongRecOn"
         generalized := ← othersThan goal #[decl.toExpr] }
       let lines := #[s!"{call.text} with | _ {decl.userName} ih => ?_"]
-      let finish ← grindOn goal
-      let finish := { finish with head := s!"rcases {decl.userName} with _ | _ | {decl.userName} <;> grind" }
+      let head := s!"rcases {decl.userName} with _ | _ | {decl.userName} <;> grind"
+      let finish := { ← grindOn goal with head }
       return #[{ call := after lines finish, phase := some .closer, rank },
         { induction call decl.userName with turn := .later, promise := .possible, rank }]
 
@@ -132,9 +132,7 @@ def functionalInduction : Rule where
     let uses := (← usesIn goal).filter fun use =>
       use.isRecursive && !use.subjects.isEmpty && (use.isOnVariables || use.isEndless)
     uses.mapIdxM fun rank use => do
-      let call : Call := {
-        head := s!"fun_induction {← use.text}", lighter := s!"fun_induction {← shortName use.name}"
-        generalized := ← othersThan goal use.call.getAppArgs }
+      let call := { ← use.induction with generalized := ← othersThan goal use.call.getAppArgs }
       let isStructural ← use.isStructural
       return { induction call with
         rank, promise := if isStructural then .doubtful else .certain

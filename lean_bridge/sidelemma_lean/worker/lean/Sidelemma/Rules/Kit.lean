@@ -41,7 +41,7 @@ def runs (goal : GoalInfo) (text : String) (cost : Cost) : SearchM Bool :=
 
 /-- Of the target and the hypotheses, outermost first. -/
 def partsOf (goal : GoalInfo) : MetaM (Array Expr) :=
-  goal.terms.foldlM (fun found term => subterms term found) #[]
+  allSubterms goal.terms
 
 /-- The hypotheses that are propositions and can be named. -/
 def namedFacts : MetaM (Array LocalDecl) := do
@@ -61,6 +61,9 @@ def unfoldsEndlessly (name : Name) : MetaM Bool := do
 def isOwnPredicate (name : Name) : MetaM Bool :=
   return isOpen (← getEnv) name && (← isInductivePredicate name) && !isClass (← getEnv) name
 
+def isAboutOwn (goal : GoalInfo) : MetaM Bool :=
+  pure !goal.definitions.isEmpty <||> goal.constants.anyM isOwnPredicate
+
 /-- The laws of the user's own classes that the goal has an instance of. -/
 def classLaws : MetaM (Array Name) := do
   let env ← getEnv
@@ -79,7 +82,8 @@ def reachedConstants (goal : GoalInfo) : MetaM (Array Name) := do
 
 /-- Laws of the library that `grind` is not told of, by the constant that they are about. -/
 private def dataLaws : List (Name × List String) := [
-  (``List.Pairwise, ["List.pairwise_cons", "List.Pairwise.nil"]), (``List.isPerm, ["List.isPerm_iff"]),
+  (``List.Pairwise, ["List.pairwise_cons", "List.Pairwise.nil"]),
+  (``List.isPerm, ["List.isPerm_iff"]),
   (``List.take, ["List.take_add_one", "List.take_of_length_le"]),
   (``List.drop, ["List.drop_eq_getElem_cons", "List.drop_of_length_le"]),
   (``List.range, ["List.range_succ"])]

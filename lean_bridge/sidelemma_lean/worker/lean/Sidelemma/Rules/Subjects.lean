@@ -31,7 +31,7 @@ def blockers (terms : Array Expr) : MetaM (Array Expr) := do
 The variables that alone keep some call from being computed: its other patterns already match.
 -/
 def lastBlockers (terms : Array Expr) : MetaM (Array Expr) := do
-  (← terms.foldlM (fun found term => subterms term found) #[]).flatMapM fun call => do
+  (← allSubterms terms).flatMapM fun call => do
     let .const name _ := call.getAppFn | return #[]
     let matched := (← matchedPositions name).filterMap (call.getAppArgs[·]?)
     let waiting ← matched.filterM fun argument => return (← constructorApp'? argument).isNone
@@ -117,6 +117,10 @@ def Use.isOnVariables (use : Use) : Bool :=
 
 def Use.text (use : Use) : MetaM String :=
   withOptions (pp.fieldNotation.set · false) (showTerm use.call)
+
+def Use.induction (use : Use) : MetaM Call :=
+  return {
+    head := s!"fun_induction {← use.text}", lighter := s!"fun_induction {← shortName use.name}" }
 
 /-- A library's notation and its abbreviations of propositions are left to its `simp` lemmas. -/
 def usesIn (goal : GoalInfo) : MetaM (Array Use) := do

@@ -164,8 +164,8 @@ def lemmaFor? (conjecture : Expr) (within : List Nat) (name? : Option String := 
     | return none
   let goal ← goalOf plain (← parametersOf conjecture) ((← get).lemmas.size :: within)
   let claim := plain.getForallBody
-  let rewrites := kind != .invariant && (claim.isEq || claim.iff?.isSome) && !claim.appFn!.appArg!.isBVar &&
-    !(claim.appArg!.isConst && plain.getForallBinderNames.contains `h)
+  let rewrites := kind != .invariant && (claim.isEq || claim.iff?.isSome) &&
+    !claim.appFn!.appArg!.isBVar && !(claim.appArg!.isConst && plain.getForallBinderNames.contains `h)
   let symbols :=
     Premises.symbolsOf (← getEnv) (if rewrites then claim.appFn!.appArg! else plain)
   let size ← withLCtx goal.lctx goal.instances do
@@ -200,7 +200,7 @@ def provedLemmas (present : Array Name) : SearchM (Array Lemma) := do
   let state ← get
   let env ← getEnv
   return state.proved.map (state.lemmas[·]!)
-    |>.filter fun one =>
-      one.kind != .invariant && one.symbols.all fun name => present.contains name || env.isConstructor name
+    |>.filter fun one => one.kind != .invariant &&
+      one.symbols.all fun name => present.contains name || env.isConstructor name
 
 end Sidelemma.Search

@@ -36,7 +36,8 @@ private def worthOf (parent : Node) (step : Expansion) (parts : Array Float) : S
   let guesses ← (← get).lemmas.filterM fun one =>
     pure (step.assumes.contains one.node) <&&> notM (isSolved one.node)
   if move.marks.contains .contract then
-    return if ← guesses.allM isWellTested then Worth.ofContract (move.inPhase == .risky) parts[0]! else 0
+    let worth := Worth.ofContract (move.inPhase == .risky) parts[0]!
+    return if ← guesses.allM isWellTested then worth else 0
   -- An invariant is as long as it has to be, and its tests were harder than these.
   if guesses.any (·.kind == .invariant) then return Worth.ofConjectures #[0] (parts.map (max · 0.5))
   if !guesses.isEmpty then
@@ -45,7 +46,7 @@ private def worthOf (parent : Node) (step : Expansion) (parts : Array Float) : S
   if move.kind.isInduction then
     -- A loop from its first state is too special a case for any induction.
     let hasLoop := parent.goal.enter fun goal => return !(← loopsIn (← goalTerms goal)).isEmpty
-    if ← pure (decide (parent.inductions > 0)) <||> pure parent.goal.within.isEmpty <&&> hasLoop then return 0
+    if parent.inductions > 0 || (← pure parent.goal.within.isEmpty <&&> hasLoop) then return 0
     return Worth.ofInduction move.weight predicate?.isSome parts
   if move.kind matches .cases _ && predicate?.all (·.isRec) then return Worth.ofRecursiveCases parts
   if move.marks.contains .opened && parts.size > 1 then return Worth.ofSpecification parts
@@ -84,9 +85,9 @@ structure Stuck where
 /-- For a claim about a loop: the loop's name, and the first word of the claim. -/
 private def nameByHelper? (goal : MVarId) : MetaM (Option String) := do
   let target ← instantiateMVars (← goal.getType)
-  let some (Expr.const (.str _ helper) _) := (← loopsIn #[target])[0]?.map Expr.getAppFn | return none
-  if ["foldl", "run"].contains helper then return none
-  let words := ((← suggestName target).splitOn "_").filter fun word => word != helper && !(helper.splitOn "_").contains word
+  let some call := (← loopsIn #[target])[0]? | return none
+  let some (Name.str _ helper) ← withLoop call (pure ·.helper) | return none
+  let words := ((← suggestName target).splitOn "_").filter (!(helper.splitOn "_").contains ·)
   return s!"{helper}_{words.headD "spec"}"
 
 /-- Makes the chosen line the goal's proof. `stem` begins the names of the lemmas for its ends. -/

@@ -266,7 +266,7 @@ def ofRecursiveCases (parts : Array Float) : Float :=
 def ofContract (hidesHelper : Bool) (part : Float) : Float :=
   (if hidesHelper then 0.55 else 0.4) + 0.3 * part
 
-/-- Each part of a specification, said of the program's loop, is a lemma that a person would state. -/
+/-- Each part of a specification, said of the loop, is a lemma that a person would state. -/
 def ofSpecification (parts : Array Float) : Float := 0.25 + 0.6 * mean parts
 
 /-- A step that leaves one goal costs a little, unless it is the simplification of a case. -/

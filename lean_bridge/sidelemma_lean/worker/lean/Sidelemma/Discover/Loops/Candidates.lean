@@ -46,8 +46,8 @@ private def held : MetaM (Array Expr) :=
 
 /-- Those that may say how far the loop has got. -/
 private def indices : MetaM (Array Expr) := do
-  let counters := (← problem.held).extract (problem.loop.kind != .helper && problem.done.isNone).toNat
-  ofType (mkConst ``Nat) counters
+  let countsDown := problem.loop.helper.isNone && problem.done.isNone
+  ofType (mkConst ``Nat) ((← problem.held).extract countsDown.toNat)
 
 /-- How many elements are done, if the specification speaks of places or lengths at all. -/
 private def position : MetaM (Array Expr) :=
@@ -56,8 +56,7 @@ private def position : MetaM (Array Expr) :=
   (problem.done.filter fun _ => speaks).toArray.mapM lengthOf
 
 private def termsInSight : MetaM (Array Expr) :=
-  (#[problem.specification, problem.loop.next] ++ problem.loop.call.getAppArgs).foldlM
-    (fun found term => subterms term found) #[]
+  allSubterms (#[problem.specification, problem.loop.next] ++ problem.loop.call.getAppArgs)
 
 /-- The lists and arrays that the loop is given, or looks into. -/
 private def inputs : MetaM (Array Expr) := do
@@ -82,6 +81,9 @@ private def limits : MetaM (Array Expr) := do
 private def sum (a b : Expr) : MetaM Expr :=
   if a.nat? == some 0 then pure b else if b.nat? == some 0 then pure a else mkAdd a b
 
+private def ordersOf (a b : Expr) : MetaM (Array Expr) :=
+  return #[← mkLE a b, ← mkLE b a, ← mkLT a b, ← mkLT b a]
+
 /-- Bounds, and sums that stay the same. -/
 private def arithmetic : MetaM (Array Expr) := do
   let mut numbers : Array (Expr × Expr) := #[]
@@ -97,7 +99,7 @@ private def arithmetic : MetaM (Array Expr) := do
   for (x, first) in numbers, place in [0:numbers.size] do
     let type ← inferType x
     for other in ← ofType type (limits ++ (numbers.extract (place + 1)).map (·.1)) do
-      found := found ++ #[← mkEq x other, ← mkLE x other, ← mkLE other x, ← mkLT x other, ← mkLT other x]
+      found := found ++ (← ordersOf x other).push (← mkEq x other)
     for (y, second) in numbers, otherPlace in [0:numbers.size] do
       if x == y || (← inferType y) != type then continue
       found := found.push (← mkLE x (← mkAdd y (← mkNumeral type 1)))
@@ -114,7 +116,8 @@ private def arithmetic : MetaM (Array Expr) := do
 private def restrictions (function := ``List.take) : MetaM (Array Restriction) := do
   let mut found := #[]
   if let (some rest, some done) := (problem.loop.consumed, problem.done) then
-    found ← Restriction.toList (problem.startOf rest) (if function == ``List.take then done else rest)
+    let part := if function == ``List.take then done else rest
+    found ← Restriction.toList (problem.startOf rest) part
   let limits := (← ofType (mkConst ``Nat) (← problem.limits)).filter (·.hasFVar)
   for index in ← problem.indices do
     found := found ++ limits.map (⟨·, index⟩)
@@ -124,10 +127,10 @@ private def restrictions (function := ``List.take) : MetaM (Array Restriction) :
 
 /-- The specification, said of each thing that may be the result so far. -/
 private def soFar : MetaM (Array Expr) := do
-  let values ← ofType (← inferType problem.result) (distinct ((← problem.held) ++ problem.loop.exits))
+  let values ←
+    ofType (← inferType problem.result) (distinct ((← problem.held) ++ problem.loop.exits))
   let said ← (values.filter (!problem.isFixed ·)).mapM fun value =>
     spelledOut (problem.specification.replaceFVar problem.result value)
-  -- The result may be a tuple, or a number made from one of the state's.
   let claims := distinct ((said.push problem.specification).flatMap claimsIn)
   return claims.filter (!problem.result.occurs ·)
 
@@ -135,7 +138,8 @@ private def restricted (claims : Array Expr) : MetaM (Array Expr) := do
   let restrictions ← problem.restrictions
   let all := claims.flatMap fun claim =>
     -- What is said by index is better bounded by the index than by the length of a part.
-    let isByIndex := claim.isForall && claim.bindingDomain!.isConstOf ``Nat && (claim.find? isAccess).isSome
+    let isByIndex :=
+      claim.isForall && claim.bindingDomain!.isConstOf ``Nat && (claim.find? isAccess).isSome
     #[claim] ++ if isByIndex then #[] else restrictions.map (·.apply claim)
   return (distinct all).flatMap fun claim =>
     if problem.isFixed claim then #[] else #[claim, mkNot claim]
@@ -144,7 +148,8 @@ private def restricted (claims : Array Expr) : MetaM (Array Expr) := do
 private def ofWritten (claims : Array Expr) : MetaM (Array Expr) := do
   let held ← problem.held
   (claims.filter (·.isForall)).flatMapM fun claim => forallTelescope claim fun binders body => do
-    let some look := body.find? fun part => isAccess part && held.contains (accessed part).1 | return #[]
+    let some look := body.find? fun part => isAccess part && held.contains (accessed part).1
+      | return #[]
     let place := (accessed look).2
     if place.hasLooseBVars then return #[]
     (← problem.indices).mapM fun i => do mkForallFVars binders (← mkArrow (← mkLT place i) body)
@@ -176,7 +181,7 @@ private def indexConditions : MetaM (Array Expr) := do
   withLocalDeclD `j (mkConst ``Nat) fun j => do
     let found ← problem.loop.conditions.flatMapM fun test => do
       let places := distinct (((← subterms test).filter isAccess).map (accessed · |>.2))
-      let atPlace := if let #[place] := places then #[Expr.replace (if · == place then j else none) test] else #[]
+      let atPlace := if places.size == 1 then places.map (replaced test · j) else #[]
       (atPlace ++ ·) <$> (indices.filter (·.occurs test)).mapM fun i => do
         -- An index that walks towards this one is at the mirror image.
         let others := indices.erase i
@@ -185,7 +190,7 @@ private def indexConditions : MetaM (Array Expr) := do
         return test.replaceFVars (others.push i) (mirrored.push j)
     (distinct found).mapM (mkLambdaFVars #[j] ·)
 
-/-- How an element may compare with a variable of the state, or with the element that one points to. -/
+/-- How an element may compare with a variable of the state, or with the element at that index. -/
 private def comparisons : MetaM (Array Expr) := do
   let inputs ← problem.inputs
   let pointed ← (← problem.indices).flatMapM fun index =>
@@ -193,8 +198,7 @@ private def comparisons : MetaM (Array Expr) := do
   ((← problem.held) ++ pointed).flatMapM fun value => do
     let type ← inferType value
     withLocalDeclD `x type fun x => do
-      let ordered ← if [``Nat, ``Int].any type.isConstOf
-        then pure #[← mkLE x value, ← mkLT x value, ← mkLE value x, ← mkLT value x] else pure #[]
+      let ordered ← if [``Nat, ``Int].any type.isConstOf then ordersOf x value else pure #[]
       (ordered.push (← mkEq value x)).mapM (mkLambdaFVars #[x] ·)
 
 /-- An array of the state agrees with how it began, or with what it is to become. -/
@@ -228,7 +232,8 @@ private def quantified (ofElements ofIndices : Array Expr) : MetaM (Array Expr) 
   let both (x : Expr) (bounds : Array Expr) (claim : Expr) (mayExist : Bool) := do
     let always (claim : Expr) := do mkForallFVars #[x] (← mkArrowN bounds claim)
     let once ← mkAppM ``Exists #[← mkLambdaFVars #[x] (mkAndN (bounds.push claim).toList)]
-    return #[← always claim, ← always (claim.not?.getD (mkNot claim))] ++ if mayExist then #[once] else #[]
+    return #[← always claim, ← always (claim.not?.getD (mkNot claim))] ++
+      if mayExist then #[once] else #[]
   let mut found := #[]
   if let some done := problem.done then
     let some element ← elementType? done | failure

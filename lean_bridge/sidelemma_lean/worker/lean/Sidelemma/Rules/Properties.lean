@@ -1,0 +1,107 @@
+import Sidelemma.Discover.Properties
+import Sidelemma.Discover.Reachable
+import Sidelemma.Rules.Conjectures
+import Sidelemma.Rules.Subjects
+
+/-! The lemmas that a person would state about the goal's functions and predicates. -/
+open Lean Meta Sidelemma.Search
+
+namespace Sidelemma.Rules
+
+/-- They are stated once, before any induction, so that its cases find them there. -/
+def properties : Rule where
+  name := "properties"
+  phase := .closer
+  suits goal := goal.isMain && !goal.isCalculation && !goal.isInInvariant
+  turn _ := .midway
+  cost := .slow
+  wantsSimplified := true
+  wantsIndex goal := goal.hasOwnImports && !goal.definitions.isEmpty
+  moves goal := do
+    if (← get).hasProperties || !(← isAboutOwn goal) then return #[]
+    modify ({ · with hasProperties := true })
+    let found ← propertiesOf (← read).explorer.tester (← vocabularyAt goal) goal.terms
+    let lemmas ← found.filterMapM fun one => lemmaFor? one.statement goal.within one.name .property
+    if lemmas.isEmpty then return #[]
+    let laws := lawsAbout (found.flatMap (·.statement.getUsedConstants))
+    let calls := #[← grindOn goal (lemmas.map (·.name) ++ laws),
+      ← simpAllOn goal ((lemmas.filter (·.rewrites)).map (·.name))]
+    return calls.map ({ call := ·, promise := .planned })
+
+/-- A property is proved along the calls of its function. -/
+private def alongCalls (goal : GoalInfo) : SearchM (Array Move) := do
+  let some use := (← usesIn goal).find? fun use =>
+      use.isOwn && use.isRecursive && use.isOnVariables && use.call.occurs goal.target
+    | return #[]
+  return #[{
+    call := ← use.induction, kind := .induction, phase := some .safe, promise := .planned
+    cost := some .heavy }]
+
+/-- A property rests only on those before it, which are about the functions that its own calls. -/
+def withProperties : Rule where
+  name := "with_properties"
+  phase := .closer
+  suits goal := !goal.isMain && !goal.definitions.isEmpty
+  cost := .moderate
+  wantsSimplified := true
+  moves goal := do
+    let (env, lemmas) := (← getEnv, (← get).lemmas)
+    unless goal.inInduction do
+      let isProperty := (goal.within.head?.bind (lemmas[·]?)).any (·.kind == .property)
+      return ← if isProperty then alongCalls goal else pure #[]
+    let present ← reachedConstants goal
+    let usable := (lemmas.take (goal.within.min?.getD lemmas.size)).filter fun one =>
+      one.kind == .property && one.symbols.all fun name => present.contains name || !isOpen env name
+    if usable.isEmpty then return #[]
+    let names := usable.map (·.name)
+    let laws := if present.contains ``List.Pairwise then #["List.pairwise_append"] else #[]
+    let rewrite ← simpAllOn goal (names ++ laws)
+    return #[{ call := rewrite, phase := some .safe, isSimplified := true },
+      { call := ← grindOn goal names, promise := .planned }]
+
+/-- The goal with the properties of a helper's result as hypotheses, and if possible no call. -/
+def byContract : Rule where
+  name := "contract"
+  phase := .safe
+  suits goal := goal.isMain && !goal.definitions.isEmpty && goal.marks.all (· == .opened)
+  turn _ := .late
+  wantsSimplified := true
+  moves goal := do
+    let known := (← get).lemmas.filter (·.kind == .property)
+    if known.isEmpty then return #[]
+    let found? ← (← usesIn goal).findSomeM? fun { call, isOwn, .. } => do
+      let (true, some (_, data)) := (isOwn && call.occurs goal.target, ← symbolOf? call)
+        | return none
+      let uses ← known.filterMapM fun one => liftM (m := MetaM) <| observing? do
+        let use ← mkAppM one.constant data
+        guard (call.occurs (← inferType use) && !(← inferType use).isArrow)
+        showTerm use
+      return if uses.isEmpty then none else some (call, uses)
+    let some (call, uses) := found? | return #[]
+    let lines := (← newHypothesisNames uses.size).zipWith (s!"have {·} := {·}") uses
+    let result := (← freshNames #[(← inferType call, `result)])[0]!
+    let hidden := after lines s!"generalize {← showTerm call} = {result} at *"
+    return #[{ call := hidden, phase := some .risky, marks := [.contract], promise := .hopeful },
+      { call := after lines.pop lines.back!, marks := [.contract], promise := .remote }]
+
+/-- A claim about all reachable states is seldom kept by each step, unless more is said with it. -/
+def reachable : Rule where
+  name := "reachable"
+  phase := .closer
+  suits goal := goal.isRoot
+  turn _ := .now
+  moves goal := do
+    let (env, tester) := (← getEnv, (← read).explorer.tester)
+    (← inductiveFacts).filterMapM fun (decl, info) => do
+      let .app (.const _ _) state@(.fvar _) := decl.type.cleanupAnnotations | return none
+      unless info.isRec && isOpen env info.name do return none
+      unless (← variablesOf #[goal.target]) == #[state] do return none
+      let some facts := (← reachableInvariant? tester info state goal.target).filter (·.size > 1)
+        | return none
+      let statement ← mkForallFVars #[state, decl.toExpr] (mkAndN facts.toList)
+      let some new ← lemmaFor? statement goal.within s!"{lastWord info.name}_invariant"
+        | return none
+      let use := s!"exact ({new.name} {← showTerm state} {decl.userName}).1"
+      return some { call := citing new.name fun _ => use, promise := .planned }
+
+end Sidelemma.Rules
