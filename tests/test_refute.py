@@ -30,6 +30,13 @@ SOME = [
     "{α : Type} [DecidableEq α] (x : α) (xs : List α) : x ∉ xs.erase x",
     "(n : Nat) (h : Even n) : n < 3",
     "(r : Range) : r.low = r.high",
+    ": ∃ n : Nat, n + 1 = 0",
+    "(xs : List Nat) (h : xs.Pairwise (· < ·)) : xs.length < 7",
+    "(xs ys zs : List Nat) (h : xs = ys ++ 7 :: 9 :: zs) : xs.length < 5",
+    "(a : Array Nat) (h : ∀ i, i + 1 < a.size → a[i]! < a[i + 1]!) : a.size < 4",
+    "(xs : List Nat) (h : Each (· < 3) xs) : xs.sum < 3",
+    "(s : String) (h : s.toList.count '(' = 2) : s.length < 2",
+    "(n : Nat) : twice n = n",
 ]
 PRELUDE = """
 inductive Even : Nat → Prop
@@ -39,6 +46,14 @@ structure Range where
   low : Nat
   high : Nat
   ordered : low ≤ high
+def Each (p : Nat → Prop) : List Nat → Prop
+  | [] => True
+  | x :: xs => p x ∧ Each p xs
+def twice (n : Nat) : Nat := Id.run do
+  let mut (left, total) := (n, 0)
+  while left > 0 do
+    (left, total) := (left - 1, total + 2)
+  return total
 """
 
 
@@ -74,6 +89,16 @@ def test_what_only_evaluation_doubts_stays_open(tmp_path):
     write(tmp_path / "sidelemma.toml", 'avoid_tactics = ["intro"]')
     (result,) = prove(tmp_path, text, "--time=2")[0].results
     assert (result["status"], result["warnings"]) == ("open", ["likely_false"])
+
+
+def test_a_partial_definition_is_run_and_its_input_named(tmp_path):
+    text = """
+        partial def halvings (n : Nat) : Nat := if n < 2 then 0 else 1 + halvings (n / 2)
+        theorem t (n : Nat) : halvings n < 2 := sorry
+        """
+    (result,) = prove(tmp_path, text, "--time=2")[0].results
+    assert (result["status"], result["warnings"]) == ("open", ["likely_false"])
+    assert result["reason"] == "when it is run, the statement is false for n = 4"
 
 
 def test_an_opaque_value_refutes_nothing(tmp_path):

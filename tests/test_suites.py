@@ -20,9 +20,10 @@ pytestmark = [
     [
         ("prove", "tip/isaplanner", 81 / 86),
         ("prove", "tip/prod", 45 / 50),
-        ("prove", "programs", 33 / 48),
+        ("prove", "programs", 41 / 48),
+        ("settle", "verina", 51 / 88),
         ("prove", "library", 48 / 80),
-        ("refute", "tip/false", 22 / 30),
+        ("refute", "tip/false", 26 / 30),
     ],
 )
 def test_suite(kind, suite, share, tmp_path):
@@ -49,6 +50,12 @@ def test_suite_in_mathlib(kind, suite, share, in_mathlib):
     script = [sys.executable, SHARED / "tools" / "accept.py", kind, SHARED / "bench" / suite]
     flags = ["--command", shlex.join(SIDELEMMA), "--jobs", "2", "--min", str(share)]
     assert subprocess.run([*script, *flags, "--project", in_mathlib.parent]).returncode == 0
+
+
+def test_everyday_developments():
+    script = [sys.executable, SHARED / "tools" / "accept.py", "holes"]
+    flags = ["--command", shlex.join(SIDELEMMA), "--jobs", "2"]
+    assert subprocess.run([*script, SHARED / "cases" / "everyday", *flags]).returncode == 0
 
 
 def test_attribution():

@@ -280,3 +280,24 @@ async def test_a_proof_that_was_left_out_for_speed_causes_no_error(pool, tmp_pat
         #guard_msgs in #print axioms t
         """
     assert await explain(pool, tmp_path, text) == []
+
+
+async def test_a_wrong_invariant_is_mathematics_though_the_theorem_is_true(pool, tmp_path):
+    text = """
+        import Std.Tactic.Do
+        open Std.Do
+        def total (xs : List Nat) : Nat := Id.run do
+          let mut sum := 0
+          for x in xs do
+            sum := sum + x
+          return sum
+        theorem t (xs : List Nat) : total xs = xs.sum := by
+          generalize h : total xs = r
+          apply Id.of_wp_run_eq h
+          mvcgen
+          invariants
+          · ⇓⟨cursor, sum⟩ => ⌜sum = cursor.prefix.length⌝
+          with grind
+        """
+    (result,) = await explain(pool, tmp_path, text)
+    assert (result.kind, result.basis) == ("math", "certified")

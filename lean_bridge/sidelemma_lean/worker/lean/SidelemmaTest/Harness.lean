@@ -3,11 +3,12 @@ import Sidelemma.Search.Invariants
 import Sidelemma.Search.Shorten
 
 /-!
-Two commands for testing rules, each followed by a theorem's signature.
+Commands for testing rules, each followed by a theorem's signature.
 
 `#moves rule` lists what one rule proposes. `#prove` runs the whole search, checks the graph's
 invariants, has Lean elaborate the text that it wrote, and shows that text. `with rule` requires
-that the rule had a part in it, and `without rule` switches one off.
+that the rule had a part in it, and `without rule` switches one off. `#plan` shows the lemmas
+and the step that a blueprint for a program would have.
 -/
 open Lean Elab Meta Sidelemma Sidelemma.Search
 
@@ -90,5 +91,11 @@ elab "#moves" name:ident signature:Parser.Command.declSig : command => do
     unless rule.suits info do return #["(does not suit)"]
     return ((← movesOf 0 rule).insertionSort (·.1 < ·.1)).map (·.2.text)
   logInfo (if moves.isEmpty then "(no moves)" else "\n".intercalate moves.toList)
+
+elab "#plan" signature:Parser.Command.declSig : command => do
+  let lines ← inSearch signature do
+    let moves ← movesOf 0 Rules.programPlan
+    return (← get).lemmas.map (fun one => one.name ++ one.signature.getD "") ++ moves.map (·.2.text)
+  logInfo (if lines.isEmpty then "(no plan)" else "\n".intercalate lines.toList)
 
 end SidelemmaTest

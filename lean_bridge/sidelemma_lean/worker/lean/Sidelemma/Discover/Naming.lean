@@ -37,4 +37,10 @@ def suggestName (statement : Expr) :
   unless assumed.isEmpty do words := words ++ "of" :: assumed.take 2
   return "_".intercalate (if words.length < 2 then words ++ ["spec"] else words)
 
+/-- For a claim about a helper: its name, and the first other word of the claim. -/
+def nameAfter (helper : String) (claim : Expr) : MetaM String := do
+  let words := ((← suggestName claim).splitOn "_").filter (!(helper.splitOn "_").contains ·)
+  let isNamed := claim.getAppFn.constName?.any (isUsersOwn (← getEnv))
+  return s!"{helper}_{if isNamed then "spec" else words.headD "spec"}"
+
 end Sidelemma.Search

@@ -1,5 +1,6 @@
 import Sidelemma.Discover.Conjecture
 import Sidelemma.Discover.Loops.Loop
+import Sidelemma.Discover.Naming
 
 /-!
 The lemmas that people write about a function: what its result contains, how long it is, and which
@@ -21,6 +22,8 @@ structure Topics where
   claims : Array Expr
   constants : Array Name
   isAboutMembers : Bool
+  /-- Each kind of lemma is wanted, and not only those in the goal's own words. -/
+  isThorough : Bool
 
 def lastWord (name : Name) : String :=
   ((privateToUserName name).getString!.replace "'" "").decapitalize
@@ -28,12 +31,13 @@ def lastWord (name : Name) : String :=
 /-- `conclusion` from as few of `premises` as tests allow, for all values of `variables`. -/
 private def tested? (tester : Tester) (variables premises : Array Expr) (conclusion : Expr) :
     MetaM (Option Expr) := do
-  let state (premises : Array Expr) := do
+  let state (premises : Array Expr) (conclusion := conclusion) := do
     let body ← mkArrowN premises conclusion
     mkForallFVars (variables.filter (·.occurs body)) body
   let holds (premises : Array Expr) (trials : Nat) : MetaM Bool := do
-    let .plausible passed ← tester.judge (← closeOverParameters (← state premises)) trials
-      | return false
+    -- A value drawn by itself is seldom a member, so a `∀` inside is kept there, to go over each.
+    let whole ← state premises (mkAnd conclusion (mkConst ``True))
+    let .plausible passed ← tester.judge (← closeOverParameters whole) trials | return false
     return 10 * passed ≥ trials
   unless ← holds premises 80 do return none
   let needed ← premises.foldlM (init := premises) fun kept premise =>
@@ -44,6 +48,7 @@ private def tested? (tester : Tester) (variables premises : Array Expr) (conclus
 private def asList? (topics : Topics) (value : Expr) : MetaM (Option Expr) := do
   let type ← inferType value
   if type.isAppOf ``List then return value
+  if type.isAppOf ``Array then return ← mkAppM ``Array.toList #[value]
   let env ← getEnv
   let view? := topics.vocabulary.find? fun symbol =>
     symbol.inputs == #[type] && symbol.output.isAppOf ``List && isUsersOwn env symbol.name
@@ -68,14 +73,14 @@ private def contents (tester : Tester) (topics : Topics) (word : String) (xs : A
     let anyOf (claims : Array Expr) := claims.pop.foldr mkOr claims.back!
     let first (options : List (String × Expr)) := options.eraseDups.findSomeM? fun (name, claim) =>
       return (← tested? tester (xs.push z) #[] claim).map ({ name, statement := · : Property })
-    let speaksOf (names : List Name) := topics.constants.any names.contains
+    let speaksOf (names : List Name) := topics.isThorough || topics.constants.any names.contains
     let mut found := #[]
     if speaksOf [``List.Perm, ``List.isPerm, ``List.count] then
       let options ← [all, joined].mapM (mkAppM ``List.Perm #[list, ·])
       found := found ++ (← first (options.map (s!"{word}_perm", ·))).toArray
-    -- A value drawn by itself is seldom a member, so this is first tried on each that is.
-    let isFromArguments :=
-      mkAnd (← mkForallFVars #[z] (← mkArrow inside (anyOf sources))) (mkConst ``True)
+      -- For a reader, that says the rest.
+      if topics.isThorough && !found.isEmpty then return found
+    let isFromArguments ← mkForallFVars #[z] (← mkArrow inside (anyOf sources))
     if topics.isAboutMembers && (← tested? tester xs #[] isFromArguments).isSome then
       let fromLists := anyOf (sources.extract singles.size)
       found := found ++ (← first [(s!"mem_{word}", mkIff inside (anyOf sources)),
@@ -83,8 +88,22 @@ private def contents (tester : Tester) (topics : Topics) (word : String) (xs : A
         (s!"mem_of_mem_{word}", ← mkArrow inside fromLists)]).toArray
     if speaksOf [``List.length] then
       found := found ++ (← first [(s!"length_{word}", ← mkEq size most),
-        (s!"length_{word}", ← mkEq size given), (s!"length_{word}_le", ← mkLE size most)]).toArray
+        (s!"length_{word}", ← mkEq size given),
+        (s!"length_{word}", ← mkEq size (mkNatAdd given (mkNatLit 1))),
+        (s!"length_{word}_le", ← mkLE size most)]).toArray
     return found
+
+/-- A number is at least one of the arguments, or at most the length of one. -/
+private def bounds (tester : Tester) (topics : Topics) (word : String) (xs : Array Expr)
+    (call : Expr) : MetaM (Array Property) := do
+  let type ← inferType call
+  unless topics.isThorough && [``Nat, ``Int].any type.isConstOf do return #[]
+  let options ← xs.reverse.filterMapM fun x => do
+    if (← inferType x) == type then return some (s!"le_{word}", ← mkLE x call)
+    unless type.isConstOf ``Nat && (← elementType? x).isSome do return none
+    return some (s!"{word}_le_length", ← mkLE call (← lengthOf x))
+  Option.toArray <$> options.findSomeM? fun (name, claim) =>
+    return (← tested? tester xs #[] claim).map ({ name, statement := · })
 
 /-- `p x` for `p x = true`. -/
 private def atomOf (claim : Expr) : Expr :=
@@ -99,7 +118,12 @@ private def predicatesOn (topics : Topics) (type : Expr) : MetaM (Array Expr) :=
     let isSubject (part : Expr) := return (← instantiateMVars (← inferType part)) == type
     let some subject ← (#[last] ++ last.getAppArgs.reverse.take 1).findM? isSubject | return none
     withLocalDeclD `x type fun x => some <$> mkLambdaFVars #[x] (replaced claim subject x)
-  return found.toList.eraseDups.toArray
+  let isOfNumbers := (type.app1? ``List).any fun element => [``Nat, ``Int].any element.isConstOf
+  unless topics.isThorough && isOfNumbers && found.isEmpty do return found.toList.eraseDups.toArray
+  let order ← withLocalDeclsDND #[(`a, type.appArg!), (`b, type.appArg!)] fun xs => do
+    mkLambdaFVars xs (← mkLE xs[0]! xs[1]!)
+  withLocalDeclD `x type fun x =>
+    return #[← mkLambdaFVars #[x] (← mkAppM ``List.Pairwise #[order, x])]
 
 /-- The predicate with a variable for each of its arguments that speaks of the goal's data. -/
 private partial def withOpenParameters (predicate : Expr)
@@ -165,6 +189,27 @@ private def ofParts (tester : Tester) (topics : Topics) (call : Expr) :
       return (← tested? tester variables #[] claim).map
         ({ name := s!"{lastWord name}_eq", statement := · })
 
+/-- What the goal says of a call that starts from a constant, such as a carry, from any start. -/
+private def fromAnyStart (tester : Tester) (stated : Array Expr) (call : Expr) :
+    MetaM (Array Property) := do
+  let name := call.getAppFn.constName!
+  let #[position] := (← changingPositions name).filter fun i => !(call.getArg! i).hasFVar
+    | return #[]
+  let premises :=
+    ((stated.extract 1).flatMap conjunctsOf).filter fun fact => !fact.isTrue && !call.occurs fact
+  withVariablesAt call #[position] fun state general =>
+    ((conjunctsOf stated[0]!).filter call.occurs).filterMapM fun part => do
+      let claim := replaced part call general
+      let joined ← [``HAdd.hAdd, ``HAppend.hAppend].filterMapM fun join => observing? do
+        guard (claim.isEq && !general.occurs claim.appArg!)
+        return claim.appFn!.app (← mkAppM join #[claim.appArg!, state[0]!])
+      let variables ← (← variablesOf (premises.push claim)).filterM fun x =>
+        notM (mentionsOnlyParameters x) <&&> notM (isProof x)
+      (claim :: joined).findSomeM? fun claim => do
+        let found? ← tested? tester variables premises claim
+        let name ← nameAfter (lastWord name) claim
+        return found?.map ({ name, statement := · })
+
 /-- An inductive predicate on numbers may say no more than a remainder does. -/
 private def byRemainder (tester : Tester) (predicate : Name) : MetaM (Option Property) := do
   unless (← getConstInfo predicate).type.eqv (← mkArrow (mkConst ``Nat) (.sort 0)) do return none
@@ -187,8 +232,8 @@ private partial def withClaims (pending : List Expr) (continue_ : Array Expr →
     withClaims (quantified.toList ++ rest) continue_ (found ++ plain)
 
 /-- The properties of the user's functions that `terms` lead to, each after those that it needs. -/
-def propertiesOf (tester : Tester) (vocabulary : Array Symbol) (terms : Array Expr) :
-    MetaM (Array Property) := do
+def propertiesOf (tester : Tester) (vocabulary : Array Symbol) (terms : Array Expr)
+    (isThorough := false) : MetaM (Array Property) := do
   let (env, outer) := (← getEnv, ← getLCtx)
   let stated ← (← terms.filterM isProp).mapM (spelledOut ·)
   let constants := (stated.flatMap (·.getUsedConstants)).toList.eraseDups.toArray
@@ -198,15 +243,17 @@ def propertiesOf (tester : Tester) (vocabulary : Array Symbol) (terms : Array Ex
     return (rules.filter (·.levelParams.isEmpty)).map (·.type)
   let calls := (← allSubterms stated).filter (·.getAppFn.constName?.any (isOwnRecursive env))
   withClaims (stated ++ rules).toList fun claims => do
-    let isAboutMembers := claims.any (·.getAppFn.constName?.any (isOpen env)) ||
+    let isAboutMembers := isThorough || claims.any (·.getAppFn.constName?.any (isOpen env)) ||
       constants.any [``Membership.mem, ``List.Pairwise, ``List.Nodup, ``List.all].contains
-    let topics : Topics := { vocabulary, claims, constants, isAboutMembers }
-    let each ← (vocabulary.filter (isOwnRecursive env ·.name)).reverse.flatMapM fun symbol =>
+    let topics : Topics := { vocabulary, claims, constants, isAboutMembers, isThorough }
+    let isHelper (name : Name) := isOwnRecursive env name || isThorough && isOpen env name
+    let each ← (vocabulary.filter (isHelper ·.name)).reverse.flatMapM fun symbol =>
       withLocalDeclsDND (symbol.inputs.map (`x, ·)) fun xs =>
-        #[contents, preserved].flatMapM
+        #[contents, preserved, bounds].flatMapM
           (· tester topics (lastWord symbol.name) xs (symbol.term.beta xs))
     let all := (← predicates.filterMapM (byRemainder tester)) ++ (← byMembers tester topics) ++
-      each ++ (← calls.filterMapM (ofParts tester topics))
+      (← if isThorough then calls.flatMapM (fromAnyStart tester stated) else pure #[]) ++ each ++
+      (← calls.filterMapM (ofParts tester topics))
     return all.filter (!·.statement.hasAnyFVar (!outer.contains ·))
 
 end Sidelemma.Search

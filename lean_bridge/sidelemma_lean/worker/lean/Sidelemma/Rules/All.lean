@@ -18,7 +18,7 @@ import Sidelemma.Rules.Mathlib.NormalForms
 import Sidelemma.Rules.Mathlib.Order
 import Sidelemma.Rules.Mathlib.Remainders
 import Sidelemma.Rules.Mathlib.Sets
-import Sidelemma.Rules.Properties
+import Sidelemma.Rules.Plans
 import Sidelemma.Rules.Sizes
 import Sidelemma.Rules.Unfolding
 import Sidelemma.Rules.Witnesses
@@ -39,7 +39,8 @@ def all (tactics : Array String) : Array Rule :=
     rewriteWithHypothesis, applyHypothesis, unfold, saturateUnfolding, unfoldOwn, unfoldLibrary,
     congruence, simplifyTarget, integerSquares, residues, ownAlgebra, bounds, instantiate,
     bitVectorArithmetic, bitBlast, chains, quotients, signs,
-    premises, forward, properties, byContract, laws, equations, generalise, longerEquations] ++
+    premises, forward, properties, byContract, laws, equations, generalise, longerEquations,
+    programPlan] ++
   projectLadder tactics ++ libraryLadder ++
   #[products, combination, quotient, congruences, clearDenominators, pushCasts, pullCasts,
     liftCasts, numerals, expand, toIntegers, pushNegations, byContradiction,

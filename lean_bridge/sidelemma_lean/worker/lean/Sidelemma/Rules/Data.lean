@@ -37,10 +37,13 @@ def signs : Rule where
   moves goal := do
     let products := (← partsOf goal).filter fun part => part.isAppOfArity ``HMul.hMul 6 &&
       (part.getArg! 0).isConstOf ``Int && part.appArg!.hasFVar && part.appFn!.appArg!.hasFVar
-    if products.isEmpty then return #[]
     let laws := #["mul_pos", "mul_pos_of_neg_of_neg", "mul_neg_of_neg_of_pos",
-      "mul_neg_of_pos_of_neg", "mul_nonneg", "mul_nonneg_of_nonpos_of_nonpos"]
-    return #[{ call := ← grindOn goal (laws.map (s!"Int.{·}")) }]
+      "mul_neg_of_pos_of_neg", "mul_nonneg", "mul_nonneg_of_nonpos_of_nonpos",
+      "mul_nonpos_of_nonneg_of_nonpos", "mul_nonpos_of_nonpos_of_nonneg"]
+    let call ← grindOn goal
+    (← best .few products).mapIdxM fun rank part => do
+      let both := s!"{← argument part.appFn!.appArg!} {← argument part.appArg!}"
+      return { call := { call with facts := laws.map (s!"@Int.{·} {both}") }, rank }
 
 /-- A difference of natural numbers, as in `n - 1`, is exact but for the smallest values. -/
 def smallValues : Rule where

@@ -17,6 +17,18 @@ private partial def wrapsLoop (name : Name) : MetaM Bool := do
   (← bodyConstants name).anyM fun inner =>
     pure (iterators.contains inner) <||> isLoopHelper inner <||> wrapsLoop inner
 
+/-- Those on the way to the outer loops. One that the body of a loop calls stays as it is. -/
+private partial def wrappersIn (terms : Array Expr) (found : Array Name := #[]) :
+    MetaM (Array Name) := do
+  let calls ← allSubterms terms
+  let inBodies := (calls.filter fun call => iterators.any call.isAppOf).flatMap fun loop =>
+    (loop.getAppArgs.filter (·.isLambda)).flatMap (·.getUsedConstants)
+  let called := (terms.flatMap (·.getUsedConstants)).toList.eraseDups.toArray
+  let more ← (called.filter (!(found ++ inBodies).contains ·)).filterM wrapsLoop
+  if more.isEmpty then return found
+  let opened ← terms.mapM fun term => do zetaReduce (← deltaExpand term more.contains)
+  wrappersIn opened (found ++ more)
+
 /-- These leave a fold or a `for` over a list or a `List.range'`. -/
 private def overLists (constants : Array Name) : Array String :=
   let laws := [([``Array.foldl], ["← Array.foldl_toList"]),
@@ -33,22 +45,19 @@ def openProgram : Rule where
   cost := .moderate
   moves goal := do
     let env ← getEnv
-    let isPlain (env : Environment) (name : Name) := isOpen env name && !isRecursive env name
-    let direct ← goal.constants.filterM (wrapsLoop ·)
-    let wrappers ←
-      (← ownDefinitions (direct.map mkConst) (isFollowed := isPlain)).filterM (wrapsLoop ·)
+    let wrappers ← wrappersIn goal.terms
     if wrappers.isEmpty then return #[]
     let (inside, names) := (← wrappers.flatMapM (bodyConstants ·), ← wrappers.mapM (shortName ·))
     -- The lemma is the shorter for naming the specification.
     let kept ← (goal.target.getUsedConstants.filter fun name =>
-      goal.definitions.contains name && !wrappers.contains name && isPlain env name).mapM
+      goal.definitions.contains name && !wrappers.contains name && !isRecursive env name).mapM
         (shortName ·)
     let call : Call :=
       if inside.contains ``forIn then simp (names ++ overLists inside ++ kept.map (s!"-{·}"))
       else
         let laws := if inside.any iterators.contains then overLists inside else #[]
         { head := "simp only", arguments := names ++ laws }
-    let isWrapped (claim : Expr) := claim.getUsedConstants.any direct.contains
+    let isWrapped (claim : Expr) := claim.getUsedConstants.any wrappers.contains
     let facts := ((← namedFacts).filter (isWrapped ·.type)).map (·.userName)
     let location := spaced facts ++ if !facts.isEmpty && isWrapped goal.target then " ⊢" else ""
     return #[{

@@ -110,7 +110,8 @@ private def expand (id : Nat) (move : Try) (result : Result) : SearchM (Outcome 
   let words := wordsOf move.text
   let assumes := ((← get).lemmas.filter (words.contains ·.name)).map (·.node)
   let expansion : Expansion := { move, children, assumes }
-  if (← node id).expansions.any (·.needs.all expansion.needs.contains) then
+  let isKnown := (← node id).expansions.any (·.needs.all expansion.needs.contains)
+  if isKnown && !move.marks.contains .plan then
     return (.nothingNew, #[])
   let credited (one : Lemma) :=
     if !assumes.contains one.node then one

@@ -67,7 +67,9 @@ def extract? (goal : Goal) (stem? : Option String) :
   let (opening, main) ← if stem?.isSome then openGoal main else pure (#[], main)
   let (name, use) ← main.withContext do
     let claim ← instantiateMVars (← main.getType)
-    let facts := (← (← hypotheses).filterM (isFact ·)).map (·.toExpr)
+    let cited ← (← get).lemmas.mapM fun one => return (← getConstInfo one.constant).type
+    let facts := (← (← hypotheses).filterM fun decl =>
+      isFact decl <&&> return !cited.contains (← instantiateMVars decl.type)).map (·.toExpr)
     let kept ← if stem?.isSome then neededFacts claim facts else pure facts
     let (statement, arguments) ← closure claim kept
     let some stated ← stateLemma? statement stem? | return ("", "")

@@ -165,7 +165,8 @@ def lemmaFor? (conjecture : Expr) (within : List Nat) (name? : Option String := 
   let goal ← goalOf plain (← parametersOf conjecture) ((← get).lemmas.size :: within)
   let claim := plain.getForallBody
   let rewrites := kind != .invariant && (claim.isEq || claim.iff?.isSome) &&
-    !claim.appFn!.appArg!.isBVar && !(claim.appArg!.isConst && plain.getForallBinderNames.contains `h)
+    !claim.appFn!.appArg!.isBVar &&
+    !(claim.appArg!.isConst && plain.getForallBinderNames.contains `h)
   let symbols :=
     Premises.symbolsOf (← getEnv) (if rewrites then claim.appFn!.appArg! else plain)
   let size ← withLCtx goal.lctx goal.instances do

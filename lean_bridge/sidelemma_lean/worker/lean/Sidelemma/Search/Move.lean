@@ -37,6 +37,8 @@ def Kind.subject : Kind → Name
 inductive Mark where
   /-- A program has been unfolded in them, as far as its loops. -/
   | opened
+  /-- They are to be the lemmas of a blueprint, beside those that the move cites. -/
+  | plan
   /-- They have what some lemmas say of a helper as hypotheses. -/
   | contract
   /-- They and their subgoals show that an invariant holds, or that it is enough. -/

@@ -35,11 +35,13 @@ private def worthOf (parent : Node) (step : Expansion) (parts : Array Float) : S
   let (move, predicate?) := (step.move, ← predicateOf? parent step)
   let guesses ← (← get).lemmas.filterM fun one =>
     pure (step.assumes.contains one.node) <&&> notM (isSolved one.node)
+  if move.marks.contains .plan then return Worth.ofPlan
   if move.marks.contains .contract then
     let worth := Worth.ofContract (move.inPhase == .risky) parts[0]!
     return if ← guesses.allM isWellTested then worth else 0
-  -- An invariant is as long as it has to be, and its tests were harder than these.
-  if guesses.any (·.kind == .invariant) then return Worth.ofConjectures #[0] (parts.map (max · 0.5))
+  -- An invariant has had harder tests than these.
+  if let some guess := guesses.find? (·.kind == .invariant) then
+    return Worth.ofInvariant (guess.signature.getD "").length parts
   if !guesses.isEmpty then
     let worth := Worth.ofConjectures (guesses.map (·.size)) parts
     return if ← pure (decide (worth > 0)) <&&> guesses.allM isWellTested then worth else 0
@@ -82,13 +84,15 @@ structure Stuck where
   goal : Goal
   closing : String
 
-/-- For a claim about a loop: the loop's name, and the first word of the claim. -/
+/-- For a claim about a helper that loops. -/
 private def nameByHelper? (goal : MVarId) : MetaM (Option String) := do
   let target ← instantiateMVars (← goal.getType)
   let some call := (← loopsIn #[target])[0]? | return none
   let some (Name.str _ helper) ← withLoop call (pure ·.helper) | return none
-  let words := ((← suggestName target).splitOn "_").filter (!(helper.splitOn "_").contains ·)
-  return s!"{helper}_{words.headD "spec"}"
+  nameAfter helper target
+
+private def firstWord (goal : MVarId) : MetaM String :=
+  return ((← suggestName (← instantiateMVars (← goal.getType))).splitOn "_").head!
 
 /-- Makes the chosen line the goal's proof. `stem` begins the names of the lemmas for its ends. -/
 private partial def graft (choices : Std.HashMap Nat (Float × Option Expansion))
@@ -96,6 +100,8 @@ private partial def graft (choices : Std.HashMap Nat (Float × Option Expansion)
     OptionT SearchM (Array Stuck) := do
   if ← isSolved id then return #[]
   if let some (_, some step) := choices[id]? then
+    -- Nothing was tried on the goals of a plan, unless they are those of another line too.
+    let choices := if step.move.marks.contains .plan then {} else choices
     let ends ← step.children.flatMapM fun (label, child) =>
       let isNamed := step.children.size > 1 && !["h_", "refine_"].any (label.tag.startsWith ·) &&
         !["", "isTrue", "isFalse", "inl", "inr"].contains label.tag
@@ -106,8 +112,10 @@ private partial def graft (choices : Std.HashMap Nat (Float × Option Expansion)
   let goal := (← node id).goal
   let about? : Option String ← (do
     if (← node id).inductions == 0 then goal.enter (nameByHelper? ·) else pure none : SearchM _)
+  let isPlanned := (← node id).marks.contains .plan
+  let word ← (if isPlanned then goal.enter (firstWord ·) else pure "step" : SearchM String)
   let named := stem?.map fun stem =>
-    about?.getD ("_".intercalate (stem :: if tags.isEmpty then ["step"] else tags.take 2))
+    about?.getD ("_".intercalate (stem :: if tags.isEmpty then [word] else tags.take 2))
   let (name, closing) ← OptionT.mk (extract? goal named)
   modifyNode id ({ · with winner := some (.citing closing) })
   return #[{ name, tags, owner, goal, closing }]

@@ -75,10 +75,12 @@ private def continueSearch (rules : Array Rule) (request : Json) : SearchM Json 
   return json% { stop: $stop, proofs: $proofs, trace: $trace, goals: $goals }
 
 /-- The search's best line. It leaves the search as it was, so that it can be asked for again. -/
-private def progress (_ : Array Rule) (request : Json) : SearchM Json := do
+private def progress (rules : Array Rule) (request : Json) : SearchM Json := do
   if (← node 0).winner.isSome then discardProof
   if let .ok (stem : String) := request.getObjValAs? _ "stem" then
     let isWhole : Bool ← field request "isWhole"
+    for rule in rules.filter (·.isForBlueprints && !isWhole) do
+      for (_, move) in ← movesOf 0 rule do discard (attempt 0 move)
     let some (proof, ends) ← (if isWhole then extractedProof? else liftedProof?) stem | return .null
     let cases := Json.mkObj <| ends.toList.map fun one =>
       (one.name, json% { tags: $one.tags, owner: $one.owner })

@@ -25,6 +25,8 @@ structure Rule where
   moves : GoalInfo → SearchM (Array Move)
   /-- It is also tried on the hole's goal before any search. -/
   isOnLadder : Bool := false
+  /-- It is asked about the hole's goal when a search that failed is to leave a blueprint. -/
+  isForBlueprints : Bool := false
   /-- Its moves may begin a one-line proof, when a longer one is being shortened. -/
   opensIdioms : Bool := false
   /-- It is asked again whenever a conjecture has been proved. -/

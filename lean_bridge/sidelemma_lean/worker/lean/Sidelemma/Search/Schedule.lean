@@ -262,12 +262,19 @@ def ofInduction (weight : Float) (isOnDerivation : Bool) (parts : Array Float) :
 def ofRecursiveCases (parts : Array Float) : Float :=
   if parts.all isGood then 0.6 * parts.foldl min 1 else 0
 
+/-- An invariant is as long as it has to be, but a loop that fills a page is no lemma to read. -/
+def ofInvariant (characters : Nat) (parts : Array Float) : Float :=
+  0.7 + 0.15 * mean parts - 0.0005 * characters.toFloat
+
+/-- A program's helpers and the parts of its specification beat an induction with one easy case. -/
+def ofPlan : Float := 0.6
+
 /-- What a helper does, apart from what that is good for, is how a person would split the proof. -/
 def ofContract (hidesHelper : Bool) (part : Float) : Float :=
-  (if hidesHelper then 0.55 else 0.4) + 0.3 * part
+  (if hidesHelper then 0.65 else 0.4) + 0.3 * part
 
 /-- Each part of a specification, said of the loop, is a lemma that a person would state. -/
-def ofSpecification (parts : Array Float) : Float := 0.25 + 0.6 * mean parts
+def ofSpecification (parts : Array Float) : Float := 0.2 + 0.6 * mean parts
 
 /-- A step that leaves one goal costs a little, unless it is the simplification of a case. -/
 def ofStep (weight : Float) (simplifiesCase : Bool) (part : Float) : Float :=

@@ -90,6 +90,7 @@ partial def tidyScript (id : Nat) : SearchM Script := do
     return .chain ((← trimmed? goal move.calls).getD move.calls)
   if let some line ← condensed? id then return line
   let branches ← children.mapM fun (label, child) => return (label, ← tidyScript child)
+  if move.marks.contains .plan then return .step move.call branches
   if let #[(_, rest)] := branches then
     if ← closes goal rest then return rest
   if move.call.style == .rewriting then return ← squeezed goal move.call branches

@@ -1,0 +1,51 @@
+import SidelemmaTest.Harness
+
+def place (x : Nat) : List Nat → List Nat
+  | [] => [x]
+  | y :: ys => if y ≤ x then x :: y :: ys else y :: place x ys
+
+def ranked : List Nat → List Nat
+  | [] => []
+  | x :: xs => place x (ranked xs)
+
+/--
+info: grind [ranked, place, List.pairwise_cons, List.Pairwise.nil, place_perm, mem_place, pairwise_place, ranked_perm, mem_ranked, pairwise_ranked]
+simp_all [ranked, place, mem_place, mem_ranked]
+-/
+#guard_msgs in
+#moves properties (xs : List Nat) : (ranked xs).Pairwise (· ≥ ·) ∧ (ranked xs).Perm xs
+
+def sums : List Nat → List Nat → List Nat
+  | x :: xs, y :: ys => (x + y) :: sums xs ys
+  | _, _ => []
+
+-- The members of `sums` are not those of its arguments, though few tests would show it.
+/-- info: (no moves) -/
+#guard_msgs in
+#moves properties (xs ys : List Nat) : ∀ z ∈ sums xs ys, 0 ≤ z
+
+inductive Threes : Nat → Prop
+  | zero : Threes 0
+  | more : Threes n → Threes (n + 3)
+
+/--
+info: grind [Threes, threes_iff]
+simp_all [threes_iff]
+-/
+#guard_msgs in
+#moves properties (m n : Nat) (h : Threes (m + n)) (hm : Threes m) : Threes n
+
+structure Door where
+  isOpen : Bool
+  isMoving : Bool
+  isLocked : Bool
+
+inductive Seen : Door → Prop
+  | start : Seen ⟨false, false, false⟩
+  | unlatch : Seen d → d.isLocked = false → Seen { d with isOpen := true }
+  | lock : Seen d → d.isOpen = false → Seen { d with isLocked := true }
+  | go : Seen d → d.isLocked = true → Seen { d with isMoving := true }
+
+/-- info: induction h <;> grind [Seen] -/
+#guard_msgs in
+#prove with reachable (d : Door) (h : Seen d) : ¬(d.isOpen = true ∧ d.isMoving = true)
