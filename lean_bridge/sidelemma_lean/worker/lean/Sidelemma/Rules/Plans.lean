@@ -37,7 +37,7 @@ def programPlan : Rule where
     let terms ← goal.terms.mapM (deltaExpand · programs.contains)
     -- The specification's own functions need no lemmas of this kind.
     let used ← ownDefinitions (programs.map mkConst)
-    let helpers := (← vocabularyAt goal).filter fun { name, .. } =>
+    let helpers := (← vocabularyOf terms).filter fun { name, .. } =>
       !programs.contains name && (used.contains name || !goal.definitions.contains name)
     let found ← propertiesOf (← read).explorer.tester helpers terms (isThorough := true)
     let lemmas ← (← best .several found).filterMapM fun one =>
