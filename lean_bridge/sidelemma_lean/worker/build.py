@@ -23,7 +23,16 @@ _SOURCES = Path(__file__).parent / "lean"
 _OWN_IMPORT = re.compile(r"^import (Sidelemma\.\S+)", re.MULTILINE)
 _SUFFIX = ".exe" if sys.platform == "win32" else ""
 _RETRY_SECONDS = 86_400
-_BUSY_MODULES = (".Primitives", ".Machine", ".Formulas", ".Terms", ".Patterns", ".Entry", ".Index", ".Rank")
+_BUSY_MODULES = (
+    ".Primitives",
+    ".Machine",
+    ".Formulas",
+    ".Terms",
+    ".Patterns",
+    ".Entry",
+    ".Index",
+    ".Rank",
+)
 """Optimising is slow, and only these spend their time in our code and not in Lean's."""
 
 

@@ -10,7 +10,16 @@ from sidelemma.core.budget import Budget
 from sidelemma.core.events import Listener, Logged, Trying
 from sidelemma.core.graph import Graph, Lemma, Node, Reduction
 from sidelemma.core.turns import Turns
-from sidelemma_lean.backend import Backend, Counterexample, Closed, Goal, Hole, Limits, Partial, Policy
+from sidelemma_lean.backend import (
+    Backend,
+    Closed,
+    Counterexample,
+    Goal,
+    Hole,
+    Limits,
+    Partial,
+    Policy,
+)
 from sidelemma_lean.certify import Refutation
 from sidelemma_lean.running.tasks import task_group
 
