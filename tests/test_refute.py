@@ -22,6 +22,7 @@ SMALLEST = [
     ("{α : Type u} (x : α) (xs : List α) : xs = []", {"α": "Nat", "x": "0", "xs": "[0]"}),
     (": ∀ n : Nat, 3 ∣ n → n % 2 = 0", {"n": "3"}),
     (": 2 + 2 = 5", {}),
+    (": ∃ n : Nat, n + 1 = 0", {}),
 ]
 SOME = [
     "(f : Nat → Nat) : f 0 = f 1",
@@ -30,7 +31,6 @@ SOME = [
     "{α : Type} [DecidableEq α] (x : α) (xs : List α) : x ∉ xs.erase x",
     "(n : Nat) (h : Even n) : n < 3",
     "(r : Range) : r.low = r.high",
-    ": ∃ n : Nat, n + 1 = 0",
     "(xs : List Nat) (h : xs.Pairwise (· < ·)) : xs.length < 7",
     "(xs ys zs : List Nat) (h : xs = ys ++ 7 :: 9 :: zs) : xs.length < 5",
     "(a : Array Nat) (h : ∀ i, i + 1 < a.size → a[i]! < a[i + 1]!) : a.size < 4",

@@ -15,7 +15,7 @@ def Tree.collect : Tree → List Nat → List Nat
 /--
 info: theorem collect_eq_append (x : Tree) (xs : List Nat) : x.collect xs = x.labels ++ xs := by
   induction x generalizing xs <;> simp_all [Tree.collect, Tree.labels]
-induction t <;> grind [collect_eq_append]
+induction t <;> simp [Tree.collect, Tree.labels, collect_eq_append]
 -/
 #guard_msgs in
 #prove (t : Tree) : t.collect [] = t.labels
@@ -42,9 +42,17 @@ def weave : List Nat → List Nat → List Nat
   | x :: xs, ys => weave xs (x :: ys ++ [x])
 
 /--
-info: theorem mem_weave_iff (xs ys : List Nat) (n : Nat) : n ∈ weave xs ys ↔ n ∈ xs ∨ n ∈ ys := by
-  induction xs generalizing ys <;> grind [weave]
-grind [mem_weave_iff]
+info: simp_all [weave, mem_weave_iff]
+grind [weave, mem_weave_iff]
+simp_all [weave, mem_weave_iff]
 -/
 #guard_msgs in
-#prove with equations (xs ys : List Nat) (h : 7 ∈ weave (weave xs ys) xs) : 7 ∈ xs ∨ 7 ∈ ys
+#moves equations (xs ys : List Nat) (h : 7 ∈ weave xs ys) : 7 ∈ xs ∨ 7 ∈ ys ∨ xs = ys
+
+/--
+info: theorem mem_weave_iff (xs ys : List Nat) (n : Nat) : n ∈ weave xs ys ↔ n ∈ xs ∨ n ∈ ys := by
+  induction xs generalizing ys <;> grind [weave]
+induction xs <;> grind [mem_weave_iff]
+-/
+#guard_msgs in
+#prove (xs ys : List Nat) (h : 7 ∈ weave (weave xs ys) xs) : 7 ∈ xs ∨ 7 ∈ ys

@@ -1,8 +1,8 @@
 import Sidelemma.Refute.Claims
 
 /-!
-Values that meet a claim's hypotheses. Few random lists are sorted, so the inputs that meet them are
-kept and changed a little at a time, and a variable that an equation defines is computed.
+Values that meet a claim's hypotheses. Few random ones do, so some are made sorted, those that meet
+them are kept and changed a little at a time, and a variable that an equation defines is computed.
 -/
 open Lean Meta
 
@@ -83,10 +83,11 @@ private def changed (choices : Array Nat) (seed : UInt64) : Array Nat :=
   | 2 => choices.modify place (· + 1 + random 3 2)
   | _ => choices.modify place fun _ => random 3 6
 
-/-- Where most inputs are void, every other random one is a change to one from the stock. -/
+/-- Where most inputs are void, every other random one is sorted, or changes one from the stock. -/
 def Stock.source? (stock : Stock) (round : Nat) : Option Source := do
   guard (stock.excess > 0 && round / 2 % 2 == 0)
   let seed := seedFor round
+  if round / 4 % 4 == 3 then return { seed, room := 3 + round / 16 % 10, isRising := true }
   -- Of two draws the later, since the first inputs are the smallest.
   let draw (shift : UInt64) := (seed >>> shift).toNat % stock.choices.size
   let start ← stock.choices[max (draw 8) (draw 32)]?

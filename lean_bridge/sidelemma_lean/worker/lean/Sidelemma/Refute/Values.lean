@@ -35,6 +35,8 @@ structure Source where
   largest : Nat := 4
   /-- It picks half of the constructors to leave out, so that the others meet more often. -/
   swarm : Option UInt64 := none
+  /-- Each number is at least the one before, so that lists come out sorted. -/
+  isRising : Bool := false
   made : Array Choice := #[]
 
 structure Constructor where
@@ -114,7 +116,9 @@ private def Tester.findShape (tester : Tester) (type : Expr) : MetaM Shape := do
   | ``BitVec => bounded (2 ^ ·) 2
   | ``Char =>
     let usual := #['a', 'b', 'c', 'A', '0', '1', ' ', 'z', 'Z', '9', '\n', 'é', '∀']
-    among ((usual ++ (← tester.characters.get).filter (!usual.contains ·)).map toExpr)
+    -- The first three are drawn the most.
+    let special := (← tester.characters.get).filter (!usual.contains ·)
+    among ((usual.take 1 ++ special ++ usual.extract 1).map toExpr)
   | ``String => return .text
   | _ =>
     let some (.inductInfo info) := (← getEnv).find? name | return .unsupported
@@ -202,8 +206,14 @@ private def choose (options : Nat) (isNumber : Bool) (atRandom : GenM Nat) : Gen
     { source with made := source.made.push { value, options, isNumber } }
   return value
 
+/-- The last number that was chosen, or a few times `stride` more. -/
+private def rising (stride : Nat) : GenM Nat := do
+  let last := ((← getThe Source).made.findRev? (·.isNumber)).elim 0 (·.value)
+  return last + stride * #[0, 1, 1, 1, 1, 1, 2, 2][← random 8]!
+
 private def randomNumber (bound : Nat) : GenM Nat := do
-  let { notable, atBorders, room, largest, .. } ← getThe Source
+  let { notable, atBorders, room, largest, isRising, .. } ← getThe Source
+  if isRising then return ← rising 1
   if notable.isEmpty then return ← random (largest + 1)
   match ← if atBorders then (· - 6) <$> random 10 else random 10 with
   | 0 => return notable[← random notable.size]! + (← random 3) - 1
@@ -227,7 +237,9 @@ private def randomConstructor (constructors : Array Constructor) : GenM Nat := d
   randomAmong simple (constructors.size - simple)
 
 private def chooseInt : GenM Int := do
-  let n ← choose 0 true do return 2 * (← randomNumber 0) - (← random 2)
+  let n ← choose 0 true do
+    if (← getThe Source).isRising then return (← rising 2) ||| 1
+    return 2 * (← randomNumber 0) - (← random 2)
   return if n % 2 == 0 then -(n / 2 : Nat) else ((n + 1) / 2 : Nat)
 
 partial def Tester.generate (tester : Tester) (type : Expr) : GenM Value := do
