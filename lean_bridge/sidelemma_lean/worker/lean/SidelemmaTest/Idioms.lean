@@ -44,3 +44,15 @@ def rising : List Nat → Bool
 /-- info: induction xs <;> grind [rising] -/
 #guard_msgs in
 #moves induction_grind (xs : List Nat) (h : rising xs) : rising (xs.map (· + 1))
+
+inductive Reaches : Nat → Nat → Prop
+  | here (n) : Reaches n n
+  | step : Reaches a b → Reaches a (b + 2)
+
+/-- info: induction h <;> grind [Reaches] -/
+#guard_msgs in
+#moves induction_grind (a b : Nat) (h : Reaches a b) : a % 2 = b % 2
+
+/-- info: (no moves) -/
+#guard_msgs in
+#moves induction_grind (xs : List Nat) : xs.reverse.length = xs.length

@@ -31,17 +31,22 @@ def idioms : Rule where
       #[{ call := finish, before := #[induction], rank, turn := .first },
         { call := finish, before := #[induction, rewrite], rank, turn := .early }]
 
+/-- With no definition to unfold, it is only for goals with a derivation, and comes sooner. -/
+private def grindTurn (goal : GoalInfo) : Turn :=
+  if goal.definitions.isEmpty then .midway else .late
+
 /-- The search simplifies each case first, which can hide the calls that `grind` would match. -/
 def inductionThenGrind : Rule where
   name := "induction_grind"
   phase := .closer
-  suits goal := (!goal.inInduction || goal.isInInvariant) && !goal.definitions.isEmpty
-  turn _ := .late
+  suits goal := !goal.inInduction || goal.isInInvariant
+  turn := grindTurn
   cost := .slow
   isRepeated := true
   wantsSimplified := true
   moves goal := do
+    if goal.definitions.isEmpty && (← ruleInduction.moves goal).isEmpty then return #[]
     (← likelyInductions goal).mapIdxM fun rank induction =>
-      return { call := ← grindOn goal, before := #[induction], rank, turn := .late }
+      return { call := ← grindOn goal, before := #[induction], rank, turn := grindTurn goal }
 
 end Sidelemma.Rules
