@@ -8,6 +8,10 @@ from sidelemma_lean.source.comments import comments_in
 from sidelemma_lean.source.lexer import scan
 from sidelemma_lean.source.text import Edit, Snapshot, Span
 
+_UNKNOWN = re.compile(
+    r"(?:nknown (?:constant|identifier)|does not contain|Hint: The identifier) [`']([^`\s]+)[`']"
+)
+
 
 @dataclass(frozen=True)
 class Outlined:
@@ -49,9 +53,9 @@ class Problem:
     """For an error in the user's own text: where it ends, and what is claimed on the way to it."""
 
     @property
-    def lacks_a_name(self) -> bool:
-        headline = self.text.partition("\n")[0]
-        return bool(re.search("nknown (?:constant|identifier)|does not contain", headline))
+    def unknown_name(self) -> str | None:
+        found = _UNKNOWN.search(self.text)
+        return found[1] if found else None
 
 
 @dataclass(frozen=True)
@@ -99,6 +103,8 @@ class Fault(Original):
 
     problems: tuple[Problem, ...]
     deprecations: tuple[Problem, ...] = ()
+    is_registration: bool = False
+    """Such as `attribute`: it states nothing."""
 
 
 @dataclass(frozen=True)

@@ -80,6 +80,16 @@ CHANGES = {
         "axiom the_law (b a : Nat) : P a b\ntheorem t : ∀ a b, P a b := the_law",
         (":= the_law", ":= fun x y => the_law y x"),
     ),
+    "a proof inside a statement": (
+        "axiom one_lt_length (l : List Nat) : 1 < l.length\n"
+        "theorem t (l : List Nat) : l[1]'(lt_length l) ≤ l.get ⟨1, lt_length _⟩ := Nat.le_refl _",
+        ("lt_length l) ≤ l.get ⟨1, lt_length", "one_lt_length l) ≤ l.get ⟨1, one_lt_length"),
+    ),
+    "commands that tell tactics of the lemma above": (
+        "theorem twice_eq_add (n : Nat) : twice n = n + n := rfl\n"
+        "grind_pattern twice_add => twice n\nattribute [simp] twice_add",
+        ("twice_add", "twice_eq_add"),
+    ),
     "a limit": (
         "def count : Nat → Nat | 0 => 0 | n + 1 => count n + 1\n"
         "set_option maxRecDepth 20\ntheorem t : count 30 = 30 := by decide",
@@ -122,6 +132,17 @@ async def test_a_statement_is_not_changed(pool, tmp_path):
     found, after = await repaired(pool, tmp_path, text, sorry=True)
     assert after == text
     assert [one.repair.edit.text for one in found] == ["size", "th", "Nat.add 0"]
+
+
+async def test_an_attribute_does_not_go_to_a_guess(pool, tmp_path):
+    text = (
+        f"{BASE}theorem twice_eq_add (n : Nat) : twice n = n + n := rfl\n"
+        "def thrice_all (n : Nat) := 3 * n\n"
+        "attribute [simp] twice_add\nattribute [reducible] thrice_al\n"
+    )
+    found, after = await repaired(pool, tmp_path, text)
+    assert after == text
+    assert [one.repair.edit.text for one in found] == ["eq_", "l"]
 
 
 async def test_a_deprecated_name_in_a_definition_hides_no_later_error(pool, tmp_path):
@@ -195,6 +216,28 @@ def test_an_old_revision_says_what_a_name_meant(tmp_path):
     assert file.read_text("utf-8") == laws + use.replace("helper", "b")
     run = sidelemma("repair", "--since=nothing", cwd=tmp_path)
     assert (run.code, "git knows no revision" in run.stderr) == (2, True)
+
+
+@pytest.mark.slow
+def test_a_dependency_says_what_a_name_meant(tmp_path):
+    library, project = tmp_path / "library", tmp_path / "project"
+    law = "theorem {} (n : Nat) : n + 0 = n ∧ True := ⟨rfl, trivial⟩\n"
+    write(library / "lakefile.toml", 'name = "library"\n[[lean_lib]]\nname = "Library"\n')
+    lake_project(
+        project,
+        {"A": "import Library\ntheorem t : True := by\n  have := @helper\n  trivial\n"},
+        f'[[require]]\nname = "library"\ngit = "{library.as_uri()}"\nrev = "main"',
+    )
+    write(project / ".gitignore", ".lake\n")
+    for name in ("helper", "nothing_like_it"):
+        write(library / "Library.lean", law.format(name))
+        for arguments in (["init", "-b", "main"], ["add", "."], ["commit", "-m", name]):
+            git(library, *arguments)
+        subprocess.run(["lake", "update"], cwd=project, check=True, capture_output=True)
+        for arguments in (["init"], ["add", "."], ["commit", "-m", "old"]) * (name == "helper"):
+            git(project, *arguments)
+    assert sidelemma("repair", "--since=HEAD", "--write", "--build", cwd=project).code == 0
+    assert "@nothing_like_it" in (project / "Demo/A.lean").read_text("utf-8") and builds(project)
 
 
 def test_shards_are_merged(tmp_path):

@@ -1,8 +1,9 @@
 """Certifying a declaration that was rewritten, to mend it or to shorten it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from sidelemma_lean.assistance import Fault, Original
+from sidelemma_lean.assistance import Fault, Original, Problem
 from sidelemma_lean.backend import Backend, Policy, Rejection
 from sidelemma_lean.certify import axioms
 from sidelemma_lean.certify._seal import SEAL, Sealed
@@ -32,26 +33,42 @@ class Repair(Suggestion, Sealed):
     """And it has the statement that it had, or for a definition the value."""
 
 
+def _with_sorries(fault: Fault) -> Iterator[list[Edit]]:
+    """Ways to blank what is broken. In a statement, that is only a use of an unknown name."""
+    calls = [one.span for one in applications(fault.snapshot, fault.span)]
+
+    def around(problem: Problem) -> list[Edit]:
+        return [Edit(span, "sorry") for span in calls if span.start <= problem.offset < span.stop]
+
+    first, value = fault.problems[0], fault.value or fault.span.stop
+    if first.offset >= value and not fault.is_theorem:
+        edits = (*around(first)[-2:], *filter(None, [first.mend]))
+        yield from ([edit] for edit in edits if edit.span.start >= value)
+    elif first.offset < value:
+        unknown = [p for p in fault.problems if p.unknown_name and p.offset < value]
+        blanks = {edit for problem in unknown for edit in around(problem)[-1:]}
+        outer = [e for e in blanks if not any(o != e and o.span.covers(e.span) for o in blanks)]
+        yield outer
+        yield [*{Edit(Span(problem.offset, problem.stop), "sorry") for problem in unknown}]
+
+
 async def _differs_in_a_proof(
     backend: Backend, fault: Original, repaired: Snapshot, policy: Policy
 ) -> bool:
-    """An error in a term can cost a definition its whole value, so a sorry stands for the term.
+    """An error in a term can cost a declaration its meaning, so a sorry stands for the term.
 
     The new text has no sorry there, so the two agree only if that place holds a proof.
     """
-    old = fault.snapshot
-    if fault.is_theorem or not isinstance(fault, Fault) or not fault.problems:
+    if not isinstance(fault, Fault) or not fault.problems:
         return False
     if holes_in(repaired[fault.span_in(repaired)]):
         return False
-    first = fault.problems[0]
-    calls = (one.span for one in applications(old, fault.span))
-    edits = [Edit(span, "sorry") for span in calls if span.start <= first.offset < span.stop]
-    for edit in (*edits[-2:], *filter(None, [first.mend])):
-        span = Span(fault.span.start, fault.span.stop + edit.growth)
-        reference = replace(fault, snapshot=old.apply([edit]), span=span)
-        if not reference.snapshot.text.startswith(old.text[: fault.value or span.stop]):
-            continue
+    for edits in filter(None, _with_sorries(fault)):
+        text = fault.snapshot.apply(edits)
+        value = fault.value and fault.value + sum(
+            edit.growth for edit in edits if edit.span.start < fault.value
+        )
+        reference = replace(fault, snapshot=text, span=fault.span_in(text), value=value)
         mended = await backend.audit_repair(reference, repaired, policy)
         if not isinstance(mended, Rejection) and mended.is_same:
             return True

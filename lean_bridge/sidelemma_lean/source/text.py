@@ -32,6 +32,9 @@ class Span:
     def touches(self, other: "Span") -> bool:
         return self.start <= other.stop and other.start <= self.stop
 
+    def covers(self, other: "Span") -> bool:
+        return self.start <= other.start and other.stop <= self.stop
+
 
 @dataclass(frozen=True, order=True)
 class Position:

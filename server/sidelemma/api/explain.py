@@ -198,7 +198,7 @@ class _Pass:
         counsel = work.models.counsel(self.given.path, settings) if work.models else None
         finding = await attribute(remedies, counsel, self.insists)
         first = _said(fault)[0]
-        name = first.text.partition("\n")[0] * (first.lacks_a_name or not fault.problems)
+        name = first.text.partition("\n")[0] * bool(first.unknown_name or not fault.problems)
         base = Explanation(
             declaration=fault.declaration,
             span=self._shifted(place, self.given),

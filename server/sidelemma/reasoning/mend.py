@@ -46,6 +46,8 @@ class Version:
     """Those of its edits that can be made elsewhere too, by diagnosis."""
     seconds: float = field(default=0, compare=False)
     """That Lean takes for it."""
+    is_guessed: bool = False
+    """Nothing speaks for one of its edits but that Lean accepts it."""
 
     @property
     def problems(self) -> Sequence[Problem]:
@@ -99,7 +101,8 @@ class Mender:
         edited = version.snapshot.apply([keeping_comments(version.snapshot, guess.edit)])
         found = await self.version(edited, (*version.diagnoses, guess.diagnosis))
         fixes = [(guess.diagnosis, guess.again)] if guess.again else []
-        return replace(found, fixes=(*version.fixes, *fixes))
+        is_guessed = version.is_guessed or not guess.is_known
+        return replace(found, fixes=(*version.fixes, *fixes), is_guessed=is_guessed)
 
     async def _tried(
         self, version: Version, budget: Budget
@@ -218,7 +221,7 @@ def root_of(problems: Sequence[Problem]) -> Problem:
     """
     first = min(problems, key=lambda problem: (not problem.is_syntax, reach(problem)))
     inner = (problem for problem in problems if first.offset <= problem.offset < first.stop)
-    return next((one for one in inner if one.lacks_a_name and not first.is_syntax), first)
+    return next((one for one in inner if one.unknown_name and not first.is_syntax), first)
 
 
 def as_comment(code: str) -> str:

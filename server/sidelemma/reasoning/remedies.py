@@ -84,7 +84,10 @@ class Remedies:
         found = await certify_repair(mender.backend, mender.original, snapshot, mender.policy)
         if isinstance(found, Rejection):
             return None
-        mender.precedents.fixes.update(version.fixes)
+        if mender.original.is_registration and version.is_guessed:
+            found = Suggestion(found.snapshot, found.edit, found.depends_on)
+        else:
+            mender.precedents.fixes.update(version.fixes)
         said = [*dict.fromkeys(version.diagnoses)] or ["a step needs another tactic"]
         new_proof = self._proof_in(snapshot) if is_anew else None
         return Remedy(found, ", and ".join(said), new_proof, said[0])

@@ -13,7 +13,6 @@ from sidelemma_lean.source.text import Edit, Snapshot, Span
 _ROUNDS = 12
 _CHECK_SECONDS = 120.0
 _MOST_TOLD = 6
-_UNKNOWN = re.compile(r"Unknown (?:constant|identifier) `([^`]+)`")
 _LAST_WORD = re.compile(r"[\w.'!?]*$")
 _LEAD = re.compile(r" *(?:(?:·|\|[^\n]*?=>) *)*")
 
@@ -86,8 +85,7 @@ def _with_holes(draft: Draft, problems: list[Problem]) -> Draft:
 
 async def _hint(job: Job, problem: Problem) -> str:
     """Models guess the names of other versions and libraries; the nearest real ones save a call."""
-    unknown = _UNKNOWN.match(problem.text)
-    words = re.findall(r"[._]?[A-Z]?[^A-Z._ ]+", unknown[1]) if unknown else []
+    words = re.findall(r"[._]?[A-Z]?[^A-Z._ ]+", problem.unknown_name or "")
     for count in range(min(len(words), 6), 1, -1):
         if found := await job.backend.lookup(job.goal, "".join(words[:count]), False, 5):
             return "\nNames like it:\n" + "\n".join(signature[:250] for signature in found)

@@ -42,7 +42,7 @@ def _rearranged(head: str, count: int, order: Sequence[int], site: Site) -> Iter
 
 
 def of_calls(site: Site) -> Iterator[Guess]:
-    if site.problem.is_syntax or site.problem.lacks_a_name:
+    if site.problem.is_syntax or site.problem.unknown_name:
         return
     named = (one for one in _near(site) if re.search(r"[._]", one.head) or len(one.head) > 3)
     for call in itertools.islice(named, 3 if site.is_about_a_term else 1):

@@ -50,7 +50,7 @@ def definitions(site: Site) -> Iterator[Guess]:
 
 
 async def lemmas(site: Site) -> AsyncIterator[Guess]:
-    if (calls := _calls(site)) and not site.problem.lacks_a_name:
+    if (calls := _calls(site)) and not site.problem.unknown_name:
         is_for_simp = calls[0].tactic != "grind" and not calls[0].is_only
         options = [[*_adding(lemma, site)] for lemma in await site.fitting(is_for_simp)]
         for place in range(len(calls)):

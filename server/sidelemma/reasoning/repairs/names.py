@@ -3,15 +3,14 @@
 import difflib
 import re
 from collections.abc import AsyncIterator, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 
 from sidelemma.reasoning.repairs.site import NAME, Guess, Site, replacing
+from sidelemma_lean.source.commands import commands
 from sidelemma_lean.source.lexer import BRACKETS, tokens
 from sidelemma_lean.source.text import Span
 
-_UNKNOWN = re.compile(
-    r"[Uu]nknown (?:constant|identifier) [`']([^`\s]+)[`']|does not contain [`']([^`\s]+)[`']"
-)
 _ALTERNATIVE = re.compile(r"[Ii]nvalid alternative name [`']([^`']+)[`']")
 _DEPRECATED = re.compile(r"(?s)`([^`\s]+)`[^`]* deprecated.*?\b[Uu]s(?:e|ing) `([^`]+)`")
 _SHORTEST_FUNCTION = 6
@@ -50,8 +49,8 @@ def _instead(site: Site, name: str, options: Iterable[str], is_field: bool) -> I
 
 
 def local(site: Site) -> Iterator[Guess]:
-    if unknown := _UNKNOWN.search(site.problem.text):
-        name = (unknown[1] or unknown[2]).partition(".")[0]
+    if unknown := site.problem.unknown_name:
+        name = unknown.partition(".")[0]
         words = set(re.findall(NAME, site.snapshot[site.fault.span])) - {name}
         words -= {part for part in name.split("_") if len(part) > 2}  # What a lemma is about.
         close = difflib.get_close_matches(name, sorted(words), 4, 0.4)
@@ -65,28 +64,40 @@ def local(site: Site) -> Iterator[Guess]:
 def deprecated(site: Site) -> Iterator[Guess]:
     if found := _DEPRECATED.search(site.problem.text):
         for is_field in (True, False):
-            yield from _instead(site, found[1], [found[2]], is_field)
+            for guess in _instead(site, found[1], [found[2]], is_field):
+                yield replace(guess, is_known=True)
 
 
 def from_history(site: Site) -> Iterator[Guess]:
-    if unknown := _UNKNOWN.search(site.problem.text):
-        name = unknown[1] or unknown[2]
+    if name := site.problem.unknown_name:
         for is_field in (True, False):
             yield from _instead(site, name, site.precedents.successors(_last(name)), is_field)
 
 
+def _lacks_a_field(site: Site) -> bool:
+    return "does not contain" in site.problem.text.partition("\n")[0]
+
+
+def _theorem_above(site: Site) -> str | None:
+    """The last part of its name, if no other declaration stands between."""
+    heads = [one.heads for one in commands(site.snapshot.text[: site.fault.span.start])]
+    return next((_last(found[-1][1].text) for found in reversed(heads) if found), None)
+
+
 async def declared(site: Site) -> AsyncIterator[Guess]:
-    if unknown := _UNKNOWN.search(site.problem.text):
-        name = unknown[1] or unknown[2]
+    """An `attribute` would take many a theorem, but it mostly follows the one that it means."""
+    if name := site.problem.unknown_name:
         options = await site.backend.near_names(site.snapshot, site.problem.offset, name)
-        for guess in _instead(site, name, options, is_field=bool(unknown[2])):
-            yield guess
+        above = _theorem_above(site) if site.fault.is_registration else None
+        for option in sorted(options, key=lambda option: _last(option) != above):
+            for guess in _instead(site, name, [option], _lacks_a_field(site)):
+                yield replace(guess, is_known=_last(option) == above)
 
 
 async def by_type(site: Site) -> AsyncIterator[Guess]:
-    if unknown := _UNKNOWN.search(site.problem.text):
+    if name := site.problem.unknown_name:
         options = await site.fitting(is_for_simp=False)
-        for guess in _instead(site, unknown[1] or unknown[2], options, bool(unknown[2])):
+        for guess in _instead(site, name, options, _lacks_a_field(site)):
             yield guess
 
 
@@ -105,7 +116,7 @@ def _functions_around(site: Site) -> Iterator[str]:
 
 async def siblings(site: Site) -> AsyncIterator[Guess]:
     """The name is still there, but the place now needs another version of it."""
-    if not site.is_about_a_term or site.problem.lacks_a_name:
+    if not site.is_about_a_term or site.problem.unknown_name:
         return
     names = (name for name in _functions_around(site) if len(_last(name)) >= _SHORTEST_FUNCTION)
     for name in [*dict.fromkeys(names)][:4]:

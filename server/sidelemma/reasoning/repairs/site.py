@@ -26,7 +26,7 @@ class Guess:
     again: "Kind | None" = None
     """Makes the same change at another place."""
     is_known: bool = False
-    """It has worked before, so if it helps here too, nothing else need be tried."""
+    """It has worked before, or other evidence speaks for it. If it helps, no other is tried."""
 
 
 Kind = Callable[["Site"], Iterable[Guess]]

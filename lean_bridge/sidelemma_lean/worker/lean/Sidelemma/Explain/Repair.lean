@@ -44,11 +44,34 @@ private partial def withoutOptions (stx : Syntax) : Syntax :=
     [`backward, `maxRecDepth, `maxHeartbeats].contains stx[0][1].getId.getRoot
   if isOption then withoutOptions stx[2] else stx
 
+/-- It states nothing, but tells tactics of what has been declared. -/
+def isRegistration (stx : Syntax) : Bool :=
+  stx.isOfKind ``Parser.Command.attribute || stx.isOfKind `Lean.Parser.Command.grindPattern
+
+/-- The names that `new` has in place of others, if that is all the difference. -/
+private partial def replacedNames? : Syntax → Syntax → Option (Array Name)
+  | .ident _ _ old _, .ident _ _ new _ => some (if old == new then #[] else #[new])
+  | .node _ kind old, .node _ other new => do
+    guard (kind == other && old.size == new.size)
+    (old.zip new).flatMapM fun (a, b) => replacedNames? a b
+  | old, new => if old.structEq new then some #[] else none
+
+/-- Which theorems a tactic is told of changes the meaning of no statement. -/
+private def registersOtherTheorems (old step : Step) : IO Bool := do
+  let some names := replacedNames? old.stx step.stx | return false
+  let result ← IO.mkRef false
+  let check := Command.liftTermElabM do
+    result.set <| ← names.allM fun name => do
+      Meta.isProp (← getConstInfo (← resolveGlobalConstNoOverload (mkIdent name))).type
+  discard <| runCommand step.input step.span.start check step.before (← requestToken)
+  result.get
+
 /-- A theorem is compared by its statement, and a definition up to its proofs and its measure. -/
 private def meansTheSame (old step : Step) : IO Bool := do
   let isWhole := old.syntaxErrors.all old.isAboutStray
   if isWhole && (withoutTermination old.stx).structEq (withoutTermination step.stx) then return true
   if isWhole && !old.errors.isEmpty && old.stx.structEq (withoutOptions step.stx) then return true
+  if isWhole && isRegistration old.stx then return ← registersOtherTheorems old step
   let had := (old.constants old.before.env).filter fun info =>
     isWritten old.after.env info.name || isExampleName info.name
   if !isWhole || had.isEmpty || had.any (·.type.hasSyntheticSorry) then return false

@@ -39,9 +39,7 @@ private def faultJson (policy : Policy) (steps : Array Step) (first : Step) : IO
     return (step.errors.zip (← problemsOf step step.errors)).map fun (error, problem) =>
       (problem.offset.before, problemJson step error problem)
   let problems := (found.insertionSort (·.1.lt ·.1)).map (·.2)
-  let deprecations ← (← deprecationsIn first.toOutcome).mapM fun warning => do
-    return json% { offset: $(Offset.mk warning.pos), text: $(← warning.data.toString),
-      stop: $(Offset.mk (warning.endPos.getD warning.pos)) }
+  let deprecations ← (← deprecationsIn first.toOutcome).mapM (warningJson ·)
   let id? := first.stx.find? (·.isOfKind ``Parser.Command.declId)
   let scope := first.before.scopes.head!.currNamespace
   let has (word : String) := (first.stx.find? (·.isToken word)).isSome
@@ -50,6 +48,7 @@ private def faultJson (policy : Policy) (steps : Array Step) (first : Step) : IO
     span: $(Span.stretch ⟨first.start, max stop last.span.stop⟩ first.input),
     declaration: $((id?.map fun id => toString (scope ++ id[0].getId)).getD ""),
     isTheorem: $(["theorem", "lemma", "example"].any has && !has "mutual"),
+    isRegistration: $(isRegistration first.stx),
     value: $(value?.map (Offset.mk <| first.input.fileMap.toPosition ·)), problems: $problems,
     deprecations: $deprecations, refused: $(refusedIn policy steps) }
 
@@ -82,7 +81,8 @@ private def faults (request : Json) : SessionM Json := do
     let isStray := step.recovered || broken?.any (!·.errors.isEmpty) ||
       step.stx.isOfKind ``Parser.Command.end &&
       groups.back?.any (·.any fun part => mentions (slice part.input.source part.span) "begin")
-    let isNext := !step.stx.isOfKind ``Parser.Command.eoi && !isDeclaration step.stx
+    let isNext := !step.stx.isOfKind ``Parser.Command.eoi && !isDeclaration step.stx &&
+      !isRegistration step.stx
     let last := groups.back?.getD #[]
     if isSpilling && isStray && isNext && !last.any (·.stx.isOfKind ``Parser.Command.end) then
       groups := groups.pop.push (last.push (broken?.getD step))
@@ -102,8 +102,7 @@ private def theorems (request : Json) : SessionM Json := do
 
 private def repair (request : Json) : SessionM Json := do
   let offset ← offsetIn request "at"
-  let reference ← elaborateThrough offset
-  let some index := reference.indexAt? offset | throw (.userError "no such command")
+  let (reference, index, _) ← stepAsked request
   let edited := Parser.mkInputContext (← field request "text") reference.input.fileName
   let stop := (edited.fileMap.ofPosition (← field request "stop")).byteIdx
   let audit := auditRepair (← field request "policy") reference index edited ⟨offset, stop⟩

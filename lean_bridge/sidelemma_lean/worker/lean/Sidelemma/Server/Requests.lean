@@ -16,6 +16,10 @@ def field [FromJson α] (request : Json) (key : String) : IO α :=
 private def messageJson (message : Message) : IO Json :=
   return json% { position: $message.pos, text: $(← message.data.toString) }
 
+def warningJson (warning : Message) : IO Json :=
+  return json% { offset: $(Offset.mk warning.pos), text: $(← warning.data.toString),
+    stop: $(Offset.mk (warning.endPos.getD warning.pos)) }
+
 private def holeJson (document : Document) (step : Step) (hole : Hole) : IO Json := do
   let cause := if (spanOf? step.stx).any (·.covers hole.span) then step.errors[0]?
     else document.steps.findSomeRev? fun earlier => earlier.syntaxErrors.findRev? fun error =>
@@ -42,6 +46,14 @@ private def «open» (request : Json) : SessionM Json := do
 
 def offsetIn (request : Json) (key : String) : SessionM Nat :=
   return ((← current).input.fileMap.ofPosition (← field request key)).byteIdx
+
+/-- The command at the request's place, with its index. -/
+def stepAsked (request : Json) : SessionM (Document × Nat × Step) := do
+  let offset ← offsetIn request "at"
+  let document ← elaborateThrough offset
+  let some index := document.indexAt? offset | throw (.userError "no such command")
+  let some step := document.steps[index]? | throw (.userError "no such command")
+  return (document, index, step)
 
 /-- The commands that touch the request's range, elaborated. -/
 def stepsAsked (request : Json) : SessionM (Array Step) := do

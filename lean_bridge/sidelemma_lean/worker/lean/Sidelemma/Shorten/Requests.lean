@@ -33,13 +33,6 @@ private def Probed.blocks (found : Probed) (step : Step) : Array (Array Json) :=
     let runs := found.steps.filter (·.1 == span.start)
     json% { span: $(span.stretch step.input), goals: $(runs.foldl (max · ·.2.1) 0) })
 
-private def stepAsked (request : Json) : SessionM (Document × Nat × Step) := do
-  let offset ← offsetIn request "at"
-  let document ← elaborateThrough offset
-  let some index := document.indexAt? offset | throw (.userError "no such command")
-  let some step := document.steps[index]? | throw (.userError "no such command")
-  return (document, index, step)
-
 /-- The theorems and definitions that the text names. -/
 private def citations (step : Step) (own : Array Name) : IO (Array Json) := do
   let isCitation : Info → Bool
