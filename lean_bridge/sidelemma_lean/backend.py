@@ -331,6 +331,17 @@ class Tactic:
     span: Span
     goals: int
     """How many it meets; 0 if it never runs."""
+    is_term: bool = False
+    """It is no tactic, but a whole proof, or one alternative of it."""
+
+
+@dataclass(frozen=True)
+class SyntaxNode:
+    span: Span
+    kind: str
+    """The last part of its name; or `null`, `ident` or `atom`."""
+    depth: int
+    is_proof: bool
 
 
 @dataclass(frozen=True)
@@ -348,9 +359,11 @@ class Anatomy:
     blocks: tuple[tuple[Tactic, ...], ...]
     """The outer ones first."""
     citations: tuple[Citation, ...]
+    nodes: tuple[SyntaxNode, ...]
+    """In preorder."""
     heartbeats: int
     """In thousands, like `maxHeartbeats`."""
-    warnings: int
+    warnings: tuple[Problem, ...]
     assumptions: Assumptions
     unused: tuple[str, ...]
     """Hypotheses."""

@@ -73,6 +73,23 @@ def test_the_gate_then_the_bot(tmp_path):
     assert sidelemma(*hook["entry"].split()[1:], cwd=tmp_path).code == 0
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("command", "proof"),
+    [("repair", "Nat.add_com a b"), ("shorten", "by\n  have h := Nat.add_comm a b\n  rw [h]")],
+)
+def test_a_patch_that_repairs_or_shortens(tmp_path, command, proof):
+    statement = "theorem t (a b : Nat) : a + b = b + a :="
+    lake_project(tmp_path, {"A": f"{statement} {proof}\n"})
+    commit(tmp_path)
+    done, outputs, summary = run_action(tmp_path, command=command)
+    assert done.returncode == 0 and re.search("1 (repaired|shortened)", summary)
+    git(tmp_path, "checkout", ".")
+    git(tmp_path, "apply", outputs["patch"])
+    assert proof not in (tmp_path / "Demo/A.lean").read_text("utf-8")
+    assert subprocess.run(["lake", "build", "--wfail"], cwd=tmp_path).returncode == 0
+
+
 def test_inputs_stay_text_and_a_job_that_cannot_run_fails(tmp_path):
     done, _, _ = run_action(tmp_path, command="prove", paths="$(touch x)", arguments="; touch x")
     assert (done.returncode, [*tmp_path.iterdir()]) == (2, [])

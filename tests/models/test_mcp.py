@@ -90,6 +90,16 @@ async def test_explain_and_solve(tmp_path, model):
     assert (solved["status"], solved["answer"]) == ("certified", "4")
 
 
+async def test_repair_and_shorten(tmp_path):
+    statement = "theorem t (a b : Nat) : a + b = b + a :="
+    file = write(tmp_path / "A.lean", f"{statement} by\n  skip\n  exact Nat.add_com a b\n")
+    async with connected(tmp_path) as (_, use):
+        for tool, status in (("repair", "repaired"), ("shorten", "shortened")):
+            (one,) = json.loads(await use(tool, file="A.lean", write=True))["results"]
+            assert one["status"] == status
+    assert file.read_text() == f"{statement} Nat.add_comm a b\n"
+
+
 async def test_lean_tools(tmp_path):
     write(tmp_path / "A.lean", HARD + "theorem u : 1 = 2 := by\n  simp only []\n  rfl\n")
     write(tmp_path / "Easy.lean", EASY)

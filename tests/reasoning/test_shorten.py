@@ -28,7 +28,7 @@ PROOFS = {
     "a lemma of a list": (
         "(h : ∀ n, f n = n) (p : P 1) : P (f (f 1)) := by\n"
         "  simp only [h, Nat.add_comm, Nat.mul_comm]\n  exact p",
-        "(h : ∀ n, f n = n) (p : P 1) : P (f (f 1)) := by\n  simp only [h]\n  exact p",
+        "(h : ∀ n, f n = n) (p : P 1) : P (f (f 1)) := by\n  simpa [h]",
     ),
 }
 

@@ -2,19 +2,23 @@
 
 import itertools
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from sidelemma.reasoning.shortening.trials import Place, Trials
 from sidelemma_lean.backend import Tactic
 from sidelemma_lean.source.text import Edit, Span
 
-_BARE = ("rfl", "assumption", "omega", "simp", "grind", "simp_all")
+_BARE = ("rfl", "assumption", "omega", "trivial", "simp", "grind", "simp_all", "solve_by_elim")
+_FROM_LIBRARIES = ("ring", "norm_num", "positivity", "linarith", "gcongr", "aesop")
+"""Where one is not imported, it fails at once."""
+_FOR_TERMS = ("omega", "simp", "grind", "simp_all")
 _WITH_LEMMAS = (
     ("grind", (), ""),
     ("simp", ("*",), ""),
     ("simp_all", (), ""),
     ("simp", ("*",), " <;> omega"),
+    ("solve_by_elim", (), ""),
 )
 """Each with what its list has beside the lemmas, and with what follows it."""
 _MOST_LEMMAS = 16
@@ -31,13 +35,10 @@ _UNFOLDING = re.compile(r"(?:[\[,]|unfold|fun_induction|fun_cases)\s*$")
 @dataclass
 class Closer:
     trials: Trials
-    avoided: Collection[str]
     _for_grind: dict[str, bool] = field(default_factory=dict)
 
     def _may_use(self, tactic: str) -> bool:
-        is_classical = "Classical.choice" in self.trials.anatomy.assumptions.axioms
-        words = re.findall(r"\w+", tactic)
-        return all(word not in self.avoided and (is_classical or word != "grind") for word in words)
+        return not set(re.findall(r"\w+", tactic)) & set(self.trials.bounds.avoided)
 
     def _cited(self, span: Span) -> list[str]:
         """A definition counts only where a tactic is told to unfold it."""
@@ -53,37 +54,53 @@ class Closer:
         """`grind` refuses a lemma that has no pattern, and warns of one that it has already."""
         for name in (name for name in names if tactic == "grind" and name not in self._for_grind):
             probe = f"have : True := by grind [{name}]"
+            probe = f"(fun _ : True => ?_) (by grind [{name}])" if step.is_term else probe
             self._for_grind[name] = bool(await self.trials.run(step, probe, 2_000))
         return [name for name in names if tactic != "grind" or self._for_grind[name]]
 
-    async def _holds(
-        self,
-        place: Place,
-        head: str,
-        lemmas: Sequence[str],
-        tail: str = "",
-        saving: int = _LEAST_SAVING,
+    async def _with_list(
+        self, place: Place, span: Span, head: str, lemmas: Sequence[str], tail: str = ""
     ) -> bool:
-        text = self.trials.listing(place.span.start, head, lemmas) + tail
-        return await self.trials.holds(place, Edit(place.span, text), saving)
+        """If it holds, it keeps only the lemmas that it needs."""
 
-    async def _closes(self, place: Place, lead: str) -> bool:
-        for tactic in filter(self._may_use, _BARE):
-            if await self._holds(place, lead + tactic, ()):
+        def edit(names: Sequence[str]) -> Edit:
+            return Edit(span, self.trials.listing(span.start, head, names) + tail)
+
+        if not await self.trials.holds(place, edit(lemmas), _LEAST_SAVING):
+            return False
+        for lemma in lemmas[::-1]:
+            fewer = [other for other in lemmas if other != lemma]
+            if await self.trials.holds(place, edit(fewer)):
+                lemmas = fewer
+        return True
+
+    async def _closes(self, place: Place, span: Span, lead: str, bare: Sequence[str]) -> bool:
+        for tactic in filter(self._may_use, bare):
+            if await self._with_list(place, span, lead + tactic, ()):
                 return True
-        cited = self._cited(place.span)
+        cited = self._cited(span)
         for tactic, own, tail in _WITH_LEMMAS if len(cited) <= _MOST_LEMMAS else ():
             if not self._may_use(tactic + tail):
                 continue
-            tail = tail if lead else tail.replace(" <;>", ";")  # Linters object to it on one goal.
+            tail = tail if "<;>" in lead else tail.replace(" <;>", ";")  # Linters object otherwise.
             lemmas = [*await self._lemmas_for(tactic, place.step, cited), *own]
-            if lemmas and await self._holds(place, lead + tactic, lemmas, tail):
-                for lemma in lemmas[::-1]:
-                    fewer = [other for other in lemmas if other != lemma]
-                    if await self._holds(place, lead + tactic, fewer, tail, saving=1):
-                        lemmas = fewer
+            if lemmas and await self._with_list(place, span, lead + tactic, lemmas, tail):
                 return True
         return False
+
+    async def proves(self, place: Place, term: Span) -> bool:
+        """A tactic takes the place of this term within the step."""
+        if await self.trials.holds(place, Edit(term, "rfl")):
+            return True
+        return await self._closes(place, term, "by ", _FOR_TERMS)
+
+    def _branches(self, place: Place) -> list[str]:
+        """What closes one of its cases on one line, the longest first."""
+        inner = (block[0].span for block in self.trials.blocks if block)
+        texts = (self.trials.text(span) for span in inner if place.span.covers(span))
+        return sorted({t for t in texts if not re.search(r"[\n;]", t)}, key=lambda t: (-len(t), t))[
+            :3
+        ]
 
     def _opening(self, place: Place) -> str | None:
         """The step without its cases, if it has any."""
@@ -97,14 +114,19 @@ class Closer:
         return text if place.later and place.later[0].goals > 1 and "\n" not in text else None
 
     async def _replaces(self, place: Place) -> bool:
-        if await self._closes(place, "" if place.step.goals == 1 else "all_goals "):
+        by, bare = "by " * place.step.is_term, (*_BARE, *_FROM_LIBRARIES)
+        if await self._closes(place, place.span, by + "all_goals " * (place.step.goals > 1), bare):
             return True
         if not (opening := self._opening(place)):
             return False
-        found = await self.trials.run(place.step, opening, self.trials.anatomy.heartbeats + 1_000)
-        return any(trial.goals > 1 for trial in found) and await self._closes(
-            place, f"{opening} <;> "
-        )
+        if not by:
+            found = await self.trials.run(
+                place.step, opening, self.trials.anatomy.heartbeats + 1_000
+            )
+            if not any(trial.goals > 1 for trial in found):
+                return False
+        each = (*_BARE, *self._branches(place))
+        return await self._closes(place, place.span, f"{by}{opening} <;> ", each)
 
     async def close(self, block: Sequence[Place]) -> None:
         if not block or self.trials.is_gone(block[0].span) or await self._replaces(block[0]):
@@ -115,3 +137,9 @@ class Closer:
                 continue
             if failures < _FAILURES or self._opening(place):
                 failures = 0 if await self._replaces(place) else failures + (place.step.goals == 1)
+
+
+async def close_blocks(trials: Trials) -> None:
+    closer = Closer(trials)
+    for block in trials.blocks:
+        await closer.close(block)

@@ -1,7 +1,8 @@
 """A proof with the edits that have held so far, and trying one more at one of its steps."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from sidelemma.core.budget import Budget
 from sidelemma_lean.assistance import Original
@@ -13,10 +14,21 @@ from sidelemma_lean.source.text import Edit, Snapshot, Span
 
 _GROWTH, _SLACK = 0.2, 200
 """A proof may take this share more heartbeats, and this many: about a hundredth of a second."""
+_FOR_A_TOKEN, _NOISE = 40, 0.03
+"""An edit may add so many heartbeats for each token that it saves, and this share."""
+_USERS = {
+    "Classical.choice": ("grind", "lia", "linarith", "positivity"),
+    "propext": ("omega", "simp_all"),
+}
+"""Tactics whose proofs nearly always use the axiom."""
 
 
 def size(text: str) -> int:
     return len(tokens(text))
+
+
+def _widest(text: str, column: int) -> int:
+    return max(map(len, (" " * column + text).splitlines()), default=0)
 
 
 def most_heartbeats(before: int) -> int:
@@ -29,8 +41,26 @@ def assumes_no_more(new: Assumptions, old: Assumptions) -> bool:
     return new.axioms <= old.axioms and new.sorries <= old.sorries and not is_native
 
 
-def _within(inner: Span, outer: Span) -> bool:
-    return outer.start <= inner.start and inner.stop <= outer.stop
+@dataclass(frozen=True)
+class Bounds:
+    """What a new proof must keep to. They come from the proof as its author wrote it."""
+
+    assumptions: Assumptions
+    heartbeats: int
+    warnings: int
+    avoided: Collection[str]
+    """Tactics."""
+
+    @classmethod
+    def of(cls, old: Anatomy, avoided: Collection[str]) -> "Bounds":
+        lacking = _USERS.keys() - old.assumptions.axioms
+        ruled_out = [tactic for axiom in sorted(lacking) for tactic in _USERS[axiom]]
+        most = most_heartbeats(old.heartbeats)
+        return cls(old.assumptions, most, len(old.warnings), (*avoided, *ruled_out))
+
+    def admit(self, new: Anatomy) -> bool:
+        is_within = new.heartbeats <= self.heartbeats and len(new.warnings) <= self.warnings
+        return is_within and assumes_no_more(new.assumptions, self.assumptions)
 
 
 @dataclass(frozen=True)
@@ -52,45 +82,50 @@ class Trials:
     backend: Backend
     theorem: Original
     anatomy: Anatomy
+    bounds: Bounds
     budget: Budget
-    _history: list[list[Edit]] = field(default_factory=lambda: [[]])
-    """The edits of each version."""
+    costs: dict[tuple[str, str], int | None]
+    """Of tactics, by the proof before them and their text. They hold for any version."""
+    edits: list[Edit] = field(default_factory=list)
     _added: int = 0
     """Heartbeats."""
-    _costs: dict[tuple[Tactic, str], int | None] = field(default_factory=dict)
 
     @property
     def snapshot(self) -> Snapshot:
         return self.theorem.snapshot
 
-    @property
+    @cached_property
     def blocks(self) -> list[list[Place]]:
         """The outer ones first."""
         ran = (block for block in self.anatomy.blocks if all(step.goals for step in block))
         return [[Place(step, block[at + 1 :]) for at, step in enumerate(block)] for block in ran]
 
-    @property
+    @cached_property
     def places(self) -> list[Place]:
         """From the last to the first, so that an edit leaves the states still to come alone."""
         return sorted((p for block in self.blocks for p in block), key=lambda p: -p.span.start)
 
-    def versions(self) -> list[Snapshot]:
-        """The latest first."""
-        old = self.snapshot
-        return [
-            old.apply(keeping_comments(old, e) for e in edits) for edits in self._history[:0:-1]
-        ]
+    def with_edits(self, edits: Iterable[Edit]) -> Snapshot:
+        return self.snapshot.apply(keeping_comments(self.snapshot, edit) for edit in edits)
 
     def is_gone(self, span: Span) -> bool:
-        return any(e.span.start <= span.start < e.span.stop for e in self._history[-1])
+        return any(e.span.start <= span.start < e.span.stop for e in self.edits)
+
+    def is_removed(self, span: Span) -> bool:
+        """Not even a replacement stands for it."""
+        return any(e.span.covers(span) and (e.span != span or not e.text) for e in self.edits)
+
+    def place_around(self, span: Span) -> Place | None:
+        """The innermost."""
+        return next((place for place in self.places if place.step.span.covers(span)), None)
 
     def later(self, place: Place) -> list[Tactic]:
         """The later steps that are still there, or at whose start their replacement stands."""
-        starts = {edit.span.start for edit in self._history[-1] if edit.text}
+        starts = {edit.span.start for edit in self.edits if edit.text}
         return [s for s in place.later if s.span.start in starts or not self.is_gone(s.span)]
 
     def text(self, span: Span, more: Edit | None = None) -> str:
-        edits = [edit for edit in self._with(more) if _within(edit.span, span)]
+        edits = [edit for edit in self._with(more) if span.covers(edit.span)]
         return self.snapshot.until(span.stop).apply(edits).text[span.start :]
 
     def listing(self, start: int, head: str, lemmas: Sequence[str]) -> str:
@@ -105,8 +140,8 @@ class Trials:
         return f"{text}]" if lemmas else head
 
     def _with(self, edit: Edit | None) -> list[Edit]:
-        edits = self._history[-1]
-        return [*(e for e in edits if not _within(e.span, edit.span)), edit] if edit else edits
+        edits = self.edits
+        return [*(e for e in edits if not edit.span.covers(e.span)), edit] if edit else edits
 
     async def run(self, step: Tactic, text: str, heartbeats: int) -> list[Trial]:
         """A warning counts as a failure."""
@@ -118,30 +153,38 @@ class Trials:
 
     async def _cost(self, step: Tactic, text: str, heartbeats: int) -> int | None:
         """None unless the text closes the goals."""
-        if (step, text) not in self._costs:
-            found, old = await self.run(step, text, heartbeats), self.anatomy.assumptions
+        key = self.snapshot[Span(self.theorem.value or 0, step.span.start)], text
+        if key not in self.costs:
+            found, old = await self.run(step, text, heartbeats), self.bounds.assumptions
             holds = all(not t.goals and assumes_no_more(t.assumptions, old) for t in found)
             if not found and self.budget.is_spent:
                 return None
-            self._costs[step, text] = sum(t.heartbeats for t in found) if found and holds else None
-        return self._costs[step, text]
+            self.costs[key] = sum(t.heartbeats for t in found) if found and holds else None
+        return self.costs[key]
 
     async def holds(self, place: Place, edit: Edit, saving: float = 1) -> bool:
         """Then it is kept. It must save so many tokens, and not make the block much slower."""
-        others = self._with(edit)[:-1]
-        if any(e.span.start < edit.span.stop and edit.span.start < e.span.stop for e in others):
+        others, column = self._with(edit)[:-1], self.snapshot.position(place.span.start).column - 1
+        if not place.span.covers(edit.span) or any(
+            e.span.start < edit.span.stop and edit.span.start < e.span.stop for e in others
+        ):
             return False
         old, new = self.text(place.span), self.text(place.span, edit)
-        whole = self.anatomy.heartbeats
-        if size(old) - size(new) < saving:
+        saved, whole = size(old) - size(new), self.anatomy.heartbeats
+        if saved < saving or _widest(new, column) > max(WIDTH, _widest(old, column)):
             return False
         if (before := await self._cost(place.step, old, 2 * most_heartbeats(whole))) is None:
             return False
-        allowed = before + min(
-            most_heartbeats(whole) - whole - self._added, before // 2 + 2 * _SLACK
-        )
+        worth = _FOR_A_TOKEN * max(1, saved) + round(_NOISE * before)
+        allowed = before + min(self.bounds.heartbeats - whole - self._added, worth)
         if (after := await self._cost(place.step, new, allowed)) is None or after > allowed:
             return False
         self._added += after - before
-        self._history.append(self._with(edit))
+        self.edits = self._with(edit)
         return True
+
+    async def holds_one(self, place: Place, edits: Iterable[Edit]) -> bool:
+        for edit in edits:
+            if await self.holds(place, edit):
+                return True
+        return False

@@ -15,6 +15,12 @@ private structure Probed where
   heartbeats : Nat
   steps : Array (Nat × Nat × Resume)
 
+private def valueOf (step : Step) : Syntax :=
+  (step.stx.find? (valueKinds.contains ·.getKind)).getD .missing
+
+private def termSteps (step : Step) : Array Syntax :=
+  if canSkipProof step.stx then termsOf (valueOf step) else #[]
+
 /-- On one thread and with no linter, so that the heartbeats are those of the proof. -/
 private def probe (document : Document) (index : Nat) (step : Step) : IO Probed := do
   let scopes := step.before.scopes.modifyHead fun scope =>
@@ -23,15 +29,45 @@ private def probe (document : Document) (index : Nat) (step : Step) : IO Probed 
   probed.set #[]
   let start ← IO.getNumHeartbeats
   discard <| withoutLinters <| runCommand step.input step.span.start
-    (elabCommand (withProbes step.stx) #[]) before (← requestToken)
+    (elabCommand (withTermProbes (withProbes step.stx) (termSteps step)) #[]) before
+    (← requestToken)
   return { source := document.input.source, index, heartbeats := (← IO.getNumHeartbeats) - start
            walk := ← Walk.new document, steps := ← probed.swap #[] }
 
 private def Probed.blocks (found : Probed) (step : Step) : Array (Array Json) :=
-  let value := (step.stx.find? (valueKinds.contains ·.getKind)).getD .missing
-  (blocksIn value).map (·.map fun span =>
+  let describe (isTerm : Bool) (span : Span) :=
     let runs := found.steps.filter (·.1 == span.start)
-    json% { span: $(span.stretch step.input), goals: $(runs.foldl (max · ·.2.1) 0) })
+    json% { span: $(span.stretch step.input), goals: $(runs.foldl (max · ·.2.1) 0),
+      isTerm: $isTerm }
+  ((termSteps step).filterMap spanOf?).map (#[describe true ·]) ++
+    (blocksIn (valueOf step)).map (·.map (describe false))
+
+/-- The places of the terms that are proofs. -/
+private def proofsIn (trees : Array InfoTree) : IO (Array Span) :=
+  trees.flatMapM fun tree => do
+    let terms := tree.foldInfo (init := #[]) fun context info found => match info with
+      | .ofTermInfo term =>
+        if term.stx.getRange? (canonicalOnly := true) |>.isSome then found.push (context, term)
+        else found
+      | _ => found
+    terms.filterMapM fun (context, term) => do
+      if term.isBinder || term.stx.isIdent then return none
+      let holds ← (context.runMetaM term.lctx (isProof term.expr)).toBaseIO
+      return (spanOf? term.stx).filter fun _ => holds matches .ok true
+
+/-- In preorder, without what takes up no text. -/
+private partial def nodesIn (step : Step) (proofs : Array Span) (stx : Syntax) (depth : Nat := 0) :
+    Array Json := Id.run do
+  let some span := spanOf? stx | return #[]
+  if stx.isOfKind choiceKind then return nodesIn step proofs stx[0] depth
+  let kind := match stx with
+    | .node _ (.str _ last) _ => last
+    | .ident .. => "ident"
+    | _ => "atom"
+  let own := json% { span: $(span.stretch step.input), kind: $kind, depth: $depth,
+    isProof: $(proofs.contains span) }
+  if stx.isQuot then return #[own]
+  return #[own] ++ stx.getArgs.flatMap (nodesIn step proofs · (depth + 1))
 
 /-- The theorems and definitions that the text names. -/
 private def citations (step : Step) (own : Array Name) : IO (Array Json) := do
@@ -72,10 +108,11 @@ private def anatomy (latest : IO.Ref (Option Probed)) (request : Json) : Session
   let written := added.filter fun info => !isGenerated step.after.env info.name
   let unused ← (written.take 1).flatMapM fun info =>
     runCore (step.after.env.setExporting false) (unusedIn info).run'
+  let warnings ← (step.messages.filter (·.severity matches .warning)).mapM (warningJson ·)
   return json% {
     blocks: $(found.blocks step), heartbeats: $(found.heartbeats / 1000), unused: $unused,
     citations: $(← citations step (added.map (·.name))),
-    warnings: $(step.messages.countP (·.severity matches .warning)),
+    nodes: $(nodesIn step (← proofsIn step.trees) (valueOf step)), warnings: $warnings,
     assumptions: $(← wholeAssumptions found.walk index step) }
 
 private def probedAt (latest : IO.Ref (Option Probed)) (request : Json) :
