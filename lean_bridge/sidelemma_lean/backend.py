@@ -375,6 +375,8 @@ class Trial:
 
     goals: int
     """How many remain."""
+    state: str
+    """A hash of those."""
     is_warned: bool
     heartbeats: int
     assumptions: Assumptions

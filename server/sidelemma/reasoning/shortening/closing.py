@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from sidelemma.reasoning.shortening.trials import Place, Trials
+from sidelemma.reasoning.shortening.trials import Place, Trials, size
 from sidelemma_lean.backend import Tactic
 from sidelemma_lean.source.text import Edit, Span
 
@@ -22,6 +22,8 @@ _WITH_LEMMAS = (
 )
 """Each with what its list has beside the lemmas, and with what follows it."""
 _MOST_LEMMAS = 16
+_LONG = 80
+"""Tokens."""
 _LEAST_SAVING = 2
 """Tokens. `exact h` is better left as it is."""
 _FAILURES = 2
@@ -75,6 +77,8 @@ class Closer:
         return True
 
     async def _closes(self, place: Place, span: Span, lead: str, bare: Sequence[str]) -> bool:
+        if size(self.trials.text(span)) <= _LEAST_SAVING:
+            return False
         for tactic in filter(self._may_use, bare):
             if await self._with_list(place, span, lead + tactic, ()):
                 return True
@@ -129,7 +133,7 @@ class Closer:
         return await self._closes(place, place.span, f"{by}{opening} <;> ", each)
 
     async def close(self, block: Sequence[Place]) -> None:
-        if not block or self.trials.is_gone(block[0].span) or await self._replaces(block[0]):
+        if self.trials.is_gone(block[0].span) or await self._replaces(block[0]):
             return
         failures = 0
         for before, place in reversed([*itertools.pairwise(block)]):
@@ -140,6 +144,11 @@ class Closer:
 
 
 async def close_blocks(trials: Trials) -> None:
+    """Long blocks come last: they seldom close at once, and failing on them is slow."""
+
+    def promise(block: Sequence[Place]) -> int:
+        return -length if (length := size(trials.text(block[0].span))) <= _LONG else length
+
     closer = Closer(trials)
-    for block in trials.blocks:
+    for block in sorted(filter(None, trials.blocks), key=promise):
         await closer.close(block)

@@ -18,6 +18,7 @@ _JOINS = (
     (rf"r?intro (.*)\b({_NAME})\n(?:subst|cases) \2", r"rintro \1rfl"),
     (rf"obtain (.*)\b({_NAME})\b(.*) := (.+)\nobtain (.+) := \2", r"obtain \1\5\3 := \4"),
     (rf"obtain (.*)\b({_NAME})\b(.*) := (.+)\nsubst \2", r"obtain \1rfl\3 := \4"),
+    (rf"r?intro (.*)\b({_NAME})\b(.+)\nobtain (.+) := \2", r"rintro \1\4\3"),
     (r"rw (.+)\n(?:assumption|exact \S+)", r"rwa \1"),
     (r"simp\b(.*) at (\S+)(?: ⊢)?\n(?:assumption|exact \2)", r"simpa\1 using \2"),
     (r"simp\b(.*)\n(?:assumption|exact \S+)", r"simpa\1"),

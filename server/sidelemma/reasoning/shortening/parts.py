@@ -14,11 +14,17 @@ _WRAPPERS = frozenset({"paren", "tactic_<;>_", "tacticTry_", "allGoals", "subst"
 """One of their parts may do alone."""
 _SEQUENCES = frozenset({"tacticSeq1Indented", "matchAlts", "inductionAlts", "anonymousCtor", "app"})
 """Nothing can be left out of their lists, or another stage tries that."""
+_PROOFS = ("byTactic'", "fromTerm")
 
 
 def _is_argument(node: Node) -> bool:
     is_listed = bool(node.parent and node.parent.kind == "null")
     return is_listed and node.owner in ("app", "anonymousCtor") and node.kind != "atom"
+
+
+def _is_claim(node: Node) -> bool:
+    """What a `have` states is for the reader, so it stays whole or goes whole."""
+    return node.owner in ("typeSpec", "sufficesDecl") and node.kind not in _PROOFS
 
 
 def _deleting(trials: Trials, span: Span) -> Edit:
@@ -42,7 +48,11 @@ def _omissions(trials: Trials, node: Node) -> Iterator[Edit]:
         )
     elif node.kind == "null" and node.owner not in _SEQUENCES:
         is_lemmas = text == "only" or any(part.kind in _IN_LISTS for part in node.parts)
-        if not is_lemmas and "\n" not in text:
+        is_needed = text[0] == ":" and trials.snapshot.text[node.span.stop :].split()[:2] == [
+            ":=",
+            "by",
+        ]
+        if not (is_lemmas or is_needed) and ("\n" not in text or text[0] == ":"):
             yield _deleting(trials, node.span)
     elif node.parent and node.parent.kind == "null" and node.owner not in _SEQUENCES:
         is_word = all(one.kind != "atom" for one in node.parent.children)
@@ -71,7 +81,7 @@ def _simplifications(trials: Trials, node: Node) -> Iterator[Edit]:
 
 async def _reduce(closer: Closer, node: Node) -> None:
     trials = closer.trials
-    if trials.budget.is_spent or trials.is_gone(node.span):
+    if trials.budget.is_spent or trials.is_gone(node.span) or _is_claim(node):
         return
     place = trials.place_around(node.span)
     if place and await trials.holds_one(place, _omissions(trials, node)):

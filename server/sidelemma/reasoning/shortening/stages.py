@@ -8,7 +8,7 @@ from sidelemma.core.budget import Budget
 from sidelemma.reasoning.shortening import steps
 from sidelemma.reasoning.shortening.closing import close_blocks
 from sidelemma.reasoning.shortening.parts import reduce_parts
-from sidelemma.reasoning.shortening.trials import Bounds, Trials
+from sidelemma.reasoning.shortening.trials import Bounds, Outcome, Trials
 from sidelemma_lean.assistance import Original
 from sidelemma_lean.backend import Anatomy, Backend
 from sidelemma_lean.source.text import Edit, Snapshot, Span
@@ -39,7 +39,7 @@ class Stages:
     bounds: Bounds
     versions: list[Version]
     """The original, and then those that keep within the bounds."""
-    _costs: dict[tuple[str, str], int | None] = field(default_factory=dict)
+    _outcomes: dict[tuple[str, str], Outcome | None] = field(default_factory=dict)
 
     async def _measured(self, text: Snapshot) -> Version | None:
         """An edit can take away the last use of a variable, which then needs no name."""
@@ -63,7 +63,7 @@ class Stages:
         """An edit that held at its step can fail in the whole. Such edits are found by halving."""
         last = self.versions[-1]
         trials = Trials(
-            self.backend, last.theorem, last.anatomy, self.bounds, Budget(seconds), self._costs
+            self.backend, last.theorem, last.anatomy, self.bounds, Budget(seconds), self._outcomes
         )
         await stage(trials)
         kept: list[Edit] = []

@@ -6,12 +6,16 @@ from collections.abc import Iterator, Sequence
 
 from sidelemma.reasoning.shortening.joining import joins
 from sidelemma.reasoning.shortening.trials import Place, Trials, most_heartbeats
+from sidelemma_lean.backend import Tactic
 from sidelemma_lean.source.calls import Listing, listings
 from sidelemma_lean.source.text import Edit, Span
 
 _FLEXIBLE = re.compile(
     r"(?:all_goals |· )?(?:simp\w*|omega|grind|rfl|decide|norm_num|ring|n?linarith|aesop)\b"
 )
+_CONSTRUCTOR = re.compile(r"apply \w+\.intro|refine ⟨\?_, \?_⟩")
+_CASE = re.compile(r"case \w+ =>\s+(?![-\s])")
+"""One that names no variable, so that a bullet will do if the cases are in order."""
 _APPLIED = re.compile(r"(?s)((?:← ?)?[\w.'!?]{3,}) .*")
 
 
@@ -21,18 +25,28 @@ def _without_step(trials: Trials, place: Place) -> Iterator[Edit]:
     return (Edit(Span(place.span.start, step.span.start), "") for step in later[-1:] + later[:1])
 
 
+def _plainer(trials: Trials, place: Place) -> Iterator[Edit]:
+    own = trials.text(place.step.span)
+    if _CONSTRUCTOR.fullmatch(own):
+        yield Edit(place.step.span, "constructor")
+    cases = [_CASE.match(trials.snapshot.text, s.span.start) for s in trials.later(place)]
+    if cases and all(cases) and not own.startswith("case "):
+        span = Span(place.later[0].span.start, place.span.stop)
+        indent = " " * (trials.snapshot.position(span.start).column - 1)
+        yield Edit(span, re.sub(rf"(^|\n{indent}){_CASE.pattern}", r"\1· ", trials.text(span)))
+
+
 async def drop_steps(trials: Trials) -> None:
     for place in trials.places:
         if not trials.is_gone(place.span):
-            await trials.holds_one(place, (*_without_step(trials, place), *joins(trials, place)))
+            for kind in (_without_step, joins, _plainer):
+                if await trials.holds_one(place, kind(trials, place)):
+                    break
 
 
-def _is_flexible(trials: Trials, place: Place) -> bool:
-    """What follows the step does not depend on just how it leaves the goal."""
-    later = trials.later(place)
-    return not later or bool(
-        _FLEXIBLE.match(trials.text(Span(later[0].span.start, place.span.stop)))
-    )
+def _are_flexible(trials: Trials, steps: Sequence[Tactic]) -> bool:
+    """They do not depend on just how the step before them leaves the goal."""
+    return all(_FLEXIBLE.match(trials.text(step.span)) for step in steps)
 
 
 def _relisted(trials: Trials, call: Listing, head: str, lemmas: Sequence[str]) -> Edit:
@@ -45,7 +59,7 @@ def _relisted(trials: Trials, call: Listing, head: str, lemmas: Sequence[str]) -
 async def _drop_from(trials: Trials, place: Place, call: Listing) -> None:
     head, lemmas = trials.snapshot[Span(call.name.start, call.place.start)], [*call.lemmas]
     is_last = not re.search("<;>|\n", trials.text(Span(call.place.stop, place.step.span.stop)))
-    if call.is_only and is_last and _is_flexible(trials, place):
+    if call.is_only and is_last and _are_flexible(trials, trials.later(place)):
         bare = re.sub(r"\s+only$", "", head)
         if await trials.holds(place, _relisted(trials, call, bare, ())):
             return
@@ -72,7 +86,7 @@ async def squeeze(trials: Trials) -> None:
     most = most_heartbeats(trials.anatomy.heartbeats)
     for place in trials.places:
         bare = re.fullmatch(r"simp( at [^\n]+|)", trials.text(place.step.span))
-        if not bare or trials.is_gone(place.span) or _is_flexible(trials, place):
+        if not bare or trials.is_gone(place.span) or _are_flexible(trials, trials.later(place)[:1]):
             continue
         found = await trials.run(place.step, f"simp?{bare[1]}", most)
         said = " ".join("".join(found[0].said if found else ()).split())

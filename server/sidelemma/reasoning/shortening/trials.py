@@ -1,6 +1,6 @@
 """A proof with the edits that have held so far, and trying one more at one of its steps."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -75,6 +75,15 @@ class Place:
         return Span(self.step.span.start, (self.later or [self.step])[-1].span.stop)
 
 
+@dataclass(frozen=True)
+class Outcome:
+    """Of tactics in the place of a step, over all the times that it runs."""
+
+    states: tuple[str, ...]
+    """Hashes of the goals that are left."""
+    heartbeats: int
+
+
 @dataclass
 class Trials:
     """All places and edits refer to the original text."""
@@ -84,7 +93,7 @@ class Trials:
     anatomy: Anatomy
     bounds: Bounds
     budget: Budget
-    costs: dict[tuple[str, str], int | None]
+    outcomes: dict[tuple[str, str], Outcome | None]
     """Of tactics, by the proof before them and their text. They hold for any version."""
     edits: list[Edit] = field(default_factory=list)
     _added: int = 0
@@ -151,16 +160,39 @@ class Trials:
         found = await self.backend.instead(self.snapshot, step, text, limits)
         return [] if any(trial.is_warned for trial in found) else found
 
-    async def _cost(self, step: Tactic, text: str, heartbeats: int) -> int | None:
-        """None unless the text closes the goals."""
+    async def _outcome(self, step: Tactic, text: str, heartbeats: int) -> Outcome | None:
+        """None if the text fails, or assumes too much."""
         key = self.snapshot[Span(self.theorem.value or 0, step.span.start)], text
-        if key not in self.costs:
+        if key not in self.outcomes:
             found, old = await self.run(step, text, heartbeats), self.bounds.assumptions
-            holds = all(not t.goals and assumes_no_more(t.assumptions, old) for t in found)
             if not found and self.budget.is_spent:
                 return None
-            self.costs[key] = sum(t.heartbeats for t in found) if found and holds else None
-        return self.costs[key]
+            states = tuple(trial.state for trial in found if trial.goals)
+            holds = found and all(assumes_no_more(trial.assumptions, old) for trial in found)
+            outcome = Outcome(states, sum(trial.heartbeats for trial in found))
+            self.outcomes[key] = outcome if holds else None
+        return self.outcomes[key]
+
+    async def _compared(
+        self, step: Tactic, span: Span, edit: Edit, saved: int
+    ) -> tuple[Outcome, Outcome] | None:
+        """What the text from this step on does before the edit, and after it if that is cheap."""
+        whole = self.anatomy.heartbeats
+        if not (old := await self._outcome(step, self.text(span), 2 * most_heartbeats(whole))):
+            return None
+        worth = _FOR_A_TOKEN * max(1, saved) + round(_NOISE * old.heartbeats)
+        allowed = old.heartbeats + min(self.bounds.heartbeats - whole - self._added, worth)
+        new = await self._outcome(step, self.text(span, edit), allowed)
+        return (old, new) if new and new.heartbeats <= allowed else None
+
+    def _stretches(self, place: Place, edit: Edit) -> Iterator[Span]:
+        """If the edited steps leave the goals that they did, the later ones need not run."""
+        ends = (step.span.stop for step in (place.step, *place.later))
+        spans = (Span(place.span.start, end) for end in ends if end >= edit.span.stop)
+        whole = (
+            s for s in spans if not any(e.span.start < s.stop < e.span.stop for e in self.edits)
+        )
+        return iter(dict.fromkeys((next(whole, place.span), place.span)))
 
     async def holds(self, place: Place, edit: Edit, saving: float = 1) -> bool:
         """Then it is kept. It must save so many tokens, and not make the block much slower."""
@@ -170,18 +202,17 @@ class Trials:
         ):
             return False
         old, new = self.text(place.span), self.text(place.span, edit)
-        saved, whole = size(old) - size(new), self.anatomy.heartbeats
+        saved = size(old) - size(new)
         if saved < saving or _widest(new, column) > max(WIDTH, _widest(old, column)):
             return False
-        if (before := await self._cost(place.step, old, 2 * most_heartbeats(whole))) is None:
-            return False
-        worth = _FOR_A_TOKEN * max(1, saved) + round(_NOISE * before)
-        allowed = before + min(self.bounds.heartbeats - whole - self._added, worth)
-        if (after := await self._cost(place.step, new, allowed)) is None or after > allowed:
-            return False
-        self._added += after - before
-        self.edits = self._with(edit)
-        return True
+        for span in self._stretches(place, edit):
+            if not (found := await self._compared(place.step, span, edit, saved)):
+                return False
+            if found[0].states == found[1].states:
+                self._added += found[1].heartbeats - found[0].heartbeats
+                self.edits = self._with(edit)
+                return True
+        return False
 
     async def holds_one(self, place: Place, edits: Iterable[Edit]) -> bool:
         for edit in edits:

@@ -127,6 +127,13 @@ private def blocks (latest : IO.Ref (Option Probed)) (request : Json) : SessionM
   let (found, step) ← probedAt latest request
   return toJson (found.blocks step)
 
+/-- Equal for goals that no later tactic can tell apart. -/
+private def fingerprint (goal : MVarId) : MetaM UInt64 := goal.withContext do
+  let context ← getLCtx
+  let names := context.foldl (fun names decl => decl.userName.eraseMacroScopes :: names) []
+  let claim ← instantiateMVars (context.mkForall context.getFVars (← goal.getType))
+  return hash (claim, names, (← goal.getTag).eraseMacroScopes)
+
 /-- What tactics do in place of a step. -/
 private def instead (latest : IO.Ref (Option Probed)) (request : Json) : SessionM Json := do
   let (found, _) ← probedAt latest request
@@ -142,6 +149,7 @@ private def instead (latest : IO.Ref (Option Probed)) (request : Json) : Session
       let proofs ← goals.mapM (instantiateMVars <| .mvar ·)
       let used := if left.isEmpty then proofs.toArray.flatMap (·.getUsedConstants) else #[]
       return json% { goals: $left.length, heartbeats: $heartbeats,
+        state: $(toString (hash (← left.mapM (fingerprint ·)))),
         said: $said, isWarned: $(messages.any (·.severity matches .warning)),
         assumptions: $(← found.walk.ofAll found.index ((← getEnv).setExporting false) used) }
     let .ok value := outcome | return json% []
