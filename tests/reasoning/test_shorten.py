@@ -18,12 +18,28 @@ PROOFS = {
         "  -- Arithmetic.\n  simp only [Nat.add_zero]\n"
         "  have swap : a + b = b + a := by omega\n  exact swap",
         "(a b : Nat) (h : P a) : P a ∧ a + b + 0 = b + a := by\n"
-        "  -- Arithmetic.\n  simp [*]; omega",
+        "  -- Arithmetic.\n  simp_all; omega",
     ),
     "the library's lemma": (
         "(a b : Nat) : a.gcd b * a.lcm b = a * b := by\n"
         "  have h := Nat.gcd_mul_lcm b a\n  rw [Nat.gcd_comm, Nat.lcm_comm, h, Nat.mul_comm]",
         "(a b : Nat) : a.gcd b * a.lcm b = a * b := Nat.gcd_mul_lcm a b",
+    ),
+    "what Lean can infer": (
+        "(h : P (f 0 + 2)) : P (f 0 + 2 + 1 + 1) :=\n"
+        "  step (f 0 + 2 + 1) (step (f 0 + 2) (h : P (f 0 + 2)))",
+        "(h : P (f 0 + 2)) : P (f 0 + 2 + 1 + 1) :=\n  step _ (step _ h)",
+    ),
+    "a tactic for a term": (
+        "(a b : Nat) (h : a < b) (k : ∀ x y, x + 2 < y + 3 → P y) : P b :=\n"
+        "  k a b (Nat.add_lt_add_of_lt_of_le h (Nat.le_of_lt (by omega)))",
+        "(a b : Nat) (h : a < b) (k : ∀ x y, x + 2 < y + 3 → P y) : P b :=\n  k a b (by omega)",
+    ),
+    "two steps in one": (
+        ": (∃ n, P n ∧ f n = 0) → ∃ n, f (f n) = f 0 := by\n"
+        "  intro h\n  obtain ⟨n, _, e⟩ := h\n  refine ⟨n, ?_⟩\n  exact congrArg f e",
+        ": (∃ n, P n ∧ f n = 0) → ∃ n, f (f n) = f 0 := by\n"
+        "  rintro ⟨n, _, e⟩\n  exact ⟨n, congrArg f e⟩",
     ),
     "a lemma of a list": (
         "(h : ∀ n, f n = n) (p : P 1) : P (f (f 1)) := by\n"
@@ -34,7 +50,8 @@ PROOFS = {
 
 
 async def shortened(pool, folder, text):
-    found = await api.shorten(pool, api.Snapshot(folder / "A.lean", text), api.Settings(time=30))
+    settings = api.Settings(time=30, avoid_tactics=("solve_by_elim",))
+    found = await api.shorten(pool, api.Snapshot(folder / "A.lean", text), settings)
     changes = [one.change.result.text for one in found if one.change]
     return found, [text, *changes][-1]
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from sidelemma_lean.source.comments import without_comments
+from sidelemma_lean.source.layout import WIDTH
 from sidelemma_lean.source.lexer import BRACKETS, Token, tokens
 from sidelemma_lean.source.text import Edit, Snapshot, Span
 
@@ -138,3 +139,17 @@ def listings(text: str, offset: int = 0) -> Iterator[Listing]:
             lemmas = tuple(map(without_comments, _items(text, found[later + 1 : end - 1])))
         name = Span(offset + word.span.start, offset + word.span.stop)
         yield Listing(word.text, name, is_only, Span(offset + start, offset + stop), lemmas)
+
+
+def filled_list(snapshot: Snapshot, start: int, head: str, lemmas: Sequence[str]) -> str:
+    """A tactic that is to stand at `start`, with its list filled to the width of a line."""
+    column = snapshot.position(start).column - 1
+    line = snapshot.text[start - column : start]
+    margin = len(line) - len(line.lstrip(" ·")) + 2
+    indent = snapshot.newline_at(start) + " " * margin
+    text, width = f"{head} [", column + len(head) + 2
+    for at, lemma in enumerate(lemmas):
+        is_full = at > 0 and width + len(lemma) + 3 > WIDTH
+        text += ("," + (indent if is_full else " ")) * (at > 0) + lemma
+        width = (margin if is_full else width + 2) + len(lemma)
+    return f"{text}]" if lemmas else head

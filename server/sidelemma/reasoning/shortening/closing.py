@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from sidelemma.reasoning.shortening.trials import Place, Trials, size
 from sidelemma_lean.backend import Tactic
+from sidelemma_lean.source.calls import filled_list
 from sidelemma_lean.source.text import Edit, Span
 
 _BARE = ("rfl", "assumption", "omega", "trivial", "simp", "grind", "simp_all", "solve_by_elim")
@@ -20,6 +21,7 @@ _WITH_LEMMAS = (
     ("simp", ("*",), " <;> omega"),
     ("solve_by_elim", (), ""),
 )
+_LONG_SHOTS = (("simp_all", (), " <;> omega"), ("simp_all", (), " <;> grind"))
 """Each with what its list has beside the lemmas, and with what follows it."""
 _MOST_LEMMAS = 16
 _LONG = 80
@@ -37,6 +39,7 @@ _UNFOLDING = re.compile(r"(?:[\[,]|unfold|fun_induction|fun_cases)\s*$")
 @dataclass
 class Closer:
     trials: Trials
+    is_thorough: bool = False
     _for_grind: dict[str, bool] = field(default_factory=dict)
 
     def _may_use(self, tactic: str) -> bool:
@@ -66,7 +69,7 @@ class Closer:
         """If it holds, it keeps only the lemmas that it needs."""
 
         def edit(names: Sequence[str]) -> Edit:
-            return Edit(span, self.trials.listing(span.start, head, names) + tail)
+            return Edit(span, filled_list(self.trials.snapshot, span.start, head, names) + tail)
 
         if not await self.trials.holds(place, edit(lemmas), _LEAST_SAVING):
             return False
@@ -82,13 +85,15 @@ class Closer:
         for tactic in filter(self._may_use, bare):
             if await self._with_list(place, span, lead + tactic, ()):
                 return True
-        cited = self._cited(span)
-        for tactic, own, tail in _WITH_LEMMAS if len(cited) <= _MOST_LEMMAS else ():
-            if not self._may_use(tactic + tail):
+        whole = Span(self.trials.theorem.value or 0, self.trials.theorem.stop)
+        lists = [self._cited(one) for one in (span, whole)[: 1 + self.is_thorough]]
+        forms = (*_WITH_LEMMAS, *_LONG_SHOTS * self.is_thorough)
+        for cited, (tactic, own, tail) in itertools.product(lists, forms):
+            if len(cited) > _MOST_LEMMAS or not self._may_use(tactic + tail):
                 continue
             tail = tail if "<;>" in lead else tail.replace(" <;>", ";")  # Linters object otherwise.
             lemmas = [*await self._lemmas_for(tactic, place.step, cited), *own]
-            if lemmas and await self._with_list(place, span, lead + tactic, lemmas, tail):
+            if (lemmas or tail) and await self._with_list(place, span, lead + tactic, lemmas, tail):
                 return True
         return False
 
@@ -130,7 +135,10 @@ class Closer:
             if not any(trial.goals > 1 for trial in found):
                 return False
         each = (*_BARE, *self._branches(place))
-        return await self._closes(place, place.span, f"{by}{opening} <;> ", each)
+        for one in (opening, *["(repeat' split)"] * (opening == "split" and self.is_thorough)):
+            if await self._closes(place, place.span, f"{by}{one} <;> ", each):
+                return True
+        return False
 
     async def close(self, block: Sequence[Place]) -> None:
         if self.trials.is_gone(block[0].span) or await self._replaces(block[0]):
@@ -143,12 +151,12 @@ class Closer:
                 failures = 0 if await self._replaces(place) else failures + (place.step.goals == 1)
 
 
-async def close_blocks(trials: Trials) -> None:
+async def close_blocks(trials: Trials, is_thorough: bool = False) -> None:
     """Long blocks come last: they seldom close at once, and failing on them is slow."""
 
     def promise(block: Sequence[Place]) -> int:
         return -length if (length := size(trials.text(block[0].span))) <= _LONG else length
 
-    closer = Closer(trials)
+    closer = Closer(trials, is_thorough)
     for block in sorted(filter(None, trials.blocks), key=promise):
         await closer.close(block)

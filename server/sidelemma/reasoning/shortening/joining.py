@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from sidelemma.reasoning.shortening.trials import Place, Trials
-from sidelemma_lean.source.calls import listings
+from sidelemma_lean.source.calls import filled_list, listings
 from sidelemma_lean.source.draft import word
 from sidelemma_lean.source.lexer import tokens, with_depth
 from sidelemma_lean.source.text import Edit, Span
@@ -49,7 +49,7 @@ def _with_both_lists(trials: Trials, start: int, first: str, second: str) -> Ite
     else:
         lemmas, heads = [*dict.fromkeys((*one[1], *other[1]))], [other[0]]
     for head in dict.fromkeys(head for head in heads if head != "unfold"):
-        yield trials.listing(start, head, lemmas) + other[2]
+        yield filled_list(trials.snapshot, start, head, lemmas) + other[2]
 
 
 def _joined(trials: Trials, place: Place) -> Iterator[Edit]:

@@ -65,7 +65,12 @@ def _simplifications(trials: Trials, node: Node) -> Iterator[Edit]:
     parts = [part for part in node.parts if not trials.is_removed(part.span)]
     texts = [trials.text(part.span) for part in parts]
     found: list[str] = []
-    if node.kind in _WRAPPERS:
+    if node.kind == "paren" and node.owner == "app" and node.parent:
+        is_last = node is node.parent.children[-1]  # Else `fun` and `by` would seem to go on.
+        found = [text for text in texts if is_last or " " not in text]
+    elif node.kind == "explicitBinder":
+        found = [" ".join(texts)] * (":" not in trials.text(node.span))
+    elif node.kind in _WRAPPERS:
         found = texts
     elif node.kind == "typeAscription":
         found = [*texts[:1], *(f"({text})" for text in texts[:1])]

@@ -1,36 +1,57 @@
 """Editing a proof in stages. Each starts from the whole proof as Lean has checked it."""
 
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from sidelemma.core.budget import Budget
 from sidelemma.reasoning.shortening import steps
 from sidelemma.reasoning.shortening.closing import close_blocks
 from sidelemma.reasoning.shortening.parts import reduce_parts
 from sidelemma.reasoning.shortening.trials import Bounds, Outcome, Trials
-from sidelemma_lean.assistance import Original
+from sidelemma_lean.assistance import Original, Problem
 from sidelemma_lean.backend import Anatomy, Backend
+from sidelemma_lean.source.calls import listings
 from sidelemma_lean.source.text import Edit, Snapshot, Span
 
 _Stage = Callable[[Trials], Awaitable[None]]
-_ROUND: tuple[tuple[_Stage, float], ...] = (
-    (close_blocks, 0.4),
-    (steps.drop_lemmas, 0.3),
-    (steps.drop_steps, 0.4),
-    (reduce_parts, 0.7),
+_SMALL_EDITS = ((steps.drop_lemmas, 0.3), (steps.drop_steps, 0.4), (reduce_parts, 0.7))
+_STAGES: tuple[tuple[_Stage, float], ...] = (
+    (close_blocks, 0.35),
+    *_SMALL_EDITS,
+    (partial(close_blocks, is_thorough=True), 0.6),
+    *_SMALL_EDITS,
 )
-"""Each with its share of the time that is left."""
-_ROUNDS = 2
+"""Each with its share of the time that is left. A trial that was made before costs nothing."""
 _SQUEEZING = 1.0
 """Seconds."""
-_UNUSED = re.compile(r"(?i)unused variable|variable name .* not explicitly referenced")
+_UNUSED_LEMMA = re.compile("This simp argument is unused")
+_UNUSED_VARIABLE = re.compile(r"(?i)unused variable|variable name .* not explicitly referenced")
 
 
 @dataclass(frozen=True)
 class Version:
     theorem: Original
     anatomy: Anatomy
+
+
+def _without_unused(theorem: Original, warnings: Sequence[Problem]) -> Iterator[Edit]:
+    """An edit can take away the last use of a variable, or the need for a lemma of `simp`."""
+    text, proof = theorem.snapshot, Span(theorem.value or 0, theorem.stop)
+
+    def spans(pattern: re.Pattern[str]) -> list[Span]:
+        found = {Span(one.offset, one.stop) for one in warnings if pattern.match(one.text)}
+        return sorted(filter(proof.covers, found))
+
+    if names := [span for span in spans(_UNUSED_VARIABLE) if text[span] != "_"]:
+        yield from (Edit(span, "_") for span in names)
+        return
+    for call in [*listings(text[proof], proof.start)][::-1]:
+        idle = {text[span] for span in spans(_UNUSED_LEMMA) if call.place.covers(span)}
+        if idle.intersection(call.lemmas):
+            yield steps.relisted(text, call, [one for one in call.lemmas if one not in idle])
+            return
 
 
 @dataclass
@@ -42,15 +63,13 @@ class Stages:
     _outcomes: dict[tuple[str, str], Outcome | None] = field(default_factory=dict)
 
     async def _measured(self, text: Snapshot) -> Version | None:
-        """An edit can take away the last use of a variable, which then needs no name."""
         old = self.versions[0].theorem
         theorem = replace(old, snapshot=text, span=old.span_in(text))
         if not (found := await self.backend.anatomy(theorem)):
             return None
         if self.bounds.admit(found):
             return Version(theorem, found)
-        idle = {Span(w.offset, w.stop) for w in found.warnings if _UNUSED.match(w.text)}
-        edits = [Edit(s, "_") for s in idle if s.start > (old.value or 0) and text[s] != "_"]
+        edits = [*_without_unused(theorem, found.warnings)]
         return await self._measured(text.apply(edits)) if edits else None
 
     async def offer(self, text: Snapshot | None) -> bool:
@@ -75,11 +94,7 @@ class Stages:
                 pending += [edits[len(edits) // 2 :], edits[: len(edits) // 2]]
 
     async def edit(self, seconds: float) -> None:
-        budget, idle = Budget(seconds), 0
-        for stage, share in _ROUND * _ROUNDS:
-            if budget.is_spent or idle == len(_ROUND):
-                break
-            count = len(self.versions)
+        budget = Budget(seconds)
+        for stage, share in _STAGES:
             await self._run(stage, share * budget.remaining)
-            idle = idle + 1 if len(self.versions) == count else 1
         await self._run(steps.squeeze, _SQUEEZING)

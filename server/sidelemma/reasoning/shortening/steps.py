@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from sidelemma.reasoning.shortening.joining import joins
 from sidelemma.reasoning.shortening.trials import Place, Trials, most_heartbeats
 from sidelemma_lean.backend import Tactic
-from sidelemma_lean.source.calls import Listing, listings
-from sidelemma_lean.source.text import Edit, Span
+from sidelemma_lean.source.calls import Listing, filled_list, listings
+from sidelemma_lean.source.text import Edit, Snapshot, Span
 
 _FLEXIBLE = re.compile(
     r"(?:all_goals |· )?(?:simp\w*|omega|grind|rfl|decide|norm_num|ring|n?linarith|aesop)\b"
@@ -49,26 +49,28 @@ def _are_flexible(trials: Trials, steps: Sequence[Tactic]) -> bool:
     return all(_FLEXIBLE.match(trials.text(step.span)) for step in steps)
 
 
-def _relisted(trials: Trials, call: Listing, head: str, lemmas: Sequence[str]) -> Edit:
+def relisted(text: Snapshot, call: Listing, lemmas: Sequence[str], head: str = "") -> Edit:
     span = Span(call.name.start, call.place.stop)
-    if "\n" in trials.snapshot[call.place]:
-        return Edit(span, trials.listing(span.start, head, lemmas))
+    head = head or text[Span(span.start, call.place.start)]
+    if "\n" in text[call.place]:
+        return Edit(span, filled_list(text, span.start, head, lemmas))
     return Edit(span, head + call.listing(lemmas).text)
 
 
 async def _drop_from(trials: Trials, place: Place, call: Listing) -> None:
-    head, lemmas = trials.snapshot[Span(call.name.start, call.place.start)], [*call.lemmas]
+    text = trials.snapshot
+    head, lemmas = text[Span(call.name.start, call.place.start)], [*call.lemmas]
     is_last = not re.search("<;>|\n", trials.text(Span(call.place.stop, place.step.span.stop)))
     if call.is_only and is_last and _are_flexible(trials, trials.later(place)):
         bare = re.sub(r"\s+only$", "", head)
-        if await trials.holds(place, _relisted(trials, call, bare, ())):
+        if await trials.holds(place, relisted(text, call, (), bare)):
             return
-        head = bare if await trials.holds(place, _relisted(trials, call, bare, lemmas)) else head
+        head = bare if await trials.holds(place, relisted(text, call, lemmas, bare)) else head
     for at in reversed(range(len(lemmas))):
         applied = _APPLIED.fullmatch(lemmas[at])
         for kept in dict.fromkeys(("", applied[1] if applied else "")):
             fewer = [*filter(None, (*lemmas[:at], kept, *lemmas[at + 1 :]))]
-            if await trials.holds(place, _relisted(trials, call, head, fewer)):
+            if await trials.holds(place, relisted(text, call, fewer, head)):
                 lemmas = fewer
                 break
 
@@ -91,5 +93,7 @@ async def squeeze(trials: Trials) -> None:
         found = await trials.run(place.step, f"simp?{bare[1]}", most)
         said = " ".join("".join(found[0].said if found else ()).split())
         for call in (call for call in listings(said) if call.is_only):
-            text = trials.listing(place.span.start, "simp only", call.lemmas) + bare[1]
+            text = (
+                filled_list(trials.snapshot, place.span.start, "simp only", call.lemmas) + bare[1]
+            )
             await trials.holds(place, Edit(place.step.span, text), saving=-math.inf)

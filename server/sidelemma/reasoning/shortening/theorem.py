@@ -23,6 +23,7 @@ _MOST_CERTIFIED = 3
 _USUAL_SIZE, _MOST_TIME = 100, 3
 """A proof of more tokens gets more time in proportion, up to so many times as much."""
 _BARE = re.compile(r":= by\s+(?:simp|simp_all|grind)")
+_LATE_BY = re.compile(r"(?s):=(\r?\n +)by (.+)")
 _BY_EXACT = re.compile(r":= by\s+exact (?!rfl$)([^\n;]+)")
 
 
@@ -77,8 +78,12 @@ class Shortener:
         text, is_named = found.certificate.result, found.script.startswith("exact ")
         return text if proof_size(self._in(text)) < most and (is_named or not is_bare) else None
 
-    def _as_term(self, text: Snapshot) -> Snapshot | None:
-        if not (found := _BY_EXACT.fullmatch(text[proof := self._proof(text)])):
+    def _in_usual_form(self, text: Snapshot) -> Snapshot | None:
+        """A lone `exact` becomes a term, and `by` stands after the `:=`."""
+        proof = self._proof(text)
+        if found := _LATE_BY.fullmatch(text[proof]):
+            return text.apply([Edit(proof, f":= by{found[1]}{found[2]}")])
+        if not (found := _BY_EXACT.fullmatch(text[proof])):
             return None
         fits = text.position(proof.start).column + len(found[1]) + 2 <= WIDTH
         gap = " " if fits else text.newline_at(proof.start) + "  "
@@ -92,7 +97,7 @@ class Shortener:
         )
         best = stages.versions[-1].theorem.snapshot
         await stages.offer(await self._anew(statement, best, bounds) if statement else None)
-        await stages.offer(self._as_term(stages.versions[-1].theorem.snapshot))
+        await stages.offer(self._in_usual_form(stages.versions[-1].theorem.snapshot))
         for version in stages.versions[:0:-1][:_MOST_CERTIFIED]:
             text = version.theorem.snapshot
             found = await certify_repair(self.backend, self.theorem, text, self.policy)

@@ -137,17 +137,6 @@ class Trials:
         edits = [edit for edit in self._with(more) if span.covers(edit.span)]
         return self.snapshot.until(span.stop).apply(edits).text[span.start :]
 
-    def listing(self, start: int, head: str, lemmas: Sequence[str]) -> str:
-        """A tactic that is to stand at `start`, with its list filled to the width of a line."""
-        column = self.snapshot.position(start).column - 1
-        indent = self.snapshot.newline_at(start) + " " * (column + 2)
-        text, width = f"{head} [", column + len(head) + 2
-        for at, lemma in enumerate(lemmas):
-            is_full = at > 0 and width + len(lemma) + 3 > WIDTH
-            text += ("," + (indent if is_full else " ")) * (at > 0) + lemma
-            width = (column + 2 if is_full else width + 2) + len(lemma)
-        return f"{text}]" if lemmas else head
-
     def _with(self, edit: Edit | None) -> list[Edit]:
         edits = self.edits
         return [*(e for e in edits if not edit.span.covers(e.span)), edit] if edit else edits
