@@ -202,6 +202,30 @@ def test_a_broken_file_hides_none_behind_it(tmp_path, lead):
     assert sidelemma("repair", cwd=project).stdout == "nothing to repair\n"
 
 
+@pytest.mark.parametrize("lead", ["", pytest.param("public ", marks=pytest.mark.slow)])
+def test_a_deprecated_import_is_replaced(tmp_path, lead):
+    def module(imported, text):
+        header = "".join(f"{lead}import Demo.{name}\n" for name in imported.split())
+        return f"{'module ' * bool(lead)}/- import Demo.Old -/\n{header}\n{text}\n"
+
+    notice, use = 'deprecated_module (since := "2026-01-01")', "example : 1 = 1 := Nat.add_zer 1"
+    files = {
+        "One": module("", ""),
+        "Two": module("", ""),
+        "Old": module("One Two", notice),
+        "Full": module("One", f"{notice}\n{lead}def kept := 1"),
+        "Empty": module("", notice),
+        "User": module("Empty Old Two", use),
+        "Other": module("Full", ""),
+    }
+    project = lake_project(tmp_path, files)
+    run = sidelemma("repair", "--write", cwd=project)
+    assert "the module `Demo.Old` should be `Demo.One`" in run.stdout
+    after = {name: (project / f"Demo/{name}.lean").read_text("utf-8") for name in files}
+    assert after == files | {"User": module("One Two", use.replace("zer", "zero"))}
+    assert builds(project)
+
+
 def test_an_old_revision_says_what_a_name_meant(tmp_path):
     laws = "opaque P : Nat → Prop\n" + "".join(
         f"theorem {name} (h : P {n}) : P {n} ∧ True := ⟨h, trivial⟩\n"

@@ -16,7 +16,7 @@ from sidelemma.reasoning.remedies import Remedies, Remedy
 from sidelemma.reasoning.repairs import Precedents as Precedents
 from sidelemma_lean.assistance import Fault, Problem
 from sidelemma_lean.backend import Message
-from sidelemma_lean.certify import Repair, Suggestion
+from sidelemma_lean.certify import Renewal, Repair, Suggestion, renew_import
 from sidelemma_lean.certify.axioms import quoted
 from sidelemma_lean.lake.project import Setup
 from sidelemma_lean.running.pool import Lease, Pool
@@ -115,6 +115,21 @@ def _explanation(base: Explanation, finding: Finding) -> Explanation:
             summary = f"In a model's opinion, the fault is in the {where}: {reason}"
             return replace(base, kind=kind, basis="judged", summary=summary.rstrip(": "))
     return base
+
+
+def _of_renewal(found: Renewal, given: Snapshot) -> Explanation:
+    start = max(0, given.text.find(f"import {found.module}"))
+    cause = f"the module `{found.module}` should be {quoted(found.successors) or 'left out'}"
+    return Explanation(
+        declaration="",
+        span=given.line((place := given.position(start)).line),
+        errors=(Message(place, f"`{found.module}` has been deprecated", "warning"),),
+        basis="certified",
+        summary=f"An import is deprecated: {cause}. The file sees the same declarations.",
+        repair=found.repair,
+        cause=cause,
+        is_deprecation=True,
+    )
 
 
 def _follows_from(later: Fault, cause: Fault) -> bool:
@@ -283,10 +298,13 @@ async def repair(
     require_within_limits(snapshot, work.settings)
     async with leased(pool, snapshot, work.settings, "explanation", setup) as lease:
         within, known = Span(0, len(snapshot.text)), precedents or Precedents()
-        async for one in _Pass(
-            work, lease, snapshot, within, known, True, sorry, True
-        ).explanations():
+        through = _Pass(work, lease, snapshot, within, known, True, sorry, True)
+        async for one in through.explanations():
             yield one
+    project, current = await pool.project(snapshot.path), through.current
+    while renewal := renew_import(project, current):
+        yield _of_renewal(renewal, snapshot)
+        current = renewal.repair.result
 
 
 def _onward(snapshot: Snapshot, within: Span) -> Span:
