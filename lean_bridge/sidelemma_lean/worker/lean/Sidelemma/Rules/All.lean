@@ -16,6 +16,7 @@ import Sidelemma.Rules.Logic
 import Sidelemma.Rules.Loops
 import Sidelemma.Rules.Mathlib.BigOperators
 import Sidelemma.Rules.Mathlib.Combination
+import Sidelemma.Rules.Mathlib.Duals
 import Sidelemma.Rules.Mathlib.Eliminators
 import Sidelemma.Rules.Mathlib.Instances
 import Sidelemma.Rules.Mathlib.Intervals
@@ -57,7 +58,7 @@ def all (tactics : Array String) : Array Rule :=
     liftCasts, numerals, expand, toIntegers, pushNegations, byContradiction,
     rewriteThenNormalise, countingInduction, lastFactor, evaluate, divisors, intervals,
     polynomialRemainders, periodicPowers, absoluteValues, monotonicity, antisymmetry, sameMembers,
-    listMembers, finiteInduction, libraryCases, atNumerals, groups]
+    listMembers, finiteInduction, libraryCases, atNumerals, groups, orderDual]
 
 def book : RuleBook where
   rules := all
