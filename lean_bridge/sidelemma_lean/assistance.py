@@ -11,6 +11,10 @@ from sidelemma_lean.source.text import Edit, Snapshot, Span
 _UNKNOWN = re.compile(
     r"(?:nknown (?:constant|identifier)|does not contain|Hint: The identifier) [`']([^`\s]+)[`']"
 )
+_BOUND = re.compile(
+    r"Invalid (?:projection|field notation): .*\n +(\w+_[\w'!?]+)\n(?:is not known|has type `?x✝)"
+)
+"""Lean has taken what looks like a lemma for a new implicit variable."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +58,7 @@ class Problem:
 
     @property
     def unknown_name(self) -> str | None:
-        found = _UNKNOWN.search(self.text)
+        found = _UNKNOWN.search(self.text) or _BOUND.match(self.text)
         return found[1] if found else None
 
 

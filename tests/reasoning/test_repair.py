@@ -85,6 +85,12 @@ CHANGES = {
         "theorem t (l : List Nat) : l[1]'(lt_length l) ≤ l.get ⟨1, lt_length _⟩ := Nat.le_refl _",
         ("lt_length l) ≤ l.get ⟨1, lt_length", "one_lt_length l) ≤ l.get ⟨1, one_lt_length"),
     ),
+    "a name that became an implicit variable": (
+        "axiom one_lt_length {l : List Nat} : 1 < l.length ∧ True\n"
+        "@[grind =] theorem t (l : List Nat) :\n"
+        "    l.get ⟨1, id lt_length.1⟩ = l[1]'one_lt_length.1 := rfl",
+        ("id lt_length", "id one_lt_length"),
+    ),
     "commands that tell tactics of the lemma above": (
         "theorem twice_eq_add (n : Nat) : twice n = n + n := rfl\n"
         "grind_pattern twice_add => twice n\nattribute [simp] twice_add",

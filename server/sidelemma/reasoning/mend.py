@@ -217,11 +217,16 @@ async def _trimmed(jobs: Sequence[Job], found: Proved) -> Proved:
 def root_of(problems: Sequence[Problem]) -> Problem:
     """Where text does not parse, what Lean says of the part before it is of no account.
 
-    A step that has an unknown name in it may fail for that reason alone.
+    A step that has an unknown name in it may fail for that reason alone, and so may an attribute.
     """
     first = min(problems, key=lambda problem: (not problem.is_syntax, reach(problem)))
-    inner = (problem for problem in problems if first.offset <= problem.offset < first.stop)
-    return next((one for one in inner if one.unknown_name and not first.is_syntax), first)
+    unknown = (one for one in problems if one.unknown_name and not first.is_syntax)
+    causes = (
+        one
+        for one in sorted(unknown, key=reach)
+        if first.offset <= one.offset < first.stop or f" {one.unknown_name} :" in first.text
+    )
+    return next(causes, first)
 
 
 def as_comment(code: str) -> str:

@@ -21,8 +21,8 @@ _WITH_LEMMAS = (
     ("simp", ("*",), " <;> omega"),
     ("solve_by_elim", (), ""),
 )
-_LONG_SHOTS = (("simp_all", (), " <;> omega"), ("simp_all", (), " <;> grind"))
 """Each with what its list has beside the lemmas, and with what follows it."""
+_LONG_SHOTS = (("simp_all", (), " <;> omega"), ("simp_all", (), " <;> grind"))
 _MOST_LEMMAS = 16
 _LONG = 80
 """Tokens."""
@@ -107,9 +107,8 @@ class Closer:
         """What closes one of its cases on one line, the longest first."""
         inner = (block[0].span for block in self.trials.blocks if block)
         texts = (self.trials.text(span) for span in inner if place.span.covers(span))
-        return sorted({t for t in texts if not re.search(r"[\n;]", t)}, key=lambda t: (-len(t), t))[
-            :3
-        ]
+        lines = {text for text in texts if not re.search(r"[\n;]", text)}
+        return sorted(lines, key=lambda line: (-len(line), line))[:3]
 
     def _opening(self, place: Place) -> str | None:
         """The step without its cases, if it has any."""

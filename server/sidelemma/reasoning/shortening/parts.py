@@ -1,5 +1,6 @@
 """Edits within a step: leaving out what Lean can infer, or what a tactic can prove."""
 
+import re
 from collections.abc import Iterator
 
 from sidelemma.reasoning.shortening.closing import Closer
@@ -14,7 +15,7 @@ _WRAPPERS = frozenset({"paren", "tactic_<;>_", "tacticTry_", "allGoals", "subst"
 """One of their parts may do alone."""
 _SEQUENCES = frozenset({"tacticSeq1Indented", "matchAlts", "inductionAlts", "anonymousCtor", "app"})
 """Nothing can be left out of their lists, or another stage tries that."""
-_PROOFS = ("byTactic'", "fromTerm")
+_BY = re.compile(r"\s*:=\s*by\b")
 
 
 def _is_argument(node: Node) -> bool:
@@ -24,7 +25,7 @@ def _is_argument(node: Node) -> bool:
 
 def _is_claim(node: Node) -> bool:
     """What a `have` states is for the reader, so it stays whole or goes whole."""
-    return node.owner in ("typeSpec", "sufficesDecl") and node.kind not in _PROOFS
+    return node.owner in ("typeSpec", "sufficesDecl") and node.kind not in ("byTactic'", "fromTerm")
 
 
 def _deleting(trials: Trials, span: Span) -> Edit:
@@ -48,10 +49,7 @@ def _omissions(trials: Trials, node: Node) -> Iterator[Edit]:
         )
     elif node.kind == "null" and node.owner not in _SEQUENCES:
         is_lemmas = text == "only" or any(part.kind in _IN_LISTS for part in node.parts)
-        is_needed = text[0] == ":" and trials.snapshot.text[node.span.stop :].split()[:2] == [
-            ":=",
-            "by",
-        ]
+        is_needed = text[0] == ":" and _BY.match(trials.snapshot.text, node.span.stop)
         if not (is_lemmas or is_needed) and ("\n" not in text or text[0] == ":"):
             yield _deleting(trials, node.span)
     elif node.parent and node.parent.kind == "null" and node.owner not in _SEQUENCES:

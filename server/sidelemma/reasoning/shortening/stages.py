@@ -7,9 +7,10 @@ from functools import partial
 
 from sidelemma.core.budget import Budget
 from sidelemma.reasoning.shortening import steps
+from sidelemma.reasoning.shortening.bounds import Bounds
 from sidelemma.reasoning.shortening.closing import close_blocks
 from sidelemma.reasoning.shortening.parts import reduce_parts
-from sidelemma.reasoning.shortening.trials import Bounds, Outcome, Trials
+from sidelemma.reasoning.shortening.trials import Outcome, Trials
 from sidelemma_lean.assistance import Original, Problem
 from sidelemma_lean.backend import Anatomy, Backend
 from sidelemma_lean.source.calls import listings

@@ -4,8 +4,9 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 
+from sidelemma.reasoning.shortening.bounds import most_heartbeats
 from sidelemma.reasoning.shortening.joining import joins
-from sidelemma.reasoning.shortening.trials import Place, Trials, most_heartbeats
+from sidelemma.reasoning.shortening.trials import Place, Trials
 from sidelemma_lean.backend import Tactic
 from sidelemma_lean.source.calls import Listing, filled_list, listings
 from sidelemma_lean.source.text import Edit, Snapshot, Span

@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from sidelemma.core.proving import Proved, solve
 from sidelemma.core.search import Job
 from sidelemma.reasoning.repairs.automation import old_lemmas
+from sidelemma.reasoning.shortening.bounds import Bounds
 from sidelemma.reasoning.shortening.stages import Stages, Version
-from sidelemma.reasoning.shortening.trials import Bounds, size
+from sidelemma.reasoning.shortening.trials import size
 from sidelemma.rules.explore import explore
 from sidelemma_lean.assistance import Original
 from sidelemma_lean.backend import Anatomy, Backend, Hole, Policy

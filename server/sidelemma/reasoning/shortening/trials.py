@@ -1,26 +1,20 @@
 """A proof with the edits that have held so far, and trying one more at one of its steps."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from sidelemma.core.budget import Budget
+from sidelemma.reasoning.shortening.bounds import Bounds, assumes_no_more, most_heartbeats
 from sidelemma_lean.assistance import Original
-from sidelemma_lean.backend import Anatomy, Assumptions, Backend, Limits, Tactic, Trial
+from sidelemma_lean.backend import Anatomy, Backend, Limits, Tactic, Trial
 from sidelemma_lean.source.comments import keeping_comments
 from sidelemma_lean.source.layout import WIDTH
 from sidelemma_lean.source.lexer import tokens
 from sidelemma_lean.source.text import Edit, Snapshot, Span
 
-_GROWTH, _SLACK = 0.2, 200
-"""A proof may take this share more heartbeats, and this many: about a hundredth of a second."""
 _FOR_A_TOKEN, _NOISE = 40, 0.03
 """An edit may add so many heartbeats for each token that it saves, and this share."""
-_USERS = {
-    "Classical.choice": ("grind", "lia", "linarith", "positivity"),
-    "propext": ("omega", "simp_all"),
-}
-"""Tactics whose proofs nearly always use the axiom."""
 
 
 def size(text: str) -> int:
@@ -29,38 +23,6 @@ def size(text: str) -> int:
 
 def _widest(text: str, column: int) -> int:
     return max(map(len, (" " * column + text).splitlines()), default=0)
-
-
-def most_heartbeats(before: int) -> int:
-    return round(before * (1 + _GROWTH)) + _SLACK
-
-
-def assumes_no_more(new: Assumptions, old: Assumptions) -> bool:
-    """Each native evaluation has an axiom of its own, whose name can change."""
-    is_native = len(new.native) > len(old.native)
-    return new.axioms <= old.axioms and new.sorries <= old.sorries and not is_native
-
-
-@dataclass(frozen=True)
-class Bounds:
-    """What a new proof must keep to. They come from the proof as its author wrote it."""
-
-    assumptions: Assumptions
-    heartbeats: int
-    warnings: int
-    avoided: Collection[str]
-    """Tactics."""
-
-    @classmethod
-    def of(cls, old: Anatomy, avoided: Collection[str]) -> "Bounds":
-        lacking = _USERS.keys() - old.assumptions.axioms
-        ruled_out = [tactic for axiom in sorted(lacking) for tactic in _USERS[axiom]]
-        most = most_heartbeats(old.heartbeats)
-        return cls(old.assumptions, most, len(old.warnings), (*avoided, *ruled_out))
-
-    def admit(self, new: Anatomy) -> bool:
-        is_within = new.heartbeats <= self.heartbeats and len(new.warnings) <= self.warnings
-        return is_within and assumes_no_more(new.assumptions, self.assumptions)
 
 
 @dataclass(frozen=True)
@@ -86,7 +48,7 @@ class Outcome:
 
 @dataclass
 class Trials:
-    """All places and edits refer to the original text."""
+    """All places and edits refer to the text of `theorem`."""
 
     backend: Backend
     theorem: Original
