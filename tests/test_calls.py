@@ -5,7 +5,8 @@ from pathlib import Path
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sidelemma_lean.source.calls import applications, listings
+from sidelemma_lean.source.calls import applications, filled_list, listings
+from sidelemma_lean.source.layout import WIDTH
 from sidelemma_lean.source.text import Snapshot, Span
 
 TERMS = st.sampled_from(["h", "x.1", "(f a, b)", "⟨a, [b, c]⟩", "(g x).symm", "_", "12"])
@@ -34,6 +35,19 @@ def test_an_application_has_its_arguments(arguments, form):
     text = snapshot(form.format(call := " ".join(["Nat.foo", *arguments])))
     first = next(applications(text, Span(0, len(text.text))))
     assert (first.head, first.arguments, text[first.span]) == ("Nat.foo", tuple(arguments), call)
+
+
+@given(
+    st.lists(TERMS, max_size=60),
+    st.sampled_from(["  ", "    · ", "  | nil => "]),
+    st.sampled_from(["\n", "\r\n"]),
+)
+def test_a_filled_list_fits_its_lines_and_reads_back(lemmas, lead, newline):
+    before = f"by{newline}{lead}"
+    text = filled_list(snapshot(before + newline), len(before), "simp only", lemmas)
+    (call,) = listings(text)
+    assert call.lemmas == tuple(lemmas) and text.count("\n") == text.count(newline)
+    assert max(map(len, (lead + text).splitlines())) <= WIDTH
 
 
 @given(NOISE)
