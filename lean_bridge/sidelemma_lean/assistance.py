@@ -1,8 +1,8 @@
 """What Lean tells someone who writes proofs as text. None of it is a verdict."""
 
 import re
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Literal, Self
 
 from sidelemma_lean.source.comments import comments_in
 from sidelemma_lean.source.lexer import scan
@@ -85,6 +85,10 @@ class Original:
     def span_in(self, text: Snapshot) -> Span:
         """In a text that differs only within it."""
         return Span(self.span.start, self.span.stop + len(text.text) - len(self.snapshot.text))
+
+    def in_text(self, text: Snapshot) -> Self:
+        """The same command, in a text that differs only within its value."""
+        return replace(self, snapshot=text, span=self.span_in(text))
 
     @property
     def blanked(self) -> Snapshot | None:

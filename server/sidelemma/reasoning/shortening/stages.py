@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Awaitable, Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 
 from sidelemma.core.budget import Budget
@@ -64,8 +64,7 @@ class Stages:
     _outcomes: dict[tuple[str, str], Outcome | None] = field(default_factory=dict)
 
     async def _measured(self, text: Snapshot) -> Version | None:
-        old = self.versions[0].theorem
-        theorem = replace(old, snapshot=text, span=old.span_in(text))
+        theorem = self.versions[0].theorem.in_text(text)
         if not (found := await self.backend.anatomy(theorem)):
             return None
         if self.bounds.admit(found):

@@ -49,12 +49,8 @@ class Shortener:
     seconds: float
     job_on: Callable[[Hole], Job]
 
-    def _in(self, text: Snapshot) -> Original:
-        """The same theorem, in a text that differs within it."""
-        return replace(self.theorem, snapshot=text, span=self.theorem.span_in(text))
-
     def _proof(self, text: Snapshot) -> Span:
-        return Span(self.theorem.value or 0, self._in(text).stop)
+        return Span(self.theorem.value or 0, self.theorem.in_text(text).stop)
 
     async def statement(self) -> Hole | None:
         blanked = self.theorem.blanked
@@ -65,7 +61,7 @@ class Shortener:
         """It may be a routine induction. The name of a lemma that says it is worth a few tokens."""
         old = self.theorem.snapshot
         is_bare = best != old and bool(_BARE.fullmatch(best[self._proof(best)]))
-        most = proof_size(self._in(old if is_bare else best))
+        most = proof_size(self.theorem.in_text(old if is_bare else best))
         if most <= _SHORT:
             return None
         job = self.job_on(hole)
@@ -77,7 +73,11 @@ class Shortener:
         if not isinstance(found, Proved) or found.lemmas:
             return None
         text, is_named = found.certificate.result, found.script.startswith("exact ")
-        return text if proof_size(self._in(text)) < most and (is_named or not is_bare) else None
+        return (
+            text
+            if proof_size(self.theorem.in_text(text)) < most and (is_named or not is_bare)
+            else None
+        )
 
     def _in_usual_form(self, text: Snapshot) -> Snapshot | None:
         """A lone `exact` becomes a term, and `by` stands after the `:=`."""
