@@ -9,6 +9,7 @@ slow   the soaks, kills, walks through VS Code and whole benchmark suites
 import hashlib
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -18,16 +19,24 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 CLIENT = ROOT / "vscode-client"
+CONSTRAINTS = ROOT / "scripts" / "constraints.txt"
 ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if sys.platform == "win32" else "bin")
 
 
-def run(*command: str | Path, cwd: Path = ROOT, allow: tuple[int, ...] = (0,)) -> None:
-    print("$", *command, flush=True)
-    program = shutil.which(command[0]) or command[0]
-    code = subprocess.run([program, *command[1:]], cwd=cwd).returncode
-    if code not in allow:
-        sys.exit(code)
+def run(*command: str | Path, cwd: Path = ROOT, captures: bool = False) -> str:
+    """Gives the standard output if it `captures` that. A failure ends the script."""
+    shown = " ".join(map(str, command))
+    print("$", shown, flush=True)
+    if not (program := shutil.which(command[0])):
+        sys.exit(f"This step cannot start, since `{command[0]}` is not on PATH: {shown}")
+    stdout = subprocess.PIPE if captures else None
+    done = subprocess.run([program, *command[1:]], cwd=cwd, stdout=stdout, encoding="utf-8")
+    if done.returncode < 0:
+        sys.exit(f"This step was ended by a signal ({signal.strsignal(-done.returncode)}): {shown}")
+    if done.returncode:
+        sys.exit(f"This step failed with exit code {done.returncode}: {shown}")
+    return done.stdout or ""
 
 
 def add_to_path(folder: Path) -> None:
@@ -38,10 +47,11 @@ def install_package(target: str) -> None:
     if not shutil.which("pip", path=PROGRAMS):
         venv.create(ENVIRONMENT, with_pip=True, symlinks=sys.platform != "win32")
     add_to_path(PROGRAMS)
-    digest = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + target.encode())
+    wanted = (ROOT / "pyproject.toml").read_bytes() + CONSTRAINTS.read_bytes() + target.encode()
+    digest = hashlib.sha256(wanted)
     stamp = ENVIRONMENT / f"installed-{digest.hexdigest()[:16]}"
     if not stamp.exists():
-        run("python", "-m", "pip", "install", "--quiet", "--editable", target)
+        run("python", "-m", "pip", "install", "--quiet", "-c", CONSTRAINTS, "--editable", target)
         stamp.touch()
     # pip compiles no editable install. Where PYTHONDONTWRITEBYTECODE is set, as in many containers,
     # each of the tests' processes would compile the package again.
@@ -49,11 +59,7 @@ def install_package(target: str) -> None:
 
 
 def provide_lean() -> None:
-    command = [str(PROGRAMS / "python"), str(ROOT / "scripts" / "provide_lean.py")]
-    done = subprocess.run(command, stdout=subprocess.PIPE, encoding="utf-8")
-    if done.returncode:
-        sys.exit(done.returncode)
-    add_to_path(Path(done.stdout.strip()))
+    add_to_path(Path(run("python", "scripts/provide_lean.py", captures=True).strip()))
     add_to_path(PROGRAMS)
 
 

@@ -24,10 +24,10 @@ def provide_chromium() -> None:
 
 
 async def provide() -> None:
-    await conda_forge.provide("nvim", "nvim>=0.12", "Neovim")
+    await conda_forge.provide("nvim", "nvim==0.12.2", "Neovim")
     # conda-forge has no code-server for Windows.
     if "--vscode" in sys.argv and sys.platform != "win32":
-        await conda_forge.provide("code-server", "code-server>=4.114", "code-server")
+        await conda_forge.provide("code-server", "code-server==4.114.0", "code-server")
         provide_chromium()
 
 

@@ -20,8 +20,8 @@ def provide_sarif_schema() -> None:
 
 
 async def provide() -> None:
-    await conda_forge.provide("actionlint", "actionlint", "actionlint")
-    await conda_forge.provide("shellcheck", "shellcheck", "ShellCheck")
+    await conda_forge.provide("actionlint", "actionlint==1.7.12", "actionlint")
+    await conda_forge.provide("shellcheck", "shellcheck==0.11.0", "ShellCheck")
     provide_sarif_schema()
 
 

@@ -7,6 +7,6 @@ import sys
 import conda_forge
 
 if __name__ == "__main__":
-    asyncio.run(conda_forge.provide("llama", "llama.cpp * cpu*", "llama.cpp"))
+    asyncio.run(conda_forge.provide("llama", "llama.cpp ==9222 cpu*", "llama.cpp"))
     converters = ["gguf", "numpy", "huggingface_hub"]
     subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", *converters], check=True)
