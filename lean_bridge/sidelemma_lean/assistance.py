@@ -33,6 +33,15 @@ class Outlined:
 
 
 @dataclass(frozen=True)
+class Contents:
+    """What follows a file's imports."""
+
+    body: str
+    keywords: tuple[str, ...]
+    """The first word of each command. One that does not parse has none, and is the last."""
+
+
+@dataclass(frozen=True)
 class Claim:
     """A `have`, a line of `calc`, or the choice of a disjunct or a witness."""
 
@@ -77,6 +86,10 @@ class Original:
     """How many things it has that the gate refuses, such as a `sorry`."""
 
     @property
+    def is_broken(self) -> bool:
+        return False
+
+    @property
     def stop(self) -> int:
         """Of its last token, as far as text can tell."""
         code = [token for token in scan(self.snapshot[self.span]) if token.kind != "comment"]
@@ -113,6 +126,10 @@ class Fault(Original):
     deprecations: tuple[Problem, ...] = ()
     is_registration: bool = False
     """Such as `attribute`: it states nothing."""
+
+    @property
+    def is_broken(self) -> bool:
+        return bool(self.problems)
 
 
 @dataclass(frozen=True)

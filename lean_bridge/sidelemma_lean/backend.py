@@ -6,7 +6,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal, Protocol
 
-from sidelemma_lean.assistance import Fault, Original, Outlined, Problem, Setting
+from sidelemma_lean.assistance import Contents, Fault, Original, Outlined, Problem, Setting
+from sidelemma_lean.changes import CompiledCommand, Reach
 from sidelemma_lean.declarations import Declaration, Vertex
 from sidelemma_lean.source.text import Edit, Position, Snapshot, Span
 
@@ -272,6 +273,7 @@ class Evidence:
     gained: Assumptions
     """What the surrounding declaration now rests on, and did not before."""
     warnings: tuple[str, ...]
+    reach: Reach
     refuted: frozenset[str] = frozenset()
     """Those of the sorried declarations beneath the fill that fail a test."""
     is_replayed: bool = True
@@ -285,6 +287,11 @@ class Mended:
     assumptions: Assumptions
     is_same: bool
     """It means what the original did. Otherwise there was nothing to compare it with."""
+    reach: Reach
+    has_hole: bool = False
+    gained_sorries: tuple[str, ...] = ()
+    """Other unfinished declarations that it rests on. The original did not, nor, if it was
+    broken, did any declaration that it named or that has replaced one of those."""
 
 
 @dataclass(frozen=True)
@@ -464,6 +471,12 @@ class Backend(Protocol):
     async def elaborate(self, snapshot: Snapshot, save_to: Path | None = None) -> list[Message]:
         """The errors of the whole file. Its constants can be saved for `judge`."""
 
+    async def compile(self, snapshot: Snapshot, save_to: Path | None) -> list[CompiledCommand]:
+        """The whole file. It can be saved as an `.olean` file, whatever errors it has."""
+
+    async def contents(self, snapshot: Snapshot, other: Snapshot) -> Contents:
+        """Of `other`, parsed with the syntax that `snapshot` imports. Nothing is run."""
+
     async def judge(self, original: Snapshot, candidate: Path) -> Judgement | Rejection: ...
 
     async def outline(self, hole: Hole, text: str) -> list[Outlined]:
@@ -492,7 +505,7 @@ class Backend(Protocol):
         """The commands with errors that touch `within`, in the order of the file."""
 
     async def audit_repair(
-        self, fault: Original, repaired: Snapshot, policy: Policy
+        self, fault: Original, repaired: Snapshot, policy: Policy, successors: Sequence[str] = ()
     ) -> Mended | Rejection:
         """`repaired` differs from the fault's text only within its span."""
 

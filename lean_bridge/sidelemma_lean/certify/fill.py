@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from sidelemma_lean.backend import Backend, Fill, Hole, Policy, Rejection
 from sidelemma_lean.certify import axioms
 from sidelemma_lean.certify._seal import SEAL, Sealed
+from sidelemma_lean.changes import Reach
 from sidelemma_lean.errors import LeanStopped
 from sidelemma_lean.source.layout import layouts
-from sidelemma_lean.source.text import Snapshot
+from sidelemma_lean.source.text import Edit, Snapshot
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Certificate(Sealed):
     """The gate admitted definitions, and lemmas with holes, which are in `depends_on`."""
     is_replayed: bool
     """Otherwise `lean --server` stood in, and the kernel checked the proof only once."""
+    reach: Reach
 
     @property
     def own_axioms(self) -> tuple[str, ...]:
@@ -32,6 +34,14 @@ class Certificate(Sealed):
         return tuple(
             a for a in self.axioms if a not in axioms.STANDARD_AXIOMS and "_native" not in a
         )
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return self.fill.hole.snapshot
+
+    @property
+    def edits(self) -> tuple[Edit, ...]:
+        return self.fill.edits
 
     @property
     def result(self) -> Snapshot:
@@ -65,7 +75,7 @@ async def certify_fill(backend: Backend, fill: Fill, policy: Policy) -> Certific
     used = tuple(sorted(own.axioms | own.native))
     depends_on = tuple(sorted(own.sorries))
     facts = (used, depends_on, bool(own.native), evidence.warnings, policy.is_blueprint)
-    return Certificate(fill, *facts, evidence.is_replayed, seal=SEAL)
+    return Certificate(fill, *facts, evidence.is_replayed, evidence.reach, seal=SEAL)
 
 
 async def certify_script(

@@ -1,80 +1,74 @@
-"""Replacing the import of a deprecated module that only passes other modules on.
+"""Certifying that the import of a module has been replaced by the imports that it passes on.
 
-Such a module declares nothing, so the file sees just what it saw before.
+If the module has nothing else, and the others still load in the same order, then the file and its
+importers see just what they saw. The order decides, for one, which of two instances is found.
 """
 
-import itertools
-import re
-from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from typing import Any
 
+from sidelemma_lean.backend import Rejection
 from sidelemma_lean.certify._seal import SEAL
 from sidelemma_lean.certify.repair import Repair
+from sidelemma_lean.changes import Reach
 from sidelemma_lean.errors import SidelemmaError
 from sidelemma_lean.lake.paths import module_path
-from sidelemma_lean.lake.project import Project
-from sidelemma_lean.source.comments import without_comments
-from sidelemma_lean.source.lexer import scan
-from sidelemma_lean.source.text import Edit, Snapshot, Span
+from sidelemma_lean.lake.project import Setup
+from sidelemma_lean.running.pool import Pool
+from sidelemma_lean.source.text import Edit, Snapshot
 
-_MODIFIERS = ("public", "meta")
-_STUB = re.compile(
-    r"\s*(?:module\s+(?P<public>(?:public\s+import\s+[\w.]+\s+)*)|(?P<plain>(?:import\s+[\w.]+\s+)*))"
-    r'deprecated_module(?:\s*"[^"]*")?(?:\s*\(since\s*:=\s*"[^"]*"\))?\s*'
-)
-_IGNORED = "deprecated_module: ignore"
+_Import = Mapping[str, Any]
+_IDLE_COMMANDS = frozenset({"deprecated_module", "/-!"})
 
 
-@dataclass(frozen=True)
-class _Import:
-    span: Span
-    lead: str
-    """The words before the name."""
-    name: str
+def _first_of_each(imports: Iterable[_Import]) -> list[_Import]:
+    distinct: list[_Import] = []
+    for one in imports:
+        if one not in distinct:
+            distinct.append(one)
+    return distinct
 
 
-@dataclass(frozen=True)
-class Renewal:
-    module: str
-    successors: tuple[str, ...]
-    repair: Repair
+def _passed_on(header: Mapping[str, Any]) -> list[_Import] | None:
+    """None if it has an import that its importers do not simply get too."""
+    imports = [one for one in header["imports"] if one["module"] != "Init"]
+    is_plain = all(one["isExported"] and not (one["importAll"] or one["isMeta"]) for one in imports)
+    return imports if is_plain else None
 
 
-def _imports(snapshot: Snapshot) -> Iterator[_Import]:
-    words: list[str] = []
-    start = 0
-    for token in (token for token in scan(snapshot.text) if token.kind != "comment"):
-        start = start if words else token.span.start
-        if token.text in (*_MODIFIERS, "import", "all"):
-            words.append(token.text)
-        elif "import" in words:
-            yield _Import(Span(start, token.span.stop), " ".join(words), token.text)
-            words = []
-        elif token.text not in ("module", "prelude"):
-            return
+def _expanded(imports: Iterable[_Import], module: str, others: list[_Import]) -> list[_Import]:
+    found: list[_Import] = []
+    for one in imports:
+        if one["module"] == module and not one["importAll"]:
+            found += [{**one, "module": other["module"]} for other in others]
+        else:
+            found.append(one)
+    return found
 
 
-def _successors(project: Project, module: str) -> list[str] | None:
-    with suppress(SidelemmaError):
-        file = project.source_of(module_path(module))
-        if stub := file and _STUB.fullmatch(without_comments(Snapshot.read(file).text)):
-            return re.findall(r"import\s+(\S+)", stub["public"] or stub["plain"] or "")
-    return None
+async def certify_renewal(
+    pool: Pool, snapshot: Snapshot, edit: Edit, module: str, given: Snapshot, setup: Setup
+) -> Repair | Rejection:
+    """`edit` is to replace each import of `module`. The caller holds no lease.
 
-
-def renew_import(project: Project, snapshot: Snapshot) -> Renewal | None:
-    """Of the first such import. The file's imports must be up to date with their sources."""
-    imports = [*_imports(snapshot)]
-    heading = snapshot.text[: imports[0].span.start] if imports else ""
-    for one in itertools.filterfalse(lambda one: one.lead.endswith("all"), imports):
-        line = snapshot.line(snapshot.position(one.span.start).line)
-        if _IGNORED in heading + snapshot[line] or (new := _successors(project, one.name)) is None:
-            continue
-        known = {other.name for other in imports if other.lead == one.lead}
-        newline = snapshot.newline_at(one.span.start)
-        text = newline.join(f"{one.lead} {name}" for name in new if name not in known)
-        is_bare = not text and snapshot.text.startswith(newline, one.span.stop)
-        edit = Edit(Span(one.span.start, one.span.stop + len(newline) * is_bare), text)
-        return Renewal(one.name, tuple(new), Repair(snapshot, edit, (), seal=SEAL))
-    return None
+    `given` is a version of the file that sees the same declarations, and `setup` is how it loads.
+    """
+    renewed, project = snapshot.apply([edit]), await pool.project(snapshot.path)
+    if not (file := project.source_of(module_path(module))):
+        return Rejection(f"the source of `{module}` is not at hand")
+    try:
+        source = Snapshot(snapshot.path, Snapshot.read(file).text)
+        old, new, its = [await pool.header(text) for text in (snapshot, renewed, source)]
+        async with pool.lease(given, part="explanation", setup=setup) as lease:
+            bodies = [await lease.backend.contents(given, text) for text in (snapshot, renewed)]
+            keywords = (await lease.backend.contents(given, source)).keywords
+    except SidelemmaError as error:
+        return Rejection(str(error))
+    if (others := _passed_on(its)) is None or not _IDLE_COMMANDS.issuperset(keywords):
+        return Rejection(f"`{module}` does more than pass other modules on")
+    expected = _first_of_each(_expanded(old["imports"], module, others))
+    if {**new, "imports": _first_of_each(new["imports"])} != {**old, "imports": expected}:
+        return Rejection("the imports would not load in the same order")
+    if bodies[0].body != bodies[1].body:
+        return Rejection("the edit changes text below the imports")
+    return Repair(snapshot, edit, (), Reach(), seal=SEAL)

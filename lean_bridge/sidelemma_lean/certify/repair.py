@@ -1,22 +1,20 @@
 """Certifying a declaration that was rewritten, to mend it or to shorten it."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from sidelemma_lean.assistance import Fault, Original, Problem
+from sidelemma_lean.assistance import Fault, Original
 from sidelemma_lean.backend import Backend, Policy, Rejection
 from sidelemma_lean.certify import axioms
 from sidelemma_lean.certify._seal import SEAL, Sealed
+from sidelemma_lean.changes import Reach
 from sidelemma_lean.errors import LeanStopped
-from sidelemma_lean.source.calls import applications
-from sidelemma_lean.source.comments import lost_comments
-from sidelemma_lean.source.lexer import holes_in
 from sidelemma_lean.source.text import Edit, Snapshot, Span, narrowed
 
 
 @dataclass(frozen=True)
 class Suggestion:
-    """With this edit the declaration has no error. Nothing shows that it means what was meant."""
+    """With this edit the declaration has no error. It is for the user to judge and to apply."""
 
     snapshot: Snapshot
     edit: Edit
@@ -24,46 +22,45 @@ class Suggestion:
     """Unfinished declarations that it rests on; itself, if it keeps a sorry of the user's."""
 
     @property
+    def edits(self) -> tuple[Edit, ...]:
+        return (self.edit,)
+
+    @property
     def result(self) -> Snapshot:
-        return self.snapshot.apply([self.edit])
+        return self.snapshot.apply(self.edits)
 
 
 @dataclass(frozen=True)
 class Repair(Suggestion, Sealed):
-    """And it has the statement that it had, or for a definition the value."""
+    """The declaration has the statement that it had, or for a definition the value."""
+
+    reach: Reach
+
+    @property
+    def as_suggestion(self) -> Suggestion:
+        return Suggestion(self.snapshot, self.edit, self.depends_on)
 
 
-def _with_sorries(fault: Fault) -> Iterator[list[Edit]]:
-    """Ways to blank what is broken. In a statement, that is only a use of an unknown name."""
-    calls = [one.span for one in applications(fault.snapshot, fault.span)]
-
-    def around(problem: Problem) -> list[Edit]:
-        return [Edit(span, "sorry") for span in calls if span.start <= problem.offset < span.stop]
-
-    first, value = fault.problems[0], fault.value or fault.span.stop
-    if first.offset >= value and not fault.is_theorem:
-        edits = (*around(first)[-2:], *filter(None, [first.mend]))
-        yield from ([edit] for edit in edits if edit.span.start >= value)
-    elif first.offset < value:
-        unknown = [p for p in fault.problems if p.unknown_name and p.offset < value]
-        blanks = {edit for problem in unknown for edit in around(problem)[-1:]}
-        outer = [e for e in blanks if not any(o != e and o.span.covers(e.span) for o in blanks)]
-        yield outer
-        yield [*{Edit(Span(problem.offset, problem.stop), "sorry") for problem in unknown}]
+def _with_sorries(fault: Fault, suspects: Iterable[Collection[Span]]) -> Iterator[list[Edit]]:
+    for spans in suspects:
+        yield [Edit(span, "sorry") for span in spans]
+    mend, value = fault.problems[0].mend, fault.value
+    if mend and value is not None and value <= mend.span.start and not fault.is_theorem:
+        yield [mend]
 
 
 async def _differs_in_a_proof(
-    backend: Backend, fault: Original, repaired: Snapshot, policy: Policy
+    backend: Backend,
+    fault: Fault,
+    suspects: Iterable[Collection[Span]],
+    repaired: Snapshot,
+    policy: Policy,
 ) -> bool:
     """An error in a term can cost a declaration its meaning, so a sorry stands for the term.
 
     The new text has no sorry there, so the two agree only if that place holds a proof.
     """
-    if not isinstance(fault, Fault) or not fault.problems:
-        return False
-    if holes_in(repaired[fault.span_in(repaired)]):
-        return False
-    for edits in filter(None, _with_sorries(fault)):
+    for edits in filter(None, _with_sorries(fault, suspects)):
         text = fault.snapshot.apply(edits)
         value = fault.value and fault.value + sum(
             edit.growth for edit in edits if edit.span.start < fault.value
@@ -76,24 +73,37 @@ async def _differs_in_a_proof(
 
 
 async def certify_repair(
-    backend: Backend, fault: Original, repaired: Snapshot, policy: Policy
+    backend: Backend,
+    original: Original,
+    repaired: Snapshot,
+    policy: Policy,
+    *,
+    successors: Sequence[str] = (),
+    suspects: Iterable[Collection[Span]] = (),
 ) -> Repair | Suggestion | Rejection:
-    old = fault.snapshot
+    """`successors` now have the statements of names that the original uses, and that are gone.
+
+    `suspects` are guesses at which terms of a broken statement or definition are at fault.
+    """
+    old = original.snapshot
     edit = narrowed(Edit(Span(0, len(old.text)), repaired.text), old)
-    head, tail = old.text[: fault.span.start], old.text[fault.span.stop :]
+    head, tail = old.text[: original.span.start], old.text[original.span.stop :]
     if not (repaired.text.startswith(head) and repaired.text[len(head) :].endswith(tail)):
         return Rejection("the edit changes text outside the declaration")
-    if lost_comments(old[fault.span], repaired.text[len(head) : len(repaired.text) - len(tail)]):
-        return Rejection("the edit drops a comment")
     try:
-        mended = await backend.audit_repair(fault, repaired, policy)
+        mended = await backend.audit_repair(original, repaired, policy, successors)
     except LeanStopped as error:
         return Rejection(str(error))
     if isinstance(mended, Rejection):
         return mended
     if reason := axioms.objection(mended.assumptions, frozenset(), policy):
         return Rejection(f"the repair {reason}")
+    if gained := mended.gained_sorries:
+        return Rejection(f"it would come to rest on the sorry in {axioms.quoted(gained)}")
     depends_on = tuple(sorted(mended.assumptions.sorries))
-    if mended.is_same or await _differs_in_a_proof(backend, fault, repaired, policy):
-        return Repair(old, edit, depends_on, seal=SEAL)
+    is_same = mended.is_same
+    if not (is_same or mended.has_hole) and isinstance(original, Fault) and original.is_broken:
+        is_same = await _differs_in_a_proof(backend, original, suspects, repaired, policy)
+    if is_same:
+        return Repair(old, edit, depends_on, mended.reach, seal=SEAL)
     return Suggestion(old, edit, depends_on)

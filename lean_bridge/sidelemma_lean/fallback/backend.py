@@ -9,6 +9,7 @@ from pathlib import Path
 from sidelemma_lean import assistance, backend
 from sidelemma_lean.backend import Fill, Goal, Hole, Limits, Policy, Rejection
 from sidelemma_lean.cache import digest
+from sidelemma_lean.changes import CompiledCommand, Error
 from sidelemma_lean.errors import LeanStopped, SidelemmaError
 from sidelemma_lean.fallback import gate, idioms, reading
 from sidelemma_lean.ladder import single_tactics
@@ -65,6 +66,16 @@ class Fallback(Resident):
     async def messages(self, snapshot: Snapshot, within: Span) -> list[backend.Message]:
         errors = await self.elaborate(snapshot)
         return [e for e in errors if within.start <= snapshot.offset(e.position) <= within.stop]
+
+    async def compile(self, snapshot: Snapshot, save_to: Path | None) -> list[CompiledCommand]:
+        """Only the errors are known."""
+        if save_to:
+            raise SidelemmaError("a module cannot be saved with this toolchain")
+        errors = [Error(one.position, one.text) for one in await self.elaborate(snapshot)]
+        return reading.with_errors(snapshot, errors)
+
+    async def contents(self, snapshot: Snapshot, other: Snapshot) -> assistance.Contents:
+        raise SidelemmaError("another file cannot be parsed with this toolchain")
 
     async def examine(self, fill: Fill, policy: Policy, seconds: float) -> list[assistance.Problem]:
         hole = fill.hole

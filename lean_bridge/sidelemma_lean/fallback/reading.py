@@ -1,6 +1,7 @@
 """What can be told from the text alone, for those who write proofs. None of it is a verdict."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Literal
@@ -8,8 +9,9 @@ from typing import Literal
 from sidelemma_lean import assistance
 from sidelemma_lean.assistance import Fault, Outlined, Problem
 from sidelemma_lean.backend import Hole, Policy
+from sidelemma_lean.changes import CompiledCommand, Error, Reach
 from sidelemma_lean.fallback import gate
-from sidelemma_lean.source.commands import SCOPING, Command, commands
+from sidelemma_lean.source.commands import SCOPING, Command, command_at, commands
 from sidelemma_lean.source.text import Snapshot, Span
 
 _KINDS: dict[str, Literal["theorem", "example", "definition", "noncomputable"]] = {
@@ -69,6 +71,38 @@ def faults(
             yield Fault(
                 snapshot, span, name, command.is_theorem, value, refused, tuple(own), warned
             )
+
+
+def with_errors(snapshot: Snapshot, errors: Sequence[Error]) -> list[CompiledCommand]:
+    starts = [0, *(command.span.start for command in commands(snapshot.text)[1:])]
+    found: list[list[Error]] = [[] for _ in starts]
+    for error in errors:
+        found[bisect_right(starts, snapshot.offset(error.position)) - 1].append(error)
+    spans = (Span(*ends) for ends in pairwise([*starts, len(snapshot.text)]))
+    return [CompiledCommand(span, tuple(own), ()) for span, own in zip(spans, found, strict=True)]
+
+
+def _surface(command: Command) -> list[str] | None:
+    """All that others see of a plain theorem: its statement, and whether its proof is `rfl`."""
+    if not (command.is_theorem and command.value) or command.helpers:
+        return None
+    stated = [t.text for t in command.tokens if t.span.start < command.value.span.start]
+    proof = [token.text for token in command.tokens[len(stated) :]]
+    return [*stated, *proof] if proof == [":=", "rfl"] else stated
+
+
+def reach_of(old: Snapshot, new: Snapshot, start: int) -> Reach:
+    """The most that a change to the command at `start` may reach. Lemmas may stand before it."""
+    had = command_at(old.text, start)
+    stop = had.span.stop + len(new.text) - len(old.text)
+    written = [one for one in commands(new.text[:stop]) if one.span.stop > had.span.start]
+    if not written or _surface(had) is None or _surface(had) != _surface(written[-1]):
+        return Reach(alters_interface=True)
+
+    def names(found: Sequence[Command]) -> tuple[str, ...]:
+        return tuple(name.text.rpartition(".")[2] for one in found for _, name in one.heads)
+
+    return Reach(new_names=names(written[:-1]), theorems=names([had]), alters_axioms=True)
 
 
 def above(hole: Hole, definitions: Sequence[str]) -> Iterator[assistance.CommandAbove]:

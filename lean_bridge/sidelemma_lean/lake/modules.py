@@ -43,8 +43,13 @@ def by_home(paths: Iterable[Path]) -> dict[Path, list[Path]]:
     return groups
 
 
-async def read_modules(pool: Pool, project: Project, paths: Iterable[Path]) -> list[Module]:
-    """These files and all that they import from the project, each after its imports."""
+async def read_modules(
+    pool: Pool, project: Project, paths: Iterable[Path], texts: Mapping[Path, Snapshot] = {}
+) -> list[Module]:
+    """These files and all that they import from the project, each after its imports.
+
+    `texts`, by real path, count in place of what is on disk.
+    """
     found: dict[Path, Module] = {}
     waiting: list[Module] = []
 
@@ -68,7 +73,7 @@ async def read_modules(pool: Pool, project: Project, paths: Iterable[Path]) -> l
         module_at(path)
     for module in waiting:
         try:
-            module.snapshot = Snapshot.read(module.path)
+            module.snapshot = texts.get(real(module.path)) or Snapshot.read(module.path)
             module.header = await pool.header(module.snapshot)
         except SidelemmaError as error:
             module.failure = str(error)

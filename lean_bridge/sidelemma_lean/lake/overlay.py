@@ -1,12 +1,12 @@
-"""Standing in for modules that Lake cannot build, so that their importers can be worked on.
+"""Standing in for modules that Lake has not built, so that their importers can be compiled.
 
-Each is compiled from a mended text into a folder of ours. Lake supplies all other imports.
+Each is compiled from a text of ours into a folder of ours. Lake supplies all other imports.
 """
 
 import asyncio
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,8 +19,8 @@ from sidelemma_lean.running.tether import tethered
 
 
 class Overlay:
-    def __init__(self, project: Project, folder: Path) -> None:
-        self._project, self._folder = project, folder
+    def __init__(self, project: Project, folder: Path, may_build: bool) -> None:
+        self._project, self._folder, self._may_build = project, folder, may_build
         self._names: dict[Module, str] = {}
         self._lake = asyncio.Lock()  # Lake does not guard against a second build.
 
@@ -30,18 +30,26 @@ class Overlay:
             yield from (n for n in one.imported_names if one.imports.get(n) not in self._names)
 
     async def setup(self, module: Module) -> Setup:
-        """Lake rebuilds those of its imports that were changed."""
+        """If it `may_build`, Lake rebuilds those of the imports that were changed."""
         beneath = with_imports(module.imports.values())
         overlaid = tuple(sorted(name for m, name in self._names.items() if m in beneath))
         header = header_importing(sorted({*self._beyond(module)})) if overlaid else module.header
         async with self._lake:
-            found = await self._project.setup(module.path, header, may_build=True)
+            found = await self._project.setup(module.path, header, self._may_build)
         if not overlaid:
             return found
         lake = {key: value for key, value in found.lake.items() if key != "imports"}
         found = Setup.of(module.header, lake | {"isModule": module.header["isModule"]})
         folder = str(self._folder)
         return replace(found, key=found.key + folder, overlay=folder, overlaid=overlaid)
+
+    def link(self, module: Module, name: str, parts: Iterable[Path]) -> None:
+        """Takes the parts of a module that is compiled already."""
+        folder = (self._folder / module_path(name)).parent
+        folder.mkdir(parents=True, exist_ok=True)
+        for part in parts:
+            (folder / part.name).hardlink_to(part)
+        self._names[module] = name
 
     async def add(self, module: Module, text: str) -> None:
         """Raises `SidelemmaError` if Lean rejects the text."""

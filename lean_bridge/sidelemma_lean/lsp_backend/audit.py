@@ -1,10 +1,11 @@
 """The evidence for a fill or a repair. A hole is judged with its whole declaration."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from sidelemma_lean.assistance import Original
 from sidelemma_lean.backend import Assumptions, Evidence, Fill, Mended, Policy, Rejection
-from sidelemma_lean.fallback import gate
+from sidelemma_lean.fallback import gate, reading
 from sidelemma_lean.lsp_backend import printing
 from sidelemma_lean.lsp_backend.printing import SORRY, named
 from sidelemma_lean.lsp_backend.probes import FILLED, OPEN, Seen, Trial, has_sorry
@@ -113,7 +114,8 @@ async def audit_fill(
     own = Span(at, at + len(fill.edit.text))
     warnings = (r.message.text for r in reports if r.is_in(own) and r.message.severity == "warning")
     rests = assumptions(axioms - {OPEN, FILLED})
-    evidence = Evidence(rests, assumptions([]), tuple(warnings), is_replayed=False)
+    reach = reading.reach_of(snapshot, fill.result, start)
+    evidence = Evidence(rests, assumptions([]), tuple(warnings), reach, is_replayed=False)
     return _first_new(known, reports) or evidence
 
 
@@ -136,6 +138,6 @@ async def audit_repair(
         old = named(blanked.until(fault.span_in(blanked).stop), start)
         if not any(r.is_error and r.span.start >= start for r in await server.load(old)):
             meant = await _meanings(server, old, start)
-    return Mended(
-        assumptions(axioms), bool(meant and not await printing.changes(server, meant, new))
-    )
+    is_same = bool(meant and not await printing.changes(server, meant, new))
+    reach = replace(reading.reach_of(fault.snapshot, repaired, start), mends_error=fault.is_broken)
+    return Mended(assumptions(axioms), is_same, reach)

@@ -134,8 +134,13 @@ class ServerBackend(LeanServer, Fallback):
         return await audit.audit_fill(self, await self._see(fill.hole), fill, policy)
 
     async def audit_repair(
-        self, fault: assistance.Original, repaired: Snapshot, policy: Policy
+        self,
+        fault: assistance.Original,
+        repaired: Snapshot,
+        policy: Policy,
+        successors: Sequence[str] = (),
     ) -> backend.Mended | Rejection:
+        """It may rest on no sorry at all, so `successors` make no difference."""
         return await audit.audit_repair(self, fault, repaired, policy)
 
     async def elaborate(

@@ -2,12 +2,14 @@
 
 import functools
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from sidelemma_lean import assistance, backend
 from sidelemma_lean.backend import Fill, Goal, Hole, Limits, Policy, Rejection
 from sidelemma_lean.cache import premise_folder
+from sidelemma_lean.changes import CompiledCommand
 from sidelemma_lean.declarations import Declaration, Vertex
 from sidelemma_lean.errors import SidelemmaError
 from sidelemma_lean.fallback.backend import Fallback
@@ -206,13 +208,24 @@ class Worker(Host, Fallback):
         reply = await self._at(fill.hole, "audit", self.load_seconds, **wire.fill(fill, policy))
         if "rejected" in reply:
             return Rejection(reply["rejected"], reply["misfit"])
-        return wire.read(backend.Evidence, reply["evidence"])
+        evidence = wire.read(backend.Evidence, reply["evidence"])
+        return replace(evidence, reach=replace(evidence.reach, is_rest_checked=True))
 
     async def elaborate(
         self, snapshot: Snapshot, save_to: Path | None = None
     ) -> list[backend.Message]:
         errors = await self._load(snapshot, "elaborate", saveTo=str(save_to) if save_to else None)
         return wire.read_all(backend.Message, errors)
+
+    @_in_part("guard")
+    async def compile(self, snapshot: Snapshot, save_to: Path | None) -> list[CompiledCommand]:
+        found = await self._load(snapshot, "compile", saveTo=str(save_to) if save_to else None)
+        return wire.read_all(CompiledCommand, found, snapshot)
+
+    @_in_part("explanation")
+    async def contents(self, snapshot: Snapshot, other: Snapshot) -> assistance.Contents:
+        found = await self._load(snapshot, "contents", text=other.text)
+        return wire.read(assistance.Contents, found)
 
     async def judge(self, original: Snapshot, candidate: Path) -> backend.Judgement | Rejection:
         reply = await self._load(original, "judge", candidate=str(candidate))
@@ -269,7 +282,11 @@ class Worker(Host, Fallback):
         return wire.read_all(assistance.Fault, found, snapshot)
 
     async def audit_repair(
-        self, fault: assistance.Original, repaired: Snapshot, policy: Policy
+        self,
+        fault: assistance.Original,
+        repaired: Snapshot,
+        policy: Policy,
+        successors: Sequence[str] = (),
     ) -> backend.Mended | Rejection:
         reference = fault.blanked or fault.snapshot
         stop = fault.span_in(repaired).stop
@@ -280,6 +297,10 @@ class Worker(Host, Fallback):
             text=repaired.text,
             stop=wire.place(repaired, stop),
             policy=wire.written(policy),
+            written=fault.snapshot.text,
+            writtenStop=wire.place(fault.snapshot, fault.span.stop),
+            isBroken=fault.is_broken,
+            successors=successors,
             excused=fault.refused,
         )
         if "rejected" in reply:

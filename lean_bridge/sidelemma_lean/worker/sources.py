@@ -34,6 +34,7 @@ _FEATURES = (
     Part("library", "Sidelemma.Assist.Library", "`exact?` is not tried"),
     Part("lookup", "Sidelemma.Assist.Lookup", "a model cannot look lemmas up"),
     Part("shortening", "Sidelemma.Shorten.Requests", "`shorten` cannot run"),
+    Part("guard", "Sidelemma.Guard.Requests", "no change that an importer can see is written"),
     Part("drafts", "Sidelemma.Assist.Requests", "a model's broken steps do not become sorries"),
 )
 

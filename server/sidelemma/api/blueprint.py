@@ -2,9 +2,10 @@
 
 import functools
 from collections.abc import AsyncGenerator
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from dataclasses import replace
 
+from sidelemma.api.applying import Apply, Refused, guarded, unchecked
 from sidelemma.api.buffer import InMemory
 from sidelemma.api.dependencies import dependencies
 from sidelemma.api.filling import Filling, Step
@@ -37,10 +38,13 @@ def _is_public(hole: Hole) -> bool:
 
 
 class _Planner:
-    """The search for one hole's blueprint. It keeps the furthest one that was certified."""
+    """The search for one hole's blueprint. It keeps the furthest one that was certified.
 
-    def __init__(self, job: Job, memory: Memory | None) -> None:
-        self._job, self._memory = job, memory
+    Each is applied in place of the last, so that an interrupted run keeps what it had.
+    """
+
+    def __init__(self, job: Job, memory: Memory | None, apply: Apply) -> None:
+        self._job, self._memory, self._apply = job, memory, apply
         self._solution: ProofText | None = None
         self.best: Proved | None = None
         job.on_progress = self._note_progress
@@ -55,7 +59,9 @@ class _Planner:
             self._memory.keep_sketch(solution, _is_public(hole))
         if isinstance(found := await certify(job, solution), Proved):
             self.best = found
-            job.emit(events.Advanced(hole.snapshot.path, found.certificate))
+            await job.backend.release()
+            with suppress(Refused):  # The hole's result will say why.
+                await self._apply(found.certificate)
 
     async def sketch(self, rules: list[Rule]) -> None:
         """One level, with no attempt at the lemmas beyond automation."""
@@ -71,7 +77,7 @@ class _Planner:
         self.best = found if isinstance(found, Proved) else self.best
 
 
-async def _plan_hole(proves: bool, may_lift: bool, steps: HoleSteps) -> Finding:
+async def _plan_hole(apply: Apply, proves: bool, may_lift: bool, steps: HoleSteps) -> Finding:
     if known := await steps.stored():
         return known
     hole, job, settings, models = steps.hole, steps.job, steps.settings, steps.work.models
@@ -80,7 +86,7 @@ async def _plan_hole(proves: bool, may_lift: bool, steps: HoleSteps) -> Finding:
         return failure, warnings
     asking, is_public = settings if proves else at_most("decompose", settings), _is_public(hole)
     rules = models.rules(hole.snapshot.path, asking, is_public) if models else []
-    planner = _Planner(job, steps.memory if rules else None)
+    planner = _Planner(job, steps.memory if rules else None, apply)
     draft = await lifted_draft(searches[0], is_public) if may_lift else None
     resumed = steps.take_over(failure, is_public)
     rules = resumed + rules if rules else []
@@ -105,18 +111,23 @@ async def blueprint(
     prove: bool = False,
     models: Models | None = None,
     listener: events.Listener = events.ignore,
+    apply: Apply | None = None,
 ) -> AsyncGenerator[Result, None]:
     """A result for each hole. One that is `conditional` has new lemmas that still have a sorry.
 
     With `prove`, those are worked on too, and so are the file's open lemmas beneath `declaration`.
     """
     settings = replace(settings or Settings(), allow_conditional=True)
-    work, buffer = Work(pool, settings, models, listener), InMemory(snapshot)
+    on_progress = apply or unchecked  # A caller that applies the results never sees the progress.
+    work, buffer = (
+        Work(pool, settings, models, listener),
+        InMemory(snapshot, apply or guarded(pool)),
+    )
     untried = {
         buffer.current.anchor(s): snapshot.position(s.start) for s in snapshot.possible_holes
     }
     filling = Filling(buffer, within, declaration)
-    step: Step | None = functools.partial(_plan_hole, prove, True)
+    step: Step | None = functools.partial(_plan_hole, on_progress, prove, True)
     while True:
         anchors = {anchor.now: anchor for anchor in untried}
         async with aclosing(filling.advance(work, step=step)) as slots:
@@ -135,7 +146,7 @@ async def blueprint(
             return
         # With no step of its own, the loop searches several lemmas at once.
         has_model = models and models.can_prove(settings)
-        step = functools.partial(_plan_hole, prove, False) if has_model else None
+        step = functools.partial(_plan_hole, on_progress, prove, False) if has_model else None
 
 
 async def _extract_hole(steps: HoleSteps) -> Finding:
@@ -162,7 +173,8 @@ def extract(
     within: Span | None = None,
     declaration: str | None = None,
     listener: events.Listener = events.ignore,
+    apply: Apply | None = None,
 ) -> AsyncGenerator[Result, None]:
-    """Each hole's goal as a new lemma with the hypotheses that it needs. Nothing is searched."""
+    """Each hole's goal as a new lemma with the hypotheses that it may need. Nothing is searched."""
     work = Work(pool, replace(settings or Settings(), allow_conditional=True), None, listener)
-    return results_of(work, snapshot, within, declaration, _extract_hole)
+    return results_of(work, snapshot, within, declaration, _extract_hole, apply or guarded(pool))

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import Protocol
 
+from sidelemma.api.applying import Apply, Refused, unchecked
 from sidelemma.api.hole import not_a_goal
 from sidelemma.api.limits import leased
 from sidelemma.api.results import Errored, Proved
@@ -19,10 +20,6 @@ from sidelemma_lean.running.pool import Pool
 from sidelemma_lean.source.text import Snapshot, Span
 
 
-class NotInserted(Exception):
-    """The message says why, as a clause."""
-
-
 class Buffer(Protocol):
     @property
     def current(self) -> Revision: ...
@@ -31,22 +28,26 @@ class Buffer(Protocol):
         """The current text, once nobody is typing."""
 
     async def insert(self, revision: Revision, certificate: Certificate) -> bool:
-        """False if the text is no longer that `revision`. Raises `NotInserted` to give up."""
+        """False if the text is no longer that `revision`. Raises `Refused` to give up."""
 
 
 class InMemory:
     """A text that nothing else changes."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
-        self.current = Revision(snapshot, 0)
+    def __init__(self, snapshot: Snapshot, apply: Apply = unchecked) -> None:
+        self.current, self._apply = Revision(snapshot, 0), apply
 
     async def at_rest(self) -> Revision:
         return self.current
 
-    async def insert(self, revision: Revision, certificate: Certificate) -> bool:
-        for edit in reversed(certificate.fill.edits):
+    def take(self, certificate: Certificate) -> None:
+        for edit in reversed(certificate.edits):
             self.current = self.current.edited(edit, 0)
         self.current = replace(self.current, snapshot=certificate.result)
+
+    async def insert(self, revision: Revision, certificate: Certificate) -> bool:
+        await self._apply(certificate)
+        self.take(certificate)
         return True
 
 
@@ -92,5 +93,5 @@ async def insert(work: Work, buffer: Buffer, revision: Revision, proof: Proved) 
             revision, proof = latest, again
             continue
         if latest is buffer.current:  # Otherwise that text may have been half typed.
-            raise NotInserted(why)
-    raise NotInserted("its sorry was edited meanwhile")
+            raise Refused(why)
+    raise Refused("its sorry was edited meanwhile")

@@ -5,6 +5,7 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from dataclasses import replace
 
+from sidelemma.api.applying import unchecked
 from sidelemma.api.limits import leased
 from sidelemma.api.models import Models
 from sidelemma.api.prove import prove
@@ -46,7 +47,15 @@ async def evaluate(
     for edit, place in (tasks[index] for index in sorted(chosen)):
         task = snapshot.apply([edit] if edit else [])
         async with aclosing(
-            prove(pool, task, settings, within=place, models=models, listener=listener)
+            prove(
+                pool,
+                task,
+                settings,
+                within=place,
+                models=models,
+                listener=listener,
+                apply=unchecked,
+            )
         ) as results:
             async for result in results:
                 yield replace(result, position=snapshot.position(place.start))

@@ -2,9 +2,10 @@
 
 import time
 from collections.abc import AsyncGenerator, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Literal
 
+from sidelemma.api.applying import Apply, Refused, guarded
 from sidelemma.api.limits import leased, require_within_limits
 from sidelemma.api.models import Models
 from sidelemma.api.settings import Settings
@@ -14,9 +15,11 @@ from sidelemma.reasoning.attribute import Falsehood, Finding, Kind, Opinion, att
 from sidelemma.reasoning.mend import Mender, root_of
 from sidelemma.reasoning.remedies import Remedies, Remedy
 from sidelemma.reasoning.repairs import Precedents as Precedents
+from sidelemma.reasoning.repairs.imports import Renewal, renewals
+from sidelemma.reasoning.sorries import with_sorries
 from sidelemma_lean.assistance import Fault, Problem
 from sidelemma_lean.backend import Message
-from sidelemma_lean.certify import Renewal, Repair, Suggestion, renew_import
+from sidelemma_lean.certify import Repair, Suggestion, certify_renewal
 from sidelemma_lean.certify.axioms import quoted
 from sidelemma_lean.lake.project import Setup
 from sidelemma_lean.running.pool import Lease, Pool
@@ -53,13 +56,15 @@ class Explanation:
     tried: tuple[str, ...] = ()
     is_deprecation: bool = False
     """Its `errors` are only warnings of deprecated names."""
-    stopgap: Repair | None = None
+    is_stopgap: bool = False
+    """Its repair only asks Lean for an older behaviour, which a later release may drop."""
+    sorried: Repair | None = None
     """Puts a sorry in place of what could not be repaired."""
 
     @property
     def applied(self) -> Repair | None:
         """What later explanations take for granted."""
-        return self.repair if isinstance(self.repair, Repair) else self.stopgap
+        return self.repair if isinstance(self.repair, Repair) else self.sorried
 
     @property
     def position(self) -> Position:
@@ -90,6 +95,19 @@ def _explanation(base: Explanation, finding: Finding) -> Explanation:
     match finding:
         case Falsehood():
             return _of_falsehood(base, finding)
+        case Remedy(Repair() as repair, diagnosis, _, cause, is_stopgap=True):
+            summary = (
+                f"This is only a stopgap: {diagnosis}. No real repair was found, and a later "
+                "release may drop the option."
+            )
+            return replace(
+                base,
+                basis="certified",
+                summary=summary,
+                repair=repair,
+                cause=cause,
+                is_stopgap=True,
+            )
         case Remedy(Repair() as repair, diagnosis, new_proof, cause):
             given = f", given {quoted(repair.depends_on)}" * bool(repair.depends_on)
             summary = f"The mathematics stands{given}: {diagnosis}. Lean has checked a repair"
@@ -117,7 +135,7 @@ def _explanation(base: Explanation, finding: Finding) -> Explanation:
     return base
 
 
-def _of_renewal(found: Renewal, given: Snapshot) -> Explanation:
+def _of_renewal(found: Renewal, repair: Repair, given: Snapshot) -> Explanation:
     start = max(0, given.text.find(f"import {found.module}"))
     cause = f"the module `{found.module}` should be {quoted(found.successors) or 'left out'}"
     return Explanation(
@@ -126,10 +144,23 @@ def _of_renewal(found: Renewal, given: Snapshot) -> Explanation:
         errors=(Message(place, f"`{found.module}` has been deprecated", "warning"),),
         basis="certified",
         summary=f"An import is deprecated: {cause}. The file sees the same declarations.",
-        repair=found.repair,
+        repair=repair,
         cause=cause,
         is_deprecation=True,
     )
+
+
+async def _handed_over(apply: Apply, one: Explanation) -> Explanation:
+    """A repair that is refused stays as a suggestion."""
+    try:
+        if one.applied:
+            await apply(one.applied)
+    except Refused as why:
+        if isinstance(one.repair, Repair):
+            summary = f"{one.summary}\nIt is only suggested: {why}."
+            return replace(one, repair=one.repair.as_suggestion, summary=summary)
+        return replace(one, sorried=None, summary=f"{one.summary} No sorry was put in: {why}.")
+    return one
 
 
 def _follows_from(later: Fault, cause: Fault) -> bool:
@@ -168,11 +199,13 @@ class _Pass:
     work: Work
     lease: Lease
     given: Snapshot
+    _: KW_ONLY
     within: Span
-    precedents: Precedents
-    insists: bool
-    leaves_sorries: bool
-    minds_deprecations: bool
+    apply: Apply
+    precedents: Precedents = field(default_factory=Precedents)
+    insists: bool = False
+    leaves_sorries: bool = False
+    minds_deprecations: bool = False
     current: Snapshot = field(init=False)
 
     async def _faults(self, within: Span) -> list[Fault]:
@@ -203,6 +236,11 @@ class _Pass:
         for problem in _said(fault):
             yield Message(self.given.position(problem.offset + shift), problem.text)
 
+    async def _handed_over(self, one: Explanation) -> Explanation:
+        if one.applied:
+            await self.lease.release()
+        return await _handed_over(self.apply, one)
+
     async def _explained(self, fault: Fault, place: Fault) -> Explanation:
         """`place` is the same command, in a text that no change within it has touched."""
         work, settings, start = self.work, self.work.settings, time.monotonic()
@@ -226,9 +264,9 @@ class _Pass:
             tried=remedies.tried,
             is_deprecation=not fault.problems,
         )
-        one = _explanation(base, finding)
+        one = await self._handed_over(_explanation(base, finding))
         if self.leaves_sorries and fault.problems and not one.applied:
-            one = replace(one, stopgap=await remedies.stopgap())
+            one = await self._handed_over(replace(one, sorried=await with_sorries(mender)))
         self.current = one.applied.result if one.applied else self.current
         return replace(one, seconds=time.monotonic() - start)
 
@@ -270,14 +308,34 @@ async def explain(
     models: Models | None = None,
     listener: events.Listener = events.ignore,
     deprecations: bool = False,
+    apply: Apply | None = None,
 ) -> AsyncGenerator[Explanation, None]:
     """One explanation for each cause. Raises `SidelemmaError` if the file cannot load."""
     work = Work(pool, settings or Settings(), models, listener)
     work.emit(events.Loading(snapshot.path))
     async with leased(pool, snapshot, work.settings, "explanation") as lease:
-        within = within or Span(0, len(snapshot.text))
-        through = _Pass(work, lease, snapshot, within, Precedents(), False, False, deprecations)
+        through = _Pass(
+            work,
+            lease,
+            snapshot,
+            within=within or Span(0, len(snapshot.text)),
+            apply=apply or guarded(pool),
+            minds_deprecations=deprecations,
+        )
         async for one in through.explanations():
+            yield one
+
+
+async def _renewed_imports(
+    pool: Pool, given: Snapshot, current: Snapshot, setup: Setup, apply: Apply
+) -> AsyncGenerator[Explanation, None]:
+    project, tried = await pool.project(given.path), set[str]()
+    while found := next((r for r in renewals(project, current) if r.module not in tried), None):
+        tried.add(found.module)
+        repair = await certify_renewal(pool, current, found.edit, found.module, given, setup)
+        if isinstance(repair, Repair):
+            one = await _handed_over(apply, _of_renewal(found, repair, given))
+            current = one.applied.result if one.applied else current
             yield one
 
 
@@ -291,20 +349,28 @@ async def repair(
     listener: events.Listener = events.ignore,
     precedents: Precedents | None = None,
     setup: Setup | None = None,
+    apply: Apply | None = None,
 ) -> AsyncGenerator[Explanation, None]:
     """Like `explain`, but a repair comes before a false step, and deprecations count too."""
-    work = Work(pool, settings or Settings(), models, listener)
+    work, apply = Work(pool, settings or Settings(), models, listener), apply or guarded(pool)
     work.emit(events.Loading(snapshot.path))
     require_within_limits(snapshot, work.settings)
     async with leased(pool, snapshot, work.settings, "explanation", setup) as lease:
-        within, known = Span(0, len(snapshot.text)), precedents or Precedents()
-        through = _Pass(work, lease, snapshot, within, known, True, sorry, True)
+        through = _Pass(
+            work,
+            lease,
+            snapshot,
+            within=Span(0, len(snapshot.text)),
+            apply=apply,
+            precedents=precedents or Precedents(),
+            insists=True,
+            leaves_sorries=sorry,
+            minds_deprecations=True,
+        )
         async for one in through.explanations():
             yield one
-    project, current = await pool.project(snapshot.path), through.current
-    while renewal := renew_import(project, current):
-        yield _of_renewal(renewal, snapshot)
-        current = renewal.repair.result
+    async for one in _renewed_imports(pool, snapshot, through.current, lease.setup, apply):
+        yield one
 
 
 def _onward(snapshot: Snapshot, within: Span) -> Span:

@@ -1,12 +1,13 @@
 """The one loop over the holes of a file. Each gets its turn on the text that the others left."""
 
 import time
-from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
 from sidelemma.api.ahead import Ahead
-from sidelemma.api.buffer import Buffer, InMemory, NotInserted, hole_at, insert, unaccepted
+from sidelemma.api.applying import Refused
+from sidelemma.api.buffer import Buffer, InMemory, hole_at, insert, unaccepted
 from sidelemma.api.hole import Finding, HoleSteps, not_a_goal
 from sidelemma.api.limits import leased
 from sidelemma.api.memory import Uncertified
@@ -16,7 +17,7 @@ from sidelemma.api.settings import Settings
 from sidelemma.api.work import Work
 from sidelemma.core import events
 from sidelemma.models.protocol import ModelUnusable
-from sidelemma_lean.backend import Hole
+from sidelemma_lean.backend import Hole, proof_text
 from sidelemma_lean.certify import Certificate
 from sidelemma_lean.errors import SidelemmaError
 from sidelemma_lean.lake.project import Setup
@@ -63,6 +64,8 @@ class Slot:
     effort: Effort = Effort.NONE
     seconds: float = 0
     applied: Certificate | None = None
+    refusal: Refused | None = None
+    """Why its proof was not applied."""
     is_settled: bool = False
 
     @property
@@ -135,12 +138,16 @@ class Filling:
         self.slots = [Slot(span, self.given.position(span.start), anchor(span)) for span in spans]
         return self.slots
 
-    def rewind(self) -> None:
-        """The buffer has the given text again. Each proof waits to be certified on that."""
+    def rewind(self, kept: Sequence[Certificate]) -> None:
+        """To the text with only the first proofs, those `kept`. The rest are certified anew."""
+        assert isinstance(self.buffer, InMemory)
+        self.buffer.current = Revision(self.given, 0)
         for slot in self.slots or ():
             slot.anchor = self.buffer.current.anchor(slot.span)
-            if slot.applied:
+            if slot.applied and slot.applied not in kept:
                 slot.applied, slot.is_settled, slot.found_on = None, False, None
+        for certificate in kept:
+            self.buffer.take(certificate)
 
     async def _load(self, work: Work) -> list[Slot]:
         """Helpers that are declared with `where` or `let rec` belong to their parent."""
@@ -248,8 +255,9 @@ class Filling:
                 fill = slot.applied.fill
                 if (before.snapshot, after.snapshot) == (fill.hole.snapshot, fill.result):
                     self._filled[before] = self._expected = after
-            except NotInserted as why:
-                slot.outcome, slot.warnings = Errored(f"{NOT_INSERTED}: {why}"), ()
+            except Refused as why:
+                said = f"{NOT_INSERTED}: {why}\n{proof_text(proof.lemmas, proof.script)}"
+                slot.outcome, slot.warnings, slot.refusal = Errored(said), (), why
             slot.is_settled = True
 
     def _bring_up_to_date(self, slot: Slot) -> None:

@@ -96,5 +96,5 @@ async def broken_project(
     modules, build = await built(pool, paths, settings, notify)
     project = await pool.project(paths[0])
     with tempfile.TemporaryDirectory(prefix="sidelemma-") as folder:
-        overlay = Overlay(project, Path(folder)) if project.is_lake else None
+        overlay = Overlay(project, Path(folder), may_build=True) if project.is_lake else None
         yield BrokenProject(pool, settings, modules, build, overlay)

@@ -3,6 +3,7 @@
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
+from sidelemma.api.applying import Apply, guarded, unchecked
 from sidelemma.api.buffer import InMemory
 from sidelemma.api.filling import Filling, Step
 from sidelemma.api.hole import HoleSteps
@@ -21,8 +22,9 @@ async def results_of(
     within: Span | None,
     declaration: str | None,
     step: Step | None = None,
+    apply: Apply = unchecked,
 ) -> AsyncGenerator[Result, None]:
-    filling = Filling(InMemory(snapshot), within, declaration)
+    filling = Filling(InMemory(snapshot, apply), within, declaration)
     async with aclosing(filling.advance(work, step=step)) as slots:
         async for slot in slots:
             yield slot.result
@@ -37,10 +39,11 @@ def prove(
     declaration: str | None = None,
     models: Models | None = None,
     listener: events.Listener = events.ignore,
+    apply: Apply | None = None,
 ) -> AsyncGenerator[Result, None]:
     """One result for each hole, as it is found. Raises `SidelemmaError` if the file cannot load."""
     work = Work(pool, settings or Settings(), models, listener)
-    return results_of(work, snapshot, within, declaration)
+    return results_of(work, snapshot, within, declaration, apply=apply or guarded(pool))
 
 
 def refute(

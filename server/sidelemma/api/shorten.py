@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
+from sidelemma.api.applying import Apply, Refused, guarded
 from sidelemma.api.limits import leased
 from sidelemma.api.settings import Settings
 from sidelemma.api.work import Work
@@ -30,6 +31,8 @@ class Shortening:
     """Each before and after."""
     change: Repair | None = None
     """For the text with the earlier changes."""
+    refusal: str | None = None
+    """Why a shorter proof that was found is not the `change`."""
     unused: tuple[str, ...] = ()
     is_vacuous: bool = False
     is_broken: bool = False
@@ -40,6 +43,8 @@ class Shortening:
         if self.is_broken:
             return "The proof has an error, which `repair` may mend."
         said = ["No shorter proof was found."]
+        if self.refusal:
+            said = [f"A shorter proof was found, but not applied: {self.refusal}."]
         if self.change:
             figures = (*self.tokens, *self.heartbeats)
             said = ["From {:,} to {:,} tokens, and from {:,} to {:,} heartbeats.".format(*figures)]
@@ -72,19 +77,15 @@ async def _shortened(work: Work, lease: Lease, theorem: Original, plain: Shorten
     )
 
 
-async def _without_harm(lease: Lease, given: Snapshot, found: list[Shortening]) -> list[Shortening]:
-    """Later text can look at a proof, as `#guard_msgs` does. Changes go, from the last one back."""
-    known: int | None = None
-    for at, one in reversed([*enumerate(found)]):
+async def _applied(apply: Apply, lease: Lease, one: Shortening) -> Shortening:
+    try:
         if one.change:
-            if not (errors := await lease.backend.elaborate(one.change.result)):
-                break
-            known = len(await lease.backend.elaborate(given)) if known is None else known
-            if len(errors) <= known:
-                break
-            tokens, heartbeats = (one.tokens[0],) * 2, (one.heartbeats[0],) * 2
-            found[at] = replace(one, change=None, tokens=tokens, heartbeats=heartbeats)
-    return found
+            await lease.release()
+            await apply(one.change)
+    except Refused as why:
+        tokens, heartbeats = (one.tokens[0],) * 2, (one.heartbeats[0],) * 2
+        return replace(one, change=None, tokens=tokens, heartbeats=heartbeats, refusal=str(why))
+    return one
 
 
 async def shorten(
@@ -95,6 +96,7 @@ async def shorten(
     within: Span | None = None,
     declarations: Collection[str] = (),
     listener: events.Listener = events.ignore,
+    apply: Apply | None = None,
 ) -> list[Shortening]:
     """One for each finished theorem. Raises `SidelemmaError` if the file cannot load."""
     work, current = Work(pool, settings or Settings(), None, listener), snapshot
@@ -117,6 +119,7 @@ async def shorten(
             one = Shortening(declaration=name, position=place, tokens=(proof_size(given),) * 2)
             with suppress(LeanStopped):  # A candidate has crashed Lean, so the proof stays.
                 one = await _shortened(work, lease, theorem, one)
+            one = await _applied(apply or guarded(pool), lease, one)
             current = one.change.result if one.change else current
             found.append(replace(one, seconds=time.monotonic() - start))
-        return await _without_harm(lease, snapshot, found)
+    return found

@@ -1,6 +1,6 @@
 """`repair` and `shorten` over many files. Each change is written as soon as it is certified."""
 
-from collections.abc import AsyncIterator, Callable, Iterable, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, field
 from functools import partial
@@ -15,33 +15,30 @@ from sidelemma.batch.git import Commit
 from sidelemma.batch.proving import Reporter
 from sidelemma.batch.renames import Renames
 from sidelemma.batch.turns import in_turns
-from sidelemma.output import explanations, files, report, shortenings
+from sidelemma.output import explanations, report, shortenings
 from sidelemma.output.ci.notes import Report, Row
 from sidelemma.output.ci.patch import patch
-
-_Changes = AsyncIterator[tuple[Row, Snapshot | None]]
+from sidelemma.output.writer import Writer
 
 
 @dataclass
 class Rewriting:
     pool: Pool
     settings_for: Callable[[Path], Settings]
-    writes: bool
+    writer: Writer
     reporter: Reporter
     on_row: Callable[[Row], None] = lambda _: None
     models: Models | None = None
     _rows: dict[Path, list[Row]] = field(default_factory=dict)
-    _files: dict[Path, files.Progressing] = field(default_factory=dict)
 
     def _add(self, path: Path, row: Row) -> None:
         self._rows.setdefault(path, []).append(row)
         self.on_row(row)
 
-    async def _visit(self, changes: Callable[[Snapshot], _Changes], path: Path) -> None:
+    async def _visit(self, job: Callable[[Snapshot], AsyncIterator[Row]], path: Path) -> None:
         try:
-            file = self._files[path] = files.Progressing(Snapshot.read(path), self.writes)
-            async for row, text in changes(file.given):
-                file.become(text or file.current)
+            self.writer.open(given := Snapshot.read(path))
+            async for row in job(given):
                 self._add(path, row)
         except api.ModelUnusable:
             raise
@@ -50,16 +47,14 @@ class Rewriting:
         finally:
             self.reporter.finish(path)
 
-    def _report(self, command: str, paths: Iterable[Path]) -> Report:
+    def _report(self, command: str, paths: Sequence[Path]) -> Report:
         rows = [row for path in paths for row in self._rows.get(path, ())]
-        seen = (self._files[path] for path in paths if path in self._files)
-        changes = [(file.given, file.current) for file in seen if file.current != file.given]
         usage = report.usage_json(self.models) if self.models else {}
-        return Report(command, rows, usage, patch(changes))
+        return Report(command, rows, usage, patch(self.writer.changes(paths)))
 
     async def _repairs(
         self, project: BrokenProject, precedents: Precedents, sorry: bool, snapshot: Snapshot
-    ) -> _Changes:
+    ) -> AsyncIterator[Row]:
         search = api.repair(
             self.pool,
             snapshot,
@@ -69,12 +64,12 @@ class Rewriting:
             listener=self.reporter.listen,
             precedents=precedents,
             setup=await project.setup(path),
+            apply=self.writer.apply,
         )
         async with aclosing(search) as results:
             async for one in results:
-                text = one.applied.result if one.applied else None
-                project.texts[real(path)] = text or project.texts[real(path)]
-                yield explanations.repair_json(path, one), text
+                project.texts[real(path)] = self.writer.current(path)
+                yield explanations.repair_json(path, one)
 
     async def repair(self, paths: Sequence[Path], sorry: bool, since: str | None) -> Report:
         for home, own in by_home(paths).items():
@@ -88,12 +83,19 @@ class Rewriting:
                 await in_turns(suspects, project.imports_of, visit, settings.jobs)
         return self._report("repair", paths)
 
-    async def _shortenings(self, declarations: Sequence[str], snapshot: Snapshot) -> _Changes:
+    async def _shortenings(
+        self, declarations: Sequence[str], snapshot: Snapshot
+    ) -> AsyncIterator[Row]:
         settings, listener = self.settings_for(snapshot.path), self.reporter.listen
         for one in await api.shorten(
-            self.pool, snapshot, settings, declarations=declarations, listener=listener
+            self.pool,
+            snapshot,
+            settings,
+            declarations=declarations,
+            listener=listener,
+            apply=self.writer.apply,
         ):
-            yield shortenings.as_json(snapshot.path, one), one.change.result if one.change else None
+            yield shortenings.as_json(snapshot.path, one)
 
     async def shorten(self, paths: Sequence[Path], declarations: Sequence[str]) -> Report:
         """A file is written after its importers, whose imports would else be out of date."""
@@ -103,11 +105,11 @@ class Rewriting:
             if settings.build and len(own) > 1:  # At once, since Lake bears no second build.
                 modules, _ = await built(self.pool, own, settings, self.reporter.notice)
             else:
-                modules = await read_modules(self.pool, project, own) if self.writes else []
+                modules = await read_modules(self.pool, project, own) if self.writer.writes else []
             importers = {
                 real(one.path): {real(m.path) for m in with_importers([one], modules) - {one}}
                 for one in modules
-                if self.writes
+                if self.writer.writes
             }
             visit = partial(self._visit, partial(self._shortenings, declarations))
             await in_turns(own, lambda p: importers.get(real(p), ()), visit, settings.jobs)  # noqa: B023

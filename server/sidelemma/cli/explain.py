@@ -3,41 +3,42 @@
 import asyncio
 import sys
 from argparse import Namespace
-from contextlib import aclosing
+from contextlib import AsyncExitStack, aclosing
 from pathlib import Path
 
 from sidelemma import api
 from sidelemma.api import Explanation, Models, Repair, Snapshot
 from sidelemma.cli.common import models_for, pool_for, print_json, settings_for
+from sidelemma.cli.reports import writer_for
 from sidelemma.cli.terminal import Display, write
 from sidelemma.output import explanations, files, report
 
 
 async def _explain(options: Namespace) -> tuple[list[tuple[Path, Explanation]], Models]:
     paths, found = files.lean_files(options.paths), []
-    with Display() as display:
-        settings = settings_for(paths[0], options)
-        async with models_for(settings, display) as models, pool_for(settings, display) as pool:
-            for path in paths:
-                file = files.Progressing(Snapshot.read(path), bool(options.write))
-                search = api.explain(
-                    pool,
-                    file.given,
-                    settings_for(path, options),
-                    within=file.given.line(options.line) if options.line else None,
-                    models=models,
-                    listener=display.listen,
-                )
-                async with aclosing(search) as results:
-                    async for one in results:
-                        if isinstance(one.repair, Repair):
-                            file.become(one.repair.result)
-                        found.append((path, one))
-                        for line, style in explanations.lines(path, one) * (
-                            options.format == "text"
-                        ):
+    async with AsyncExitStack() as stack:
+        display, settings = stack.enter_context(Display()), settings_for(paths[0], options)
+        models = await stack.enter_async_context(models_for(settings, display))
+        pool = await stack.enter_async_context(pool_for(settings, display))
+        writer = stack.enter_context(writer_for(options, pool, display))
+        for path in paths:
+            writer.open(given := Snapshot.read(path))
+            search = api.explain(
+                pool,
+                given,
+                settings_for(path, options),
+                within=given.line(options.line) if options.line else None,
+                models=models,
+                listener=display.listen,
+                apply=writer.apply,
+            )
+            async with aclosing(search) as results:
+                async for one in results:
+                    found.append((path, one))
+                    if options.format == "text":
+                        for line, style in explanations.lines(path, one):
                             display.write(line, style)
-                display.finish(path)
+            display.finish(path)
     return found, models
 
 

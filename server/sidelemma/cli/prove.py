@@ -15,7 +15,7 @@ from sidelemma.batch.cluster import connected
 from sidelemma.batch.git import Commit
 from sidelemma.batch.proving import File, Order, Run
 from sidelemma.cli.common import mention_models, models_for, pool_for, settings_for
-from sidelemma.cli.reports import publish, require_report_files
+from sidelemma.cli.reports import publish, require_report_files, writer_for
 from sidelemma.cli.terminal import Display, write
 from sidelemma.output import files, report
 from sidelemma.output.ci.notes import Report, Row
@@ -30,7 +30,6 @@ async def _prove(paths: Sequence[Path], scope: Sequence[Path], options: Namespac
         paths,
         scope,
         lambda path: settings_for(path, options),
-        bool(options.write),
         options.line,
         options.decl,
     )
@@ -48,7 +47,8 @@ async def _prove(paths: Sequence[Path], scope: Sequence[Path], options: Namespac
         pool = await stack.enter_async_context(pool_for(settings, display))
         # Without Lean, say so once and not for each file.
         await pool.project(scope[0], settings.build)
-        job = Run(order, settings, pool, models, display, show)
+        writer = stack.enter_context(writer_for(options, pool, display))
+        job = Run(order, settings, pool, models, writer, display, show)
         if options.scheduler:
             job.remote = await stack.enter_async_context(
                 connected(options.scheduler, display.notice)
@@ -113,11 +113,7 @@ def run(options: Namespace) -> int:
     job = asyncio.run(_prove(paths, scope, options))
     if not (rows := [row for file in job.files for row in _rows(file)]):
         _require_a_hole(options)
-    changes = [
-        (file.filling.given, file.filling.buffer.current.snapshot)
-        for file in job.files
-        if file.filling and file.is_changed
-    ]
+    changes = job.writer.changes(paths)
     whole = Report("prove", rows, report.usage_json(job.models), patch(changes))
     if options.format == "text":
         _print_text(job, changes, whole, options)

@@ -4,13 +4,14 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterator, Mapping
 
-from sidelemma.api import SidelemmaError
-from sidelemma.cli.terminal import write
+from sidelemma.api import Pool, SidelemmaError
+from sidelemma.cli.terminal import Display, write
 from sidelemma.output.ci.github import annotations
 from sidelemma.output.ci.markdown import markdown
 from sidelemma.output.ci.notes import Report
 from sidelemma.output.ci.sarif import sarif
 from sidelemma.output.report import envelope
+from sidelemma.output.writer import Writer
 
 _STYLES = {"error": "red", "warning": "yellow", "notice": ""}
 
@@ -55,6 +56,11 @@ def require_report_files(options: Namespace) -> None:
                 f"cannot write a report to {path}. "
                 "Name a file, not a Lean one, in a folder that exists."
             )
+
+
+def writer_for(options: Namespace, pool: Pool, display: Display) -> Writer:
+    formats = [options.format, *(name for name, _ in getattr(options, "report", ()))]
+    return Writer(pool, bool(options.write), display.notice, for_patch="patch" in formats)
 
 
 def publish(report: Report, options: Namespace, is_printed: bool = False) -> int:

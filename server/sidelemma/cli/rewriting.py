@@ -3,12 +3,13 @@
 import asyncio
 from argparse import Namespace
 from collections.abc import Awaitable, Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
 
 from sidelemma.batch import shards
 from sidelemma.batch.rewriting import Rewriting
 from sidelemma.cli.common import models_for, pool_for, settings_for
-from sidelemma.cli.reports import publish, require_report_files
+from sidelemma.cli.reports import publish, require_report_files, writer_for
 from sidelemma.cli.terminal import Display, write
 from sidelemma.output import files
 from sidelemma.output.ci.notes import Report, Row
@@ -29,9 +30,9 @@ async def _report(job: Job, lines: Lines, paths: Sequence[Path], options: Namesp
                 display.write(line, style)
 
         async with models_for(settings, display) as models, pool_for(settings, display) as pool:
-            writes = bool(options.write)
-            run = Rewriting(pool, lambda p: settings_for(p, options), writes, display, show, models)
-            return await job(run, paths)
+            with writer_for(options, pool, display) as writer:
+                settings_of = partial(settings_for, options=options)
+                return await job(Rewriting(pool, settings_of, writer, display, show, models), paths)
 
 
 def run(job: Job, lines: Lines, options: Namespace) -> int:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sidelemma_lean.backend import Tried
-from sidelemma_lean.certify import Certificate
 
 
 @dataclass(frozen=True)
@@ -51,15 +50,7 @@ class Logged:
     facts: Mapping[str, object]
 
 
-@dataclass(frozen=True)
-class Advanced:
-    """The current hole's blueprint has got further. This replaces any earlier one for that hole."""
-
-    path: Path
-    certificate: Certificate
-
-
-Event = Loading | HoleStarted | Trying | Searched | Logged | Advanced
+Event = Loading | HoleStarted | Trying | Searched | Logged
 Listener = Callable[[Event], None]
 
 

@@ -18,6 +18,7 @@ def command(editor: Editor, name: str, title: str, document: Document, span: Spa
     revision = document.current
     place = editor.range(revision.snapshot, span)
     argument = {"uri": document.uri, "version": revision.version, "range": place}
+    argument |= {"opening": document.opening}
     return types.Command(title=inert(title), command=name, arguments=[argument])
 
 
@@ -35,15 +36,18 @@ class Target:
     uri: str
     range: types.Range
     version: int | None
+    opening: object
+    """That of the document for which we offered the command, if we did."""
 
     @classmethod
     def read(cls, arguments: Sequence[object]) -> Self:
         match arguments:
             case [{"uri": str(uri), **rest}]:
+                opening = rest.get("opening")
                 match rest.get("range"), rest.get("version"):
                     case None, int() | None as version:
-                        return cls(uri, types.Range(start=_START, end=_START), version)
+                        return cls(uri, types.Range(start=_START, end=_START), version, opening)
                     case {"start": start, "end": end}, int() | None as version:
                         place = types.Range(start=_position(start), end=_position(end))
-                        return cls(uri, place, version)
+                        return cls(uri, place, version, opening)
         raise SidelemmaError(_USAGE)

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import time
+import uuid
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -19,6 +20,9 @@ _PROSE = (".md", ".markdown", ".txt", ".tex")
 class Document:
     def __init__(self, uri: str, snapshot: Snapshot, version: int, language: str = "") -> None:
         self.uri = uri
+        self.is_open = True
+        self.opening = uuid.uuid4().hex
+        """Tells it from the same file in an earlier tab, whose versions had the same numbers."""
         self.is_prose = language == "markdown" or snapshot.path.suffix.lower() in _PROSE
         """It is not Lean, so only its reasoning can be checked."""
         self.current = Revision(snapshot, version)

@@ -3,17 +3,36 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import aclosing
+from dataclasses import dataclass
 
-from sidelemma.api import Errored, Open, Span
+from sidelemma.api import Edit, Open, Snapshot, Span
+from sidelemma.api.applying import Reach, reach_of
 from sidelemma.api.filling import NOT_INSERTED, Filling, Slot
 from sidelemma.lsp import wording
-from sidelemma.lsp.buffer import ECHO_SECONDS, EditorBuffer, inserted
+from sidelemma.lsp.applying import apply_or_tell, tell_refusal
+from sidelemma.lsp.buffer import EditorBuffer, inserted
 from sidelemma.lsp.findings import Attempt
 from sidelemma.lsp.job import Button, EditorJob
 
 _COUNTED_AS = {"open": "not proved", "error": "could not be checked"}
 _LONGER = 6
 """How many times the usual time "Search longer" gives."""
+
+
+@dataclass(frozen=True)
+class _Skeleton:
+    """A partial proof has no certificate, so its reach is told from its text."""
+
+    snapshot: Snapshot
+    edits: Sequence[Edit]
+
+    @property
+    def result(self) -> Snapshot:
+        return self.snapshot.apply(self.edits)
+
+    @property
+    def reach(self) -> Reach:
+        return reach_of(self.snapshot, self.result, self.edits[-1].span.start)
 
 
 def _after_insertion(job: EditorJob, attempt: Attempt) -> None:
@@ -46,12 +65,11 @@ def next_steps(job: EditorJob, attempt: Attempt) -> Iterator[Button]:
 
     async def insert_skeleton(job: EditorJob, hole: Span) -> None:
         assert isinstance(outcome, Open) and outcome.skeleton
-        document, edits = job.document, outcome.skeleton.edits
-        async with document.writing:
-            if not attempt.revision.means_the_same(current := document.current):
-                job.tell("The file has changed since.", Button("Search again", fill_near, hole))
-            elif await job.editor.apply(document.uri, current, edits, "Insert a skeleton"):
-                await document.moves_on(current, ECHO_SECONDS)
+        if attempt.revision.means_the_same(job.document.current):
+            skeleton = _Skeleton(attempt.revision.snapshot, outcome.skeleton.edits)
+            await apply_or_tell(job, attempt.revision, skeleton, "Insert a skeleton")
+        else:
+            job.tell("The file has changed since.", Button("Search again", fill_near, hole))
 
     outcome, hole = attempt.result.outcome, attempt.hole.now
     if hole and attempt.proof:
@@ -71,8 +89,8 @@ def _report(job: EditorJob, slot: Slot, is_alone: bool) -> str:
     result, document = slot.result, job.document
     job.editor.log(f"{document.path}: {result.status} {result.declaration}")
     name = "" if is_alone else f"`{result.declaration}`: "
-    if isinstance(result.outcome, Errored) and result.outcome.reason.startswith(NOT_INSERTED):
-        job.editor.warn(name + wording.sentence(result.outcome.reason))
+    if slot.refusal:
+        tell_refusal(job, name + NOT_INSERTED.capitalize(), slot.refusal)
         return "dropped"
     if slot.found_on:
         attempt = document.findings.record_attempt(*slot.found_on, result, was_asked_for=True)

@@ -1,12 +1,14 @@
 """What a running action has at hand."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, Protocol
 
 from lsprotocol import types
 
-from sidelemma.api import Span
+from sidelemma.api import Snapshot, Span
+from sidelemma.api.applying import Guard
 from sidelemma.api.work import Work
 from sidelemma.lsp.board import Board
 from sidelemma.lsp.document import Document
@@ -35,6 +37,9 @@ class EditorJob(Work):
     document: Document
     progress: Progress
     board: Board
+    guard: Guard
+    open_texts: Callable[[], Mapping[Path, Snapshot]]
+    """Of the editor's Lean documents, by real path."""
     show_findings: Callable[[], None]
     """Brings the document's diagnostics and code lenses up to date."""
     tell: Teller

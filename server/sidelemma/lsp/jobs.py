@@ -3,14 +3,16 @@
 import asyncio
 import logging
 import os
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 
 from lsprotocol import types
 
-from sidelemma.api import BuildFailed, Models, Pool, SidelemmaError, Span, StaleImports
+from sidelemma.api import BuildFailed, Models, Pool, SidelemmaError, Snapshot, Span, StaleImports
+from sidelemma.api.applying import Guard
 from sidelemma.api.revision import Anchor
 from sidelemma.lsp import chores, wording
 from sidelemma.lsp.actions.action import Action
@@ -53,13 +55,18 @@ def _remedies(error: SidelemmaError) -> list[Button]:
 
 class Jobs:
     def __init__(
-        self, editor: Editor, configuration: Configuration, show: Callable[[Document], None]
+        self,
+        editor: Editor,
+        configuration: Configuration,
+        show: Callable[[Document], None],
+        open_texts: Callable[[], Mapping[Path, Snapshot]],
     ) -> None:
         self._editor = editor
         self._configuration = configuration
-        self._show = show
+        self._show, self._open_texts = show, open_texts
         # One more than a job may use, so that another never has to wait for it.
         self._pool = Pool(_CORES + 1, notify=self._notice, is_for_editor=True)
+        self._guard = Guard(self._pool, self._notice)
         self._questions: set[asyncio.Task[None]] = set()
         self._running: dict[asyncio.Task[None], _Request] = {}
         self._displays: set[Progress] = set()
@@ -68,6 +75,9 @@ class Jobs:
 
     async def run(self, action: Action, document: Document, selection: Anchor) -> None:
         """Returns when the job has ended, in whatever way."""
+        if not document.is_open:  # A message outlives its file, whose text may be another by now.
+            self._editor.warn(f"{document.path.name} was closed since that was offered. Ask again.")
+            return
         request = _Request(action, document, selection)
         if any(map(request.repeats, self._running.values())):
             return
@@ -102,6 +112,7 @@ class Jobs:
             question.cancel()
         await asyncio.gather(self.background.close(), *self._running, return_exceptions=True)
         await self._pool.close()
+        self._guard.close()
 
     def _notice(self, text: str) -> None:
         self._editor.log(text)
@@ -145,6 +156,8 @@ class Jobs:
                     document=document,
                     progress=progress,
                     board=self.board,
+                    guard=self._guard,
+                    open_texts=self._open_texts,
                     show_findings=lambda: self._show(document),
                     tell=partial(self._tell, document),
                 )

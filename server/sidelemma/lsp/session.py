@@ -37,11 +37,12 @@ class Session:
         self._marked: set[str] = set()
         """The documents for which the editor now shows diagnostics of ours."""
         self._watcher = Watcher(self._files_changed)
-        self.jobs = Jobs(editor, self._configuration, self._show)
+        self.jobs = Jobs(editor, self._configuration, self._show, self._open_texts)
 
     def open(self, params: types.DidOpenTextDocumentParams) -> None:
         item = params.text_document
         if stale := self._documents.get(item.uri):
+            stale.is_open = False
             self.jobs.cancel(stale)
         snapshot = Snapshot(self._editor.path(item.uri), item.text)
         document = Document(item.uri, snapshot, item.version, item.language_id)
@@ -72,6 +73,7 @@ class Session:
 
     def close(self, params: types.DidCloseTextDocumentParams) -> None:
         if document := self._documents.pop(params.text_document.uri, None):
+            document.is_open = False
             self.jobs.close_document(document)
             if document is self.jobs.board.document:
                 self._draw_from(_on_disk(document))
@@ -117,13 +119,18 @@ class Session:
                 raise SidelemmaError(f"{target.uri} is not open. Open it as a Lean file first.")
             if document.is_prose and not action.is_for_prose:
                 raise SidelemmaError(f'"{action.title}" works only in a Lean file.')
-            if not (revision := document.at_version(target.version)):
+            revision = document.at_version(target.version)
+            if not revision or target.opening not in (None, document.opening):
                 raise SidelemmaError("The file has changed since that was offered. Ask again.")
         except SidelemmaError as error:
             self._editor.tell(str(error), types.MessageType.Error)
             return
         selection = self._editor.span(revision.snapshot, target.range)
         await self.jobs.run(action, document, revision.anchor(selection))
+
+    def _open_texts(self) -> dict[Path, Snapshot]:
+        lean = (document for document in self._documents.values() if not document.is_prose)
+        return {real(document.path): document.current.snapshot for document in lean}
 
     def _files_changed(self, paths: set[Path]) -> None:
         for document in self._documents.values():

@@ -1,6 +1,6 @@
 """The tools that run a whole job. Each answers with the JSON of the command of its name."""
 
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 from dataclasses import replace
 from pathlib import Path
@@ -11,9 +11,8 @@ from sidelemma import api
 from sidelemma.api import Result, Settings, SidelemmaError, Snapshot, Span
 from sidelemma.api.tools import Arguments, tools
 from sidelemma.mcp.workspace import OnFile, Workspace
-from sidelemma.output import explanations, files, report, shortenings, solutions
+from sidelemma.output import explanations, report, shortenings, solutions
 from sidelemma.output.blueprint.export import blueprint_json
-from sidelemma.output.project_writer import progressing
 from sidelemma.output.steps.results import as_json
 from sidelemma.output.steps.sources import Row
 
@@ -82,15 +81,9 @@ def _opened(workspace: Workspace, given: _Holes) -> tuple[Snapshot, Settings, Sp
     return snapshot, replace(settings, time=given.time or settings.time), within
 
 
-async def _entries(
-    given: _Holes, search: AsyncGenerator[Result, None], file: files.Progressing | None = None
-) -> list[object]:
-    entries: list[object] = []
+async def _entries(given: _Holes, search: AsyncGenerator[Result, None]) -> Sequence[object]:
     async with aclosing(search) as results:
-        async for result in results:
-            if file and result.applied:
-                file.become(result.applied.result)
-            entries.append(report.result_json(Path(given.file), result))
+        entries = [report.result_json(Path(given.file), result) async for result in results]
     if not entries and (given.line or given.declaration):
         raise SidelemmaError(
             "There is no sorry there. `diagnostics` lists the lines that have one."
@@ -101,19 +94,18 @@ async def _entries(
 async def prove(workspace: Workspace, given: _Prove) -> str:
     """Fill a file's sorries with certified proofs. A false goal gets a counterexample."""
     snapshot, settings, within = _opened(workspace, given)
-    async with (
-        progressing(workspace.pool, snapshot, given.write) as file,
-        api.Models(settings) as models,
-    ):
-        search = api.prove(
-            workspace.pool,
-            snapshot,
-            settings,
-            within=within,
-            declaration=given.declaration,
-            models=models if given.use_model else None,
-        )
-        entries = await _entries(given, search, file)
+    with workspace.writing(snapshot, given.write) as writer:
+        async with api.Models(settings) as models:
+            search = api.prove(
+                workspace.pool,
+                snapshot,
+                settings,
+                within=within,
+                declaration=given.declaration,
+                models=models if given.use_model else None,
+                apply=writer.apply,
+            )
+            entries = await _entries(given, search)
     return report.envelope(results=entries, **report.usage_json(models))
 
 
@@ -139,59 +131,56 @@ async def blueprint(workspace: Workspace, given: _Blueprint) -> str:
     """Break a theorem's sorries into lemmas, and give the graph of all that it rests on."""
     snapshot, settings = workspace.open(given.file)
     entries = []
-    async with (
-        progressing(workspace.pool, snapshot, given.write) as file,
-        api.Models(settings) as models,
-    ):
-        search = api.blueprint(
-            workspace.pool,
-            snapshot,
-            settings,
-            declaration=given.declaration,
-            prove=given.prove,
-            models=models if given.use_model else None,
-        )
-        async with aclosing(search) as results:
-            while not given.show and (result := await anext(results, None)):
-                file.become(result.applied.result if result.applied else file.current)
-                entries.append(report.result_json(Path(given.file), result))
-    graph = await api.dependencies(workspace.pool, file.current, given.declaration, settings)
+    with workspace.writing(snapshot, given.write) as writer:
+        async with api.Models(settings) as models:
+            search = api.blueprint(
+                workspace.pool,
+                snapshot,
+                settings,
+                declaration=given.declaration,
+                prove=given.prove,
+                models=models if given.use_model else None,
+                apply=writer.apply,
+            )
+            async with aclosing(search) as results:
+                while not given.show and (result := await anext(results, None)):
+                    entries.append(report.result_json(Path(given.file), result))
+    current = writer.current(snapshot.path)
+    graph = await api.dependencies(workspace.pool, current, given.declaration, settings)
     return report.envelope(**blueprint_json(graph), results=entries, **report.usage_json(models))
 
 
 async def explain(workspace: Workspace, given: _Explain) -> str:
     """Is each error in the mathematics or in the Lean? Gives a counterexample, or a repair."""
     snapshot, settings = workspace.open(given.file)
-    file, entries = files.Progressing(snapshot, given.write), []
     within = snapshot.line(given.line) if given.line else None
-    async with aclosing(api.explain(workspace.pool, snapshot, settings, within=within)) as results:
-        async for one in results:
-            file.become(one.repair.result if isinstance(one.repair, api.Repair) else file.current)
-            entries.append(explanations.as_json(Path(given.file), one))
+    with workspace.writing(snapshot, given.write) as writer:
+        search = api.explain(workspace.pool, snapshot, settings, within=within, apply=writer.apply)
+        async with aclosing(search) as results:
+            entries = [explanations.as_json(Path(given.file), one) async for one in results]
     return report.envelope(results=entries)
 
 
 async def repair(workspace: Workspace, given: _Repair) -> str:
     """Mend the errors and deprecated names of a file, as after a new toolchain or library."""
     snapshot, settings = workspace.open(given.file)
-    file, entries = files.Progressing(snapshot, given.write), []
-    async with aclosing(
-        api.repair(workspace.pool, snapshot, settings, sorry=given.sorry)
-    ) as results:
-        async for one in results:
-            file.become(one.applied.result if one.applied else file.current)
-            entries.append(explanations.repair_json(Path(given.file), one))
+    with workspace.writing(snapshot, given.write) as writer:
+        search = api.repair(
+            workspace.pool, snapshot, settings, sorry=given.sorry, apply=writer.apply
+        )
+        async with aclosing(search) as results:
+            entries = [explanations.repair_json(Path(given.file), one) async for one in results]
     return report.envelope(results=entries)
 
 
 async def shorten(workspace: Workspace, given: _Shorten) -> str:
     """Find shorter proofs for finished theorems, and tell of hypotheses that they do not need."""
     snapshot, settings = workspace.open(given.file)
-    file = files.Progressing(snapshot, given.write)
     names = [given.declaration] if given.declaration else []
-    found = await api.shorten(workspace.pool, snapshot, settings, declarations=names)
-    for one in found:
-        file.become(one.change.result if one.change else file.current)
+    with workspace.writing(snapshot, given.write) as writer:
+        found = await api.shorten(
+            workspace.pool, snapshot, settings, declarations=names, apply=writer.apply
+        )
     return report.envelope(results=[shortenings.as_json(Path(given.file), one) for one in found])
 
 

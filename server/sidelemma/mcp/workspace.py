@@ -1,13 +1,17 @@
 """What every tool of the server has at hand."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from pydantic import Field
 
 from sidelemma.api import Pool, Settings, Snapshot
+from sidelemma.api.projects import real
 from sidelemma.api.tools import Arguments, source
+from sidelemma.output.replacing import restore_torn
+from sidelemma.output.writer import Writer
 
 
 class OnFile(Arguments):
@@ -21,5 +25,14 @@ class Workspace:
     settings_for: Callable[[Path], Settings]
 
     def open(self, name: str) -> tuple[Snapshot, Settings]:
+        with suppress(ValueError):  # The name is no path, which `source` will say.
+            if (folder := real(self.root / name).parent).is_relative_to(real(self.root)):
+                restore_torn(folder)
         snapshot = source(self.root, name, lean_only=True)
         return snapshot, self.settings_for(snapshot.path)
+
+    @contextmanager
+    def writing(self, snapshot: Snapshot, writes: bool) -> Iterator[Writer]:
+        with Writer(self.pool, writes) as writer:
+            writer.open(snapshot)
+            yield writer

@@ -4,7 +4,7 @@ import textwrap
 from pathlib import Path
 
 from sidelemma.api import Explanation, Repair, Suggestion
-from sidelemma.output.ci.notes import Place, Row
+from sidelemma.output.ci.notes import Place, Row, is_stopgap
 from sidelemma.output.report import diff_lines
 
 _MOST_LINES = 16
@@ -41,13 +41,14 @@ def as_json(path: Path, one: Explanation) -> dict[str, object]:
             "diff": diff_of(repair),
             "depends_on": repair.depends_on,
             "new_proof": one.new_proof,
+            "stopgap": one.is_stopgap,
         }
     return entry
 
 
 def _status(one: Explanation) -> str:
     if one.applied:
-        return "sorried" if one.stopgap else "repaired"
+        return "sorried" if one.sorried else "repaired"
     if one.repair:
         return "suggested"
     return "deprecated" if one.is_deprecation else "broken"
@@ -55,8 +56,8 @@ def _status(one: Explanation) -> str:
 
 def repair_json(path: Path, one: Explanation) -> dict[str, object]:
     status, entry = _status(one), as_json(path, one)
-    if one.stopgap:
-        entry["sorry"] = {"diff": diff_of(one.stopgap)}
+    if one.sorried:
+        entry["sorry"] = {"diff": diff_of(one.sorried)}
     return entry | {"status": status, "accepted": status == "repaired", "cause": one.cause}
 
 
@@ -87,9 +88,12 @@ def lines(path: Path, one: Explanation) -> list[tuple[str, str]]:
     """Each with its style."""
     style = "red" if one.kind == "math" else "green" if one.basis == "certified" else "yellow"
     row = as_json(path, one)
-    return [(_head(row, f"{one.kind} ({one.basis})"), style), *_details(row)]
+    verdict = "unknown" if one.basis == "default" else f"{one.kind} ({one.basis})"
+    return [(_head(row, verdict), style), *_details(row)]
 
 
 def repair_lines(row: Row) -> list[tuple[str, str]]:
     style = {"repaired": "green", "broken": "red"}.get(row["status"], "yellow")
+    if is_stopgap(row):
+        return [(_head(row, "repaired by a stopgap:"), "yellow"), *_details(row)]
     return [(_head(row, row["status"]), style), *_details(row)]

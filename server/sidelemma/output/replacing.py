@@ -6,11 +6,16 @@ import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from itertools import zip_longest
 from pathlib import Path
 from typing import BinaryIO
 
 from sidelemma_lean.cache import cache_folder
+from sidelemma_lean.errors import SidelemmaError
 from sidelemma_lean.lake.paths import real
+
+_DRAFT, _SPARE, _KEPT = ".sidelemma-new", ".sidelemma-spare", ".sidelemma-old"
+"""The endings of hidden files beside the one that is written."""
 
 
 @contextmanager
@@ -43,16 +48,70 @@ def _takes_identity(draft: Path, target: Path) -> bool:
     return (was.st_uid, was.st_gid, was.st_nlink) == (now.st_uid, now.st_gid, 1)
 
 
-def _overwrite(target: Path, content: bytes, spare: BinaryIO) -> None:
-    """In place. The old contents wait in the file `spare`, in case the machine goes down."""
-    old = target.read_bytes()
-    _store(spare, old)
+def _overwrite(target: Path, content: bytes) -> None:
     with target.open("r+b") as file:
+        _store(file, content)
+
+
+def _is_torn(content: bytes, old: bytes, new: bytes) -> bool:
+    """It is neither version, yet has only what a write of one over the other can leave.
+
+    Where the machine went down, that may be zeros.
+    """
+    if content in (old, new) or len(content) > max(len(old), len(new)):
+        return False
+    return all(byte in (was, now) for byte, was, now in zip_longest(content, old, new) if byte)
+
+
+def _restore(target: Path, spare: Path) -> None:
+    """A file that somebody has edited since is theirs, and then the spare copy is theirs too."""
+    draft = spare.with_suffix(_DRAFT)
+    content, old, new = target.read_bytes(), spare.read_bytes(), draft.read_bytes()
+    if _is_torn(content, old, new):
+        _overwrite(target, old)
+    elif content not in (old, new):
+        spare.replace(spare.with_suffix(_KEPT))
+    spare.unlink(missing_ok=True)
+    draft.unlink()
+
+
+def _clear_up(folder: Path) -> None:
+    """After a kill. Call it only as the sole writer."""
+    for spare in folder.glob(f".*{_SPARE}"):
+        with suppress(FileNotFoundError):
+            _restore(folder / Path(spare.stem).stem.removeprefix("."), spare)
+
+
+def restore_torn(folder: Path) -> None:
+    """Gives its old contents back to each file here whose overwrite a kill has interrupted."""
+    if any(folder.glob(f".*{_SPARE}")):
         try:
-            _store(file, content)
-        except BaseException:
-            _store(file, old)
-            raise
+            with _sole_writer():
+                _clear_up(folder)
+        except OSError as error:
+            raise SidelemmaError(
+                f"a write was interrupted, and {error.filename} cannot be restored: "
+                f"{error.strerror}. Its old text is in the {_SPARE} file beside it."
+            ) from error
+
+
+def _overwrite_with_spare(target: Path, draft: Path) -> None:
+    """The spare copy gets its name only once it is whole, and keeps it until the file is."""
+    spare, unfinished = draft.with_suffix(_SPARE), draft.with_suffix(f".old{_DRAFT}")
+    try:
+        with unfinished.open("xb") as file:
+            shutil.copymode(target, unfinished)
+            _store(file, target.read_bytes())
+        unfinished.replace(spare)
+    finally:
+        unfinished.unlink(missing_ok=True)
+    try:
+        _overwrite(target, draft.read_bytes())
+    except BaseException:
+        _overwrite(target, spare.read_bytes())
+        spare.unlink()
+        raise
+    spare.unlink()
 
 
 def write_whole(path: Path, content: bytes, expected: bytes | None = None) -> bool:
@@ -62,19 +121,21 @@ def write_whole(path: Path, content: bytes, expected: bytes | None = None) -> bo
     """
     target = real(path)
     with _sole_writer():
-        for left_by_a_kill in target.parent.glob(f".{glob.escape(target.name)}.*.sidelemma"):
+        _clear_up(target.parent)
+        for left_by_a_kill in target.parent.glob(f".{glob.escape(target.name)}.*{_DRAFT}"):
             left_by_a_kill.unlink(missing_ok=True)
-        draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}.sidelemma")
+        draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}{_DRAFT}")
         try:
             with draft.open("xb") as file:
                 can_rename = not target.exists() or _takes_identity(draft, target)
                 _store(file, content)
-                if expected is not None and target.read_bytes() != expected:
-                    return False
-                if not can_rename:
-                    _overwrite(target, content, file)
+            if expected is not None and target.read_bytes() != expected:
+                return False
             if can_rename:
                 draft.replace(target)
+            else:
+                _overwrite_with_spare(target, draft)
             return True
         finally:
-            draft.unlink(missing_ok=True)
+            if not draft.with_suffix(_SPARE).exists():
+                draft.unlink(missing_ok=True)

@@ -19,6 +19,7 @@ def as_json(path: Path, one: Shortening) -> dict[str, object]:
         "summary": one.summary,
         "tokens": dict(zip(("before", "after"), one.tokens, strict=True)),
         "heartbeats": dict(zip(("before", "after"), one.heartbeats, strict=True)),
+        "not_applied": one.refusal,
         "unused": one.unused,
         "vacuous": one.is_vacuous,
         "diff": diff_of(one.change) if one.change else None,
@@ -28,7 +29,7 @@ def as_json(path: Path, one: Shortening) -> dict[str, object]:
 
 def lines(row: Row) -> list[tuple[str, str]]:
     """Each with its style. Of a proof that stays, and has nothing to tell, there are none."""
-    if row["status"] == "kept" and row["accepted"] and not row["unused"]:
+    if row["status"] == "kept" and row["accepted"] and not (row["unused"] or row["not_applied"]):
         return []
     head = f"{Place.of(row)}: {row['status']} {row['declaration']}"
     style = "green" if row["diff"] and row["accepted"] else "yellow"

@@ -132,13 +132,17 @@ class _Inquiry:
         job.guidance = f"The author's attempt, to keep if you can:\n{text}\nLean says:\n{errors}"
         filled = await mender.proved([job], counsel.rules)
         self.remedies.searches.append("a model")
-        anew = Version(fault.snapshot, None, ("a model found another proof",))
-        return await self.remedies.certified(filled, anew, is_anew=True) or opinion
+        anew, said = Version(fault.snapshot, None), "a model found another proof"
+        return await self.remedies.certified(filled, anew, said, is_anew=True) or opinion
 
 
 async def attribute(remedies: Remedies, counsel: Counsel | None, insists: bool) -> Finding:
     if not remedies.mender.original.problems:
         return await remedies.renewed()
     inquiry = _Inquiry(remedies.mender, remedies.seconds, remedies)
-    found = await inquiry.evidence(insists)
-    return found or (await inquiry.counselled(counsel) if counsel else None)
+    if found := await inquiry.evidence(insists):
+        return found
+    counselled = await inquiry.counselled(counsel) if counsel else None
+    if isinstance(counselled, Remedy):
+        return counselled
+    return await remedies.as_before() or counselled

@@ -1,6 +1,5 @@
 """Looking for a repair: small edits, then search at the failing step, then a whole new proof."""
 
-import re
 import time
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
@@ -15,17 +14,19 @@ from sidelemma.reasoning.rehearsal import Rehearsal
 from sidelemma.reasoning.repairs import Guess, Kind, Precedents, Site, guesses
 from sidelemma.reasoning.repairs.automation import old_lemmas
 from sidelemma.reasoning.repairs.site import reach
+from sidelemma.reasoning.rewrites import certify_rewrite
 from sidelemma.rules import DEFAULT_RULES
 from sidelemma.rules.mending import unparsed_step
 from sidelemma_lean.assistance import Fault, Problem
-from sidelemma_lean.backend import Backend, Closed, Goal, Hole, Limits, Policy
+from sidelemma_lean.backend import Backend, Closed, Goal, Hole, Limits, Policy, Rejection
+from sidelemma_lean.certify import Repair, Suggestion
 from sidelemma_lean.errors import LeanStopped
 from sidelemma_lean.source.calls import listings
-from sidelemma_lean.source.comments import keeping_comments, without_comments
+from sidelemma_lean.source.comments import keeping_comments
 from sidelemma_lean.source.draft import word
-from sidelemma_lean.source.text import Edit, Snapshot, Span
+from sidelemma_lean.source.text import Edit, Snapshot, Span, follow, narrowed, stretch
 
-_MOST_EDITS = 16
+MOST_EDITS = 16
 _TRIMMING = Limits(seconds=2)
 _SLOW = 0.3
 """Seconds for a declaration. Beyond that, an edit is first tried on its own step."""
@@ -36,18 +37,40 @@ _ALTERNATIVES = 3
 
 
 @dataclass(frozen=True)
+class Diagnosis:
+    """What an edit says was wrong."""
+
+    text: str
+    span: Span
+    """Of the text that the edit put in."""
+    is_translation: bool
+    is_evident: bool
+    """More speaks for it than that Lean gets past it."""
+
+    def place_after(self, edit: Edit) -> Span | None:
+        """A translation still stands when a part of it is mended."""
+        return stretch(self.span, edit) if self.is_translation else follow(self.span, [edit])
+
+
+@dataclass(frozen=True)
 class Version:
     """The broken declaration, as far as it has been mended."""
 
     snapshot: Snapshot
     fault: Fault | None
-    diagnoses: tuple[str, ...] = ()
+    diagnoses: tuple[Diagnosis, ...] = ()
+    """From those of its edits that still stand in it."""
+    edit_count: int = 0
     fixes: tuple[tuple[str, Kind], ...] = ()
     """Those of its edits that can be made elsewhere too, by diagnosis."""
     seconds: float = field(default=0, compare=False)
     """That Lean takes for it."""
     is_guessed: bool = False
     """Nothing speaks for one of its edits but that Lean accepts it."""
+
+    @property
+    def said(self) -> list[str]:
+        return [*dict.fromkeys(one.text for one in self.diagnoses)]
 
     @property
     def problems(self) -> Sequence[Problem]:
@@ -67,6 +90,7 @@ class Mender:
     emit: Listener
     precedents: Precedents = field(default_factory=Precedents)
     tried: list[Guess] = field(default_factory=list)
+    _verdicts: dict[Snapshot, Repair | Suggestion | Rejection] = field(default_factory=dict)
 
     def site(self, version: Version) -> Site:
         assert version.fault
@@ -76,14 +100,23 @@ class Mender:
         tactics = (*self.tactics, *old_lemmas(self.original.snapshot[self.original.span]))
         return Job(self.backend, Goal(hole), self.policy, Budget(seconds), self.emit, tactics)
 
-    async def version(self, snapshot: Snapshot, diagnoses: tuple[str, ...] = ()) -> Version:
+    async def version(self, snapshot: Snapshot) -> Version:
         start = time.monotonic()
         found = await self.backend.faults(snapshot, self.original.span_in(snapshot), self.policy)
         if not found:
-            return Version(snapshot, None, diagnoses)
+            return Version(snapshot, None)
         problems = tuple(problem for fault in found for problem in fault.problems)
         whole = replace(found[0], span=self.original.span_in(snapshot), problems=problems)
-        return Version(snapshot, whole, diagnoses, seconds=time.monotonic() - start)
+        return Version(snapshot, whole, seconds=time.monotonic() - start)
+
+    async def certified(self, snapshot: Snapshot) -> Repair | Suggestion | None:
+        if snapshot not in self._verdicts:
+            successors = [guess.successor for guess in self.tried if guess.successor]
+            self._verdicts[snapshot] = await certify_rewrite(
+                self.backend, self.original, snapshot, self.policy, successors
+            )
+        verdict = self._verdicts[snapshot]
+        return None if isinstance(verdict, Rejection) else verdict
 
     async def new_holes(self, snapshot: Snapshot) -> list[Hole]:
         """The user's own are left alone. They are known by their lines."""
@@ -98,11 +131,22 @@ class Mender:
 
     async def after(self, version: Version, guess: Guess) -> Version:
         self.tried.append(guess)
-        edited = version.snapshot.apply([keeping_comments(version.snapshot, guess.edit)])
-        found = await self.version(edited, (*version.diagnoses, guess.diagnosis))
+        edit = keeping_comments(version.snapshot, guess.edit)
+        found = await self.version(version.snapshot.apply([edit]))
+        diagnoses, place = _outliving(version, edit), edit.span.start
+        if len(diagnoses) == len(version.diagnoses):  # Otherwise it speaks of a guess of ours.
+            written = Span(place, place + len(edit.text))
+            is_evident = guess.is_translation or guess.is_known
+            diagnoses += (Diagnosis(guess.diagnosis, written, guess.is_translation, is_evident),)
         fixes = [(guess.diagnosis, guess.again)] if guess.again else []
         is_guessed = version.is_guessed or not guess.is_known
-        return replace(found, fixes=(*version.fixes, *fixes), is_guessed=is_guessed)
+        return replace(
+            found,
+            diagnoses=diagnoses,
+            edit_count=version.edit_count + 1,
+            fixes=(*version.fixes, *fixes),
+            is_guessed=is_guessed,
+        )
 
     async def _tried(
         self, version: Version, budget: Budget
@@ -142,7 +186,7 @@ class Mender:
                         further += [other] * _is_progress(guess, version, other)
                     elif "sorry" in guess.edit.text and await self.new_holes(other.snapshot):
                         with_holes.append(other)
-                    else:
+                    elif await self.certified(other.snapshot):
                         return other, []
                     if further and guess.is_known:
                         break
@@ -152,26 +196,23 @@ class Mender:
                 budget = Budget(
                     max(budget.remaining, min(_EDITS_ASSURED * furthest.seconds, most.remaining))
                 )
-            if len(version.diagnoses) < _MOST_EDITS:
+            if version.edit_count < MOST_EDITS:
                 pending += reversed(further)
         return furthest, with_holes
 
-    async def holed(self, version: Version, shows_old: bool = False) -> Version | None:
-        """With a sorry for each failing step, and if wanted the step in a comment."""
-        for _ in range(_MOST_EDITS):
-            if not (fault := version.fault):
+    async def holed(self, version: Version) -> Version | None:
+        """With a sorry for each failing step."""
+        for _ in range(MOST_EDITS):
+            if not version.fault:
                 return version
-            first = version.first_problem
-            proof = Span(fault.value or fault.stop, fault.stop)
-            edit = unparsed_step(fault.snapshot, proof, first) if first.is_syntax else first.mend
-            if not edit or edit.span.start <= proof.start:
+            if not (hole := hole_for(version)):
                 return None
-            newline = version.snapshot.newline_at(edit.span.start)
-            text = edit.text.replace("\n", newline)
-            text += as_comment(fault.snapshot[edit.span]) * (shows_old and "sorry" in text)
-            edit = keeping_comments(fault.snapshot, Edit(edit.span, text))
-            later = await self.version(fault.snapshot.apply([edit]))
-            version = replace(version, snapshot=later.snapshot, fault=later.fault)
+            edit = keeping_comments(version.snapshot, hole)
+            later = await self.version(version.snapshot.apply([edit]))
+            diagnoses = _outliving(version, edit)
+            version = replace(
+                version, snapshot=later.snapshot, fault=later.fault, diagnoses=diagnoses
+            )
         return None
 
     def _is_cited(self, name: str) -> bool:
@@ -229,10 +270,22 @@ def root_of(problems: Sequence[Problem]) -> Problem:
     return next(causes, first)
 
 
-def as_comment(code: str) -> str:
-    """To follow a sorry. The code's own comments stay outside it."""
-    text = without_comments(code).strip().replace("/-", "/ -").replace("-/", "- /")
-    return " /- broken: {} -/".format(re.sub(r" +(?=\r?\n)", "", text)) if text else ""
+def hole_for(version: Version) -> Edit | None:
+    """Makes a sorry of the first failing step, and of those that depend on it."""
+    assert version.fault
+    fault, first = version.fault, version.first_problem
+    proof = Span(fault.value or fault.stop, fault.stop)
+    edit = unparsed_step(fault.snapshot, proof, first) if first.is_syntax else first.mend
+    if not edit or edit.span.start <= proof.start:
+        return None
+    return Edit(edit.span, edit.text.replace("\n", fault.snapshot.newline_at(edit.span.start)))
+
+
+def _outliving(version: Version, edit: Edit) -> tuple[Diagnosis, ...]:
+    """An edit that a later one overwrites was only a guess, and says nothing of what was wrong."""
+    edit = narrowed(edit, version.snapshot)
+    moved = ((one, one.place_after(edit)) for one in version.diagnoses)
+    return tuple(replace(one, span=span) for one, span in moved if span)
 
 
 def _cost(version: Version) -> tuple[bool, int, int]:

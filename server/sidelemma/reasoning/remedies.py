@@ -1,4 +1,4 @@
-"""The ways to a certified repair, from the smallest to a whole new proof; and the stopgap."""
+"""The ways to a certified repair, from the smallest to a whole new proof."""
 
 import itertools
 import re
@@ -6,14 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from sidelemma.core.budget import Budget
-from sidelemma.reasoning.mend import Mender, Version, as_comment
+from sidelemma.reasoning.mend import Mender, Version
 from sidelemma.reasoning.repairs import Guess, Site, names
 from sidelemma.reasoning.repairs.automation import with_option
 from sidelemma.reasoning.repairs.site import reach
-from sidelemma_lean.backend import Rejection
-from sidelemma_lean.certify import Repair, Suggestion, certify_repair
+from sidelemma_lean.certify import Repair, Suggestion
 from sidelemma_lean.source.comments import without_comments
-from sidelemma_lean.source.text import Edit, Snapshot, Span
+from sidelemma_lean.source.text import Snapshot, Span
 
 _LEAST_FOR_EDITS = 5.0
 """Seconds. Trying an edit is elaboration and not search, so a short `time` does not cut it off."""
@@ -29,6 +28,8 @@ class Remedy:
     """If nothing of the old proof is left."""
     cause: str = ""
     """The first of the things that were wrong."""
+    is_stopgap: bool = False
+    """It only asks Lean for an older behaviour, which a later release may drop."""
 
 
 @dataclass
@@ -49,9 +50,13 @@ class Remedies:
 
     @property
     def headway(self) -> tuple[Sequence[str], int] | None:
-        """Edits that get past the first error, with the line of the error that then remains."""
-        for start in (start for start in self._starts if start.fault and start.diagnoses):
-            return start.diagnoses, start.snapshot.position(reach(start.first_problem)).line
+        """Edits that get past the first error, with the line of the error that then remains.
+
+        Lean gets past many a wrong guess too, so those are not told.
+        """
+        for start in self._starts:
+            if start.fault and (known := [d.text for d in start.diagnoses if d.is_evident]):
+                return known, start.snapshot.position(reach(start.first_problem)).line
         return None
 
     @property
@@ -75,20 +80,17 @@ class Remedies:
         return set((self._proof_in(snapshot) or "none").split()) <= {"by", "·", "sorry"}
 
     async def certified(
-        self, snapshot: Snapshot | None, version: Version, is_anew: bool = False
+        self, snapshot: Snapshot | None, version: Version, also: str = "", is_anew: bool = False
     ) -> Remedy | None:
-        """`version` has the edits on the way to that text."""
-        if snapshot is None:
-            return None
+        """`version` has the edits on the way to that text. `also` says what else was wrong."""
         mender = self.mender
-        found = await certify_repair(mender.backend, mender.original, snapshot, mender.policy)
-        if isinstance(found, Rejection):
+        if not (snapshot and (found := await mender.certified(snapshot))):
             return None
         if mender.original.is_registration and version.is_guessed:
             found = Suggestion(found.snapshot, found.edit, found.depends_on)
         else:
             mender.precedents.fixes.update(version.fixes)
-        said = [*dict.fromkeys(version.diagnoses)] or ["a step needs another tactic"]
+        said = [*version.said, *filter(None, [also])] or ["a step needs another tactic"]
         new_proof = self._proof_in(snapshot) if is_anew else None
         return Remedy(found, ", and ".join(said), new_proof, said[0])
 
@@ -116,7 +118,7 @@ class Remedies:
         options = await self.mender.backend.backward_options(fault.snapshot, fault.span.start)
         return sorted(options, key=promise, reverse=True)
 
-    async def _as_before(self) -> Remedy | None:
+    async def as_before(self) -> Remedy | None:
         """With one of the switches by which Lean keeps what it did in an earlier release."""
         mender = self.mender
         versions = [start for start in self._starts if not start.first_problem.is_syntax]
@@ -128,32 +130,32 @@ class Remedies:
             if budget.is_spent or (await mender.version(text)).fault:
                 continue
             said = f"it relies on an older behaviour of Lean (`{option.split()[0]}`)"
-            if found := await self.certified(
-                text, replace(version, diagnoses=(*version.diagnoses, said))
-            ):
+            if found := await self.certified(text, version, said):
                 mender.precedents.options.append(option)
-                return found
+                return replace(found, is_stopgap=True)
         return None
 
-    async def _searched(self, versions: Sequence[Version], share: float) -> Remedy | None:
+    async def _searched(
+        self, versions: Sequence[Version], share: float, also: str = ""
+    ) -> Remedy | None:
         for version in versions:
             seconds = share * self.seconds / len(versions)
             filled = await self.mender.filled(version.snapshot, seconds)
-            if found := await self.certified(filled, version, self._is_blank(version.snapshot)):
+            if found := await self.certified(
+                filled, version, also, self._is_blank(version.snapshot)
+            ):
                 return found
         return None
 
     async def beyond_edits(self) -> Remedy | None:
         mender, blanked = self.mender, self.mender.original.blanked
-        if remedy := await self._as_before():
-            return remedy
         holed = self._with_holes or [*filter(None, [await mender.holed(s) for s in self._starts])]
         self.searches += ["a search at the failing step"] * bool(holed)
         if (remedy := await self._searched(holed, 0.4 if blanked else 0.9)) or not blanked:
             return remedy
         self.searches.append("a search for a new proof")
-        anew = Version(blanked, None, ("the statement needs another proof",))
-        return await self._searched([anew], 0.6)
+        anew = Version(blanked, None)
+        return await self._searched([anew], 0.6, "the statement needs another proof")
 
     async def renewed(self) -> Remedy | None:
         """With each deprecated name that can be replaced; the last first, so that places hold."""
@@ -167,7 +169,7 @@ class Remedies:
                 if not (other := await self._with(version, guess)).fault:
                     version = other
                     break
-        return await self.certified(version.snapshot, version) if version.diagnoses else None
+        return await self.certified(version.snapshot, version) if version.edit_count else None
 
     async def _with(self, version: Version, guess: Guess) -> Version:
         """The new name may take other arguments."""
@@ -175,20 +177,3 @@ class Remedies:
         if other.fault and self.mender.site(other).is_about_a_term:
             return (await self.mender.edited(other, self._for_edits))[0]
         return other
-
-    async def stopgap(self) -> Repair | None:
-        """With a sorry for what is broken, and the old text in a comment."""
-        mender, fault = self.mender, self.mender.original
-        starts = [*self._with_holes, *(self._starts[::-1] or [Version(fault.snapshot, fault)])]
-        texts = [v.snapshot for s in starts if (v := await mender.holed(s, shows_old=True))]
-        texts.sort(key=lambda text: -len(without_comments(text[mender.original.span_in(text)])))
-        if (blanked := fault.blanked) and fault.value is not None:
-            end = fault.stop + len(blanked.text) - len(fault.snapshot.text)
-            old = as_comment(fault.snapshot[Span(fault.value, fault.stop)].removeprefix(":="))
-            texts.append(blanked.apply([Edit(Span(end, end), old)]))
-        for text in texts:
-            excused = replace(fault, refused=fault.refused + len(text.possible_holes))
-            found = await certify_repair(mender.backend, excused, text, mender.policy)
-            if isinstance(found, Repair):
-                return found
-        return None

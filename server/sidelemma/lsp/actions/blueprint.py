@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from sidelemma import api
 from sidelemma.api import Span
+from sidelemma.api.applying import unchecked
 from sidelemma.lsp import wording
 from sidelemma.lsp.actions.action import Action, Offer, on_theorem
 from sidelemma.lsp.actions.prove_blueprint import prove_beneath
@@ -34,6 +35,7 @@ async def _plan(job: EditorJob, hole: Span) -> tuple[str, Choice]:
         within=hole,
         models=job.models,
         listener=job.listener,
+        apply=unchecked,
     )
     if not (results := [result async for result in search]):
         job.tell("Lean sees no sorry here.")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from sidelemma import api
 from sidelemma.api import Span
+from sidelemma.api.applying import unchecked
 from sidelemma.lsp import wording
 from sidelemma.lsp.actions.action import Action, Offer
 from sidelemma.lsp.buffer import inserted
@@ -26,7 +27,11 @@ def _offers(document: Document, selection: Span) -> Iterator[Offer]:
 async def _run(job: EditorJob, selection: Span) -> None:
     revision, holes = job.document.current, job.document.holes_meant_by(selection)
     search = api.extract(
-        job.pool, revision.snapshot, job.settings, within=holes[0] if holes else selection
+        job.pool,
+        revision.snapshot,
+        job.settings,
+        within=holes[0] if holes else selection,
+        apply=unchecked,
     )
     match [result async for result in search]:
         case []:

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from sidelemma import api
-from sidelemma.api import Repair, Span
+from sidelemma.api import Repair, Span, Suggestion
+from sidelemma.api.applying import unchecked
 from sidelemma.lsp import wording
 from sidelemma.lsp.actions.action import Action, Offer
-from sidelemma.lsp.buffer import ECHO_SECONDS
+from sidelemma.lsp.applying import apply_or_tell, send_or_tell
 from sidelemma.lsp.document import Document
 from sidelemma.lsp.findings import Explained
 from sidelemma.lsp.job import EditorJob
@@ -24,6 +25,7 @@ async def explained(job: EditorJob, within: Span, was_asked_for: bool) -> list[a
         models=job.models,
         listener=job.listener,
         deprecations=was_asked_for,
+        apply=unchecked,
     ):
         job.document.findings.record_explanation(revision, one, was_asked_for)
         job.show_findings()
@@ -54,14 +56,14 @@ async def _run(job: EditorJob, selection: Span) -> None:
         place = document.current.anchor(selection)
         await explained(replace(job, models=None), selection, was_asked_for=True)
         waiting = _waiting(document, place.now or selection)
-    async with document.writing:
-        current = document.current
-        if not (waiting and waiting.applies_to(current) and waiting.explanation.repair):
+    current = document.current
+    match waiting.explanation.repair if waiting and waiting.applies_to(current) else None:
+        case Repair() as repair:
+            await apply_or_tell(job, current, repair, "Repair")
+        case Suggestion() as suggestion:
+            await send_or_tell(job, current, suggestion.edits, "Repair")
+        case None:
             job.tell('No repair fits this text. "Explain this error" looks for one.')
-        elif await job.editor.apply(
-            document.uri, current, [waiting.explanation.repair.edit], "Repair"
-        ):
-            await document.moves_on(current, ECHO_SECONDS)
 
 
 ACTION = Action("sidelemma.repair", "Apply certified repair", _offers, _run)

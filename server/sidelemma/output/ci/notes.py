@@ -80,6 +80,10 @@ class Note:
         return f"{self.rule} {self.place.declaration or ''}".rstrip()
 
 
+def is_stopgap(row: Row) -> bool:
+    return row.get("status") == "repaired" and bool(row["repair"].get("stopgap"))
+
+
 @dataclass(frozen=True)
 class Report:
     command: str
@@ -124,6 +128,8 @@ class Report:
             return "{}: from {:,} to {:,} tokens, and from {:,} to {:,} heartbeats".format(
                 counted, *sums
             )
+        if stopgaps := sum(map(is_stopgap, self.rows)):
+            return f"{counted} ({stopgaps} by a stopgap)"
         if self.command != "check":
             return counted or _NOTHING.get(self.command, "no sorries")
         failing = sum(not row["accepted"] for row in self.rows)
@@ -167,7 +173,8 @@ def _verified(row: Row) -> Iterator[Note]:
 def _rewritten(row: Row) -> Iterator[Note]:
     if (status := row["status"]) != "kept" or row["unused"] or row["vacuous"]:
         message = row.get("summary") or row["reason"]
-        yield Note(Place.of(row), status, _PROVER_LEVELS.get(status, "error"), message)
+        level = "warning" if is_stopgap(row) else _PROVER_LEVELS.get(status, "error")
+        yield Note(Place.of(row), status, level, message)
 
 
 _NOTES = {"check": _checked, "prove": _proved, "verify": _verified}

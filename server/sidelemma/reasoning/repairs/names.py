@@ -71,7 +71,9 @@ def deprecated(site: Site) -> Iterator[Guess]:
 def from_history(site: Site) -> Iterator[Guess]:
     if name := site.problem.unknown_name:
         for is_field in (True, False):
-            yield from _instead(site, name, site.precedents.successors(_last(name)), is_field)
+            for successor in site.precedents.successors(_last(name)):
+                for guess in _instead(site, name, [successor], is_field):
+                    yield replace(guess, successor=guess.edit.text)
 
 
 def _lacks_a_field(site: Site) -> bool:

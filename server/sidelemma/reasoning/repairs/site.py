@@ -27,6 +27,8 @@ class Guess:
     """Makes the same change at another place."""
     is_known: bool = False
     """It has worked before, or other evidence speaks for it. If it helps, no other is tried."""
+    successor: str | None = None
+    """The name that it puts in, if that is known to have the statement of the one that is gone."""
 
 
 Kind = Callable[["Site"], Iterable[Guess]]

@@ -1,19 +1,20 @@
 """Shortening one theorem: edits, then a brief search, then certifying the best of the versions."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from sidelemma.core.proving import Proved, solve
 from sidelemma.core.search import Job
 from sidelemma.reasoning.repairs.automation import old_lemmas
+from sidelemma.reasoning.rewrites import certify_rewrite
 from sidelemma.reasoning.shortening.bounds import Bounds
 from sidelemma.reasoning.shortening.stages import Stages, Version
 from sidelemma.reasoning.shortening.trials import size
 from sidelemma.rules.explore import explore
 from sidelemma_lean.assistance import Original
 from sidelemma_lean.backend import Anatomy, Backend, Hole, Policy
-from sidelemma_lean.certify import Repair, certify_repair
+from sidelemma_lean.certify import Repair
 from sidelemma_lean.source.layout import WIDTH
 from sidelemma_lean.source.text import Edit, Snapshot, Span
 
@@ -24,6 +25,7 @@ _MOST_CERTIFIED = 3
 _USUAL_SIZE, _MOST_TIME = 100, 3
 """A proof of more tokens gets more time in proportion, up to so many times as much."""
 _BARE = re.compile(r":= by\s+(?:simp|simp_all|grind)")
+_BARE_RFL = re.compile(r":=\s*rfl")
 _LATE_BY = re.compile(r"(?s):=(\r?\n +)by (.+)")
 _BY_EXACT = re.compile(r":= by\s+exact (?!rfl$)([^\n;]+)")
 
@@ -90,6 +92,14 @@ class Shortener:
         gap = " " if fits else text.newline_at(proof.start) + "  "
         return text.apply([Edit(proof, f":={gap}{found[1]}")])
 
+    def _without_bare_rfl(self, text: Snapshot) -> Iterator[Snapshot]:
+        """`:= rfl` would make it a theorem that `dsimp` uses, and so change other proofs."""
+        proof = self._proof(text)
+        if _BARE_RFL.fullmatch(text[proof]):
+            forms = (text.apply([Edit(proof, form)]) for form in (":= by rfl", ":= (rfl)"))
+            most = proof_size(self.theorem)
+            yield from (form for form in forms if proof_size(self.theorem.in_text(form)) < most)
+
     async def shorter(self, statement: Hole | None) -> Shorter | None:
         bounds = Bounds.of(self.before, self.policy.avoid_tactics)
         stages = Stages(self.backend, bounds, [Version(self.theorem, self.before)])
@@ -99,9 +109,12 @@ class Shortener:
         best = stages.versions[-1].theorem.snapshot
         await stages.offer(await self._anew(statement, best, bounds) if statement else None)
         await stages.offer(self._in_usual_form(stages.versions[-1].theorem.snapshot))
+        for text in self._without_bare_rfl(stages.versions[-1].theorem.snapshot):
+            if await stages.offer(text):
+                break
         for version in stages.versions[:0:-1][:_MOST_CERTIFIED]:
             text = version.theorem.snapshot
-            found = await certify_repair(self.backend, self.theorem, text, self.policy)
-            if isinstance(found, Repair):
+            found = await certify_rewrite(self.backend, self.theorem, text, self.policy)
+            if isinstance(found, Repair) and not found.reach.alters_interface:
                 return Shorter(found, proof_size(version.theorem), version.anatomy)
         return None

@@ -1,6 +1,6 @@
-import Sidelemma.Certify.Compare
 import Sidelemma.Certify.Gate
 import Sidelemma.Certify.OwnTerm
+import Sidelemma.Certify.Reach
 import Sidelemma.Certify.Suspects
 
 /-! The evidence for one filled hole. Each check throws its reason; the driver judges the axioms. -/
@@ -133,6 +133,7 @@ structure Evidence where
   warnings : Array String
   /-- The sorried theorems beneath the fill's own term whose statements fail a test. -/
   refuted : Array String
+  reach : Reach
   deriving ToJson
 
 /--
@@ -192,6 +193,7 @@ def audit (policy : Policy) (original : Document) (index : Nat) (hole : Hole)
     (inside ++ (prepared.steps.extract index).flatMap warningsOf).mapM (·.data.toString)
   let older := assumptions.sorries.filter old.before.env.contains
   let refuted ← (← older.filterM ((← failsATest.get) old.before.env)).mapM (pure <| displayName ·)
-  return ({ assumptions, gained, warnings, refuted }, document)
+  let reach ← reachOf old (prepared.steps.extract index) step had has
+  return ({ assumptions, gained, warnings, refuted, reach }, document)
 
 end Sidelemma

@@ -83,10 +83,10 @@ def change? (env : Environment) (sides : Sides) (old : ConstantInfo) (new? : Opt
   let some new := new? | return "is gone"
   runCore (env.setExporting false) (difference? old new |>.run sides |>.run' {} |>.run')
 
-/-- The user wrote it, or it is the body of their `partial def`. -/
+/-- The user wrote it, or it is the body of their `partial def`, or the default of a field. -/
 def isWritten (env : Environment) (name : Name) : Bool :=
   let info? := env.toKernelEnv.find? name
-  (declaredLine? env name).isSome || name matches .str _ "_example" ||
+  (declaredLine? env name).isSome || name matches .str _ "_example" | .str _ "_default" ||
     info? matches some (.inductInfo _) | some (.ctorInfo _) ||
     (name matches .str _ "_impl" | .str _ "_unsafe_rec") &&
       env.toKernelEnv.find? name.getPrefix matches some (.opaqueInfo _)

@@ -49,10 +49,16 @@ private def goalIn? (type : Expr) (names : Array Name) : MetaM (Option MVarId) :
     let instances := (← getLocalInstances).filter (lctx.containsFVar ·.fvar)
     return (← mkFreshExprMVarAt lctx instances claim .syntheticOpaque).mvarId!
 
-/-- Runs the tactics on the goal of their binder, which one of `constants` has in its type. -/
+/--
+Runs the tactics on the goal of their binder, which one of `constants` has in its type. What Lean
+generates for a declaration may have the binder too, and is passed over.
+-/
 def Default.run (default : Default) (constants : Array ConstantInfo) : Command.CommandElabM Unit :=
   Command.liftTermElabM do
-    for info in constants do
+    let env ← getEnv
+    let (constructors, others) := constants.partition (· matches .ctorInfo _)
+    let (written, generated) := others.partition fun info => (declaredLine? env info.name).isSome
+    for info in constructors ++ written ++ generated do
       let some goal ← goalIn? info.type default.names | continue
       let name := if let .ctorInfo ctor := info then ctor.induct ++ default.names[0]! else info.name
       return ← Term.withDeclName name <| Term.withLevelNames info.levelParams <|

@@ -64,7 +64,7 @@ private partial def tokensIn (stx : Syntax) (outer : Token) (found : Array Token
     stx.getArgs.foldl (fun found child => tokensIn child inner found) found
 
 /-- Where text has no tree, Lean's tokeniser still knows comments and strings. -/
-private def skippedTokens (step : Step) (within : Span) : Array Span := Id.run do
+def Step.tokensWithin (step : Step) (within : Span) : Array Syntax := Id.run do
   let mut found := #[]
   let mut offset := within.start
   while offset < within.stop do
@@ -75,12 +75,18 @@ private def skippedTokens (step : Step) (within : Span) : Array Span := Id.run d
       let { line, column } := step.input.fileMap.toPosition ⟨offset⟩
       offset := max (offset + 1) (step.input.fileMap.ofPosition ⟨line, column + 1⟩).byteIdx
       continue
-    if let some span := spanOf? state.stxStack.back then
-      if within.covers span &&
-          ["sorry", "admit"].contains (slice step.input.source span) then
-        found := found.push span
+    if (spanOf? state.stxStack.back).any within.covers then found := found.push state.stxStack.back
     offset := max state.pos.byteIdx (offset + 1)
   return found
+
+private def skippedTokens (step : Step) (within : Span) : Array Span :=
+  ((step.tokensWithin within).filterMap spanOf?).filter fun span =>
+    ["sorry", "admit"].contains (slice step.input.source span)
+
+/-- A default's names are looked up wherever it is used, so its proof must give them in full. -/
+private def Capture.outsideNamespaces (capture : Capture) : Capture :=
+  { capture with
+    core := { capture.core with currNamespace := .anonymous, openDecls := [] }, openDecls := [] }
 
 /-- The constants that the command made, those of its examples included. -/
 def Outcome.constants (outcome : Outcome) (before : Environment) : Array ConstantInfo :=
@@ -153,7 +159,8 @@ def Step.holes (step : Step) (withMacros := false) : IO (Array Hole) := do
   let holes ← tokens.mapM fun token => do
     let attempts := captures.filterMap fun (info, around) =>
       if spanOf? info.stx == some token.span then (captured info).map (·, around) else none
-    let goals := liveGoals attempts tags hasErrors
+    let live := liveGoals attempts tags hasErrors
+    let goals := if token.isDefault then live.map (·.outsideNamespaces) else live
     let role ← token.role.getDM <| if token.inStatement then pure .statement
       else if step.isRejectedWhole then pure .broken
       else roleOf goals hasErrors step.recovered (tokens.any (·.inStatement))

@@ -1,5 +1,5 @@
 import Sidelemma.Certify.Audit
-import Sidelemma.Document.Holes
+import Sidelemma.Explain.Named
 
 /-! The evidence for a repair: a declaration that had an error, rewritten so that it has none. -/
 open Lean Elab
@@ -10,7 +10,22 @@ structure Mended where
   assumptions : Assumptions
   /-- It means what the original did. Otherwise there was nothing to compare it with. -/
   isSame : Bool
+  /-- The declaration itself has a `sorry`. -/
+  hasHole : Bool
+  /-- Other declarations with a `sorry` that it rests on, and that the original did not lead to. -/
+  gainedSorries : Array String
+  reach : Reach
   deriving ToJson
+
+/-- The command as its author wrote it. -/
+structure Written where
+  input : Parser.InputContext
+  span : Span
+  isBroken : Bool
+  /-- What now has the statements of the names that it uses and that are gone. -/
+  successors : Array Name
+  /-- How many things it has that the gate would refuse. -/
+  excused : Nat
 
 /-- Of the command itself, after any text that the parser skipped. -/
 def Parsed.start (parsed : Parsed) : Nat :=
@@ -37,12 +52,6 @@ private partial def objections (policy : Policy) (stx : Syntax) : Nat :=
 
 private def declarationOf (stx : Syntax) : Syntax :=
   ((stx.find? (·.isOfKind ``Parser.Command.declaration)).map (·[1])).getD stx
-
-/-- Without the options in front that only raise a limit, or ask for Lean's older behaviour. -/
-private partial def withoutOptions (stx : Syntax) : Syntax :=
-  let isOption := stx.isOfKind ``Parser.Command.in && stx[0].isOfKind ``Parser.Command.set_option &&
-    [`backward, `maxRecDepth, `maxHeartbeats].contains stx[0][1].getId.getRoot
-  if isOption then withoutOptions stx[2] else stx
 
 /-- It states nothing, but tells tactics of what has been declared. -/
 def isRegistration (stx : Syntax) : Bool :=
@@ -81,12 +90,27 @@ private def meansTheSame (old step : Step) : IO Bool := do
     return (← (requireSameConstants old.before.env a b step.before.env).toBaseIO).toBool
 
 /--
+The sorries that a broken command leads to: those beneath the statements that it now makes, and
+beneath what it names. `step` is its repair.
+-/
+private def intendedSorries (walk : Walk) (index : Nat) (original : Step) (written : Written)
+    (step : Step) : IO (Array Name) := do
+  let env := original.before.env
+  let made := step.constants step.before.env
+  let statements := made.filter (isWritten step.after.env ·.name)
+  let cited := made.flatMap fun info => ((info.value? true).map (·.getUsedConstants)).getD #[]
+  let stated := statements.flatMap (·.type.getUsedConstants)
+  let named ← original.named written.span written.successors cited
+  let known := (stated ++ named).filter fun name =>
+    name != ``sorryAx && (env.toKernelEnv.find? name).isSome
+  return (← walk.ofAll index env known).sorries
+
+/--
 In `edited`, step `index` of `reference` has become new lemmas and one command, which fill `region`.
-The reference is the broken text, with `sorry` for a theorem's proof. The user's own text may have
-had `excused` things that the gate would refuse.
+The reference is the text as it was `written`, with `sorry` for a theorem's proof.
 -/
 def auditRepair (policy : Policy) (reference : Document) (index : Nat)
-    (edited : Parser.InputContext) (region : Span) (excused : Nat) : IO Mended := do
+    (edited : Parser.InputContext) (region : Span) (written : Written) : IO Mended := do
   let stop := region.stop
   let some old := reference.steps[index]? | throw (.userError "no such command")
   let above := { reference with input := edited, steps := reference.steps.take index }
@@ -95,15 +119,31 @@ def auditRepair (policy : Policy) (reference : Document) (index : Nat)
     document ← addLemmas policy old document document.parseNext.span.stop
   let parsed := document.parseNext
   if parsed.recovered || parsed.span.stop != stop then throw (.userError "it does not parse")
-  if excused < ((declarationOf parsed.stx).getArgs.map (objections policy)).sum then
+  if written.excused < ((declarationOf parsed.stx).getArgs.map (objections policy)).sum then
     throw (.userError "it adds something that a proof may not have")
   let step ← parsed.run document.state (skipProofs := false) (keepTrees := true)
   if let some error := step.errors[0]? then throw (.userError (← error.data.toString))
   if (document.push step).parseNext.start != stop then
     throw (.userError "it leaves text behind that is no command")
   discard step.inFull
-  let assumptions ← wholeAssumptions (← Walk.new (document.push step)) document.steps.size step
-  return { assumptions, isSame := ← meansTheSame old step }
+  let walk ← Walk.new (document.push step)
+  let assumptions ← wholeAssumptions walk document.steps.size step
+  let (others, own) := assumptions.sorries.partition fun name =>
+    (old.before.env.toKernelEnv.find? name).isSome
+  -- A broken proof can take long to fail, and matters only if the repair rests on another's sorry.
+  let isSpared := written.isBroken && others.isEmpty
+  let given := { above with input := written.input }.resumedAt region.start
+  let original ← given.parseNext.run given.state (skipProofs := isSpared)
+  let had ← wholeAssumptions (← Walk.new (given.push original)) index original
+  let intended ← if written.isBroken && !isSpared then
+      intendedSorries walk index original written step
+    else pure #[]
+  let gained := others.filter fun name => !had.sorries.contains name && !intended.contains name
+  let lemmas := document.steps.extract index
+  return {
+    assumptions, isSame := ← meansTheSame old step, hasHole := !own.isEmpty
+    gainedSorries := gained.map displayName
+    reach := ← reachOf original lemmas step had assumptions (mendsError := written.isBroken) }
 
 /-- How much of what the gate refuses is in these commands. -/
 def refusedIn (policy : Policy) (steps : Array Step) : Nat :=

@@ -105,8 +105,13 @@ private def repair (request : Json) : SessionM Json := do
   let (reference, index, _) ← stepAsked request
   let edited := Parser.mkInputContext (← field request "text") reference.input.fileName
   let stop := (edited.fileMap.ofPosition (← field request "stop")).byteIdx
-  let audit := auditRepair (← field request "policy") reference index edited ⟨offset, stop⟩
-  match ← (audit (← field request "excused")).toBaseIO with
+  let input := Parser.mkInputContext (← field request "written") reference.input.fileName
+  let written : Written := {
+    input, span := ⟨offset, (input.fileMap.ofPosition (← field request "writtenStop")).byteIdx⟩
+    isBroken := ← field request "isBroken", successors := ← field request "successors"
+    excused := ← field request "excused" }
+  let audit := auditRepair (← field request "policy") reference index edited ⟨offset, stop⟩ written
+  match ← audit.toBaseIO with
   | .ok mended => return toJson mended
   | .error error => return json% { rejected: $(toString error) }
 
@@ -118,8 +123,22 @@ private def backward (request : Json) : SessionM Json := beforeCommand request d
     guard (name.getRoot == `backward)
     return s!"{name} {!options.getBool name usual}"
 
+/--
+What follows the imports in another file's text, and the first word of each command there, read with
+the syntax that this file imports. The words end with an empty one where the text does not parse.
+-/
+private def contents (request : Json) : SessionM Json := do
+  let (input, state) := (Parser.mkInputContext (← field request "text") "", (← current).initial)
+  let mut parsed := parseCommand input (← parseHeader input).parser state
+  let body := slice input.source ⟨parsed.span.start, input.source.utf8ByteSize⟩
+  let mut found := #[]
+  while !parsed.recovered && !parsed.stx.isOfKind ``Parser.Command.eoi do
+    found := found.push ((parsed.stx.find? (·.isAtom)).getD .missing).getAtomVal
+    parsed := parseCommand input parsed.next state
+  return json% { body: $body, keywords: $(if parsed.recovered then found.push "" else found) }
+
 def explainRequests : Requests :=
   [("faults", faults), ("theorems", theorems), ("repair", repair), ("near", near),
-    ("backward", backward)]
+    ("backward", backward), ("contents", contents)]
 
 end Sidelemma

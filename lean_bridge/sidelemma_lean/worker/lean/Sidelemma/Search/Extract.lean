@@ -1,17 +1,14 @@
 import Sidelemma.Search.Attempt
 import Sidelemma.Search.Lemmas
 
-/-! A goal as a lemma of its own, with just the hypotheses that it needs. -/
+/-! A goal as a lemma of its own, with every hypothesis that it may need. -/
 open Lean Elab Meta
 
 namespace Sidelemma.Search
 
-private def isFact (decl : LocalDecl) : MetaM Bool :=
-  isProp decl.type <&&> return (← isClass? decl.type).isNone
-
-/-- The claim under these facts. Local definitions are put in, so that binders are all it has. -/
-private def closure (claim : Expr) (facts : Array Expr) : MetaM (Expr × Array Expr) := do
-  let all ← variablesOf (facts ++ (← parametersOf (← mkForallFVars facts claim)) |>.push claim)
+/-- The claim under these binders. Local definitions are put in, so that binders are all it has. -/
+private def closure (claim : Expr) (kept : Array Expr) : MetaM (Expr × Array Expr) := do
+  let all ← variablesOf (kept.push claim)
   let rec flatten : Nat → Expr → Expr
     | count + 1, .letE _ _ value body _ => flatten count (body.instantiate1 value)
     | count + 1, .forallE name type body info =>
@@ -22,41 +19,66 @@ private def closure (claim : Expr) (facts : Array Expr) : MetaM (Expr × Array E
   let closed ← instantiateMVars (← mkForallFVars all claim (usedLetOnly := false))
   return (flatten all.size closed, ← all.filterM (notM <| ·.fvarId!.isLetVar))
 
-/-- The facts that share a variable or one of the user's constants with the claim, in turn. -/
-private def connected (claim : Expr) (facts : Array Expr) : MetaM (Array Expr) := do
-  let env ← getEnv
-  let subjects (term : Expr) : MetaM (Array Name) := do
-    let values ← (← variablesOf #[term]).filterM fun x =>
-      notM (isType x) <&&> return (← isClass? (← inferType x)).isNone
-    return values.map (·.fvarId!.name) ++ term.getUsedConstants.filter (isUsersOwn env)
-  let about ← facts.mapM fun fact => do subjects (← instantiateMVars (← inferType fact))
-  let mut reached ← subjects claim
-  if reached.isEmpty then return facts
-  for _ in facts do
-    for names in about do
-      if names.any reached.contains then reached := reached ++ names.filter (!reached.contains ·)
-  return (facts.zip about).filterMap fun (fact, names) =>
-    if names.isEmpty || names.any reached.contains then some fact else none
+private def attempts (ways : List (MetaM Expr)) : MetaM (List Expr) :=
+  ways.filterMapM fun way => try some <$> way catch _ => pure none
+
+/-- Some terms of this type. A proposition has one if it evaluates to true. -/
+private def inhabitants (type : Expr) : MetaM (List Expr) := do
+  let atHand := attempts [do return .fvar (← (← findLocalDeclWithType? type).getDM failure)]
+  if (← isClass? type).isSome then return ← attempts [synthInstance type]
+  if ← isProp type then
+    return ← attempts [do
+      guard ((← withDefault (whnf (← mkDecide type))).isConstOf ``true)
+      mkDecideProof type]
+  let numerals ← attempts ((List.range 4).map (mkNumeral type))
+  if !numerals.isEmpty then return numerals
+  return (← atHand) ++ (← attempts [mkDefault type <|> mkOfNonempty type])
+
+/-- Whether values and proofs can be given for all the binders. -/
+private partial def canBeMet : Expr → MetaM Bool
+  | .forallE _ type rest _ => do (← inhabitants type).anyM (canBeMet <| rest.instantiate1 ·)
+  | .letE _ _ value rest _ => canBeMet (rest.instantiate1 value)
+  | _ => pure true
 
 /--
-A fact goes if it is unrelated, or if tests show it to be a restriction that the claim does without.
-One that follows from the others stays: it is an induction hypothesis, or someone's work.
+The hypotheses and variables that stay. One goes, with those that mention it, only if they can all
+be supplied from the rest: then the lemma without them follows from the goal. A test would not do,
+since a hypothesis that no test meets can be what makes the goal true.
 -/
-private def neededFacts (claim : Expr) (facts : Array Expr) : SearchM (Array Expr) := do
-  let tester := (← read).explorer.tester
-  let judge (kept : Array Expr) (claim : Expr) (trials := 1000) :=
-    bounded 1000 do tester.judge (← closure claim kept).1 trials (some (100 + trials / 50))
-  let fails (kept : Array Expr) (claim : Expr) (trials := 1000) :=
-    return (← judge kept claim trials) matches some .false
-  let near ← connected claim facts
-  let start := if ← fails near claim then facts else near
-  let fewest ← start.reverse.foldlM (init := start) fun kept fact => do
-    let (fewer, type) := (kept.erase fact, ← instantiateMVars (← inferType fact))
-    -- Tests try few large values.
-    if (type.find? fun part => part.rawNatLit?.any (· > 8)).isSome then return kept
-    unless (← judge fewer claim) matches some (.plausible _) do return kept
-    return if ← fails fewer type then fewer else kept
-  return if fewest != facts && (← fails fewest claim 20000) then facts else fewest
+private def needed (claim : Expr) (given : Array Expr) : SearchM (Array Expr) := do
+  let used ← variablesOf #[claim]
+  given.reverse.foldlM (init := given) fun kept candidate => do
+    if used.contains candidate || !kept.contains candidate then return kept
+    let group ← kept.filterM fun other => return (← variablesOf #[other]).contains candidate
+    let (binders, rest) := (← mkForallFVars group (mkConst ``True), kept.filter (!group.contains ·))
+    let lctx ← getLCtx
+    let others := (lctx.getFVars.filter (!rest.contains ·)).foldl (·.erase ·.fvarId!) lctx
+    let instances := (← getLocalInstances).filter (rest.contains ·.fvar)
+    let isMet ← bounded 100 (withLCtx others instances (canBeMet binders))
+    return if isMet == some true then rest else kept
+
+/-- A proof that a tactic has stored as a theorem with no name that text could use. -/
+private def hiddenProof? (env : Environment) (term : Expr) : Option Expr :=
+  term.find? fun part => !part.hasLooseBVars && part.getAppFn.constName?.any fun name =>
+    (privateToUserName name).isInternalDetail && env.find? name matches some (.thmInfo _)
+
+/--
+The statement with an implicit hypothesis for each such proof in it, and its arguments. `locals`
+are the binders that have been passed, and `values` their arguments.
+-/
+private partial def withoutHiddenProofs (statement : Expr) (arguments : List Expr)
+    (locals values : Array Expr := #[]) : MetaM (Expr × Array Expr) := do
+  let next := if arguments.isEmpty then statement else statement.bindingDomain!
+  if let some proof := hiddenProof? (← getEnv) next then
+    let name := (← getLCtx).getUnusedName `h
+    let general ← withLocalDecl name .implicit (← inferType proof).headBeta fun assumed =>
+      mkForallFVars #[assumed] (statement.replace fun part => if part == proof then assumed else none)
+    return ← withoutHiddenProofs general (proof.replaceFVars locals values :: arguments) locals values
+  match statement, arguments with
+  | .forallE name type body info, argument :: later =>
+    withLocalDecl name info type fun x =>
+      withoutHiddenProofs (body.instantiate1 x) later (locals.push x) (values.push argument)
+  | _, _ => return (← mkForallFVars locals statement, values)
 
 /--
 Declares the goal as a lemma, and gives the tactics that close the goal with it. There is none if
@@ -68,10 +90,12 @@ def extract? (goal : Goal) (stem? : Option String) :
   let (name, use) ← main.withContext do
     let claim ← instantiateMVars (← main.getType)
     let cited ← (← get).lemmas.mapM fun one => return (← getConstInfo one.constant).type
-    let facts := (← (← hypotheses).filterM fun decl =>
-      isFact decl <&&> return !cited.contains (← instantiateMVars decl.type)).map (·.toExpr)
-    let kept ← if stem?.isSome then neededFacts claim facts else pure facts
-    let (statement, arguments) ← closure claim kept
+    let given := (← (← hypotheses).filterM fun decl =>
+      return !cited.contains (← instantiateMVars decl.type)).map (·.toExpr)
+    let kept ← if stem?.isSome then needed claim given else pure given
+    let (closed, arguments) ← closure claim kept
+    let (statement, arguments) ←
+      if stem?.isSome then withoutHiddenProofs closed arguments.toList else pure (closed, arguments)
     let some stated ← stateLemma? statement stem? | return ("", "")
     let use := mkAppN (← mkConstWithLevelParams stated.constant) arguments
     return (stated.name, ← withOptions (pp.proofs.set · true) (showTerm use))

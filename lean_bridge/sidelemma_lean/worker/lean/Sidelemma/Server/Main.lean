@@ -6,6 +6,7 @@ import Sidelemma.Check.Dependencies
 import Sidelemma.Check.Inspect
 import Sidelemma.Check.Requests
 import Sidelemma.Explain.Requests
+import Sidelemma.Guard.Requests
 import Sidelemma.Refute.Requests
 import Sidelemma.Rules.All
 import Sidelemma.Server.Driver
@@ -51,7 +52,7 @@ def main (arguments : List String) : IO Unit := do
   let parts : Array (IO Requests) := built% [pure libraryRequests, pure lookupRequests,
     pure assistRequests, pure decideRequests, pure dependencyRequests, pure inspectRequests,
     pure checkRequests, pure explainRequests, pure refuteRequests, searchRequests Rules.book,
-    shortenRequests]
+    shortenRequests, pure guardRequests]
   let handlers ← parts.foldlM (init := basicRequests) fun all part => return all ++ (← part)
   let session ← IO.mkRef ({} : Session)
   let inbox ← Std.CloseableChannel.Sync.new

@@ -13,7 +13,7 @@ namespace Sidelemma
 def field [FromJson α] (request : Json) (key : String) : IO α :=
   IO.ofExcept (request.getObjValAs? α key)
 
-private def messageJson (message : Message) : IO Json :=
+def messageJson (message : Message) : IO Json :=
   return json% { position: $message.pos, text: $(← message.data.toString) }
 
 def warningJson (warning : Message) : IO Json :=
@@ -61,7 +61,7 @@ def stepsAsked (request : Json) : SessionM (Array Step) := do
   return (← elaborateThrough stop).steps.filter fun step =>
     (start < step.span.stop || step.stx.isOfKind ``Parser.Command.exit) && step.span.start ≤ stop
 
-private def finishInFull : SessionM Document := do
+def finishInFull : SessionM Document := do
   let document ← current
   if document.hasSkipped then remember { document with steps := #[] }
   elaborateThrough document.input.source.utf8ByteSize (skipProofs := false)

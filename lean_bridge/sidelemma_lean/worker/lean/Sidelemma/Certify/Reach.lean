@@ -1,0 +1,70 @@
+import Sidelemma.Certify.Assumptions
+import Sidelemma.Certify.Compare
+
+/-!
+What later commands, and other files, can observe of a change to one command.
+
+Anything but a new proof of the same theorems counts as a change of the interface. That includes a
+proof inside a definition, since a tactic that unfolds the definition meets it.
+-/
+open Lean
+
+namespace Sidelemma
+
+structure Reach where
+  altersInterface : Bool
+  /-- The last part of each name that importers now see, and did not before. -/
+  newNames : Array String
+  /-- The last part of the name of each theorem whose proof has changed. -/
+  theorems : Array String
+  altersAxioms : Bool
+  mendsError : Bool
+  deriving ToJson
+
+/-- Without the options in front that only raise a limit, or ask for Lean's older behaviour. -/
+partial def withoutOptions (stx : Syntax) : Syntax :=
+  let isOption := stx.isOfKind ``Parser.Command.in && stx[0].isOfKind ``Parser.Command.set_option &&
+    [`backward, `maxRecDepth, `maxHeartbeats].contains stx[0][1].getId.getRoot
+  if isOption then withoutOptions stx[2] else stx
+
+private def withoutValues (stx : Syntax) : Syntax :=
+  (withoutOptions stx).replaceM (m := Id) fun node =>
+    if valueKinds.contains node.getKind then some .missing else none
+
+private def Step.written (step : Step) : Array ConstantInfo :=
+  (constantsAdded step.before.env step.after.env).filter (isWritten step.after.env ·.name)
+
+/-- Where the kernel unfolds theorems, recursion computes with a proof of well-foundedness. -/
+private def isInert (info : ConstantInfo) : Bool :=
+  info matches .thmInfo _ && ![``Acc, ``WellFounded].any info.type.getForallBody.isAppOf
+
+/-- `dsimp` uses a theorem whose proof is written as `rfl`, and no other. -/
+private def isForDsimp (step : Step) (name : Name) : IO Bool :=
+  runCore step.after.env (Meta.isRflTheorem name)
+
+private def hasSameTheorems (old new : Step) : IO Bool := do
+  let (had, has) := (old.written, new.written)
+  let isKept (info : ConstantInfo) := has.any (·.name == info.name)
+  unless had.size == has.size && had.all isKept && (had ++ has).all isInert do return false
+  had.allM fun info => return (← isForDsimp old info.name) == (← isForDsimp new info.name)
+
+private def lastPart (info : ConstantInfo) : String :=
+  match info.name.eraseMacroScopes with
+  | .str _ last => last
+  | name => toString name
+
+/-- `old` became the `lemmas` and `new`. What the two rest on is `had` and `has`. -/
+def reachOf (old : Step) (lemmas : Array Step) (new : Step) (had has : Assumptions)
+    (mendsError := false) : IO Reach := do
+  let isAlike := (withoutValues old.stx).structEq (withoutValues new.stx)
+  let hasSameAxioms := had.axioms.all has.axioms.contains && has.axioms.all had.axioms.contains
+  let visible := (lemmas.flatMap Step.written).filter (!isPrivateName ·.name)
+  return {
+    altersInterface := !(isAlike && (← hasSameTheorems old new))
+    newNames := visible.map lastPart
+    theorems := new.written.map lastPart
+    altersAxioms := !new.written.isEmpty &&
+      !(hasSameAxioms && had.sorries.isEmpty == has.sorries.isEmpty)
+    mendsError }
+
+end Sidelemma
