@@ -102,3 +102,12 @@ def test_a_candidate_that_never_finishes_is_rejected(tmp_path):
     run = verify(tmp_path, OPEN, DONE + "#eval IO.sleep 1000000\n")
     assert run.code == 1
     assert "no answer" in run.results[0]["reason"]
+
+
+@pytest.mark.parametrize("default", ["limit : Nat := N", "limit : Nat := by exact N"])
+def test_a_changed_default_is_rejected(tmp_path, default):
+    text = f"structure Config where\n  {default}\ntheorem t : 1 = 1 := PROOF\n"
+    write(tmp_path / "Old.lean", text.replace(" N\n", " 1\n").replace("PROOF", "sorry"))
+    for value, code in (("1", 0), ("1000", 1)):
+        write(tmp_path / "New.lean", text.replace(" N\n", f" {value}\n").replace("PROOF", "rfl"))
+        assert sidelemma("verify", "New.lean", "--against=Old.lean", cwd=tmp_path).code == code

@@ -30,7 +30,7 @@ def test_later_files_gain_from_earlier_proofs(tmp_path):
     )
     run = prove(project, ".", "--write", "--jobs=2", "--no-cache")
     assert (run.code, statuses(run)) == (2, {"p_holds": "proved", None: "error", "split": "proved"})
-    lake(project, "build", "--wfail", "--no-build", "Demo.A")
+    lake(project, "build", "--wfail", "Demo.A")
 
 
 def test_a_proof_that_breaks_the_build_is_left_out(tmp_path):

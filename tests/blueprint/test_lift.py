@@ -95,7 +95,7 @@ async def extracted(pool, folder, text):
         (
             "theorem t (a b c : Nat) (h : a < b) (k : c = 3) (_l : b < 7) : "
             "a ≠ b ∧ c = 3 := ⟨sorry, k⟩",
-            "theorem t_step (a b : Nat) (h : a < b) : a ≠ b",
+            "theorem t_step (a b : Nat) (h : a < b) (_l : b < 7) : a ≠ b",
         ),
         (
             "theorem t (a : Nat) (h : a < 5000) : a % 5000 = a ∧ True := ⟨sorry, trivial⟩",
@@ -114,7 +114,38 @@ async def extracted(pool, folder, text):
               refine ⟨(?_ : P c), k⟩
               sorry
             """,
-            "private theorem t_step (a : Nat) (h : P a) : P (a + 1)",
+            "private theorem t_step (a b : Nat) (h : P a) (k : Q b) : P (a + 1)",
+        ),
+        (
+            "theorem t (f g : Nat → Nat) (h : ∀ n, f (n + 1) < f n) : (∃ b, ∀ n, g n ≤ b) ∧ True :="
+            " ⟨sorry, trivial⟩",
+            "t_step (f g : Nat → Nat) (h : ∀ (n : Nat), f (n + 1) < f n) :",
+        ),
+        (
+            "theorem t (a : Nat) (i : Fin 0) (_l : List Nat) : a = 1 ∧ True := ⟨sorry, trivial⟩",
+            "t_step (a : Nat) (i : Fin 0) : a = 1",
+        ),
+        (
+            "class Never : Prop where out : False\n"
+            "theorem t [Never] (a : Nat) : a = 1 ∧ True := ⟨sorry, trivial⟩",
+            "t_step [Never] (a : Nat) : a = 1",
+        ),
+        (
+            """\
+            theorem t (n : Nat) (hn : n < 4) (f : Fin 8 → Nat) : ∃ i, f i = n := by
+              refine ⟨⟨2 * n, by omega⟩, ?_⟩
+              sorry
+            """,
+            "t_step (n : Nat) (hn : n < 4) (f : Fin 8 → Nat) {h : 2 * n < 8} : f ⟨2 * n, h⟩ = n",
+        ),
+        (
+            """\
+            theorem t (n : Nat) (f : Fin (n + 2) → Nat) (h : f ⟨n, by omega⟩ = 0) :
+                (∀ k (hk : k < n), f ⟨k, by omega⟩ = 0) ∧ True := by
+              refine ⟨?_, trivial⟩
+              sorry
+            """,
+            "theorem t_step",
         ),
         (
             """\

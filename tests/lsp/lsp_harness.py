@@ -8,10 +8,11 @@ import time
 from dataclasses import dataclass, field
 
 import psutil
+import pytest
 from lsprotocol import types
-from pytest_lsp import client_capabilities
+from pytest_lsp import ClientServerConfig, client_capabilities
 
-from harness import is_running
+from harness import SIDELEMMA, is_running
 
 _UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 
@@ -257,3 +258,16 @@ class Editor:
                 if child.name().startswith("sidelemma-work"):
                     found.append(child.pid)
         return found
+
+
+@pytest.fixture
+async def editor(tmp_path, _no_personal_settings):
+    """An editor and its server, over real stdio. The test calls `start`."""
+    client = await ClientServerConfig(server_command=[*SIDELEMMA, "lsp"]).start()
+    yield Editor(client, tmp_path)
+    if client._server.returncode is None:
+        await client.shutdown_session()
+    await client.stop()
+    assert not [
+        m for m in client.messages if "internal error" in m.message or "in server" in m.message
+    ]

@@ -301,3 +301,14 @@ async def test_a_wrong_invariant_is_mathematics_though_the_theorem_is_true(pool,
         """
     (result,) = await explain(pool, tmp_path, text)
     assert (result.kind, result.basis) == ("math", "certified")
+
+
+def test_a_guess_that_the_repair_does_not_make_is_not_told(tmp_path):
+    text = (
+        "theorem t (n : Nat) : 2 * n + 1 ≠ 2 * (n + 3) := by\n  intro h\n  exact Nat.odd_ne_even h"
+    )
+    write(
+        tmp_path / "A.lean", text + "\nopaque P : Prop\ntheorem u : P ∧ P := by exact ⟨laws, x⟩\n"
+    )
+    said = sidelemma("explain", "A.lean", "--time=2", cwd=tmp_path).stdout
+    assert "should be" not in said and "syntax (certified) t" in said and ": unknown u" in said

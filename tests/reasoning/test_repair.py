@@ -278,3 +278,32 @@ def test_shards_are_merged(tmp_path):
     run = sidelemma("merge", "1.json", "2.json", "--format=markdown", cwd=tmp_path)
     assert (run.code, run.stdout.count("Nat.add_comm 1 2")) == (0, 2)
     assert "**2 repaired**" in run.stdout and "- 2 × " in run.stdout
+
+
+async def test_an_older_behaviour_comes_last_and_is_called_a_stopgap(pool, tmp_path):
+    (one,), _ = await repaired(pool, tmp_path, f"{CHANGES['an older behaviour'][0]}\n")
+    assert one.is_stopgap and one.summary.startswith("This is only a stopgap")
+    mendable = (
+        "set_option backward.dsimp.proofs false\n"
+        "theorem t (a : Nat) (h : id a < 3) (f : Fin 3 → Prop) (k : ∀ i, f i) : f ⟨a, id h⟩ := by\n"
+        "  fail_if_success (fail_if_success dsimp)\n  exact k _\n"
+    )
+    (one,), after = await repaired(pool, tmp_path, mendable)
+    assert one.applied and not one.is_stopgap and " true in" not in after
+
+
+def test_a_replaced_import_keeps_the_order_of_instances(tmp_path):
+    files = {
+        "Base": "class Fee where\n  amount : Nat\n",
+        "Low": "import Demo.Base\ninstance low : Fee := ⟨1⟩\n",
+        "High": "import Demo.Base\ninstance high : Fee := ⟨100⟩\n",
+        "Old": 'import Demo.Low\ndeprecated_module (since := "2026-01-01")\n',
+        "Raising": "import Demo.Low\ndeprecated_module\nattribute [instance 5] low",
+        "Use": "import Demo.Old\nimport Demo.High\nimport Demo.Low\n#guard Fee.amount == 100\n",
+        "Other": "import Demo.Raising\n",
+    }
+    project = lake_project(tmp_path, files)
+    sidelemma("repair", "--write", cwd=project)
+    after = {name: (project / f"Demo/{name}.lean").read_text("utf-8") for name in files}
+    use = "import Demo.Low\nimport Demo.High\n#guard Fee.amount == 100\n"
+    assert after == files | {"Use": use} and builds(project)

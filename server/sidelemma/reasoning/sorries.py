@@ -24,21 +24,22 @@ def as_comment(code: str) -> str:
 
 
 def joined(edits: Sequence[Edit], later: Edit) -> list[Edit] | None:
-    """As edits of one text, where `later` is one of their result. None if it splits one of them."""
-    kept, start, stop, shift = [], later.span.start, later.span.stop, 0
-    for edit in sorted(edits, key=lambda edit: edit.span):
+    """`later` edits the result of `edits`, which are in order. None if it splits one of them."""
+    before, after = list[Edit](), list[Edit]()
+    start, stop, shift = later.span.start, later.span.stop, 0
+    for edit in edits:
         now = Span(edit.span.start + shift, edit.span.start + shift + len(edit.text))
         shift += edit.growth
         if now.stop <= later.span.start:
             start, stop = start - edit.growth, stop - edit.growth
-            kept.append(edit)
+            before.append(edit)
         elif later.span.covers(now):
             stop -= edit.growth
         elif later.span.stop <= now.start:
-            kept.append(edit)
+            after.append(edit)
         else:
             return None
-    return [*kept, Edit(Span(start, stop), later.text)]
+    return [*before, Edit(Span(start, stop), later.text), *after]
 
 
 async def _at_failing_steps(mender: Mender) -> list[Edit] | None:

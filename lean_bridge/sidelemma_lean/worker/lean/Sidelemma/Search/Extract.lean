@@ -57,10 +57,23 @@ private def needed (claim : Expr) (given : Array Expr) : SearchM (Array Expr) :=
     let isMet ← bounded 100 (withLCtx others instances (canBeMet binders))
     return if isMet == some true then rest else kept
 
-/-- A proof that a tactic has stored as a theorem with no name that text could use. -/
-private def hiddenProof? (env : Environment) (term : Expr) : Option Expr :=
-  term.find? fun part => !part.hasLooseBVars && part.getAppFn.constName?.any fun name =>
+/--
+The first whole proof in `term` that rests on a theorem which a tactic has made for itself. Text
+cannot name such a theorem.
+-/
+private def hiddenProof? (term : Expr) : MetaM (Option Expr) := do
+  let env ← getEnv
+  let isHidden (part : Expr) := part.constName?.any fun name =>
     (privateToUserName name).isInternalDetail && env.find? name matches some (.thmInfo _)
+  let rec within (part : Expr) : MetaM (Option Expr) := do
+    if (part.find? isHidden).isNone then return none
+    if ← pure !part.hasLooseBVars <&&> isProof part then return part
+    match part with
+    | .app a b | .lam _ a b _ | .forallE _ a b _ => do (← within a).elim (within b) (pure ·)
+    | .letE _ _ a b _ => do (← within a).elim (within b) (pure ·)
+    | .mdata _ a | .proj _ _ a => within a
+    | _ => return none
+  within term
 
 /--
 The statement with an implicit hypothesis for each such proof in it, and its arguments. `locals`
@@ -69,11 +82,12 @@ are the binders that have been passed, and `values` their arguments.
 private partial def withoutHiddenProofs (statement : Expr) (arguments : List Expr)
     (locals values : Array Expr := #[]) : MetaM (Expr × Array Expr) := do
   let next := if arguments.isEmpty then statement else statement.bindingDomain!
-  if let some proof := hiddenProof? (← getEnv) next then
+  if let some proof ← hiddenProof? next then
     let name := (← getLCtx).getUnusedName `h
     let general ← withLocalDecl name .implicit (← inferType proof).headBeta fun assumed =>
-      mkForallFVars #[assumed] (statement.replace fun part => if part == proof then assumed else none)
-    return ← withoutHiddenProofs general (proof.replaceFVars locals values :: arguments) locals values
+      mkForallFVars #[assumed] (statement.replace (if · == proof then assumed else none))
+    let argument := proof.replaceFVars locals values
+    return ← withoutHiddenProofs general (argument :: arguments) locals values
   match statement, arguments with
   | .forallE name type body info, argument :: later =>
     withLocalDecl name info type fun x =>

@@ -2,6 +2,9 @@
 
 import os
 import stat
+import subprocess
+import sys
+import textwrap
 
 import pytest
 
@@ -60,3 +63,43 @@ def test_a_new_lemma_takes_no_name_that_another_file_has(tmp_path):
     sidelemma("blueprint", "Demo/A.lean", "--line=1", "--extract", "--write", cwd=project)
     assert "theorem both_step" in (project / "Demo/A.lean").read_text("utf-8")
     lake(project, "build")
+
+
+def killed_while_overwriting(file, content, after_bytes):
+    """Leaves what a kill leaves, once that much of `content` has gone into the file in place."""
+    code = f"""
+        import os, pathlib
+        from sidelemma.output import replacing
+
+        def torn(target, content):
+            with target.open("r+b", buffering=0) as file:
+                file.write(content[:{after_bytes}])
+            os.kill(os.getpid(), 9)
+
+        replacing._overwrite = torn
+        replacing.write_whole(pathlib.Path({str(file)!r}), {content!r})
+        """
+    assert subprocess.run([sys.executable, "-c", textwrap.dedent(code)]).returncode == -9
+
+
+OLD = b"theorem a : 1 = 1 := sorry\ntheorem b : 2 = 2 := rfl\n"
+NEW = OLD.replace(b"sorry", b"by decide")
+
+
+@pytest.mark.parametrize(("written", "left"), [(0, OLD), (30, OLD), (54, OLD), (len(NEW), NEW)])
+def test_the_next_run_restores_a_file_whose_overwrite_was_killed(tmp_path, written, left):
+    file = write(tmp_path / "A.lean", OLD.decode())
+    (other := tmp_path / "A.link").hardlink_to(file)
+    killed_while_overwriting(file, NEW, written)
+    sidelemma("prove", "A.lean", cwd=tmp_path)
+    assert (other.read_bytes(), sorted(tmp_path.iterdir())) == (left, [file, other])
+
+
+def test_an_edit_after_the_kill_is_kept_and_so_is_the_spare_copy(tmp_path):
+    file = write(tmp_path / "A.lean", OLD.decode())
+    (tmp_path / "A.link").hardlink_to(file)
+    killed_while_overwriting(file, NEW, 30)
+    file.write_bytes(b"-- typed since\n")
+    sidelemma("prove", "A.lean", cwd=tmp_path)
+    (kept,) = tmp_path.glob(".A.lean.*")
+    assert (file.read_bytes(), kept.read_bytes()) == (b"-- typed since\n", OLD)

@@ -1,0 +1,1 @@
+from lsp_harness import editor  # noqa: F401
