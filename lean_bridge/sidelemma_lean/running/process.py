@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import os
-import re
 import sys
 import time
 from collections.abc import Mapping, Sequence
@@ -11,25 +10,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sidelemma_lean.errors import LeanStopped, SidelemmaError
+from sidelemma_lean.personal import passed_variables
 from sidelemma_lean.running.tasks import task_group
+from sidelemma_lean.running.variables import may_pass
 
-_SECRET = re.compile(r"API_?KEY|ACCESS_KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL|^ANTHROPIC_|^OPENAI_")
-_GIT_REPOSITORY = re.compile(
-    r"GIT_(DIR|COMMON_DIR|INDEX_FILE|(IMPLICIT_)?WORK_TREE|PREFIX|NAMESPACE|CONFIG|QUARANTINE_PATH"
-    r"|(ALTERNATE_)?OBJECT_DIRECTOR(Y|IES)|GRAFT_FILE|SHALLOW_FILE|REPLACE_REF_BASE)$"
-)
-"""git gives these to a hook. They would turn any git that we start onto the user's repository."""
 _LONGEST_LINE = 2**28
 _NICENESS = 5
 
 
 def clean_environment() -> dict[str, str]:
-    """Ours without its secrets, since a Lean file can run any code, and tied to no repository."""
-    return {
-        name: value
-        for name, value in os.environ.items()
-        if not (_SECRET.search(name.upper()) or _GIT_REPOSITORY.match(name))
-    }
+    """Only what Lean's tools need and what the user adds, since a Lean file can run any code."""
+    added = passed_variables()
+    return {name: value for name, value in os.environ.items() if may_pass(name, added)}
 
 
 async def start(
