@@ -3,11 +3,16 @@
 import asyncio
 import contextlib
 import math
+import sys
 import time
 from collections.abc import AsyncIterator, Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sidelemma_lean.errors import LeanStopped
+
+if TYPE_CHECKING:
+    import psutil
 
 _CONTROL_GROUP = Path("/sys/fs/cgroup")
 _POLL_SECONDS = 0.25
@@ -21,21 +26,28 @@ class OverMemoryLimit(LeanStopped):
         )
 
 
+def _own_bytes(process: "psutil.Process") -> int:
+    if sys.platform == "darwin":
+        from sidelemma_lean.running.footprint import footprint
+
+        return footprint(process.pid)
+    usage = process.memory_info()
+    if (shared := getattr(usage, "shared", None)) is not None:  # Linux, where this is cheap
+        return int(usage.rss - shared)
+    return int(process.memory_full_info().uss)
+
+
 def private_bytes(pid: int) -> int:
     """Resident memory, less the mapped .olean files, which Lean's own server shares with us."""
     import psutil
 
-    def own(process: psutil.Process) -> int:
-        usage = process.memory_info()
-        if (shared := getattr(usage, "shared", None)) is not None:  # Linux, where this is cheap
-            return int(usage.rss - shared)
-        return int(process.memory_full_info().uss)
-
-    try:
+    total = 0
+    with contextlib.suppress(psutil.Error):
         root = psutil.Process(pid)
-        return sum(map(own, [root, *root.children(recursive=True)]))
-    except psutil.Error:
-        return 0
+        for process in [root, *root.children(recursive=True)]:
+            with contextlib.suppress(psutil.Error):  # One that has ended must not hide the rest.
+                total += _own_bytes(process)
+    return total
 
 
 def available_bytes() -> int:
