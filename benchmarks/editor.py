@@ -229,7 +229,8 @@ def beside_a_model(folder: Path) -> bool:
     with socket.create_server(("127.0.0.1", 0)) as model:
         model.settimeout(60)
         address = f"http://127.0.0.1:{model.getsockname()[1]}"
-        with mock.patch.dict(os.environ, ANTHROPIC_BASE_URL=address, ANTHROPIC_API_KEY="none"):
+        chosen = {"ANTHROPIC_API_KEY": "none", "SIDELEMMA_USE_MODEL": "true"}
+        with mock.patch.dict(os.environ, chosen, ANTHROPIC_BASE_URL=address):
             beside = warm_seconds(folder / "Easy.lean", EASY, ROUNDS, ask_the_model)
     figures = f"{beside * 1000:.0f} ms; alone {usual * 1000:.0f} ms"
     return verdict("warm proof while a job waits for a model", figures, beside <= 2 * usual)

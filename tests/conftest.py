@@ -52,11 +52,19 @@ def server():
 
 @pytest.fixture
 def model(server, monkeypatch, _no_personal_settings):
-    """The server, as the one that both SDKs talk to."""
+    """The server, as the one that both SDKs talk to, and that the user has chosen."""
+    monkeypatch.setenv("SIDELEMMA_USE_MODEL", "true")
     for api, path in (("ANTHROPIC", ""), ("OPENAI", "/v1")):
         monkeypatch.setenv(f"{api}_BASE_URL", server.address + path)
         monkeypatch.setenv(f"{api}_API_KEY", KEY)
     return server
+
+
+@pytest.fixture
+def unchosen(model, monkeypatch):
+    """The server, with its key in the environment for some other program."""
+    monkeypatch.delenv("SIDELEMMA_USE_MODEL")
+    return model
 
 
 @pytest.fixture(scope="module", params=["worker", pytest.param("lsp", marks=pytest.mark.slow)])

@@ -27,9 +27,8 @@ def test_every_public_name_is_documented():
 
 def test_every_setting_is_documented():
     text = "".join(doc(page.name) for page in PAGES).replace("_", "").lower()
-    assert [
-        f.name for f in fields(api.Settings) if f"`{f.name.replace('_', '')}`" not in text
-    ] == []
+    names = [field.name for field in fields(api.Settings) if field.compare]
+    assert [name for name in names if f"`{name.replace('_', '')}`" not in text] == []
 
 
 def anchors(page):

@@ -62,6 +62,8 @@ def test_a_project_cannot_raise_a_cap_or_switch_models_on(tmp_path):
     ("content", "message"),
     [
         ('loogle = "http://127.0.0.1"', "a project cannot set `loogle`"),
+        ("use_model = true", "a project cannot set `use_model`"),
+        ("agent_documents = true", "a project cannot set `agent_documents`"),
         ('log = "A.lean"', "a project cannot set `log`"),
         ("prices.x = { input = 0, output = 0 }", "a project cannot set `prices`"),
         ('model = "openai:dear"', "its price is unknown"),

@@ -2,6 +2,8 @@
 
 import asyncio
 
+import pytest
+
 from lsp_harness import eventually
 from model_harness import HARD, HARD_PROOF, assert_compiles
 from scripted import Http, Say, lean
@@ -18,6 +20,14 @@ async def test_only_a_job_that_was_asked_for_calls_a_model(keyed, model, tmp_pat
     assert (len(keyed.applied), len(model.requests)) == (1, 1)
     assert keyed.messages == ["sidelemma: 1 model call, 1,100 tokens, $0.0060."]
     assert_compiles(tmp_path, buffer.text)
+
+
+@pytest.mark.parametrize(("picked", "calls"), [("", 0), ("claude-sonnet-5-5", 1)])
+async def test_a_key_is_used_only_if_a_model_is_picked(unchosen, keyed, picked, calls):
+    unchosen.says(lean("rfl"))
+    await keyed.start(rules=["direct"], model=picked, maxCost=1)
+    await keyed.open("example : 1 = 1 := sorry\n").run("Prove this sorry")
+    assert (len(unchosen.requests), len(keyed.applied)) == (calls, calls)
 
 
 async def test_a_bad_key_is_told_once_for_all_holes(keyed, model):

@@ -30,6 +30,8 @@ class Say:
     signature: dict | None = None
     """What Gemini adds to a call."""
     fingerprint: str | None = None
+    reasoning: str = ""
+    """What DeepSeek and Kimi send before a reply."""
 
 
 @dataclass
@@ -75,6 +77,8 @@ def _openai_events(say):
         choice = {"index": 0, "delta": delta, "finish_reason": finish}
         return {"id": "c", "system_fingerprint": say.fingerprint, "choices": [choice]}
 
+    for piece in filter(None, (say.reasoning[:2], say.reasoning[2:])):
+        yield chunk(role="assistant", reasoning_content=piece)
     yield chunk(role="assistant", content=say.text)
     for index, (name, arguments) in enumerate(say.calls):
         start = {"index": index, "id": f"use_{index}", "function": {"name": name}}

@@ -134,8 +134,21 @@ async def test_files_are_read_inside_the_project_only(pool, tmp_path, model):
         ("read_file", {"path": "Demo/B.lean"}),
         ("read_file", {"path": "x" * 5000 + ".lean"}),
     )
-    assert {"Demo/", "lakefile.toml"} <= set(listing.split()) and "secrets" not in listing
+    assert listing.split() == ["Demo/", "Link.lean"]
     assert (above[:2], content, long[:2]) == ("! ", "1\tdef b := 1\n(1 lines in all)", "! ")
+
+
+async def test_documents_are_sent_only_if_the_user_allows_it(pool, tmp_path, model):
+    lake_project(tmp_path, {})
+    names = ["Notes.md", "paper.tex", "secrets.md"]
+    for name in names:
+        write(tmp_path / name, "unpublished")
+    (tmp_path / "Link.lean").symlink_to("Notes.md")
+    calls = [("read_file", {"path": name}) for name in (*names, "Link.lean", "lakefile.toml")]
+    refused = await answers(pool, tmp_path, model, *calls)
+    assert refused == ["! Only Lean files can be opened."] * 5
+    allowed = await answers(pool, tmp_path, model, *calls, agent_documents=True)
+    assert [text.startswith("1\t") for text in allowed] == [True, True, False, True, True]
 
 
 async def test_remote_search_is_opt_in_and_never_fatal(pool, tmp_path, model):

@@ -9,7 +9,7 @@ import psutil
 import pytest
 from mcp import Client, MCPError, StdioServerParameters
 
-from harness import SIDELEMMA, is_running, wait_until, write
+from harness import SIDELEMMA, is_running, lake_project, wait_until, write
 from model_harness import EASY, HARD, HARD_PROOF, ask
 from scripted import lean
 
@@ -51,7 +51,30 @@ async def test_the_tools_are_the_agents_and_the_jobs(pool, tmp_path, model):
         assert shared.items() <= listed[name].input_schema["properties"].items()
 
 
-async def test_jobs(tmp_path, model):
+async def test_a_tool_that_can_write_or_spend_is_not_read_only(tmp_path, server, monkeypatch):
+    monkeypatch.setenv("SIDELEMMA_LOOGLE", server.address)
+    async with connected(tmp_path) as (client, _):
+        hints = {tool.name: tool.annotations for tool in (await client.list_tools()).tools}
+    writing = {"prove", "blueprint", "explain", "repair", "shorten"}
+    spending = {"prove", "blueprint", "solve", "steps"}
+    assert {name for name, hint in hints.items() if not hint.read_only_hint} == writing | spending
+    assert {name for name, hint in hints.items() if hint.destructive_hint} == writing
+    assert {name for name, hint in hints.items() if hint.open_world_hint} == spending | {"loogle"}
+
+
+async def test_documents_are_read_and_huge_files_are_not(tmp_path):
+    write(lake_project(tmp_path, {}) / "Notes.md", "The plan.")
+    with (tmp_path / "A.lean").open("wb") as file:
+        file.truncate(2**40)
+    async with connected(tmp_path) as (_, use):
+        assert "The plan." in await use("read_file", path="Notes.md")
+        for name in ("prove", "repair", "diagnostics"):
+            assert "`max_file_size`" in await use(name, file="A.lean")
+        assert "cannot be opened" in await use("read_file", path="A.lean")
+
+
+async def test_jobs(tmp_path, unchosen):
+    model = unchosen
     file = write(tmp_path / "A.lean", EASY + FALSE)
     write(tmp_path / "Before.lean", EASY + FALSE)
     write(tmp_path / "Hard.lean", HARD)

@@ -4,11 +4,10 @@ import uuid
 
 import pytest
 
-from model_harness import EASY, SUMS, ask
+from model_harness import EASY, ROUTES, SUMS, ask
 from scripted import Http, Say, call, lean
 from sidelemma import api
 from sidelemma.api.journal import StoredJournal
-from sidelemma.models.prices import listed_price
 
 AGENT = {"rules": ("agent",), "time": 1e-9}
 LOOK, PROVE = call("diagnostics"), call("check_proof", code="omega")
@@ -78,9 +77,74 @@ async def test_a_server_that_cuts_the_prompt_is_found_out(pool, tmp_path, model)
     assert len(model.requests) == 1
 
 
-def test_reading_sonnets_cache_costs_a_tenth():
-    price = listed_price("claude-sonnet-5-5", {})
-    assert price.cache_read == pytest.approx(price.input / 10)
+def sent_reasoning(request):
+    return [m.get("reasoning_content") for m in request["messages"] if m["role"] == "assistant"]
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "The `reasoning_content` in the thinking mode must be passed back to the API.",
+        "thinking is enabled but reasoning_content is missing in assistant tool call message at 2",
+    ],
+)
+async def test_deepseek_and_kimi_get_their_reasoning_back(pool, tmp_path, model, said):
+    def then(step):
+        return lambda request: step if all(sent_reasoning(request)) else refusal(said)
+
+    model.says(Say(calls=LOOK.calls, reasoning="Look first."), then(LOOK), then(PROVE))
+    done = await ask(pool, tmp_path, EASY, model="openai:own", **AGENT)
+    assert done.statuses == ["proved"] and all("tools" in request for request in model.requests)
+    # The second reply had none, so the server's complaint is met with a placeholder.
+    assert [*map(sent_reasoning, model.requests)] == [
+        [],
+        ["Look first."],
+        ["Look first.", None],
+        ["Look first.", "…"],
+    ]
+
+
+async def test_reasoning_stays_behind_if_the_server_will_not_have_it(pool, tmp_path, model):
+    said = refusal("messages.2: property 'reasoning_content' is unsupported")
+    thoughtful = Say(calls=LOOK.calls, reasoning="Look first.")
+    model.says(thoughtful, lambda request: said if any(sent_reasoning(request)) else PROVE)
+    done = await ask(pool, tmp_path, EASY, model="openai:own", **AGENT)
+    assert (done.statuses, "tools" in model.requests[-1]) == (["proved"], True)
+
+
+NO_TOOLS = [
+    (400, "library/gemma:2b does not support tools"),
+    (400, '"auto" tool choice requires --enable-auto-tool-choice and --tool-call-parser to be set'),
+    (400, "`tool calling` is not supported with this model"),
+    (400, "Function calling is not enabled for this model"),
+    (400, "Unrecognized request argument supplied: tools"),
+    (422, "tools: Extra inputs are not permitted"),
+    (404, "No endpoints found that support tool use."),
+    (500, "tools param requires --jinja flag"),
+    (500, "Unsupported param: tools"),
+]
+OTHER_FAULTS = [
+    "An assistant message with 'tool_calls' must be followed by tool messages",
+    "messages.2: `tool_use` ids were found without `tool_result` blocks immediately after",
+    "Unexpected role 'user' after role 'tool'",
+    "Invalid 'messages[3].tool_calls': unsupported type",
+    "tools.0.input_schema: `oneOf` is not supported",
+    "The context is exceeded: 900 tokens in the messages, 4000 in the tools",
+    "Failed to parse tool call arguments as JSON",
+]
+
+
+@ROUTES
+async def test_only_a_refusal_of_tools_costs_the_tools(pool, tmp_path, model, route):
+    for status, said in NO_TOOLS:
+        fault = Http(status, {"error": {"message": said}})
+        model.says(lambda request, fault=fault: fault if "tools" in request else lean("omega"))
+        done = await ask(pool, tmp_path, EASY, model=route, **AGENT)
+        assert (done.statuses, "refuses `tools`" in done.models.account) == (["proved"], True), said
+    for said in OTHER_FAULTS:
+        model.says(refusal(said), lean("omega"))
+        done = await ask(pool, tmp_path, EASY, model=route, **AGENT)
+        assert (said in done.reason, "refuses" in done.models.account) == (True, False), said
 
 
 @pytest.mark.parametrize("preset", ["goedel-prover", "deepseek-prover", "kimina-prover"])

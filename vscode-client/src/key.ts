@@ -3,15 +3,16 @@ import * as vscode from "vscode";
 
 const VARIABLE = "ANTHROPIC_API_KEY";
 
+/** To store a key here is to choose a model. One that VS Code merely inherits is no such choice. */
 export async function keyVariables(secrets: vscode.SecretStorage): Promise<Record<string, string>> {
   const key = await secrets.get(VARIABLE);
-  return key ? { [VARIABLE]: key } : {};
+  return key ? { [VARIABLE]: key, SIDELEMMA_USE_MODEL: "true" } : {};
 }
 
 export async function askForKey(secrets: vscode.SecretStorage): Promise<void> {
   const answer = await vscode.window.showInputBox({
     title: "sidelemma: Anthropic API key",
-    prompt: "With one, a model goes on where search stops. Leave this empty to remove the stored key.",
+    prompt: "With one, a model goes on where search stops, at your cost. Leave this empty to remove the stored key.",
     password: true,
     ignoreFocusOut: true,
   });

@@ -1,6 +1,21 @@
 import * as vscode from "vscode";
 
 const SECTION = "sidelemma";
+/**
+ * These spend money, send text elsewhere or write files, so a cloned project's settings.json has
+ * no say in them. VS Code sees to that only for the settings that package.json declares.
+ */
+const PERSONAL = new Set(
+  [
+    ...["useModel", "noModel", "model", "roleModels", "maxCost", "maxCalls", "maxTokens", "prices"],
+    ...["agentDocuments", "loogle", "leansearch", "log", "replay"],
+  ].map(plain),
+);
+
+/** The server takes `use_model` as well as `useModel`. */
+function plain(name: string): string {
+  return name.replaceAll("_", "").toLowerCase();
+}
 
 /**
  * Only what the user has set. VS Code's defaults would otherwise override the project's
@@ -12,7 +27,9 @@ export function chosenSettings(scopeUri: string | undefined): Record<string, unk
   const chosen: Record<string, unknown> = {};
   for (const name of Object.keys(section)) {
     const layers = section.inspect(name);
-    const value = layers?.workspaceFolderValue ?? layers?.workspaceValue ?? layers?.globalValue;
+    const value = PERSONAL.has(plain(name))
+      ? layers?.globalValue
+      : (layers?.workspaceFolderValue ?? layers?.workspaceValue ?? layers?.globalValue);
     if (value !== undefined && name !== "server" && name !== "trace") {
       chosen[name] = value;
     }

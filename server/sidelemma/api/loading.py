@@ -4,30 +4,35 @@ import difflib
 import os
 import tomllib
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-import platformdirs
 from pydantic_core import SchemaValidator, ValidationError
 from pydantic_core import core_schema as schema
 
-from sidelemma.api.settings import PRESETS, PROMPT_STYLES, ROLES, RULES, Settings
+from sidelemma.api.settings import PRESETS, PROMPT_STYLES, ROLES, RULES, ProjectCaps, Settings
 from sidelemma.api.step_settings import STEP_CHOICES, STEP_PRESETS
 from sidelemma.models.prices import listed_price
 from sidelemma.models.routes import Route
 from sidelemma_lean.errors import SidelemmaError
-from sidelemma_lean.lake.paths import home_of
+from sidelemma_lean.lake.paths import home_of, real
+from sidelemma_lean.personal import FILE_NAME, PASS_ENV, user_settings_path
 
-FILE_NAME = "sidelemma.toml"
+__all__ = ["FILE_NAME", "load_settings", "user_settings_path"]
+
 FORMAT_VERSION = 1
 
-_DEFAULTS = asdict(Settings())
+_DEFAULTS = asdict(Settings()) | {PASS_ENV: ()}
+del _DEFAULTS["project_caps"]
 _PRESETS = {**PRESETS, **STEP_PRESETS}
 _CHOICES = {**STEP_CHOICES, "prompt_style": PROMPT_STYLES}
 _CAPS = ("max_calls", "max_tokens", "max_cost")
-_PERSONAL = ("prices", "loogle", "leansearch", "log", "replay")
-"""With these, a cloned project could lift a cap, send text elsewhere, or write to any file."""
+_PERSONAL = (
+    *("use_model", "prices", "agent_documents", "loogle", "leansearch"),
+    *("log", "replay", PASS_ENV),
+)
+"""With these, a cloned project could spend, send text elsewhere, write files or read secrets."""
 _RATES = ("input", "output", "cache_read", "cache_write")
 _NUMBER: Any = {"strict": True, "allow_inf_nan": False}
 
@@ -120,10 +125,6 @@ def _from_environment() -> dict[str, object]:
     return values
 
 
-def user_settings_path() -> Path:
-    return platformdirs.user_config_path("sidelemma", False) / FILE_NAME
-
-
 def _from_project(file: Path, own: Mapping[str, Any]) -> dict[str, Any]:
     """A project can lower the user's caps and switch models off, but not the reverse."""
     values = _layer(file, _from_file(file))
@@ -133,7 +134,7 @@ def _from_project(file: Path, own: Mapping[str, Any]) -> dict[str, Any]:
         )
     for name in filter(None, [values.get("model"), *values.get("role_models", {}).values()]):
         is_own = name in (own.get("model"), *own.get("role_models", {}).values())
-        if not (is_own or listed_price(Route.of(name).model, own.get("prices", {}))):
+        if not (is_own or listed_price(Route.of(name), own.get("prices", {}))):
             raise SidelemmaError(
                 f"{file}: a project cannot choose {name}: its price is unknown, so `max_cost` "
                 f"would not bind. Choose it, or add it to `prices`, in {user_settings_path()}."
@@ -143,17 +144,58 @@ def _from_project(file: Path, own: Mapping[str, Any]) -> dict[str, Any]:
     return values | ({"no_model": True} if own.get("no_model") else {})
 
 
+def _with_choice(layer: dict[str, Any]) -> dict[str, Any]:
+    """To name a model is to choose it, but only in a layer that is the user's own."""
+    if layer.get("model") or layer.get("role_models"):
+        return {"use_model": True} | layer
+    return layer
+
+
+def _from_editor(given: Mapping[str, object] | None) -> dict[str, Any]:
+    if PASS_ENV in (values := _layer("the editor's settings", given)):
+        raise SidelemmaError(
+            f"the editor's settings cannot set `{PASS_ENV}`, since a project can bring its own. "
+            f"Move it to {user_settings_path()}."
+        )
+    return _with_choice(values)
+
+
+def _from_flags(given: Mapping[str, object] | None) -> dict[str, Any]:
+    """In a file, a cap is a precaution. As a flag it asks for a model, as a preset does."""
+    values = _layer("the command line", given)
+    if "max_cost" in values or values.get("preset") or values.get("prospective", "none") != "none":
+        return {"use_model": True} | values
+    return _with_choice(values)
+
+
+def _settings(values: dict[str, Any]) -> Settings:
+    """What Lean's processes may see is not up to a job, so `Settings` has no `pass_env`."""
+    preset = _layer("the preset", _PRESETS.get(values.get("preset", "")))
+    return Settings(**{k: value for k, value in (preset | values).items() if k != PASS_ENV})
+
+
 def load_settings(
     path: Path | None = None,
     *,
     editor: Mapping[str, object] | None = None,
     flags: Mapping[str, object] | None = None,
+    use_model: bool = True,
 ) -> Settings:
-    """The settings for a Lean file. Of the layers below, a later one wins."""
-    values = _layer(user_settings_path(), _from_file(user_settings_path()))
-    if path and (file := home_of(path) / FILE_NAME) != user_settings_path():
-        values |= _from_project(file, values)
-    values |= _layer("the editor's settings", editor)
-    values |= _layer("the SIDELEMMA_* variables", _from_environment())
-    values |= _layer("the command line", flags)
-    return Settings(**_layer("the preset", _PRESETS.get(values.get("preset", ""))) | values)
+    """The settings for a Lean file. Of the layers, a later one wins.
+
+    `use_model` holds unless a layer says otherwise. A front end that makes `Models` for every job
+    passes False, so that a key which happens to be in the environment is not enough.
+    """
+    own = _layer(user_settings_path(), _from_file(user_settings_path()))
+    own = {"use_model": use_model} | _with_choice(own)
+    later = _from_editor(editor)
+    later |= _with_choice(_layer("the SIDELEMMA_* variables", _from_environment()))
+    later |= _from_flags(flags)
+    without_project = _settings(own | later)
+    if not path or (file := home_of(path) / FILE_NAME) == user_settings_path():
+        return without_project
+    settings = _settings(own | _from_project(file, own) | later)
+    caps = {name: getattr(without_project, name) for name in _CAPS}
+    if all(getattr(settings, name) == cap for name, cap in caps.items()):
+        return settings
+    return replace(settings, project_caps=ProjectCaps(real(file.parent), caps))

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
 
 from sidelemma.api.step_settings import STEP_ROLES, StepSettings
 from sidelemma_lean.backend import Policy
@@ -35,6 +37,15 @@ PRESETS: Mapping[str, Mapping[str, object]] = {
     | {"context_tokens": 32_768, "reply_tokens": 8192, "revise": False},
     "kimina-prover": _OPEN_PROVER | {"context_tokens": 32_768, "reply_tokens": 8096},
 }
+
+
+@dataclass(frozen=True)
+class ProjectCaps:
+    """A job can span several projects. Each is held to its own caps, and all to the user's."""
+
+    home: Path
+    users: Mapping[str, Any]
+    """The caps as they would be without the project's file."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,6 +85,10 @@ class Settings(StepSettings):
     """Megabytes of private memory for each job; the language server runs one at a time."""
 
     no_model: bool = False
+    use_model: bool = True
+    """Whether a model was chosen. A program chooses by making `Models`; for a person, see
+    `load_settings`.
+    """
     model: str = ""
     """Empty for the default."""
     role_models: Mapping[str, str] = field(default_factory=dict)
@@ -99,6 +114,8 @@ class Settings(StepSettings):
     completeness_judge: bool = False
     agent_calls: int = 25
     agent_tools: bool = True
+    agent_documents: bool = False
+    """The agent may read the project's documents too, and so send them to its provider."""
     model_time: float = 3600.0
     """Seconds for each hole, after automation."""
     reply_tokens: int = 16_000
@@ -108,6 +125,8 @@ class Settings(StepSettings):
     max_tokens: int = 2_000_000
     max_cost: float = 2.0
     """The three caps are for a whole job."""
+    project_caps: ProjectCaps | None = field(default=None, compare=False)
+    """No setting: `load_settings` notes here that a project's file has lowered a cap."""
     prices: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
     loogle: str = ""
     leansearch: str = ""

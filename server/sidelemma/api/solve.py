@@ -9,7 +9,6 @@ from sidelemma.api.settings import Settings
 from sidelemma.api.work import Work
 from sidelemma.core import events
 from sidelemma.models.broker import Broker
-from sidelemma.models.protocol import ModelUnusable
 from sidelemma_lean.certify import Certificate
 from sidelemma_lean.errors import SidelemmaError
 from sidelemma_lean.running.pool import Pool
@@ -37,11 +36,9 @@ class Solved:
 
 
 def require_models(models: Models, settings: Settings) -> Broker:
-    for role in (*_ROLES, *["completeness_judge"] * settings.completeness_judge):
-        if not (broker := models.broker_for(role, settings)):
-            remedy = f"Set {models.key_for(role)}" if not settings.no_model else "Drop --no-model"
-            raise ModelUnusable(f"solving a problem needs a model. {remedy}.")
-    assert broker
+    models.choose()
+    for role in (*_ROLES, "completeness_judge") if settings.completeness_judge else _ROLES:
+        broker = models.require(role, settings, "solving a problem")
     return broker
 
 

@@ -43,10 +43,9 @@ def fault_in(exercise: Exercise) -> str | None:
 
 
 def require_model(models: Models | None, settings: Settings, role: str, task: str) -> Broker:
-    if models and (broker := models.broker_for(role, settings)):
-        return broker
-    remedy = f"Set {models.key_for(role)}" if models and not settings.no_model else "Allow one"
-    raise ModelUnusable(f"{task} needs a model. {remedy}.")
+    if not models:
+        raise ModelUnusable(f"{task} needs a model. Allow one.")
+    return models.require(role, settings, task)
 
 
 def _brokers(models: Models | None, settings: Settings) -> dict[str, Broker]:

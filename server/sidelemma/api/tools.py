@@ -26,7 +26,7 @@ _SEARCHES_A_CALL = 3
 
 
 def reach_of(path: Path, settings: Settings) -> Reach:
-    return Reach(home_of(path), settings.loogle, settings.leansearch)
+    return Reach(home_of(path), settings.loogle, settings.leansearch, settings.agent_documents)
 
 
 @asynccontextmanager

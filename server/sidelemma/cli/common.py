@@ -4,7 +4,7 @@ import sys
 from argparse import Namespace
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 
 from sidelemma.api import Models, Pool, Result, Settings, load_settings
@@ -13,9 +13,10 @@ from sidelemma.cli.terminal import Display, write
 from sidelemma.output.report import envelope
 
 
-def settings_for(path: Path, options: Namespace) -> Settings:
+def settings_for(path: Path, options: Namespace, use_model: bool = False) -> Settings:
     given = {field.name: getattr(options, field.name, None) for field in fields(Settings)}
-    return load_settings(path, flags={k: v for k, v in given.items() if v is not None})
+    flags = {name: value for name, value in given.items() if value is not None}
+    return load_settings(path, flags=flags, use_model=use_model)
 
 
 def pool_for(settings: Settings, display: Display) -> Pool:
@@ -32,7 +33,9 @@ def pool_for(settings: Settings, display: Display) -> Pool:
 async def models_for(
     settings: Settings, display: Display, journal: StoredJournal | None = None
 ) -> AsyncIterator[Models]:
-    """What was spent is told however the job ends."""
+    """The job as a whole has the user's caps. What was spent is told however it ends."""
+    if settings.project_caps:
+        settings = replace(settings, **settings.project_caps.users, project_caps=None)
     async with Models(settings, journal) as models:
         try:
             yield models

@@ -17,7 +17,8 @@ async def _serve(options: Namespace) -> None:
     settings = settings_for(root / "Any.lean", options)
     async with Pool(settings.jobs + 1) as pool:
         pool.limit(settings.load_time, settings.idle_time, settings.memory_limit)
-        await serve(Workspace(root, pool, lambda path: settings_for(path, options)))
+        # A call chooses a model by its argument `use_model`, and gets none without it.
+        await serve(Workspace(root, pool, lambda path: settings_for(path, options, use_model=True)))
 
 
 def run(options: Namespace) -> int:

@@ -53,6 +53,7 @@ async def _check(options: Namespace, file: Path, place: Path) -> int:
         stream = _JsonStream(display)
         async with models_for(settings, display) as models, pool_for(settings, display) as pool:
             if samples:
+                models.choose()
                 require_model(models, settings, "reasoner", "--sample")
             rankings = api.check_steps(
                 pool,

@@ -47,8 +47,8 @@ class Usage:
     """Calls that ended with no count from the server. Each is charged the most that it could be."""
 
     def __str__(self) -> str:
-        bound = "at most " * bool(self.uncounted)
-        calls = f"{self.calls} model call{'s' * (self.calls != 1)}"
+        bound = "at most " if self.uncounted else ""
+        calls = "1 model call" if self.calls == 1 else f"{self.calls} model calls"
         return f"{calls}, {bound}{self.tokens.total:,} tokens, {bound}${self.cost:.4f}"
 
 
@@ -88,9 +88,13 @@ class Share:
 
 
 class Purse:
-    def __init__(self, max_calls: int, max_tokens: int, max_cost: float) -> None:
+    def __init__(
+        self, max_calls: int, max_tokens: int, max_cost: float, within: "Purse | None" = None
+    ) -> None:
+        """What is paid from a purse `within` another counts against the caps of both."""
         self._max_calls, self._max_tokens, self._max_cost = max_calls, max_tokens, max_cost
         self._charges: list[Charge] = []
+        self._payers: list[Purse] = [self, *within._payers] if within else [self]
 
     @property
     def usage(self) -> Usage:
@@ -105,7 +109,8 @@ class Purse:
         """An equal part of what is left. The last rule has only the caps."""
         if rules_left == 1:
             return Share(rule)
-        calls, cost = self._max_calls - self.usage.calls, self._max_cost - self.usage.cost
+        calls = min(purse._max_calls - purse.usage.calls for purse in self._payers)
+        cost = min(purse._max_cost - purse.usage.cost for purse in self._payers)
         return Share(rule, calls / rules_left, cost / rules_left, seconds - seconds / rules_left)
 
     def _affordable(self, price: Price, prompt: int, reply: int) -> int:
@@ -125,8 +130,11 @@ class Purse:
 
         The reply must be limited to `charge.tokens.output`.
         """
-        output = self._affordable(price, prompt, reply)
-        is_cached = price.cache_write > price.input
-        tokens = Tokens(prompt * (not is_cached), output, cache_write=prompt * is_cached)
-        self._charges.append(charge := Charge(price, tokens))
+        output = min(purse._affordable(price, prompt, reply) for purse in self._payers)
+        if price.cache_write > price.input:
+            charge = Charge(price, Tokens(output=output, cache_write=prompt))
+        else:
+            charge = Charge(price, Tokens(prompt, output))
+        for purse in self._payers:
+            purse._charges.append(charge)
         return charge

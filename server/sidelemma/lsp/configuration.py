@@ -38,7 +38,7 @@ class Configuration:
         section = self._pushed if pulled[path] is None else pulled[path]
         given = section.items() if isinstance(section, dict) else ()
         editor = {_snake_case(name): value for name, value in given if value is not None}
-        return load_settings(path, editor=editor)
+        return load_settings(path, editor=editor, use_model=False)
 
     async def _pull(self, path: Path) -> object:
         if not self._editor.can("workspace.configuration"):

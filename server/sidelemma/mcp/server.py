@@ -10,7 +10,7 @@ from mcp.server.stdio import stdio_server
 
 from sidelemma import __version__
 from sidelemma.api import SidelemmaError
-from sidelemma.mcp.tools import tools_of
+from sidelemma.mcp.tools import hints_of, tools_of
 from sidelemma.mcp.workspace import Workspace
 
 _INSTRUCTIONS = (
@@ -18,8 +18,6 @@ _INSTRUCTIONS = (
     "open, give `check_proof` a sketch: automation fills its sorries. Only a call with `write` "
     "changes a file. Lines count from 1."
 )
-_WRITING = ("prove", "blueprint", "explain")
-_REMOTE = ("loogle", "leansearch", "prove", "blueprint", "solve", "steps")
 
 
 async def _warm_up(workspace: Workspace) -> None:
@@ -37,9 +35,7 @@ async def serve(workspace: Workspace) -> None:
                 name=name,
                 description=tool.description,
                 input_schema=tool.schema,
-                annotations=types.ToolAnnotations(
-                    read_only_hint=name not in _WRITING, open_world_hint=name in _REMOTE
-                ),
+                annotations=hints_of(tool),
             )
             for name, tool in tools.items()
         ]

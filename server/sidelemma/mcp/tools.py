@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from mcp import types
 from pydantic import create_model
 
 from sidelemma.api.tools import (
@@ -27,13 +28,28 @@ def _on_any_file(tool: Tool[ToolContext]) -> Tool[Workspace]:
 
 
 def _within(reach: Reach, tool: Tool[Reach]) -> Tool[Workspace]:
-    return Tool(
-        tool.name, tool.description, tool.arguments, lambda _, given: tool.run(reach, given)
+    async def run(_: Workspace, given: object) -> str:
+        return await tool.run(reach, given)
+
+    return Tool(tool.name, tool.description, tool.arguments, run, is_remote=tool.is_remote)
+
+
+def hints_of(tool: Tool[Workspace]) -> types.ToolAnnotations:
+    """A client may run a read-only tool without asking, so one that can spend is not read-only."""
+    arguments = tool.schema["properties"]
+    writes = "write" in arguments
+    spends = "use_model" in arguments or tool.run is jobs.solve  # It has no such switch.
+    return types.ToolAnnotations(
+        read_only_hint=not (writes or spends),
+        destructive_hint=writes,
+        open_world_hint=spends or tool.is_remote,
     )
 
 
 def tools_of(workspace: Workspace) -> list[Tool[Workspace]]:
     probe = workspace.root / "Any.lean"
-    reach = replace(reach_of(probe, workspace.settings_for(probe)), root=workspace.root)
+    reach = reach_of(probe, workspace.settings_for(probe))
+    # The client is the user's own assistant, and what it reads goes to no provider of ours.
+    reach = replace(reach, root=workspace.root, has_documents=True)
     shared = [*map(_on_any_file, LEAN_TOOLS), *(_within(reach, t) for t in project_tools(reach))]
     return [*jobs.TOOLS, *shared]

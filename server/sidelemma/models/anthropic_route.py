@@ -6,7 +6,7 @@ import anthropic
 from anthropic.types import Message
 
 from sidelemma.core.purse import Tokens
-from sidelemma.models.faults import Extras, fault_of, is_overlong, unfinished
+from sidelemma.models.faults import NO_TOOLS, Extras, fault_of, is_overlong, unfinished
 from sidelemma.models.protocol import THINKING, CallFailed, Prompt, Reply, Request, ToolCall
 
 _Json = dict[str, Any]
@@ -18,7 +18,7 @@ _STOPS: dict[str | None, Literal["cut", "refused"]] = {
 }
 _CONTENT = ("text", "thinking", "partial_json")
 _SIGNATURE = "signature"
-_EXTRAS = {"thinking": "thinking", "effort": "output_config", "tool": "tools"}
+_EXTRAS = {"thinking": "thinking", "effort": "output_config", NO_TOOLS: "tools"}
 
 
 def _text(text: str) -> _Json:

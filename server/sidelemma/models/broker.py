@@ -76,7 +76,7 @@ class Broker:
     ) -> None:
         self.is_capped = False
         self._journal = journal
-        self._routes, self._purse, self._prices = routes, purse, prices
+        self._routes, self.purse, self._prices = routes, purse, prices
         self._limits, self._replay = limits, replay
         self._models: dict[Route, Model] = {}
         self._connecting = asyncio.Lock()
@@ -120,7 +120,7 @@ class Broker:
             raise NoReply(f"the rule `{share.rule}` has had its share of the time and the caps")
         verb = "replaying" if self._replay else f"asking {self._routes[role].model}"
         attempt = f"{share.rule or role}, attempt {share.attempts + 1}"
-        job.announce(f"{verb} ({attempt}; ${self._purse.usage.cost:.2f} so far)")
+        job.announce(f"{verb} ({attempt}; ${self.purse.usage.cost:.2f} so far)")
         share.attempts += 1
         calls = [asyncio.create_task(self._reply(job, role, request)) for _ in range(count)]
         failures: list[NoReply] = []
@@ -184,7 +184,7 @@ class Broker:
 
     async def _persist(self, job: Job, route: Route, request: Request) -> Reply:
         route.check_environment()
-        price = price_of(route, self._prices)
+        price = await asyncio.to_thread(price_of, route, self._prices, estimated_tokens(request))
         async with self._connecting:
             if route not in self._models:
                 self._models[route] = await asyncio.to_thread(route.connect, self._limits.effort)
@@ -199,10 +199,12 @@ class Broker:
                 return await self._call(job, price, model, request)
             except CallFailed as fault:
                 job.log("fault", model=route.model, text=str(fault))
-                self._unusable = self._unusable or _fatal(route, fault)
-                if not fault.is_transient and len(model.concessions) == conceded:
+                if fault.may_be_a_refusal and len(model.concessions) == conceded:
                     model.adapt(fault)
-                if self._unusable or len(model.concessions) > conceded:
+                if len(model.concessions) > conceded:
+                    continue
+                self._unusable = self._unusable or _fatal(route, fault)
+                if self._unusable:
                     continue
                 if not fault.is_transient or failures == _RETRIES:
                     raise NoReply(f"{route.model} gave no reply: {fault}") from None
@@ -221,7 +223,7 @@ class Broker:
     async def _call(self, job: Job, price: Price, model: Model, request: Request) -> Reply:
         """Thinking is billed and need not be shown, so only the server can count a reply."""
         prompt = estimated_tokens(request)
-        charge = self._purse.hold(price, prompt, self._longest_reply(prompt))
+        charge = self.purse.hold(price, prompt, self._longest_reply(prompt))
         try:
             reply = await model.complete(request, charge.tokens.output)
             if reply.tokens or not price.output:

@@ -22,6 +22,18 @@ _NO_CREDIT = re.compile(
     re.IGNORECASE,
 )
 """Anthropic says so with the status 400, and OpenAI with 429, which otherwise means "wait"."""
+_TOOLS = r"(?:tools|tool[ _-](?:use|calling|calls|choice)|function[ _-]call(?:ing|s)?)"
+_CANNOT = (
+    r"(?:not (?:\w+ )?(?:supported|allowed|permitted|enabled|available|implemented)|unsupported)"
+)
+NO_TOOLS = (
+    r"^(?!.*(?:messages?(?:\[|\.\d| at )|tools(?:\[|\.)\d|_id\b|tool_result|schema))"
+    r".*(?:"
+    r"(?:(?:not|n't|that) support|unsupported|unknown|unrecognized|unexpected)"
+    rf"[^.;]{{0,40}}\b{_TOOLS}\b"
+    rf"|\b{_TOOLS}\b[^.;]{{0,40}}(?:{_CANNOT}|requires --))"
+)
+"""The server takes no tools at all. A complaint about one call, message or schema is not that."""
 
 
 def without_keys(text: str) -> str:
@@ -73,16 +85,16 @@ def is_overlong(characters: int, max_tokens: int) -> bool:
 class Extras:
     """Parameters that a call can do without. Which model takes which cannot be known beforehand."""
 
-    def __init__(self, by_word: Mapping[str, str]) -> None:
-        self._by_word = by_word
+    def __init__(self, by_pattern: Mapping[str, str]) -> None:
+        self._by_pattern = by_pattern
         self.refused: dict[str, str] = {}
 
     def allowed(self, **parameters: object) -> dict[str, Any]:
         return {k: value for k, value in parameters.items() if value and k not in self.refused}
 
     def give_up(self, refusal: CallFailed) -> None:
-        """The first whose word is in the refusal."""
-        for word, name in self._by_word.items():
-            if word in str(refusal).lower() and name not in self.refused:
+        """The first whose pattern is in the refusal."""
+        for pattern, name in self._by_pattern.items():
+            if re.search(pattern, str(refusal).lower()) and name not in self.refused:
                 self.refused[name] = f"refuses `{name}`, and was asked without that"
                 return

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,14 +11,17 @@ from openai.types import CompletionUsage
 from openai.types.chat import ChatCompletionChunk
 
 from sidelemma.core.purse import Tokens
-from sidelemma.models.faults import Extras, fault_of, is_overlong, unfinished
+from sidelemma.models.faults import NO_TOOLS, Extras, fault_of, is_overlong, unfinished
 from sidelemma.models.protocol import CallFailed, Prompt, Reply, Request, ToolCall
 
 _Json = dict[str, Any]
-_EXTRAS = {"stream_options": "stream_options", "effort": "reasoning_effort", "tool": "tools"}
+_EXTRAS = {"stream_options": "stream_options", "effort": "reasoning_effort", NO_TOOLS: "tools"}
 _EFFORT_WITH_TOOLS, _OLD_LIMIT = "reasoning_effort with tools", "max_tokens"
 _SIGNED = "extra_content"
 """Gemini puts a thought signature there, and refuses a history whose calls lack theirs."""
+_REASONING = "reasoning_content"
+"""DeepSeek and Kimi put their thinking there, and refuse a history with tools that lacks it."""
+_ALWAYS_REASONING, _NEVER_REASONING = f"{_REASONING} in every turn", f"{_REASONING} in no turn"
 _USUAL_CONTEXTS = (2048, 4096, 8192)
 _MOST_CHARACTERS_A_TOKEN = 5
 
@@ -28,8 +32,10 @@ def _messages(turn: Prompt | Reply) -> list[_Json]:
             {"role": "tool", "tool_call_id": result.call_id, "content": result.text}
             for result in turn.results
         ]
-        return results + [{"role": "user", "content": "\n\n".join(turn.parts)}] * bool(turn.parts)
-    signed = {block["id"]: block for block in turn.blocks}
+        if turn.parts:
+            results.append({"role": "user", "content": "\n\n".join(turn.parts)})
+        return results
+    signed = {block["id"]: block for block in turn.blocks if _SIGNED in block}
     calls = [
         {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": sent}}
         | dict(signed.get(call.id, {}))
@@ -69,6 +75,7 @@ class _Received:
     """The SDK's own accumulator raises at `max_tokens`, and loses the text and its cost."""
 
     text: str = ""
+    reasoning: str = ""
     finish: str | None = None
     is_refusal: bool = False
     tokens: Tokens | None = None
@@ -92,6 +99,7 @@ class _Received:
             if not (delta := choice.delta):
                 continue
             self.text += delta.content or ""
+            self.reasoning += getattr(delta, _REASONING, None) or ""
             self.is_refusal |= bool(delta.refusal)
             for part in delta.tool_calls or []:
                 call = self._call(part.index, part.id)
@@ -103,17 +111,20 @@ class _Received:
 
     @property
     def size(self) -> int:
-        return len(self.text) + sum(len(call.arguments) for call in self.calls)
+        return (
+            len(self.text) + len(self.reasoning) + sum(len(call.arguments) for call in self.calls)
+        )
 
     def reply(self) -> Reply:
+        thought = ({_REASONING: self.reasoning},) if self.reasoning else ()
         if self.is_refusal or self.finish == "content_filter":
-            return Reply(self.text, stop="refused", tokens=self.tokens)
+            return Reply(self.text, stop="refused", tokens=self.tokens, blocks=thought)
         if self.finish == "length":
-            return Reply(self.text, stop="cut", tokens=self.tokens)
+            return Reply(self.text, stop="cut", tokens=self.tokens, blocks=thought)
         calls = tuple(call.finished(number) for number, call in enumerate(self.calls))
         pairs = zip(calls, self.calls, strict=True)
         signed = tuple({"id": c.id, _SIGNED: got.signature} for c, got in pairs if got.signature)
-        return Reply(self.text, calls, tokens=self.tokens, blocks=signed)
+        return Reply(self.text, calls, tokens=self.tokens, blocks=thought + signed)
 
     def truncation(self, characters: int) -> str:
         """Ollama cuts a prompt to its context without a word, so only the count shows it."""
@@ -138,6 +149,23 @@ class OpenAIModel:
         self.concessions = self._extras.refused
         self._effort_with_tools = effort
 
+    def _thought(self, reply: Reply) -> _Json:
+        """It goes back only to a server that sent it, or that asks for it."""
+        if _NEVER_REASONING in self.concessions:
+            return {}
+        for block in reply.blocks:
+            if _REASONING in block:
+                return dict(block)
+        return {_REASONING: "…"} if _ALWAYS_REASONING in self.concessions else {}
+
+    def _history(self, request: Request) -> list[_Json]:
+        messages = [{"role": "system", "content": request.system}] if request.system else []
+        for turn in request.turns:
+            messages += _messages(turn)
+            if isinstance(turn, Reply) and request.tools:
+                messages[-1] |= self._thought(turn)
+        return messages
+
     async def complete(self, request: Request, max_tokens: int) -> Reply:
         functions = [
             {"name": tool.name, "description": tool.description, "parameters": tool.schema}
@@ -152,8 +180,7 @@ class OpenAIModel:
         extras["max_completion_tokens" if _OLD_LIMIT in self.concessions else _OLD_LIMIT] = (
             max_tokens
         )
-        messages: Any = [{"role": "system", "content": request.system}] * bool(request.system)
-        messages += [message for turn in request.turns for message in _messages(turn)]
+        messages: Any = self._history(request)
         received = _Received()
         try:
             async with await self._client.chat.completions.create(
@@ -174,9 +201,12 @@ class OpenAIModel:
         said = str(refusal)
         if "max_completion_tokens" in said:
             self.concessions[_OLD_LIMIT] = ""
+        elif _REASONING in said:
+            is_wanted = re.search(r"missing|passed back|required", said, re.IGNORECASE)
+            self.concessions[_ALWAYS_REASONING if is_wanted else _NEVER_REASONING] = ""
         elif "tools with reasoning_effort" in said and _EFFORT_WITH_TOOLS not in self.concessions:
             # Some models reason by default, and take tools only if they are told not to.
-            self._effort_with_tools = "none" * ("'none'" in said)
+            self._effort_with_tools = "none" if "'none'" in said else ""
             self.concessions[_EFFORT_WITH_TOOLS] = (
                 "refuses `reasoning_effort` together with tools, so the agent did not reason"
             )

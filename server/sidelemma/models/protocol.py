@@ -92,6 +92,11 @@ class CallFailed(Exception):
     def is_transient(self) -> bool:
         return self.status is None or self.status in (408, 409, 429) or self.status >= 500
 
+    @property
+    def may_be_a_refusal(self) -> bool:
+        """Of a parameter. OpenRouter refuses tools with 404, and llama.cpp with 500."""
+        return self.status in (400, 404, 422, 500, 501) and not self.is_out_of_credit
+
 
 class ModelUnusable(SidelemmaError):
     """No call can succeed until the user changes something, so the job stops."""

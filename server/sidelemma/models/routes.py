@@ -41,6 +41,11 @@ class Route:
         return f"{self.api.upper()}_BASE_URL"
 
     @property
+    def address(self) -> str:
+        """Empty for the API's own."""
+        return os.environ.get(self.address_variable, "").strip()
+
+    @property
     def is_open(self) -> bool:
         other = "ANTHROPIC_AUTH_TOKEN" if self.api == "anthropic" else self.address_variable
         return _is_set(self.key_variable, other)
@@ -48,7 +53,7 @@ class Route:
     @property
     def is_on_this_machine(self) -> bool:
         with suppress(ValueError):
-            host = urlsplit(os.environ.get(self.address_variable, "")).hostname or ""
+            host = urlsplit(self.address).hostname or ""
             if host == "localhost":
                 return True
             return (address := ip_address(host)).is_loopback or address.is_unspecified

@@ -84,5 +84,7 @@ class Reach:
     loogle: str = ""
     leansearch: str = ""
     """Addresses; empty unless the user has opted in."""
+    has_documents: bool = False
+    """If not, only Lean files can be read."""
     context: ToolContext | None = None
     """Its file is read from here, not from the disk."""

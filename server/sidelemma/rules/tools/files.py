@@ -31,22 +31,36 @@ def inside(root: Path, name: str) -> Path:
     return path
 
 
-def _is_readable(path: Path) -> bool:
+def _is_readable(path: Path, reach: Reach) -> bool:
     """Outside a Lake project the folder can be any of the user's, so only Lean files are."""
     if path.suffix == ".lean":
         return True
+    if not reach.has_documents:
+        return False
     is_text = path.suffix in _PROSE or path.name in ("lakefile.toml", "lean-toolchain")
     return is_text and not _SECRET.search(path.name) and project_root(path) is not None
 
 
-def source(root: Path, name: str, lean_only: bool = False) -> Snapshot:
+def _require_file(path: Path, name: str) -> None:
+    if not os.path.isfile(path):  # noqa: PTH113 (`Path.is_file` raises for an overlong name)
+        raise SidelemmaError(f"There is no file {name}. Paths start at the project's root.")
+
+
+def source(root: Path, name: str, lean_only: bool = True) -> Snapshot:
+    """A file to work on."""
     path = inside(root, name)
     if lean_only and path.suffix != ".lean":
         raise SidelemmaError(f"{name} is not a Lean file.")
-    if not _is_readable(path):
-        raise SidelemmaError("Only Lean files and the project's documents can be opened.")
-    if not os.path.isfile(path):  # noqa: PTH113 (`Path.is_file` raises for an overlong name)
-        raise SidelemmaError(f"There is no file {name}. Paths start at the project's root.")
+    _require_file(path, name)
+    return Snapshot.read(path)
+
+
+def _shown(reach: Reach, name: str) -> Snapshot:
+    path = inside(reach.root, name)
+    if not _is_readable(path, reach):
+        documents = " and the project's documents" if reach.has_documents else ""
+        raise SidelemmaError(f"Only Lean files{documents} can be opened.")
+    _require_file(path, name)
     if path.stat().st_size > _LARGEST_FILE:
         raise SidelemmaError(f"{name} is over {_LARGEST_FILE >> 20} MB, and cannot be opened.")
     return Snapshot.read(path)
@@ -63,12 +77,12 @@ class _Folder(Arguments):
 
 
 async def read_file(reach: Reach, given: _Lines) -> str:
-    """Numbered lines of a Lean file or a document of the project."""
+    """Numbered lines of a file of the project, one that `list_files` shows."""
     context = reach.context
     if context and inside(reach.root, given.path) == Path(os.path.realpath(context.file.path)):
         snapshot = context.snapshot
     else:
-        snapshot = source(reach.root, given.path)
+        snapshot = _shown(reach, given.path)
     lines = snapshot.text.removesuffix("\n").split("\n")
     shown = list(enumerate(lines, 1))[given.start - 1 :][: given.count]
     text = "\n".join(f"{number}\t{clipped(line.rstrip(), 300)}" for number, line in shown)
@@ -76,15 +90,15 @@ async def read_file(reach: Reach, given: _Lines) -> str:
 
 
 async def list_files(reach: Reach, given: _Folder) -> str:
-    """The folders, Lean files and documents in a folder of the project."""
+    """The folders in a folder of the project, and the files there that can be read."""
     try:
         entries = sorted(inside(reach.root, given.path).iterdir())
     except OSError as error:
         raise SidelemmaError(f"{given.path} cannot be listed: {error.strerror}.") from error
     names = [
-        entry.name + "/" * entry.is_dir()
+        f"{entry.name}/" if entry.is_dir() else entry.name
         for entry in entries
-        if not entry.name.startswith(".") and (entry.is_dir() or _is_readable(entry))
+        if not entry.name.startswith(".") and (entry.is_dir() or _is_readable(entry, reach))
     ]
     more = [f"and {len(names) - _MOST_ENTRIES} more"] if len(names) > _MOST_ENTRIES else []
     return "\n".join(names[:_MOST_ENTRIES] + more)

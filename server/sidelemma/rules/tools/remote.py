@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any
 
 import httpx2
@@ -68,4 +69,5 @@ async def leansearch(reach: Reach, given: _Query) -> str:
 
 def tools_for(reach: Reach) -> tuple[Tool[Reach], ...]:
     chosen = [(loogle, reach.loogle), (leansearch, reach.leansearch)]
-    return tools(*(function for function, address in chosen if address))
+    offered = tools(*(function for function, address in chosen if address))
+    return tuple(replace(tool, is_remote=True) for tool in offered)

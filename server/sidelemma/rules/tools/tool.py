@@ -26,6 +26,8 @@ class Tool(Generic[Place]):
     run: Callable[[Place, Any], Awaitable[str]]
     hidden: str = "hole"
     """An argument that is not offered. Only the agent's holes have numbers; MCP's go by line."""
+    is_remote: bool = False
+    """Each call sends its arguments to a service."""
 
     @property
     def schema(self) -> dict[str, Any]:
