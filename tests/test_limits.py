@@ -27,6 +27,45 @@ def test_a_refusal_names_its_setting(tmp_path, setting, text):
         assert run.code == 2 and f"`{setting}`" in run.stdout + run.stderr, command
 
 
+def huge(path):
+    """Sparse, and more than any machine could read."""
+    with write(path, EASY).open("r+b") as file:
+        file.truncate(2**40)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        *("prove", "explain", "repair", "shorten", "eval", "doctor", "blueprint --line=1"),
+        *("verify --against=Small.lean", "verify Small.lean --against", "prove --format=json"),
+    ],
+)
+def test_a_huge_file_is_refused_unread_and_with_no_lean(tmp_path, monkeypatch, command):
+    huge(tmp_path / "A.lean")
+    write(tmp_path / "Small.lean", EASY)
+    for name in ("PATH", "ELAN_HOME"):
+        monkeypatch.setenv(name, str(tmp_path))
+    run = sidelemma(*command.split(), "A.lean", cwd=tmp_path)
+    assert run.code == 2 and "`max_file_size`" in run.stdout + run.stderr
+    assert "json" not in command or run.statuses == ["error"]
+
+
+@pytest.mark.parametrize("command", ["prove", "repair", "shorten", "eval"])
+def test_the_files_beside_a_huge_one_get_their_turn(tmp_path, command):
+    huge(tmp_path / "A.lean")
+    write(tmp_path / "B.lean", EASY + "theorem b : 2 < 3 := by decide\nexample : 1 = 1 := by foo\n")
+    run = sidelemma(command, ".", "--format=json", cwd=tmp_path)
+    by_file = {row["file"]: row for row in run.results}
+    assert "`max_file_size`" in by_file["A.lean"]["reason"] and "B.lean" in by_file
+
+
+def test_the_limit_counts_characters_and_not_bytes(tmp_path):
+    text = f"-- {'∀' * 100}\n{EASY}"
+    write(tmp_path / "sidelemma.toml", f"max_file_size = {len(text)}")
+    assert prove(tmp_path, text)[0].statuses == ["proved"]
+    assert prove(tmp_path, text + "--")[0].statuses == ["error"]
+
+
 def test_a_limit_can_be_raised(tmp_path, monkeypatch):
     write(tmp_path / "sidelemma.toml", "max_holes = 1\n")
     assert prove(tmp_path, EASY * 2)[0].statuses == ["error"]

@@ -5,7 +5,8 @@ An offset counts code points from the start of the text, as it is on disk or in 
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
@@ -22,6 +23,11 @@ _HOLE_WORD = re.compile(
     r"(?<![A-Za-z_])(?:sorry(?:Ax)?|admit|(?<![.(])stop(?=\s+[^\s:=]))(?![A-Za-z0-9_'])"
 )
 _LONE_RETURN = re.compile("\r(?!\n)")
+
+before_reading: ContextVar[Callable[[Path], None]] = ContextVar(
+    "before_reading", default=lambda _: None
+)
+"""Raises for a file that must not be read. A job sets it once, for all the layers that read."""
 
 
 @dataclass(frozen=True, order=True)
@@ -100,6 +106,7 @@ class Snapshot:
     @classmethod
     def read(cls, path: Path) -> Self:
         try:
+            before_reading.get()(path)
             return cls.decode(path, path.read_bytes())
         except OSError as error:
             raise SidelemmaError(

@@ -3,7 +3,8 @@
 from collections.abc import AsyncIterator, Callable, Iterable
 from pathlib import Path
 
-from sidelemma.api.models import routes_of
+from sidelemma.api.limits import size_refusal
+from sidelemma.api.models import CHOOSING_FLAGS, routes_of
 from sidelemma.api.prove import prove
 from sidelemma.api.settings import Settings
 from sidelemma.models.prices import price_of
@@ -54,8 +55,11 @@ def _model_note(settings: Settings) -> str:
     route = routes_of(settings)["prover"]
     if settings.no_model:
         return "switched off"
-    if not route.is_open:
-        return f"none; with {route.key_variable} set, {route.model} would go on where search stops"
+    lacking = [] if route.is_open else [route.key_variable]
+    if not settings.use_model:
+        lacking.append(f"either {CHOOSING_FLAGS}")
+    if lacking:
+        return f"none; with {' and '.join(lacking)} set, {route.model} would go on after search"
     route.check_environment()
     price = price_of(route, settings.prices)
     cap = f"for up to ${settings.max_cost:g} a job" if price.output else "at no cost"
@@ -70,6 +74,8 @@ async def findings(
     notify: Callable[[str], None],
 ) -> AsyncIterator[str]:
     """One line for each of `STEPS`; raises at the first that fails."""
+    if probe.is_file() and (refusal := size_refusal(probe, settings)):
+        raise refusal
     yield f"{settings.time:g} s a hole"
     toolchain = await toolchain_for(home_of(probe))
     yield f"{toolchain.version} in {toolchain.prefix}"
@@ -77,7 +83,8 @@ async def findings(
     project = await Project.load(home_of(probe), settings.build)
     yield f"{project.home}{_pin_note(project)}" if project.is_lake else "not in a Lake project"
     yield _worker_note(await choose(project, notify, retry=True))
-    snapshots = map(Snapshot.read, sources if project.is_lake or probe.is_file() else ())
+    paths = sources if project.is_lake or probe.is_file() else ()
+    snapshots = (Snapshot.read(path) for path in paths if not size_refusal(path, settings))
     unfinished = [snapshot for snapshot in snapshots if snapshot.possible_holes]
     for snapshot in unfinished:
         await pool.setup(snapshot, settings.build)

@@ -13,6 +13,8 @@ from types import ModuleType
 from sidelemma.cli.arguments import parser
 
 _SERVERS = ("lsp", "mcp")
+_LIMITED = ("prove", "verify", "explain", "blueprint", "repair", "shorten", "eval", "doctor", "mcp")
+"""By `max_file_size`. The gate has to look at everything, and an editor sends its own text."""
 
 
 def _interrupt(number: int, _: object) -> None:
@@ -48,6 +50,10 @@ def _run(options: Namespace) -> int:
     from sidelemma.api import SidelemmaError  # Not at the top, so that `--help` stays quick.
 
     try:
+        if options.command in _LIMITED:
+            from sidelemma.cli.oversize import run_within_limit
+
+            return run_within_limit(command.run, options)
         return int(command.run(options))
     except SidelemmaError as error:
         print(f"sidelemma: {error}", file=sys.stderr)
