@@ -12,7 +12,9 @@ inputs:
     description: Files or folders, one on each line; for merge, the shards' reports
     default: .
   arguments:
-    description: More flags, separated by spaces
+    description: >-
+      More flags, separated by spaces. A model is used only with --model or --max-cost; a key in
+      the environment is not enough
     default: ""
   working-directory:
     description: Where the paths start from
@@ -69,8 +71,9 @@ runs:
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       run: |
-        digest=$({ lean --version; sidelemma --version; } | cksum)
-        echo "key=sidelemma-$RUNNER_OS-$RUNNER_ARCH-${digest%% *}" >> "$GITHUB_OUTPUT"
+        digest=$({ lean --version; lean --print-prefix; sidelemma --version; } | cksum)
+        worker=$(sidelemma --worker-version)
+        echo "key=sidelemma-$RUNNER_OS-$RUNNER_ARCH-${digest%% *}-$worker" >> "$GITHUB_OUTPUT"
 
     - name: Keep the compiled worker and earlier results
       if: inputs.command != 'merge'

@@ -14,6 +14,7 @@ import yaml
 from batch_harness import commit, git
 from harness import ROOT, lake_project, sidelemma, write
 from sidelemma_lean.cache import cache_folder
+from sidelemma_lean.worker.build import worker_version
 
 ACTION = yaml.safe_load((ROOT / "action.yml").read_bytes())
 BASH = ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c"]
@@ -126,3 +127,10 @@ def test_actionlint_finds_nothing(tmp_path):
         ["actionlint"], cwd=tmp_path, env=os.environ | {"PATH": path}, capture_output=True
     )
     assert (done.returncode, done.stdout.decode()) == (0, "")
+
+
+def test_the_cache_is_named_after_the_worker_and_a_key_chooses_no_model(tmp_path, unchosen):
+    write(tmp_path / "A.lean", "opaque P : Prop\nexample : P := sorry\n")
+    done, outputs, _ = run_action(tmp_path, command="prove", arguments="--time 0.2")
+    assert outputs["key"].endswith(f"-{worker_version()}")
+    assert unchosen.requests == [] and "--model or --max-cost" in done.stdout

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from sidelemma_lean.errors import NoWorker, SidelemmaError
 from sidelemma_lean.lake.project import Project
 from sidelemma_lean.worker.build import BuiltWorker, ensure_worker, forget_failures
+from sidelemma_lean.worker.build import worker_version as worker_version
 from sidelemma_lean.worker.driver import Worker
 from sidelemma_lean.worker.sources import Part, parts
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from sidelemma_lean.cache import cache_folder, digest, exclusive, is_whole, seal
 from sidelemma_lean.errors import NoWorker, SidelemmaError
 from sidelemma_lean.lake.toolchain import Toolchain
-from sidelemma_lean.worker import sources
+from sidelemma_lean.worker import pruning, sources
 
 _SUFFIX = ".exe" if sys.platform == "win32" else ""
 _RETRY_SECONDS = 86_400
@@ -30,7 +30,7 @@ def worker_version() -> str:
 
 def worker_path(toolchain: Toolchain) -> Path:
     folder = cache_folder() / "worker" / digest(str(toolchain.prefix), toolchain.version)
-    return folder / f"sidelemma-worker-{worker_version()}{_SUFFIX}"
+    return folder / f"{pruning.PREFIX}{worker_version()}{_SUFFIX}"
 
 
 def _kept(target: Path) -> BuiltWorker | None:
@@ -76,6 +76,8 @@ async def _build(toolchain: Toolchain, target: Path) -> BuiltWorker:
 async def ensure_worker(toolchain: Toolchain, notify: Callable[[str], None]) -> BuiltWorker:
     """It appears in the cache only when whole and tested, so finding it needs no lock."""
     target = worker_path(toolchain)
+    pruning.note_use(target)
+    pruning.prune(target)
     if program := _kept(target):
         return program
     _raise_known_failure(target.with_suffix(".failed"))

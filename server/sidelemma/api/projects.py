@@ -11,6 +11,7 @@ from sidelemma_lean.lake.paths import (
     real,
     stamp_of,
 )
+from sidelemma_lean.running.choice import worker_version
 from sidelemma_lean.running.process import clean_environment
 from sidelemma_lean.running.tasks import task_group
 
@@ -28,4 +29,5 @@ __all__ = [
     "stamp_of",
     "task_group",
     "with_importers",
+    "worker_version",
 ]

@@ -16,6 +16,14 @@ _BLUEPRINT_MODES = {
 }
 
 
+class _WorkerVersion(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from sidelemma.api.projects import worker_version
+
+        print(worker_version())
+        parser.exit()
+
+
 def _switch(parser: argparse.ArgumentParser, flag: str, description: str) -> None:
     parser.add_argument(flag, action="store_true", default=None, help=description)
 
@@ -32,8 +40,8 @@ def _common(formats: Sequence[str]) -> argparse.ArgumentParser:
     add(
         "--no-cache", dest="cache", action="store_false", default=None, help="ignore stored results"
     )
-    add("--model", metavar="NAME", help="a Claude model, or openai:NAME for a compatible server")
-    add("--max-cost", type=float, metavar="USD", help="for the whole job (default 2)")
+    add("--model", metavar="NAME", help="use this model: Claude's name, or openai:NAME")
+    add("--max-cost", type=float, metavar="USD", help="use a model, for at most this (default 2)")
     add("--preset", metavar="NAME", help="such as ax-prover, leap, magenta, safe or goedel-prover")
     add("--log", metavar="FILE", help="where to write the run log of a model's calls")
     add("--replay", metavar="FILE", help="take the replies from a run log, and call no model")
@@ -54,6 +62,13 @@ def parser() -> argparse.ArgumentParser:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     top.add_argument("--version", action="version", version=f"sidelemma {__version__}")
+    top.add_argument(
+        "--worker-version",
+        action=_WorkerVersion,
+        nargs=0,
+        default=argparse.SUPPRESS,
+        help="show the hash of the Lean worker's source, as for the key of a cache, and exit",
+    )
     commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(name: str, summary: str, common: bool = True) -> argparse.ArgumentParser:
