@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -17,6 +18,8 @@ FORMAT_VERSION = 1
 Command = Literal["check", "prove", "repair", "shorten"]
 
 _REMEDY = "Give the file as `--shard I/N --format json` wrote it."
+_UNRECORDED = {"sorries": 0, "begun": False}
+"""Version 1 began without these fields in the rows of `check`."""
 
 
 @dataclass(frozen=True)
@@ -107,9 +110,29 @@ def _require_whole(shards: Mapping[Path, Shard]) -> None:
 def _usage(contents: Sequence[Mapping[str, Any]]) -> dict[str, object]:
     if not (used := [content["usage"] for content in contents if "usage" in content]):
         return {}
-    tokens = {kind: sum(usage["tokens"][kind] for usage in used) for kind in used[0]["tokens"]}
-    sums = {key: sum(usage[key] for usage in used) for key in ("calls", "cost", "uncounted")}
-    return {"usage": {**sums, "tokens": tokens}}
+    tokens: Counter[str] = Counter()
+    for usage in used:
+        tokens.update(usage["tokens"])
+    # Version 1 began with no `uncounted`, and with a null `cost` where the price was unknown.
+    costs = [usage["cost"] for usage in used]
+    return {
+        "usage": {
+            "calls": sum(usage["calls"] for usage in used),
+            "cost": None if None in costs else sum(costs),
+            "uncounted": sum(usage.get("uncounted", 0) for usage in used),
+            "tokens": dict(tokens),
+        }
+    }
+
+
+def _judged(rows: Sequence[Row], baseline: gate.Baseline) -> Report:
+    """What a row did not record counts as it does in a baseline, and stays out of the report."""
+    report = gate.judged([{**_UNRECORDED, **row} for row in rows], baseline)
+    verdicts = [
+        {key: value for key, value in verdict.items() if key in row or key not in _UNRECORDED}
+        for row, verdict in zip(rows, report.rows, strict=False)
+    ]
+    return replace(report, rows=[*verdicts, *report.rows[len(rows) :]])
 
 
 def merged(paths: Sequence[Path]) -> Report:
@@ -124,4 +147,4 @@ def merged(paths: Sequence[Path]) -> Report:
         return Report(command, rows, _usage(contents), "".join(shard.patch for shard in shards))
     entries = [pair for shard in shards for pair in shard.baseline or ()]
     expected = frozenset(entry for entry, is_expected in entries if is_expected)
-    return gate.whole(gate.judged(rows, gate.Baseline([entry for entry, _ in entries], expected)))
+    return gate.whole(_judged(rows, gate.Baseline([entry for entry, _ in entries], expected)))
