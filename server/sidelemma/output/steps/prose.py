@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from sidelemma.api import Exercise, Span
+from sidelemma.output.steps import working
+from sidelemma.reasoning.steps.split import split
 
 _LABEL = re.compile(
-    r"(?im)^[ \t\u00a0]*(?P<heading>#{1,6}[ \t]+)?[*_]{0,2}"
+    r"(?im)^[ \t\u00a0]*(?P<heading>#{1,6}[ \t\u00a0]+)?[*_]{0,2}"
     r"(?:(?P<problem>problem|question|exercise|q(?=:))|(?P<answer>answer|a(?=:))"
     r"|solution|attempt|candidate)(?:[ \t\u00a0]*#?\d{1,4}|[ \t](?-i:[A-Z])\b)?"
     r"(?:[ \t]\([^()\n]{1,40}\))?[*_]{0,2}"
@@ -36,14 +38,23 @@ def _labels(text: str) -> Iterator[re.Match[str]]:
             is_after_problem = bool(label["problem"])
 
 
-def _divided(text: str, span: Span) -> Passage:
-    """Where the solution has no label, the problem is the first paragraph, or the first line."""
-    start = span.stop - len(text[span.start : span.stop].lstrip())
-    stop = start + len(text[start : span.stop].rstrip())
-    gaps = (re.compile(gap).search(text, start, stop) for gap in (r"\n\s*\n", r"\?\s*\n", r"\n"))
-    if gap := min(filter(None, [next(gaps), next(gaps)]), key=re.Match.start, default=next(gaps)):
-        return Passage(Span(start, gap.end()), [Span(gap.end(), stop)])
-    return Passage(span)
+def _divided(text: str, passage: Passage, label: re.Match[str] | None) -> Passage:
+    """What stands under a problem's heading can be its working. `label` is the first solution's."""
+    whole = passage.problem
+    if label is None:
+        if (start := working.likely_start(text, whole)) is None:
+            return passage
+        return Passage(Span(whole.start, start), [Span(start, whole.stop)])
+    if (start := working.evident_start(text, whole)) is None:
+        return passage
+    problem, (first, *others) = Span(whole.start, start), passage.solutions
+    if re.search(r"(?<!\d)2\b|[ \t]B\b", label[0]):  # The first has no label.
+        return Passage(problem, [Span(start, whole.stop), first, *others])
+    is_worked = working.has_calculation(text, Span(start, whole.stop))
+    is_result = len(split(text[first.start : first.stop])) <= 1
+    if (label["answer"] and is_worked) or (is_result and not working.has_calculation(text, first)):
+        return Passage(problem, [Span(start, first.stop), *others])
+    return passage
 
 
 def passages(text: str) -> list[Passage]:
@@ -53,14 +64,18 @@ def passages(text: str) -> list[Passage]:
     is_work = "=" in opening and "?" not in opening
     if not labels or (is_work and len(labels) == 1):
         return [Passage(solutions=[Span(0, len(text))])]
-    found = []
+    found: list[Passage] = []
+    first_labels: dict[int, re.Match[str]] = {}
     if not labels[0]["problem"]:
         found.append(Passage(Span(0, stops[0])))
-    elif is_work:
+    elif is_work or working.has_calculation(text, Span(0, stops[0])):
         found.append(Passage(solutions=[Span(0, stops[0])]))
     for label, stop in zip(labels, stops[1:], strict=True):
         if label["problem"]:
             found.append(Passage(Span(label.end(), stop)))
         else:
+            first_labels.setdefault(len(found) - 1, label)
             found[-1].solutions.append(Span(label.end(), stop))
-    return [one if one.solutions else _divided(text, one.problem) for one in found]
+    divided = [_divided(text, one, first_labels.get(at)) for at, one in enumerate(found)]
+    # A heading with nothing under it, as in `Exercise 3` above `Question:`, is no problem.
+    return [one for one in divided if one.solutions or one.exercise(text).problem] or divided
