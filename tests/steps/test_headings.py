@@ -4,6 +4,7 @@ import pytest
 
 from harness import sidelemma, write
 from sidelemma.output.steps.prose import passages
+from sidelemma.reasoning.steps.split import split
 
 STEPS = "1. The pens cost 12 × 3 = $38.\n2. With the book, 38 + 10 = $48."
 ASKED = "What do the pens and the book cost?"
@@ -77,3 +78,9 @@ def test_each_exercise_of_a_sheet_is_checked(tmp_path):
     run = sidelemma("steps", "S.md", cwd=tmp_path)
     assert (run.code, "step 1 fails (line 3)" in run.stdout) == (1, True)
     assert "no step could be verified" in run.stdout and "no step is refuted" not in run.stdout
+
+
+def test_with_the_no_break_spaces_of_pasted_text():
+    text = f"## Exercise 3\n{STEPS}".replace(" ", "\u00a0")
+    ((solution,),) = [passage.exercise(text).solutions for passage in passages(text)]
+    assert [solution[step.start :][:3] for step in split(solution)] == ["The", "Wit"]

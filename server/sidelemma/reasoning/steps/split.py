@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from sidelemma_lean.source.text import Span
 
 _MARKER = re.compile(
-    r"(?:>[ \t]*)*(?:#{1,6}[ \t]+|[-*+•‣◦][ \t]+"
-    r"|(?:\d{1,3}[.)]|\(\d{1,2}\)|\(?[a-h]\))[ \t]+(?![+*/×÷=^]\s|[-x] ))?"
-    r"(?:\**(?i:step)[ \t]*\d{1,3}\**[ \t]*[-–—:.)]\**[ \t]+)?"
+    r"(?:>[ \t\u00a0]*)*(?:#{1,6}[ \t\u00a0]+|[-*+•‣◦][ \t\u00a0]+"
+    r"|(?:\d{1,3}[.)]|\(\d{1,2}\)|\(?[a-h]\))[ \t\u00a0]+(?![+*/×÷=^]\s|[-x] ))?"
+    r"(?:\**(?i:step)[ \t\u00a0]*\d{1,3}\**[ \t\u00a0]*[-–—:.)]\**[ \t\u00a0]+)?"
 )
 _OPEN_END = re.compile(
     r"(?:[-−–+/×÷·=≈^(]|[\s\d)]\*|[\d)] x|\\(?:times|cdot|div|approx)"
