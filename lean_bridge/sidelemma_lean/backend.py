@@ -1,5 +1,6 @@
 """What the rest of sidelemma asks of Lean. A back end reports; only `certify` gives verdicts."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -69,6 +70,8 @@ class Limits:
     seconds: float
     heartbeats: int = 100_000
     """In thousands, like `maxHeartbeats`: half of Lean's default, so proofs keep some slack."""
+    leeway: float = math.inf
+    """Seconds after which the request is over, even if Lean's process has to be ended for that."""
 
 
 @dataclass(frozen=True)
@@ -433,11 +436,21 @@ class Backend(Protocol):
         """Scripts that may close the goal with one known lemma."""
 
     async def explore(
-        self, goal: Goal, exploration: Exploration, seconds: float, at_most: float
+        self,
+        goal: Goal,
+        exploration: Exploration,
+        seconds: float,
+        at_most: float,
+        leeway: float = math.inf,
     ) -> Explored:
-        """Search for `seconds`. A tactic under way then may finish, within `at_most` in all."""
+        """Search for `seconds`. A tactic under way then may finish, within `at_most` in all.
 
-    async def furthest(self, goal: Goal, exploration: Exploration) -> Partial | None:
+        Tidying comes on top of that. Here and below, `leeway` is as in `Limits`.
+        """
+
+    async def furthest(
+        self, goal: Goal, exploration: Exploration, leeway: float = math.inf
+    ) -> Partial | None:
         """The most promising line of the search that was last run."""
 
     async def lifted(
@@ -451,7 +464,7 @@ class Backend(Protocol):
         """Index the theorems of the imports, for a search that stopped with `needsIndex`."""
 
     async def find_counterexample(
-        self, goal: Goal, seconds: float, trials: int
+        self, goal: Goal, seconds: float, trials: int, leeway: float = math.inf
     ) -> Counterexample | None: ...
 
     async def audit_negation(

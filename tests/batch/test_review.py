@@ -1,5 +1,7 @@
 """`verify` on a pull request, and on a class's homework."""
 
+import pytest
+
 from batch_harness import commit
 from harness import lake_project, sidelemma, write
 
@@ -50,3 +52,25 @@ def test_homework(tmp_path):
     run = sidelemma("verify", ".", "--against=Sheet.lean", "--jobs=2", cwd=tmp_path)
     assert run.code == 1
     assert run.stdout.endswith("\n\n2/2  a.lean\n1/2  b.lean\n0/2  c.lean\n")
+
+
+@pytest.mark.parametrize("is_edited", [True, False])
+def test_a_new_instance_may_not_alter_another_file(tmp_path, is_edited):
+    base = (
+        "class Limit where\n  value : Nat\ninstance : Limit := ⟨10⟩\ntheorem easy : True := sorry\n"
+    )
+    user = "import Demo.Base\ntheorem bounded : 50 < Limit.value := sorry\n"
+    project = lake_project(tmp_path, {"Base": base, "User": user})
+    write(project / ".gitignore", ".lake\nlake-manifest.json\n")
+    commit(project)
+    finished = base.replace("sorry", "trivial")
+    write(project / "Demo/Base.lean", finished)
+    assert sidelemma("verify", ".", "--against=HEAD", "--build", cwd=project).code == 0
+    write(project / "Demo/Base.lean", finished + "instance larger : Limit := ⟨100⟩\n")
+    if is_edited:
+        write(project / "Demo/User.lean", user.replace("sorry", "by decide"))
+        run = sidelemma("verify", ".", "--against=HEAD", "--build", cwd=project)
+    else:
+        write(project / "Old.lean", base)
+        run = sidelemma("verify", "Demo/Base.lean", "--against=Old.lean", cwd=project)
+    assert run.code == 1 and "`bounded` in Demo/User.lean means something else" in run.stdout

@@ -52,7 +52,7 @@ def test_a_broken_file_gains_no_error(tmp_path, broken):
     files[broken] += "example : False := trivial\n"
     run = prove(project := lake_project(tmp_path, files), "Demo/A.lean")
     assert run.statuses == ["error", "proved"]
-    assert "with it, Demo/B.lean " in run.results[0]["reason"]
+    assert "with the change, Demo/B.lean " in run.results[0]["reason"]
     assert text_of(project, "A").startswith(SUBTYPE)
 
 
@@ -134,3 +134,10 @@ async def test_a_button_or_an_action_from_before_a_file_was_closed_edits_nothing
     await editor.execute(stale.command)
     await eventually(lambda: len(editor.messages) == 2)
     assert editor.applied == [] and all("Ask again" in said for said in editor.messages)
+
+
+def test_an_importer_with_a_comment_that_is_not_utf_8_is_minded(tmp_path):
+    project = lake_project(tmp_path, {"A": SUBTYPE})
+    (project / "Demo/B.lean").write_bytes(b"import Demo.A\n-- caf\xe9\n" + UNFOLDS_IT.encode())
+    lake(project, "build")
+    assert prove(project, "Demo/A.lean").statuses == ["error"]

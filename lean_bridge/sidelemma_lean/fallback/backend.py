@@ -1,9 +1,11 @@
 """The requests of a `Backend` that can be answered through a few others, or not at all."""
 
 import asyncio
+import math
 import time
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from sidelemma_lean import assistance, backend
@@ -51,13 +53,19 @@ class Fallback(Resident):
         return [*idioms.scripts(text, await self._definitions(goal), exploration.tactics)]
 
     async def explore(
-        self, goal: Goal, exploration: backend.Exploration, seconds: float, at_most: float
+        self,
+        goal: Goal,
+        exploration: backend.Exploration,
+        seconds: float,
+        at_most: float,
+        leeway: float = math.inf,
     ) -> backend.Explored:
-        deadline = time.monotonic() + seconds
+        deadline, end = time.monotonic() + seconds, time.monotonic() + leeway
         if (key := f"{exploration.token} {exploration.is_ladder}") != self._search[0]:
             self._search = key, iter(dict.fromkeys(await self._scripts(goal, exploration)))
         for script in self._search[1]:
-            if await self.attempt(goal, script, exploration.policy, ONE_SCRIPT) == backend.Closed():
+            limits = replace(ONE_SCRIPT, leeway=end - time.monotonic())
+            if await self.attempt(goal, script, exploration.policy, limits) == backend.Closed():
                 return backend.Explored("solved", (backend.FoundProof(script, ()),))
             if time.monotonic() > deadline:
                 return backend.Explored("outOfTime")
@@ -117,7 +125,7 @@ class Fallback(Resident):
         return []
 
     async def furthest(
-        self, goal: Goal, exploration: backend.Exploration
+        self, goal: Goal, exploration: backend.Exploration, leeway: float = math.inf
     ) -> backend.Partial | None:
         return None
 
@@ -130,7 +138,7 @@ class Fallback(Resident):
         return None
 
     async def find_counterexample(
-        self, goal: Goal, seconds: float, trials: int
+        self, goal: Goal, seconds: float, trials: int, leeway: float = math.inf
     ) -> backend.Counterexample | None:
         return None
 

@@ -64,7 +64,7 @@ class _Exposure:
         own = {at[self.path]}
         importers = with_importers(own, modules) - own
         if self.all_importers:
-            return importers | own
+            return importers | own if self.own_file else importers
         lenders = [at[path] for path, reader in self.readers.items() if reader.lends]
         readers = with_importers(lenders, modules) | {at[path] for path in self.readers}
         if self.own_file or own & with_importers(lenders, modules):
@@ -136,12 +136,12 @@ class Guard:
             reason = str(error).partition("\n")[0].rstrip(".:")
             raise CannotTell(f"what it may affect could not be checked, as {reason}") from error
 
-    async def check_project(self, paths: Sequence[Path], before: Texts, after: Texts) -> None:
-        """As `check`, for any differences in these files of one project, imports apart.
+    async def check_importers(self, paths: Sequence[Path], before: Texts, after: Texts) -> None:
+        """Raises `Refused` if any differences in these files of one project harm their importers.
 
-        Raises `SidelemmaError` where it cannot tell.
+        The files must have the imports that they had. Raises `SidelemmaError` if it cannot tell.
         """
-        exposures = [_Exposure(real(path), True, True, {}) for path in paths]
+        exposures = [_Exposure(real(path), False, True, {}) for path in paths]
         await self._compare(paths, exposures, before, after, is_mended=False)
 
     async def _compare(
@@ -156,7 +156,7 @@ class Guard:
         others = [path for exposure in exposures for path in exposure.readers]
         if is_open := any(exposure.all_importers for exposure in exposures):
             others = [*observers.own_sources(project), *others]
-        modules = await read_modules(self._pool, project, [*paths, *others], before)
+        modules = await self._modules(project, [*paths, *others], before)
         watched = {module for exposure in exposures for module in exposure.among(modules)}
         if not watched:
             return
@@ -189,6 +189,14 @@ class Guard:
             finally:
                 for folder in folders:
                     shutil.rmtree(folder, ignore_errors=True)
+
+    async def _modules(self, project: Project, paths: Sequence[Path], texts: Texts) -> list[Module]:
+        modules = await read_modules(self._pool, project, paths, texts)
+        unread = (module.path for module in modules if module.failure and not module.snapshot.text)
+        lenient = {real(text.path): text for text in map(observers.as_lean_reads, unread) if text}
+        if not lenient:
+            return modules
+        return await read_modules(self._pool, project, paths, {**lenient, **texts})
 
     async def _supplied(
         self, project: Project, modules: Sequence[Module], before: Texts, after: Texts
@@ -235,10 +243,12 @@ class _Pair:
                 raise SidelemmaError(old.reason)
             return
         if isinstance(new, Unloadable):
-            raise Refused(f"with it, {name} does not build ({new.reason.partition('. Check')[0]})")
+            raise Refused(
+                f"with the change, {name} does not build ({new.reason.partition('. Check')[0]})"
+            )
         if error := new_error(old, new, self.is_mended):
             harm = "gains an error" if old.has_errors else "does not build"
             said = error.text.strip().partition("\n")[0].rstrip(":")
-            raise Refused(f"with it, {name} {harm} (line {error.position.line}: {said})")
+            raise Refused(f"with the change, {name} {harm} (line {error.position.line}: {said})")
         if declaration := altered_declaration(old, new, self.is_mended):
-            raise Refused(f"with it, `{declaration}` in {name} means something else")
+            raise Refused(f"with the change, `{declaration}` in {name} means something else")

@@ -17,6 +17,7 @@ from sidelemma_lean.lake.paths import home_of, real, sources_under, stamp_of
 from sidelemma_lean.lake.project import Project
 from sidelemma_lean.source.text import Snapshot
 
+_MOST_BYTES = 2**24
 _PIN = b"#guard_msgs"
 _SHOWS_A_PROOF = re.compile(rb"sorry|axiom|#print|#reduce")
 _READS_PROOFS = re.compile(
@@ -48,9 +49,15 @@ def proof_reader(content: bytes) -> ProofReader | None:
 
 
 def _content(path: Path) -> bytes:
-    with suppress(OSError):
-        return path.read_bytes()
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(_MOST_BYTES)
     return b""
+
+
+def as_lean_reads(path: Path) -> Snapshot | None:
+    """Lean accepts a comment that is not UTF-8. We never edit such a file, but it can break."""
+    content = _content(path)
+    return Snapshot(path, content.decode(errors="replace")) if len(content) < _MOST_BYTES else None
 
 
 @lru_cache(maxsize=2**15)

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -95,7 +96,7 @@ class ServerBackend(LeanServer, Fallback):
         return []
 
     async def find_counterexample(
-        self, goal: Goal, seconds: float, trials: int
+        self, goal: Goal, seconds: float, trials: int, leeway: float = math.inf
     ) -> backend.Counterexample | None:
         seen = await self._see(goal.hole)
         if goal.hole not in self._tested:

@@ -1,6 +1,7 @@
 """The `Backend` over a worker process: each method is one request."""
 
 import functools
+import math
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -20,6 +21,7 @@ from sidelemma_lean.worker import inspection, wire
 from sidelemma_lean.worker.host import Host
 
 _TIDY_SECONDS = 4.0
+_WRITING_SECONDS = 0.5
 _NEGATION_SECONDS = 6.0
 """For proving what evaluation found, beyond the time for finding it."""
 _EVALUATION = Limits(seconds=10)
@@ -102,30 +104,40 @@ class Worker(Host, Fallback):
 
     @_in_part("search")
     async def explore(
-        self, goal: Goal, exploration: backend.Exploration, seconds: float, at_most: float
+        self,
+        goal: Goal,
+        exploration: backend.Exploration,
+        seconds: float,
+        at_most: float,
+        leeway: float = math.inf,
     ) -> backend.Explored:
+        limits = Limits(at_most + _TIDY_SECONDS + 1, heartbeats=0, leeway=leeway)
         reply = await self._on_goal(
             goal,
             "search",
-            Limits(at_most + _TIDY_SECONDS + 1, heartbeats=0),
+            limits,
             **wire.written(exploration),
             ms=round(seconds * 1000),
             totalMs=round(at_most * 1000),
             tidyMs=round(_TIDY_SECONDS * 1000),
+            finishMs=_finish_ms(limits),
         )
         if "value" in reply:
             return wire.read(backend.Explored, reply["value"])
         return backend.Explored("crashed", culprit=reply.get("during") or "")
 
-    async def _progress(self, goal: Goal, exploration: backend.Exploration, **more: Any) -> Any:
-        arguments = wire.written(exploration) | {"totalMs": _LOOKUP.seconds * 1000} | more
-        return (await self._on_goal(goal, "progress", _LOOKUP, **arguments)).get("value")
+    async def _progress(
+        self, goal: Goal, exploration: backend.Exploration, limits: Limits = _LOOKUP, **more: Any
+    ) -> Any:
+        arguments = wire.written(exploration) | {"totalMs": _finish_ms(limits)} | more
+        return (await self._on_goal(goal, "progress", limits, **arguments)).get("value")
 
     @_in_part("search")
     async def furthest(
-        self, goal: Goal, exploration: backend.Exploration
+        self, goal: Goal, exploration: backend.Exploration, leeway: float = math.inf
     ) -> backend.Partial | None:
-        if not (found := await self._progress(goal, exploration)):
+        limits = replace(_LOOKUP, leeway=leeway)
+        if not (self.pid and (found := await self._progress(goal, exploration, limits))):
             return None
         proof = wire.read(backend.FoundProof, found["proof"])
         lemmas = tuple(map(theorem_text, proof.lemmas))
@@ -156,9 +168,9 @@ class Worker(Host, Fallback):
 
     @_in_part("refutation")
     async def find_counterexample(
-        self, goal: Goal, seconds: float, trials: int
+        self, goal: Goal, seconds: float, trials: int, leeway: float = math.inf
     ) -> backend.Counterexample | None:
-        limits = Limits(seconds + _NEGATION_SECONDS, heartbeats=0)
+        limits = Limits(seconds + _NEGATION_SECONDS, heartbeats=0, leeway=leeway)
         ms = round(seconds * 1000)
         reply = await self._on_goal(goal, "counterexample", limits, ms=ms, trials=trials)
         return wire.read(backend.Counterexample, reply["value"]) if reply.get("value") else None
@@ -357,6 +369,11 @@ class Worker(Host, Fallback):
             snapshot, "instead", at=place, text=text, limits=wire.limits(limits)
         )
         return wire.read_all(backend.Trial, found)
+
+
+def _finish_ms(limits: Limits) -> int:
+    """When the worker is to make do with what it has, so that its answer still comes in time."""
+    return max(0, round(1000 * min(limits.seconds, limits.leeway - _WRITING_SECONDS)))
 
 
 def _value(reply: wire.Json) -> Any:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,8 @@ from sidelemma_lean.worker.connection import Connection, RequestFailed
 
 _GRACE_SECONDS = 2.0
 """How long past its limit a candidate may run before its process is killed."""
+_STOPPING_SECONDS = 0.25
+"""What Lean gets to stop by itself, before the end of a request's leeway."""
 
 
 class Host(Resident):
@@ -118,7 +121,10 @@ class Host(Resident):
         return await connection.request({"op": op, "hole": place, **arguments}, seconds)
 
     async def _on_goal(self, goal: Goal, op: str, limits: Limits, **arguments: Any) -> wire.Json:
-        patience = limits.seconds + _GRACE_SECONDS
+        if limits.leeway <= _STOPPING_SECONDS:
+            return {"failed": "out of time"}
+        patience = min(limits.seconds + _GRACE_SECONDS, limits.leeway)
+        limits = replace(limits, seconds=min(limits.seconds, limits.leeway - _STOPPING_SECONDS))
         try:
             reply = await self._at(
                 goal.hole, op, patience, goal=goal.index, limits=wire.limits(limits), **arguments

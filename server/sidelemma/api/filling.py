@@ -63,6 +63,8 @@ class Slot:
     """The result of the next search, which another machine has made."""
     effort: Effort = Effort.NONE
     seconds: float = 0
+    searched: float = 0
+    """How much of its `time` the quick round has used."""
     applied: Certificate | None = None
     refusal: Refused | None = None
     """Why its proof was not applied."""
@@ -112,7 +114,11 @@ async def _next_effort(steps: HoleSteps, slot: Slot, effort: Effort) -> Finding:
     if found := await steps.stored() or await steps.certified(steps.memory.failure()):
         slot.effort = slot.effort if effort == Effort.BRIEF else Effort.SEARCH
         return found
-    return await (steps.quick() if effort == Effort.QUICK else steps.search())
+    if effort != Effort.QUICK:
+        return await steps.search()
+    found = await steps.quick()
+    slot.searched = steps.searched
+    return found
 
 
 class Filling:
@@ -207,9 +213,9 @@ class Filling:
                 if hole := await hole_at(lease.backend, revision.snapshot, span):
                     slot.hole = slot.hole or hole
                     self._announce(work, slot)
-                    await self._work_on(
-                        HoleSteps(work, lease, hole), slot, effort, step, is_outdated
-                    )
+                    searched = slot.searched if effort >= Effort.SEARCH else 0
+                    steps = HoleSteps(work, lease, hole, searched)
+                    await self._work_on(steps, slot, effort, step, is_outdated)
                 elif slot.hole:
                     raise SidelemmaError("with the proofs above it, Lean sees no goal here")
             except SidelemmaError as error:

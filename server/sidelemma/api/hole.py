@@ -22,7 +22,9 @@ from sidelemma_lean.source.lexer import holes_in
 Finding = tuple[Outcome, tuple[str, ...]]
 """An outcome with its warnings."""
 
-_QUICK_SECONDS = 2.0
+_QUICK_SECONDS, _QUICK_SHARE = 2.0, 0.25
+_OVERTIME = 0.95
+"""For tidying a proof that comes at the last moment, or for saying how far the search got."""
 _ADMITTED = (
     "the goal is given up by `stop`, `sorryAx` or a macro. "
     "Write a plain `sorry` there to have it filled"
@@ -55,13 +57,17 @@ def _left_open(jobs: Sequence[Job], reason: str, partial: Partial | None = None)
 
 
 class HoleSteps:
-    def __init__(self, work: Work, lease: Lease, hole: Hole) -> None:
+    def __init__(self, work: Work, lease: Lease, hole: Hole, searched: float = 0) -> None:
+        self.searched = searched
+        """The seconds of `time` that the quick round has used."""
         self.work, self.settings, self.hole = work, work.settings, hole
         self.job = work.job(lease, hole)
         self.memory = Memory(lease, hole, work.settings)
 
-    def goals(self, seconds: float | None = None) -> list[Job]:
-        return self.job.on(self.hole, seconds or self.settings.time)
+    def goals(self) -> list[Job]:
+        jobs = self.job.on(self.hole, self.settings.time, _OVERTIME)
+        jobs[0].budget.charge(self.searched)
+        return jobs
 
     async def _with_warnings(self, proof: Proved) -> Finding:
         return proof, ("vacuous",) if await self.job.backend.is_vacuous(self.job.goal) else ()
@@ -111,8 +117,10 @@ class HoleSteps:
 
     async def quick(self) -> Finding:
         """Only the cheap rules. What search could better is not stored."""
-        jobs = self.goals(min(self.settings.time, _QUICK_SECONDS))
+        seconds = min(_QUICK_SHARE * self.settings.time, _QUICK_SECONDS)
+        jobs = self.job.on(self.hole, seconds, _OVERTIME)
         found = await solve(jobs, CHEAP_RULES if "automation" in self.settings.rules else ())
+        self.searched = seconds + _OVERTIME - jobs[0].budget.leeway
         if refutation := self._refutation(jobs):
             return refutation
         if not isinstance(found, Proved):
@@ -129,7 +137,9 @@ class HoleSteps:
             return await self.kept(found)
         partial = None
         for job in reversed(jobs):  # Only the last to have searched has anything.
-            partial = partial or await job.backend.furthest(job.goal, exploration_of(job))
+            partial = partial or await job.backend.furthest(
+                job.goal, exploration_of(job), job.budget.leeway
+            )
         finding = _left_open(jobs, _why_open(jobs[0].budget, found), partial)
         if is_on:
             self.memory.keep(*finding)

@@ -105,7 +105,7 @@ class Models:
         return self._log.has_begun
 
     @property
-    def missing_key(self) -> str | None:
+    def lacking(self) -> str | None:
         """What to set, if that is all that keeps a model from being used: a key, a flag or both."""
         if self._settings.no_model:
             return None
@@ -140,7 +140,7 @@ class Models:
         """These need a template engine and a validator, which a job with no model never loads."""
         if not self.can_prove(settings):
             return []
-        from sidelemma.api.tools import reach_of
+        from sidelemma.api.tools import access_of
         from sidelemma.rules.agent import agent
         from sidelemma.rules.decompose import Planning, decompose
         from sidelemma.rules.direct import Sampling, direct, resume
@@ -168,10 +168,10 @@ class Models:
             samples=settings.proof_samples or (_CHEAP_SAMPLES if broker.is_cheap("prover") else 1),
             is_completion=settings.prompt_style == "completion",
         )
-        reach = reach_of(path, settings) if settings.agent_tools else None
+        access = access_of(path, settings) if settings.agent_tools else None
         rules = {
             "direct": direct(broker, bench_for, sampling),
-            "agent": agent(broker, bench_for, reach, settings.agent_calls, settings.attempts),
+            "agent": agent(broker, bench_for, access, settings.agent_calls, settings.attempts),
             "decompose": decompose(broker, planning),
         }
         names = self._wanted(settings)
@@ -192,7 +192,7 @@ class Models:
         if settings.no_model or self._settings.no_model:
             remedy = "Drop --no-model"
         elif not self._is_chosen:
-            remedy = f"Set {self.missing_key}"
+            remedy = f"Set {self.lacking}"
         else:
             remedy = f"Set {self._key_for(role)}"
         raise ModelUnusable(f"{task} needs a model. {remedy}.")

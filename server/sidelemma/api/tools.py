@@ -9,7 +9,7 @@ from sidelemma.api.settings import Settings
 from sidelemma.core import events
 from sidelemma.core.budget import Budget
 from sidelemma.core.search import Job
-from sidelemma.rules.tools import LEAN_TOOLS, Reach, ToolContext, project_tools
+from sidelemma.rules.tools import LEAN_TOOLS, Access, ToolContext, project_tools
 from sidelemma.rules.tools.files import source
 from sidelemma.rules.tools.tool import Arguments, Tool, tools
 from sidelemma.rules.workbench import Workbench
@@ -18,15 +18,15 @@ from sidelemma_lean.lake.paths import home_of
 from sidelemma_lean.running.pool import Pool
 from sidelemma_lean.source.text import Snapshot
 
-__all__ = ["LEAN_TOOLS", "Arguments", "Reach", "Tool", "ToolContext"]
-__all__ += ["context_for", "project_tools", "reach_of", "source", "tools"]
+__all__ = ["LEAN_TOOLS", "Access", "Arguments", "Tool", "ToolContext"]
+__all__ += ["access_of", "context_for", "project_tools", "source", "tools"]
 
 _SEARCHES_A_CALL = 3
 """A call gets this many times `time` for automation in all; a client will not wait for long."""
 
 
-def reach_of(path: Path, settings: Settings) -> Reach:
-    return Reach(home_of(path), settings.loogle, settings.leansearch, settings.agent_documents)
+def access_of(path: Path, settings: Settings) -> Access:
+    return Access(home_of(path), settings.loogle, settings.leansearch, settings.agent_documents)
 
 
 @asynccontextmanager

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sidelemma import api
-from sidelemma.api import Pool, Settings, SidelemmaError, Snapshot, Verdict, events, verify
+from sidelemma.api import Pool, Settings, SidelemmaError, Snapshot, Verdict, events
 from sidelemma.api.loading import FILE_NAME
 from sidelemma.api.projects import CONFIGURATION_FILES, by_home, read_modules, real, task_group
+from sidelemma.api.verify import harm_to_importers, judge_file
 from sidelemma.batch.git import Commit
 from sidelemma.batch.proving import Reporter
 from sidelemma.output import files
@@ -74,6 +75,16 @@ class Verification:
             others += [files.nearby(file) for file in setup if file in changed]
         return list(dict.fromkeys(lean)), others
 
+    async def _importers(self, paths: Sequence[Path], revision: Commit) -> Verdicts:
+        """Each file was judged on today's imports, which may have changed what it says."""
+        verdicts: Verdicts = []
+        for own in by_home(paths).values():
+            originals = filter(None, map(revision.snapshot, own))
+            versions = [(before, Snapshot.read(before.path)) for before in originals]
+            if harm := await harm_to_importers(self.pool, versions, self.reporter.notice):
+                verdicts.append((own[0], Verdict(None, reason=harm)))
+        return verdicts
+
     async def changes(self, named: Sequence[Path], revision: Commit) -> Verdicts:
         """A sorry may stay as it was. But something must be finished, and nothing else change."""
         paths, others = await self._bearing_on(named, set(map(real, revision.changed())))
@@ -95,13 +106,8 @@ class Verification:
                 return [Verdict(None, reason=str(error))]
             async with building:
                 await self.pool.setup(before, self.settings.build)
-            found = await verify(
-                self.pool,
-                after,
-                before,
-                self.settings,
-                declaration=self.declaration,
-                needs_target=False,
+            found = await judge_file(
+                self.pool, after, before, self.settings, self.declaration, needs_target=False
             )
             kept = [v for v in found if self.declaration or not v.is_left_open]
             return kept or [Verdict(None)]
@@ -109,6 +115,8 @@ class Verification:
         verdicts = await self._each(paths, judge)
         reason = "it was changed, and it decides what the Lean files mean or what is allowed"
         verdicts += [(path, Verdict(None, reason=reason)) for path in others]
+        if all(verdict.accepted for _, verdict in verdicts):
+            verdicts += await self._importers(paths, revision)
         if all(verdict.accepted and verdict.declaration is None for _, verdict in verdicts):
             what = f"`{self.declaration}`" if self.declaration else "any sorry"
             raise SidelemmaError(

@@ -47,8 +47,8 @@ async def models_for(
 
 
 def mention_models(models: Models, results: Iterable[Result]) -> None:
-    if (variable := models.missing_key) and any(result.status == "open" for result in results):
-        write(f"With {variable} set, a model would go on with the open goals.", "dim", sys.stderr)
+    if (lacking := models.lacking) and any(result.status == "open" for result in results):
+        write(f"With {lacking} set, a model would go on with the open goals.", "dim", sys.stderr)
 
 
 def print_json(**content: object) -> None:

@@ -53,6 +53,6 @@ def run(options: Namespace) -> int:
         causes = f"{len(found)} cause{'s' * (len(found) != 1)} of errors"
         repairs = f"; {repaired} with a repair {ending}" * bool(repaired)
         write(causes + repairs if found else "no errors", "bold")
-    if (variable := models.missing_key) and any(one.basis == "default" for _, one in found):
-        write(f"With {variable} set, a model would judge the rest.", "dim", sys.stderr)
+    if (lacking := models.lacking) and any(one.basis == "default" for _, one in found):
+        write(f"With {lacking} set, a model would judge the rest.", "dim", sys.stderr)
     return int(len(found) > (repaired if options.write else 0))

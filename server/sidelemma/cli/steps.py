@@ -84,8 +84,8 @@ async def _check(options: Namespace, file: Path, place: Path) -> int:
             else:
                 display.write(str(tally), "bold")
                 display.write(results.CAVEAT, "dim")
-            if (variable := models.missing_key) and tally.counts["unformalized"]:
-                display.notice(f"With {variable} set, a model would state more of the steps.")
+            if (lacking := models.lacking) and tally.counts["unformalized"]:
+                display.notice(f"With {lacking} set, a model would state more of the steps.")
     return int(tally.has_findings)
 
 

@@ -1,19 +1,32 @@
 """The time that a search may take, shared by all of its loops. `purse` has what models cost."""
 
+import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 
 class Budget:
-    def __init__(self, seconds: float, clock: Callable[[], float] = time.monotonic) -> None:
+    def __init__(
+        self,
+        seconds: float,
+        clock: Callable[[], float] = time.monotonic,
+        overtime: float = math.inf,
+    ) -> None:
+        """What is under way when the time is up may take the `overtime` to finish."""
         self.seconds = seconds
+        self._end = clock() + seconds + overtime
         self._clock = clock
         self._deadline = clock() + seconds
 
     @property
     def remaining(self) -> float:
         return max(0.0, self._deadline - self._clock())
+
+    @property
+    def leeway(self) -> float:
+        """How long until Lean has to be stopped, whatever it is doing."""
+        return max(0.0, self._end - self._clock())
 
     @property
     def is_spent(self) -> bool:
@@ -39,4 +52,9 @@ class Budget:
         try:
             yield
         finally:
-            self._deadline += self._clock() - start
+            free = self._clock() - start
+            self._deadline, self._end = self._deadline + free, self._end + free
+
+    def charge(self, seconds: float) -> None:
+        """For search that was done before this budget began."""
+        self._deadline, self._end = self._deadline - seconds, self._end - seconds

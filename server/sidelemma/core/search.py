@@ -1,6 +1,7 @@
 """Depth-first search of the graph, and the one signature that every rule has."""
 
 import asyncio
+import math
 import secrets
 from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
 from contextlib import aclosing
@@ -73,9 +74,9 @@ class Job:
         job.is_traced = self.is_traced
         return job
 
-    def on(self, hole: Hole, seconds: float) -> list["Job"]:
+    def on(self, hole: Hole, seconds: float, overtime: float = math.inf) -> list["Job"]:
         """A fresh job for each goal of a hole. They share the time."""
-        budget = Budget(seconds)
+        budget = Budget(seconds, overtime=overtime)
         return [self._fresh(Goal(hole, index), budget) for index in range(hole.goals)]
 
     def below(self, lemma: Lemma) -> "Job":
@@ -113,7 +114,9 @@ class Job:
     async def closes(self, script: str, limits: Limits = _PATIENT) -> bool:
         if self.budget.is_spent:
             return False
-        limits = Limits(min(limits.seconds, self.budget.remaining), limits.heartbeats)
+        limits = Limits(
+            min(limits.seconds, self.budget.remaining), limits.heartbeats, self.budget.leeway
+        )
         return await self.backend.attempt(self.goal, script, self.policy, limits) == Closed()
 
 

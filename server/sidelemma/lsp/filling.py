@@ -80,7 +80,7 @@ def next_steps(job: EditorJob, attempt: Attempt) -> Iterator[Button]:
         if outcome.partial:
             yield Button("See how far it got", show_progress)
         yield Button("Search longer", _search_longer, hole)
-        if job.models and job.models.missing_key:
+        if job.models and job.models.lacking:
             yield Button("Set a key", _ask_for_key)
 
 
@@ -100,7 +100,7 @@ def _report(job: EditorJob, slot: Slot, is_alone: bool) -> str:
             _after_insertion(job, attempt)
         elif is_alone or result.status == "refuted":
             said = name + wording.dated(wording.summary(result), attempt.revision, document.current)
-            could_ask = job.models and job.models.missing_key and result.status == "open"
+            could_ask = job.models and job.models.lacking and result.status == "open"
             job.tell(f"{said} {wording.NO_KEY}" if could_ask else said, *next_steps(job, attempt))
     return _COUNTED_AS.get(result.status, result.status)
 

@@ -22,7 +22,7 @@ from sidelemma.lsp.findings import own_axioms
 
 LIKELY_FALSE = "This is probably false: a counterexample evaluates, but could not be certified."
 NO_SORRY = "There is no sorry here. Put the cursor on one."
-NO_KEY = "With an API key, a model would go on from here."
+NO_KEY = "With a stored key, or the setting `sidelemma.model`, a model would go on from here."
 VACUOUS = "The hypotheses of this theorem contradict each other, so it holds only vacuously."
 
 _MOST_NAMES = 5

@@ -7,12 +7,12 @@ from pydantic import create_model
 
 from sidelemma.api.tools import (
     LEAN_TOOLS,
-    Reach,
+    Access,
     Tool,
     ToolContext,
+    access_of,
     context_for,
     project_tools,
-    reach_of,
 )
 from sidelemma.mcp import jobs
 from sidelemma.mcp.workspace import OnFile, Workspace
@@ -27,9 +27,9 @@ def _on_any_file(tool: Tool[ToolContext]) -> Tool[Workspace]:
     return Tool(tool.name, tool.description, arguments, run)
 
 
-def _within(reach: Reach, tool: Tool[Reach]) -> Tool[Workspace]:
+def _within(access: Access, tool: Tool[Access]) -> Tool[Workspace]:
     async def run(_: Workspace, given: object) -> str:
-        return await tool.run(reach, given)
+        return await tool.run(access, given)
 
     return Tool(tool.name, tool.description, tool.arguments, run, is_remote=tool.is_remote)
 
@@ -48,8 +48,8 @@ def hints_of(tool: Tool[Workspace]) -> types.ToolAnnotations:
 
 def tools_of(workspace: Workspace) -> list[Tool[Workspace]]:
     probe = workspace.root / "Any.lean"
-    reach = reach_of(probe, workspace.settings_for(probe))
+    access = access_of(probe, workspace.settings_for(probe))
     # The client is the user's own assistant, and what it reads goes to no provider of ours.
-    reach = replace(reach, root=workspace.root, has_documents=True)
-    shared = [*map(_on_any_file, LEAN_TOOLS), *(_within(reach, t) for t in project_tools(reach))]
+    access = replace(access, root=workspace.root, has_documents=True)
+    shared = [*map(_on_any_file, LEAN_TOOLS), *(_within(access, t) for t in project_tools(access))]
     return [*jobs.TOOLS, *shared]

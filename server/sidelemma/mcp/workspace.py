@@ -28,7 +28,7 @@ class Workspace:
         with suppress(ValueError):  # The name is no path, which `source` will say.
             if (folder := real(self.root / name).parent).is_relative_to(real(self.root)):
                 restore_torn(folder)
-        snapshot = source(self.root, name, lean_only=True)
+        snapshot = source(self.root, name)
         return snapshot, self.settings_for(snapshot.path)
 
     @contextmanager

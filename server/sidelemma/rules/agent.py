@@ -23,7 +23,7 @@ from sidelemma.models.protocol import (
 from sidelemma.models.replies import lean_blocks, prose
 from sidelemma.rules.briefing import briefing, feedback, prompt
 from sidelemma.rules.direct import reviewed, unless_given_up
-from sidelemma.rules.tools import LEAN_TOOLS, Reach, Tool, ToolContext, for_agent, project_tools
+from sidelemma.rules.tools import LEAN_TOOLS, Access, Tool, ToolContext, for_agent, project_tools
 from sidelemma.rules.workbench import Workbench
 
 ROLE = "agent"
@@ -37,15 +37,15 @@ class _Prover:
     """One conversation. It only grows, which keeps it cached and its thinking blocks valid."""
 
     def __init__(
-        self, broker: Broker, job: Job, context: ToolContext, reach: Reach | None, calls: int
+        self, broker: Broker, job: Job, context: ToolContext, access: Access | None, calls: int
     ) -> None:
         self._broker, self._job, self._context, self._calls_left = broker, job, context, calls
         self._turns: list[Prompt | Reply] = []
         self._stable = 1
         self._tools: dict[str, tuple[Tool[Any], object]] = {}
-        if reach:
+        if access:
             self._tools |= {tool.name: (for_agent(tool), context) for tool in LEAN_TOOLS}
-            self._tools |= {tool.name: (tool, reach) for tool in project_tools(reach)}
+            self._tools |= {tool.name: (tool, access) for tool in project_tools(access)}
 
     async def work(self, objections: Sequence[str]) -> Reply:
         """Until the prover has a finished proof, or stops calling tools."""
@@ -98,7 +98,7 @@ class _Prover:
 def agent(
     broker: Broker,
     bench_for: Callable[[Job], Workbench],
-    reach: Reach | None,
+    access: Access | None,
     calls: int,
     attempts: int,
 ) -> Rule:
@@ -108,7 +108,7 @@ def agent(
         job, bench = task.job, bench_for(task.job)
         context = ToolContext(job.backend, job.goal.hole.snapshot, lambda _: bench, job.goal.hole)
         context.keep(bench.attempts.best)
-        prover = _Prover(broker, job, context, reach and replace(reach, context=context), calls)
+        prover = _Prover(broker, job, context, access and replace(access, context=context), calls)
 
         async def verify(reply: Reply) -> Reduction | Retry[str]:
             review = context.review
@@ -116,7 +116,7 @@ def agent(
                 review = context.keep(await reviewed(bench, reply))
             if review.proof:
                 return bench.reduction(review.proof)
-            said = feedback(job, review, with_lines=reach is not None)
+            said = feedback(job, review, with_lines=access is not None)
             return Retry(prompt(job, "objection", feedback=said))
 
         trying = refine(prover.work, verify, attempts, memory=1)

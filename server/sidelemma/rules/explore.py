@@ -31,7 +31,7 @@ def explore(share: float, is_ladder: bool = False) -> Rule:
             job.announce("automation" if is_ladder else "searching")
             seconds = budget.remaining - kept
             found = await job.backend.explore(
-                job.goal, exploration_of(job, is_ladder), seconds, budget.remaining
+                job.goal, exploration_of(job, is_ladder), seconds, budget.remaining, budget.leeway
             )
             rules = found.proofs[0].rules if found.proofs else ()
             job.emit(Searched(job.goal.hole.snapshot.path, found.trace, dict(found.goals), rules))

@@ -10,5 +10,6 @@ from sidelemma_lean.backend import Limits
 async def library_search(task: Task) -> AsyncGenerator[Reduction, None]:
     job = task.job
     job.announce("library search")
-    for script in await job.backend.search_library(job.goal, Limits(job.budget.remaining)):
+    limits = Limits(job.budget.remaining, leeway=job.budget.leeway)
+    for script in await job.backend.search_library(job.goal, limits):
         yield Reduction(script)

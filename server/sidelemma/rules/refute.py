@@ -14,7 +14,9 @@ def refute(share: float, trials: int) -> Rule:
             return
         job.announce("looking for a counterexample")
         seconds = share * job.budget.remaining
-        if found := await job.backend.find_counterexample(job.goal, seconds, trials):
+        if found := await job.backend.find_counterexample(
+            job.goal, seconds, trials, job.budget.leeway
+        ):
             outcome = await certify_refutation(job.backend, job.goal, found, job.policy)
             if isinstance(outcome, Refutation):
                 job.refutation = outcome

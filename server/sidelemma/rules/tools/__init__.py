@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from sidelemma.rules.tools import files, proving, reading, remote
-from sidelemma.rules.tools.context import Reach, ToolContext
+from sidelemma.rules.tools.context import Access, ToolContext
 from sidelemma.rules.tools.tool import Arguments, Tool
 
-__all__ = ["LEAN_TOOLS", "Arguments", "Reach", "Tool", "ToolContext", "for_agent", "project_tools"]
+__all__ = ["LEAN_TOOLS", "Access", "Arguments", "Tool", "ToolContext", "for_agent", "project_tools"]
 
 LEAN_TOOLS: Sequence[Tool[ToolContext]] = (*proving.TOOLS, *reading.TOOLS)
 """Those that work on one Lean file."""
@@ -18,5 +18,5 @@ def for_agent(tool: Tool[ToolContext]) -> Tool[ToolContext]:
     return replace(tool, hidden="line") if "hole" in tool.arguments.model_fields else tool
 
 
-def project_tools(reach: Reach) -> Sequence[Tool[Reach]]:
-    return (*files.TOOLS, *remote.tools_for(reach))
+def project_tools(access: Access) -> Sequence[Tool[Access]]:
+    return (*files.TOOLS, *remote.tools_for(access))

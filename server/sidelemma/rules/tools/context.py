@@ -77,7 +77,7 @@ class ToolContext:
 
 
 @dataclass(frozen=True)
-class Reach:
+class Access:
     """What may be looked at beyond that file."""
 
     root: Path

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import Field
 
-from sidelemma.rules.tools.context import Reach
+from sidelemma.rules.tools.context import Access
 from sidelemma.rules.tools.tool import Arguments, tools
 from sidelemma_lean.errors import SidelemmaError
 from sidelemma_lean.lake.paths import project_root
@@ -31,11 +31,11 @@ def inside(root: Path, name: str) -> Path:
     return path
 
 
-def _is_readable(path: Path, reach: Reach) -> bool:
+def _is_readable(path: Path, access: Access) -> bool:
     """Outside a Lake project the folder can be any of the user's, so only Lean files are."""
     if path.suffix == ".lean":
         return True
-    if not reach.has_documents:
+    if not access.has_documents:
         return False
     is_text = path.suffix in _PROSE or path.name in ("lakefile.toml", "lean-toolchain")
     return is_text and not _SECRET.search(path.name) and project_root(path) is not None
@@ -46,19 +46,19 @@ def _require_file(path: Path, name: str) -> None:
         raise SidelemmaError(f"There is no file {name}. Paths start at the project's root.")
 
 
-def source(root: Path, name: str, lean_only: bool = True) -> Snapshot:
+def source(root: Path, name: str) -> Snapshot:
     """A file to work on."""
     path = inside(root, name)
-    if lean_only and path.suffix != ".lean":
+    if path.suffix != ".lean":
         raise SidelemmaError(f"{name} is not a Lean file.")
     _require_file(path, name)
     return Snapshot.read(path)
 
 
-def _shown(reach: Reach, name: str) -> Snapshot:
-    path = inside(reach.root, name)
-    if not _is_readable(path, reach):
-        documents = " and the project's documents" if reach.has_documents else ""
+def _shown(access: Access, name: str) -> Snapshot:
+    path = inside(access.root, name)
+    if not _is_readable(path, access):
+        documents = " and the project's documents" if access.has_documents else ""
         raise SidelemmaError(f"Only Lean files{documents} can be opened.")
     _require_file(path, name)
     if path.stat().st_size > _LARGEST_FILE:
@@ -76,29 +76,29 @@ class _Folder(Arguments):
     path: str = Field(".", description="From the project's root")
 
 
-async def read_file(reach: Reach, given: _Lines) -> str:
+async def read_file(access: Access, given: _Lines) -> str:
     """Numbered lines of a file of the project, one that `list_files` shows."""
-    context = reach.context
-    if context and inside(reach.root, given.path) == Path(os.path.realpath(context.file.path)):
+    context = access.context
+    if context and inside(access.root, given.path) == Path(os.path.realpath(context.file.path)):
         snapshot = context.snapshot
     else:
-        snapshot = _shown(reach, given.path)
+        snapshot = _shown(access, given.path)
     lines = snapshot.text.removesuffix("\n").split("\n")
     shown = list(enumerate(lines, 1))[given.start - 1 :][: given.count]
     text = "\n".join(f"{number}\t{clipped(line.rstrip(), 300)}" for number, line in shown)
     return f"{text}\n({len(lines)} lines in all)"
 
 
-async def list_files(reach: Reach, given: _Folder) -> str:
+async def list_files(access: Access, given: _Folder) -> str:
     """The folders in a folder of the project, and the files there that can be read."""
     try:
-        entries = sorted(inside(reach.root, given.path).iterdir())
+        entries = sorted(inside(access.root, given.path).iterdir())
     except OSError as error:
         raise SidelemmaError(f"{given.path} cannot be listed: {error.strerror}.") from error
     names = [
         f"{entry.name}/" if entry.is_dir() else entry.name
         for entry in entries
-        if not entry.name.startswith(".") and (entry.is_dir() or _is_readable(entry, reach))
+        if not entry.name.startswith(".") and (entry.is_dir() or _is_readable(entry, access))
     ]
     more = [f"and {len(names) - _MOST_ENTRIES} more"] if len(names) > _MOST_ENTRIES else []
     return "\n".join(names[:_MOST_ENTRIES] + more)

@@ -9,7 +9,7 @@ import httpx2
 from pydantic import Field
 
 from sidelemma import __version__
-from sidelemma.rules.tools.context import Reach
+from sidelemma.rules.tools.context import Access
 from sidelemma.rules.tools.tool import Arguments, Tool, tools
 from sidelemma_lean.errors import SidelemmaError
 from sidelemma_prompts import clipped
@@ -53,21 +53,21 @@ def _of_leansearch(answer: Any) -> Iterable[str]:
     return [f"{'.'.join(map(str, one['name']))} : {one.get('type', '')}" for one in results]
 
 
-async def loogle(reach: Reach, given: _Query) -> str:
+async def loogle(access: Access, given: _Query) -> str:
     """Search Mathlib by constants and patterns, as in `Real.sqrt, _ * _ ≤ _`.
 
     What it finds may not be imported here.
     """
-    return await _ask(reach.loogle, _of_loogle, method="GET", params={"q": given.query})
+    return await _ask(access.loogle, _of_loogle, method="GET", params={"q": given.query})
 
 
-async def leansearch(reach: Reach, given: _Query) -> str:
+async def leansearch(access: Access, given: _Query) -> str:
     """Search Mathlib in plain English. What it finds may not be imported here."""
     body = {"query": [given.query], "num_results": _MOST_FOUND}
-    return await _ask(reach.leansearch, _of_leansearch, method="POST", json=body)
+    return await _ask(access.leansearch, _of_leansearch, method="POST", json=body)
 
 
-def tools_for(reach: Reach) -> tuple[Tool[Reach], ...]:
-    chosen = [(loogle, reach.loogle), (leansearch, reach.leansearch)]
+def tools_for(access: Access) -> tuple[Tool[Access], ...]:
+    chosen = [(loogle, access.loogle), (leansearch, access.leansearch)]
     offered = tools(*(function for function, address in chosen if address))
     return tuple(replace(tool, is_remote=True) for tool in offered)

@@ -128,7 +128,7 @@ private partial def Script.withHoles (closings : Array String) : Script → Scri
     .chain (calls.map fun call => if closings.contains call.head then "sorry" else call)
 
 private def tidied (ms : Nat) (finish : Script → Script := id) : SearchM Proof := do
-  let deadline := (← IO.monoMsNow) + ms
+  let deadline := min (← read).deadline ((← IO.monoMsNow) + ms)
   let shortenUntil := (← ticks) + Schedule.shortening 0
   modify ({ · with shortenUntil })
   withReader ({ · with deadline }) (proofBy (finish <$> tidyScript ·))

@@ -73,10 +73,11 @@ private def takeTrace (showsGoals : Bool) : SearchM (Array Event × Array (Nat �
 
 private def continueSearch (rules : Array Rule) (request : Json) : SearchM Json := do
   if (← node 0).winner.isSome then discardProof
+  let finish := (← IO.monoMsNow) + (← field request "finishMs")
   let isLadder : Bool ← field request "isLadder"
   let stop ← if isLadder then climbLadder rules
     else run rules ((← IO.monoMsNow) + (← field request "ms"))
-  let deadline := (← IO.monoMsNow) + (← field request "tidyMs")
+  let deadline := min finish ((← IO.monoMsNow) + (← field request "tidyMs"))
   let proofs ← if stop matches .solved then withReader ({ · with deadline }) (finishedProofs rules)
     else pure []
   let (trace, goals) ← takeTrace (← field request "showsGoals")
