@@ -80,6 +80,16 @@ def test_without_cycles_search_finds_whatever_is_provable(table, width):
     assert (solve(table, width=width)[0] is not None) == provable(None)
 
 
+def test_the_leeway_ends_after_the_overtime_whatever_a_share_holds_back():
+    now = [0.0]
+    budget = Budget(10, lambda: now[0], overtime=1)
+    budget.charge(2)
+    with budget.at_most(1), budget.paused():
+        now[0] += 100
+    now[0] += 8.5
+    assert (budget.remaining, budget.leeway) == (0, 0.5)
+
+
 def test_budget_shares_and_pauses():
     now = [0.0]
     budget = Budget(10, lambda: now[0])

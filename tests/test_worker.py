@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from harness import SIDELEMMA, is_running, wait_until, write
-from sidelemma_lean.backend import Closed, Failed, Goal, GoalsLeft, Limits, Policy
+from sidelemma_lean.backend import Closed, Exploration, Failed, Goal, GoalsLeft, Limits, Policy
 from sidelemma_lean.cache import cache_folder
 from sidelemma_lean.running.pool import Pool
 from sidelemma_lean.source.text import Snapshot
@@ -145,3 +145,12 @@ def test_no_lean_process_outlives_an_interrupted_run(tmp_path, how):
     wait_until(lambda: not any(map(is_running, children)))
     assert (tmp_path / "A.lean").read_bytes() == before
     assert sorted(path.name for path in tmp_path.iterdir()) == ["A.lean", "busy"]
+
+
+async def test_a_tactic_that_cannot_be_interrupted_is_ended_with_the_leeway(pool, tmp_path):
+    snapshot = Snapshot(tmp_path / "A.lean", "opaque P : Prop\ntheorem t : P := sorry\n")
+    async with pool.lease(snapshot) as lease:
+        goal = Goal((await lease.backend.holes(snapshot))[0])
+        hanging = Exploration("token", Policy(), ("sleep 600000",), 600, False, (), is_ladder=True)
+        found = await lease.backend.explore(goal, hanging, 600, 600, leeway=3)
+    assert (found.stop, found.culprit) == ("crashed", "sleep 600000")

@@ -67,7 +67,7 @@ class _Exposure:
             return importers | own if self.own_file else importers
         lenders = [at[path] for path, reader in self.readers.items() if reader.lends]
         readers = with_importers(lenders, modules) | {at[path] for path in self.readers}
-        if self.own_file or own & with_importers(lenders, modules):
+        if self.own_file or not own.isdisjoint(with_importers(lenders, modules)):
             return (readers & importers) | own
         return readers & importers
 
@@ -86,6 +86,8 @@ class Guard:
     ) -> None:
         self._pool, self._notify, self._minds_importers = pool, notify, minds_importers
         self._store, self._turn = Store(), asyncio.Lock()
+        self._readers: dict[Path, Mapping[Path, observers.ProofReader]] = {}
+        """By project. No change of ours makes a file one of them."""
 
     def __enter__(self) -> Self:
         return self
@@ -96,18 +98,24 @@ class Guard:
     def close(self) -> None:
         self._store.clear()
 
+    def look_again(self) -> None:
+        """For a caller that lives on while others edit the project."""
+        self._readers.clear()
+
     async def _exposure(self, change: Proposed, unsaved: Texts) -> _Exposure:
         reach, path = change.reach, real(change.snapshot.path)
         own_file = observers.minds_own_file(reach, change.result.text)
         if reach.mends_error or not self._minds_importers:
             return _Exposure(path, own_file, False, {})
         project = await self._pool.project(change.snapshot.path)
-        if reach.alters_interface or observers.is_spelled_elsewhere(project, reach.new_names, path):
+        may_clash = observers.is_spelled_elsewhere(project, reach.new_names, path, unsaved)
+        if reach.alters_interface or may_clash:
             return _Exposure(path, own_file, project.is_lake, {})
-        readers = observers.proof_readers(project, unsaved) if reach.theorems else {}
+        if project.home not in self._readers:
+            self._readers[project.home] = observers.proof_readers(project, unsaved)
         readers = {
             other: reader
-            for other, reader in readers.items()
+            for other, reader in self._readers[project.home].items()
             if reader.may_see(reach) and (other != path or reader.lends)
         }
         return _Exposure(path, own_file, False, readers)

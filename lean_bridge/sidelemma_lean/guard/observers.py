@@ -97,15 +97,18 @@ def own_sources(project: Project) -> list[Path]:
     return [path for path in sources_under(project.home) if home_of(path) == project.home]
 
 
-def is_spelled_elsewhere(project: Project, names: Sequence[str], own: Path) -> bool:
+def is_spelled_elsewhere(
+    project: Project, names: Sequence[str], own: Path, unsaved: Mapping[Path, Snapshot]
+) -> bool:
     """A new name can clash with, or capture, only a word that some other source has."""
     if not (names and project.is_lake):
         return False
-    words = re.compile(rb"(?<!\w)(?:%b)(?!\w)" % b"|".join(re.escape(n.encode()) for n in names))
+    words = [name.encode() for name in names]
+    whole_word = re.compile(rb"(?<!\w)(?:%b)(?!\w)" % b"|".join(map(re.escape, words)))
     folders = {project.home, project.toolchain.prefix / "src" / "lean", *_source_folders(project)}
     for path in (path for folder in folders for path in sources_under(folder)):
-        content = _content(path)
-        is_possible = any(name.encode() in content for name in names)
-        if is_possible and words.search(content) and real(path) != own:
+        content = unsaved[path].text.encode() if path in unsaved else _content(path)
+        is_possible = any(word in content for word in words)  # This is far quicker.
+        if is_possible and whole_word.search(content) and real(path) != own:
             return True
     return False

@@ -59,6 +59,15 @@ def _offer(job: EditorJob, revision: Revision, change: Insertable, label: str, w
     job.tell(f"A certified change is waiting: {why}.", *buttons, kind=types.MessageType.Warning)
 
 
+async def _check(job: EditorJob, change: Insertable, seconds: float | None) -> None:
+    job.guard.look_again()
+    try:
+        async with asyncio.timeout(seconds):
+            await job.guard.check([change], job.open_texts())
+    except TimeoutError:
+        raise CannotTell(f"compiling what it may affect takes over {seconds} s") from None
+
+
 async def apply(
     job: EditorJob, revision: Revision, change: Insertable, label: str, is_patient: bool = False
 ) -> bool:
@@ -67,14 +76,7 @@ async def apply(
         return False
     has_buttons = job.editor.has("sidelemmaButtons")
     try:
-        try:
-            async with asyncio.timeout(
-                None if is_patient or not has_buttons else _PATIENCE_SECONDS
-            ):
-                await job.guard.check([change], job.open_texts())
-        except TimeoutError:
-            slow = f"compiling what it may affect takes over {_PATIENCE_SECONDS} s"
-            raise CannotTell(slow) from None
+        await _check(job, change, _PATIENCE_SECONDS if has_buttons and not is_patient else None)
     except CannotTell as why:
         if not has_buttons:
             raise
