@@ -1,4 +1,5 @@
 import Sidelemma.Compat.Axioms
+import Sidelemma.Compat.Hidden
 import Sidelemma.Document.Names
 import Sidelemma.Document.Steps
 
@@ -65,6 +66,38 @@ private def cleanRecord? (imported : Environment) (name : Name) : IO (Option Ass
     axioms.all [``propext, ``Classical.choice, ``Quot.sound].contains
   return ((← recordedAxioms? imported name).filter isClean).map ({ axioms := · })
 
+/-- For each module, a memo of the constants that were read from its own files. -/
+initialize hiddenMemos : IO.Ref (Std.HashMap Name Memo) ← IO.mkRef {}
+
+/-- What `name` rests on, as the module `user` means it. -/
+private partial def hiddenAssumptions (imported : Environment) (user name : Name) :
+    IO Assumptions := do
+  if (← Hidden.sharedDeclarer? imported user name).isSome then
+    if let some assumptions ← cleanRecord? imported name then return assumptions
+  let (module, constants) ← Hidden.find imported user name
+  let memo ← (← hiddenMemos.get)[module]?.getDM (IO.mkRef {})
+  hiddenMemos.modify (·.insert module memo)
+  assumptionsStep memo (constants[·]?) (hiddenAssumptions imported module) name
+
+/--
+A `module` is shown an imported theorem as an axiom, and no private constant. Where their files are
+not at hand, Lean's record of the axioms has to do. There is none before 4.30.
+-/
+private def unseenAssumptions (imported : Environment) (name : Name) : IO Assumptions := do
+  let find := imported.toKernelEnv.find?
+  try
+    let found ← hiddenAssumptions imported ((moduleOf? imported name).getD .anonymous) name
+    -- A sorry that cannot be named here is put down to the constant that leads to it.
+    let sorries := found.sorries.map fun one => if (find one).isSome then one else name
+    return ({ axioms := found.axioms } : Assumptions) ++ { sorries }
+  catch error =>
+    let some axioms ← recordedAxioms? imported name
+      | throw (.userError s!"what `{name}` rests on cannot be seen from a `module`: {error}. \
+          Build the project without Lake's artifact cache, or use Lean 4.30 or later")
+    return {
+      axioms := axioms.erase ``sorryAx,
+      sorries := if axioms.contains ``sorryAx then #[name] else #[] }
+
 partial def importedAssumptions (imported : Environment) (name : Name) : IO Assumptions := do
   let find := imported.toKernelEnv.find?
   let isHidden (info : ConstantInfo) :=
@@ -72,12 +105,9 @@ partial def importedAssumptions (imported : Environment) (name : Name) : IO Assu
   if let some known := (← importedMemo.get)[name]? then return known
   if let some assumptions ← cleanRecord? imported name then return assumptions
   if imported.header.isModule && (find name).any isHidden then
-    -- A `module` sees no imported proofs or private constants, only the axioms recorded when they
-    -- were compiled.
-    let axioms ← runCore imported (collectAxioms name)
-    return {
-      axioms := axioms.erase ``sorryAx,
-      sorries := if axioms.contains ``sorryAx then #[name] else #[] }
+    let assumptions ← unseenAssumptions imported name
+    importedMemo.modify (·.insert name assumptions)
+    return assumptions
   assumptionsStep importedMemo find (importedAssumptions imported) name
 
 /-- A walk over one document. Each step has its own memo: generated names repeat between them. -/

@@ -46,10 +46,45 @@ unsafe def evaluateBool (computation : Expr) : MetaM Bool := by first
   | exact Meta.evalExpr Bool (mkConst ``Bool) computation (checkMeta := false)
   | exact Meta.evalExpr Bool (mkConst ``Bool) computation
 
+/--
+Up to 4.28, native evaluation has the kernel run a constant's compiled code. For such a step, this
+is the equation that it proves.
+-/
+def computedEquation? : Expr → Option Expr
+  | .app (.app (.app (.const law _) code@(.const name _)) result) _ => do
+    let type ← [(`Lean.ofReduceBool, ``Bool), (`Lean.ofReduceNat, ``Nat)].lookup law
+    guard (name.getPrefix != type && !result.hasLooseBVars)
+    return mkApp3 (.const ``Eq [.succ .zero]) (.const type []) code result
+  | _ => none
+
+def computedEquations (info : ConstantInfo) : IO (Array Expr) := do
+  let found ← IO.mkRef #[]
+  if let some value := info.value? true then
+    value.forEach fun part => found.modify (· ++ (computedEquation? part).toArray)
+  found.get
+
+/--
+A replayed constant has no compiled code, so the kernel is given those equations as assumptions,
+which is what later releases make of them. The constant itself still names the axiom.
+-/
+private def assumingComputed (term : Expr) : Expr :=
+  term.replace fun part =>
+    (computedEquation? part).map (mkApp2 (.const ``sorryAx [.zero]) · (toExpr false))
+
+private def forKernel : ConstantInfo → ConstantInfo
+  | .thmInfo info => .thmInfo { info with value := assumingComputed info.value }
+  | .defnInfo info => .defnInfo { info with value := assumingComputed info.value }
+  | .opaqueInfo info => .opaqueInfo { info with value := assumingComputed info.value }
+  | info => info
+
+private def replayTable (base : Environment) (table : Std.HashMap Name ConstantInfo) :
+    IO Environment := by first
+  | exact Environment.ofKernelEnv <$> Kernel.Environment.replay table base.toKernelEnv
+  | exact Environment.replay table base
+
 /-- Sends constants through the kernel afresh, on top of `base`; throws if it rejects one. -/
-def replay (base : Environment) (constants : Array ConstantInfo) : IO Environment := by first
-  | exact Environment.ofKernelEnv <$> Kernel.Environment.replay (tableOf constants) base.toKernelEnv
-  | exact Environment.replay (tableOf constants) base
+def replay (base : Environment) (constants : Array ConstantInfo) : IO Environment :=
+  replayTable base (tableOf (constants.map forKernel))
 
 /-- With no limit on time or depth. -/
 def kernelVerdict (env : Environment) (declaration : Declaration) :
@@ -57,6 +92,9 @@ def kernelVerdict (env : Environment) (declaration : Declaration) :
   env.toKernelEnv.addDecl (maxRecDepth.set (maxHeartbeats.set {} 0) 0) declaration
 
 def kernelAccepts (env : Environment) (declaration : Declaration) : IO Unit := do
+  let declaration := match declaration with
+    | .thmDecl info => .thmDecl { info with value := assumingComputed info.value }
+    | other => other
   if let .error error := kernelVerdict env declaration then
     throw (.userError (← (error.toMessageData {}).toString))
 

@@ -43,9 +43,13 @@ private def importsOf (header : Header) (setup : ModuleSetup) : Array Import := 
   | exact setup.imports?.getD header.stx.imports
   | exact header.stx.imports
 
+/-- The files that Lake named for each of the worker's imports. -/
+initialize importedFiles : IO.Ref (Thunk Json) ← IO.mkRef (.pure .null)
+
 /-- Imports the header's modules as `lake setup-file` resolved them. -/
 def importHeader (header : Header) (setup : ModuleSetup) : IO Environment := do
   unsafe enableInitializersExecution
+  importedFiles.set (.mk fun _ => (toJson setup).getObjValD "importArts")
   setup.dynlibs.forM fun path => loadDynlib path
   let level := if setup.isModule || header.stx.isModule then OLeanLevel.exported else .private
   importWith setup (importsOf header setup) (leakEnv := true) (loadExts := true) level
@@ -91,6 +95,16 @@ def parserContext (state : Command.State) : Parser.ParserModuleContext :=
 initialize runningThreads : IO.Ref (Array (Language.SnapshotTask Language.SnapshotTree)) ←
   IO.mkRef #[]
 
+register_option sidelemma.errorKinds : String := {
+  defValue := "", descr := "the kinds of message that the lakefile makes errors with `-E`" }
+
+private def withErrorKinds (options : Options) (log : MessageLog) : MessageLog :=
+  let kinds := sidelemma.errorKinds.get options
+  if kinds.isEmpty then log else
+  log.toList.foldl (init := {}) fun log message =>
+    let isError := (kinds.splitOn " ").any (·.toName == message.kind)
+    log.add (if isError then { message with severity := .error } else message)
+
 def cancelThreads : BaseIO Unit := do (← runningThreads.swap #[]).forM (·.cancelRec)
 
 /--
@@ -114,7 +128,8 @@ def runCommand (input : Parser.InputContext) (start : Nat) (action : Command.Com
   if (← cancel.isSet) || outcome matches .error _ then
     throw (.userError "elaboration was interrupted")
   return { state with
-    messages := late.foldl (· ++ ·) state.messages, snapshotTasks := #[]
+    messages := withErrorKinds state.scopes.head!.opts (late.foldl (· ++ ·) state.messages)
+    snapshotTasks := #[]
     infoState := state.infoState.substituteLazy.get }
 
 /-- `earlier` is for the linters that read a whole file, which run at its end. -/
