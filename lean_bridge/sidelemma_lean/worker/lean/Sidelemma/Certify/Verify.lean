@@ -162,6 +162,8 @@ def judge (original : Document) (candidate : Array ConstantInfo) : IO Judgement 
         | _ => false
       unless isKnown || (isNativeAxiom info.name && (← nativeClaimHolds env new info.type)) do
         newAxioms := newAxioms.push (toString (privateToUserName info.name))
+    unless ← (← computedEquations info).allM (nativeClaimHolds env new) do
+      newAxioms := newAxioms ++ #["Lean.ofReduceBool", "Lean.ofReduceNat"]
     unless old.contains info.name do
       declarations := declarations.push
         { name := displayName info.name, line := none, isUnsafe := info.isUnsafe,
