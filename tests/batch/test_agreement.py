@@ -151,3 +151,41 @@ def test_a_terminated_check_leaves_no_temporary_folder(tmp_path, monkeypatch):
         wait_until(lambda: list(temporary.iterdir()))
         running.terminate()
     assert (running.returncode, list(temporary.iterdir())) == (128 + signal.SIGTERM, [])
+
+
+@pytest.mark.parametrize("words", ['"-E", "hasSorry"', '"--error=hasSorry"'])
+def test_a_warning_that_the_lakefile_makes_an_error(tmp_path, words):
+    text = "theorem a : 1 = 1 := rfl\ntheorem b : 1 = 1 := a\ntheorem t : 1 < 2 := sorry\n"
+    project = lake_project(tmp_path, {"A": text}, f"moreLeanArgs = [{words}]")
+    assert findings(check(project)) == {"t": "error"}
+    assert prove(project, ".", "--write").statuses == ["proved"]
+    assert check(project).code == 0
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("flag", ["--plugin", "--load-dynlib"])
+def test_a_library_that_the_lakefile_loads(tmp_path, flag):
+    code = """
+        @[export demo_answer] def answer (n : UInt32) : UInt32 := n + 41
+        @[extern "demo_answer"] opaque outer : UInt32 → UInt32
+        """
+    write(tmp_path / "native/lakefile.toml", 'name = "native"\n[[lean_lib]]\nname = "Native"\n')
+    write(tmp_path / "native/Native.lean", code)
+    lake(tmp_path / "native", "build", "Native:shared")
+    (library,) = (tmp_path / "native/.lake/build/lib").glob("*Native.so")
+    options = f'moreLeanArgs = ["{flag}={library.relative_to(tmp_path)}"]\n'
+    options += '[[require]]\nname = "native"\npath = "native"\n'
+    text = "import Native\n#guard outer 1 == 42\n"
+    project = lake_project(tmp_path, {"A": text}, options)
+    lake(project, "build")
+    file = write(project / "Demo/A.lean", text + "theorem wrong : False := trivial\n")
+    assert findings(check(project, file)) == {"wrong": "error"}
+
+
+@pytest.mark.parametrize(
+    ("words", "size"), [('"--tstack=2000000"', "2000000"), ('"-s", "9"', None)]
+)
+async def test_a_larger_stack_that_the_lakefile_asks_for(tmp_path, pool, words, size):
+    lake_project(tmp_path, {"A": ""}, f"weakLeanArgs = [{words}]")
+    project = await pool.project(tmp_path / "Demo/A.lean")
+    assert project.environment.get("LEAN_STACK_SIZE_KB") == size

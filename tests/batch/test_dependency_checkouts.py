@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import shutil
 
 import pytest
 
@@ -65,3 +66,20 @@ def test_a_local_package_cannot_bring_a_download_in(project, tmp_path):
     write(outer / "A.lean", "example : True := sorry\n")
     assert "not downloaded (library)" in prove(outer, ".").stderr
     assert not (outer / ".lake/packages").exists()
+
+
+@pytest.mark.parametrize("state", ["absent", "at another commit"])
+def test_an_entry_that_the_lakefile_does_not_require(project, state):
+    """As leanblueprint leaves doc-gen4 in the manifest."""
+    manifest = json.loads((project / "lake-manifest.json").read_text())
+    docs = manifest["packages"][0] | {"name": "«doc-gen4»", "rev": "1" * 40}
+    manifest["packages"].insert(0, docs)
+    write(project / "lake-manifest.json", json.dumps(manifest))
+    packages = project / ".lake/packages"
+    if state != "absent":
+        shutil.copytree(packages / "library", packages / "doc-gen4")
+    assert check(project).code == check(project, "--build").code == 0
+    assert (packages / "doc-gen4").exists() == (state != "absent")
+    shutil.rmtree(packages / "library")
+    assert "not downloaded (library)" in check(project, "--build").stderr
+    assert not (packages / "library").exists()

@@ -2,12 +2,16 @@
 
 import json
 import re
+import tempfile
 import tomllib
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from sidelemma_lean.errors import SidelemmaError, StaleImports
+from sidelemma_lean.lake.paths import configuration_stamp
+from sidelemma_lean.lake.toolchain import Toolchain
 from sidelemma_lean.running import process
 from sidelemma_lean.source.lexer import code_of
 
@@ -17,6 +21,10 @@ NO_TRANSPORT = {"GIT_ALLOW_PROTOCOL": "none"}
 _REQUIRE = re.compile(
     r'\brequire\s+(?:"[^"]*"\s*/\s*)?"?(?P<name>[^\s"]+)"?(?:\s+from\s+"(?P<path>[^"]*)")?'
 )
+
+
+_UNNEEDED: set[object] = set()
+"""States of a project in which Lake has loaded it without some entries of its manifest."""
 
 
 def _requirements(root: Path) -> list[dict[str, Any]]:
@@ -80,23 +88,69 @@ async def _is_at(checkout: Path, commit: str) -> bool:
     return head.stdout.strip() == commit
 
 
-async def require_dependencies(root: Path, may_update: bool = False) -> None:
+async def _needed(
+    root: Path, toolchain: Toolchain, checkouts: Collection[Path], may_update: bool
+) -> Path | None:
+    """One of these that Lake needs. A manifest also lists what only some configurations require.
+
+    Lake is told that each is in a folder that does not exist, so it leaves the checkouts alone.
+    """
+    packages = _packages(root)
+    state = (root, *checkouts, *map(configuration_stamp, [root, *package_folders(root)]))
+    if not checkouts or state in _UNNEEDED:
+        return None
+    with tempfile.TemporaryDirectory(prefix="sidelemma-") as folder:
+        marks = {checkout: f"absent-{number}-package" for number, checkout in enumerate(checkouts)}
+        entries = [
+            packages[checkout] | {"type": "path", "dir": str(Path(folder, mark))}
+            for checkout, mark in marks.items()
+        ]
+        version = json.loads((root / "lake-manifest.json").read_bytes()).get("version")
+        overrides = Path(folder, "overrides.json")
+        overrides.write_text(json.dumps({"version": version, "packages": entries}), "utf-8")
+        command = [str(toolchain.program("lake")), f"--packages={overrides}", "env"]
+        environment = toolchain.environment() | ({} if may_update else NO_TRANSPORT)
+        done = await process.run(command, root, environment)
+    if not done.code:
+        _UNNEEDED.add(state)
+        return None
+    if needed := next((checkout for checkout, mark in marks.items() if mark in done.stderr), None):
+        return needed
+    raise unloadable(root, done)
+
+
+def unloadable(root: Path, done: process.Finished) -> SidelemmaError:
+    return SidelemmaError(
+        f"Lake cannot load the project in {root}:\n{done.last_words}\n"
+        "Fix that, so that `lake build` runs there."
+    )
+
+
+def _not_downloaded(root: Path, names: Collection[str]) -> SidelemmaError:
+    return SidelemmaError(
+        f"the project's dependencies are not downloaded ({', '.join(names)}). "
+        f"Run `lake build` in {root} first."
+    )
+
+
+async def require_dependencies(root: Path, toolchain: Toolchain, may_update: bool = False) -> None:
     """Raises unless Lake has nothing to fetch. With `may_update`, a checkout may be behind."""
     try:
         pinned = _pinned(root)
-        missing = [checkout.name for checkout in pinned if not checkout.is_dir()]
     except FileNotFoundError:
-        pinned, missing = {}, _remote_requirements(root)
+        if names := _remote_requirements(root):
+            raise _not_downloaded(root, names) from None
+        return
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         return  # Lake has the better message for a manifest that it cannot read.
-    if missing:
-        raise SidelemmaError(
-            f"the project's dependencies are not downloaded ({', '.join(missing)}). "
-            f"Run `lake build` in {root} first."
-        )
-    moved = [] if may_update else [p.name for p, at in pinned.items() if not await _is_at(p, at)]
-    if moved:
+    missing = [checkout for checkout in pinned if not checkout.is_dir()]
+    present = [] if may_update else [checkout for checkout in pinned if checkout not in missing]
+    moved = [checkout for checkout in present if not await _is_at(checkout, pinned[checkout])]
+    needed = await _needed(root, toolchain, [*missing, *moved], may_update)
+    if needed and needed in missing:
+        raise _not_downloaded(root, [needed.name])
+    if needed:
         raise StaleImports(
             f"the project's dependencies are not at the commits in its manifest "
-            f"({', '.join(moved)}). Run `lake build` in {root}, or pass --build."
+            f"({needed.name}). Run `lake build` in {root}, or pass --build."
         )

@@ -8,6 +8,10 @@ LAKEFILES = ("lakefile.toml", "lakefile.lean")
 CONFIGURATION_FILES = (*LAKEFILES, "lean-toolchain", "lake-manifest.json")
 
 
+_OUTLYING: dict[Path, Path] = {}
+"""Folders of sources that lie outside their project's folder, each with that project."""
+
+
 def real(path: Path) -> Path:
     return Path(os.path.realpath(path))
 
@@ -23,6 +27,24 @@ def _root_above(path: Path) -> Path | None:
     return next(filter(has_lakefile, folders), None)
 
 
+def claim(folder: Path, home: Path) -> None:
+    """Nothing in a folder shows that a lakefile elsewhere has it as its `srcDir`."""
+    if not real(folder).is_relative_to(home):
+        _OUTLYING[real(folder)] = home
+
+
+def outlying_folders(home: Path) -> list[Path]:
+    return [folder for folder, owner in _OUTLYING.items() if owner == home]
+
+
+def _claimant(path: Path) -> Path | None:
+    """A lakefile that is nearer to the file goes first."""
+    for folder in (path, *path.parents) if _OUTLYING else ():
+        if folder in _OUTLYING or has_lakefile(folder):
+            return None if has_lakefile(folder) else _OUTLYING[folder]
+    return None
+
+
 def _spelled_out(path: Path) -> Path:
     """Absolute, with its links. After a link, `..` leads to the parent of the target."""
     return real(path) if ".." in path.parts else path.absolute()
@@ -33,7 +55,7 @@ def project_root(path: Path) -> Path | None:
 
     Lake follows links, so what a project links to is part of it.
     """
-    root = _root_above(_spelled_out(path)) or _root_above(real(path))
+    root = _claimant(real(path)) or _root_above(_spelled_out(path)) or _root_above(real(path))
     return root and real(root)
 
 
@@ -54,6 +76,10 @@ def located(path: Path) -> Path:
 def module_path(module: str) -> str:
     """`Some.«Odd name»` as `Some/Odd name`."""
     return "/".join(part.strip("«»") for part in re.findall(r"«[^»]*»|[^.]+", module))
+
+
+def module_path_in(folder: Path, file: Path) -> str:
+    return file.relative_to(folder).with_suffix("").as_posix()
 
 
 def module_name(path: str) -> str:

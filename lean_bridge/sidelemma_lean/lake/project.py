@@ -12,14 +12,16 @@ from pathlib import Path
 from typing import Any
 
 from sidelemma_lean.errors import BuildFailed, SidelemmaError, StaleImports
-from sidelemma_lean.lake import environment as kept
-from sidelemma_lean.lake.arguments import LeanArguments
-from sidelemma_lean.lake.dependencies import NO_TRANSPORT, require_dependencies
+from sidelemma_lean.lake import answers
+from sidelemma_lean.lake.arguments import as_built, stack_variables
+from sidelemma_lean.lake.dependencies import NO_TRANSPORT, require_dependencies, unloadable
+from sidelemma_lean.lake.lakefile import Lakefile
 from sidelemma_lean.lake.paths import (
     configuration_stamp,
     located,
     module_name,
     module_path,
+    module_path_in,
     project_root,
     real,
     stamp_of,
@@ -97,7 +99,7 @@ class Project:
     environment: Mapping[str, str]
     stamp: tuple[object, ...] = ()
     """Of its configuration, so that a worker started under another one is not reused."""
-    arguments: LeanArguments = field(default_factory=lambda: LeanArguments({}))
+    lakefile: Lakefile = field(default_factory=lambda: Lakefile(Path(), {}))
     load_seconds: float | None = field(default=None, compare=False)
     """How long Lake may take to build any one module."""
 
@@ -115,29 +117,28 @@ class Project:
                 "if it imports only Lean's own library."
             )
         bare = cls(home, True, toolchain, environment)
+        variables = await bare._variables(may_build)
+        lakefile = await Lakefile.read(home, toolchain, bare.lake)
         return replace(
             bare,
-            environment=environment | await bare._variables(may_build),
+            environment=environment | variables | stack_variables(lakefile),
             stamp=configuration_stamp(home),
-            arguments=await LeanArguments.read(home, bare.lake),
+            lakefile=lakefile,
         )
 
     async def _variables(self, may_fetch: bool) -> dict[str, str]:
-        if not may_fetch and (known := kept.recall(self.home, self.toolchain)):
-            await require_dependencies(self.home)
+        if not may_fetch and (known := answers.recall("env", self.home, self.toolchain)):
+            await require_dependencies(self.home, self.toolchain)
             return known
         if (done := await self.lake("env", may_fetch=may_fetch)).code:
-            raise SidelemmaError(
-                f"Lake cannot load the project in {self.home}:\n{done.last_words}\n"
-                "Fix that, so that `lake build` runs there."
-            )
+            raise unloadable(self.home, done)
         settings = (line.partition("=") for line in done.stdout.splitlines())
         variables = {
             name: value
             for name, _, value in settings
             if value and value != self.environment.get(name)
         }
-        kept.remember(self.home, self.toolchain, variables)
+        answers.remember("env", self.home, self.toolchain, variables)
         return variables
 
     async def lake(
@@ -147,7 +148,7 @@ class Project:
 
         A build can be long, so it is made to end if we are killed.
         """
-        await require_dependencies(self.home, may_update=may_fetch)
+        await require_dependencies(self.home, self.toolchain, may_update=may_fetch)
         command = [str(self.toolchain.program("lake")), *arguments]
         environment = self.toolchain.environment() | ({} if builds or may_fetch else NO_TRANSPORT)
         if not builds:
@@ -161,7 +162,7 @@ class Project:
         folders = self.environment.get("LEAN_SRC_PATH", "").split(os.pathsep)
         roots = [real(self.home / folder) for folder in folders if folder and self.is_lake]
         return {
-            file.relative_to(root).with_suffix("").as_posix()
+            module_path_in(root, file)
             for file in (real(path), located(path))
             for root in roots
             if file.is_relative_to(root)
@@ -262,13 +263,13 @@ class Project:
                 f"Fix that, so that `lake build` succeeds in {self.home}."
             )
         lake = self.read_setup(done, header)
-        if located(path) != real(path):
+        is_outlying = not real(path).is_relative_to(self.home)
+        if is_outlying or located(path) != real(path):
             lake |= await self._identity(path)
-        options = self.arguments.options_for(lake["name"]) | lake["options"]
-        return Setup.of(header, lake | {"options": options})
+        return Setup.of(header, as_built(self.lakefile, lake))
 
     async def _identity(self, path: Path) -> dict[str, Any]:
-        """`setup-file` does not know a module whose file lies behind a link; its name does."""
+        """`setup-file` does not know a module whose file lies behind a link, or behind `..`."""
         for name in sorted(self.names_of(path)):
             done = await self.lake("query", "--json", "--no-build", f"+{module_name(name)}:setup")
             with suppress(ValueError):

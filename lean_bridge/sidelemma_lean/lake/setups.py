@@ -81,7 +81,7 @@ class Setups:
             return None
         if _stamps(answer.inputs) != answer.stamps:
             return None
-        await require_dependencies(project.home)
+        await require_dependencies(project.home, project.toolchain)
         return answer.setup
 
     async def ask(

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sidelemma_lean.errors import SidelemmaError
+from sidelemma_lean.lake import elan
 from sidelemma_lean.running import process
 
 NO_LEAN = (
@@ -21,6 +22,8 @@ class Toolchain:
     prefix: Path
     version: str
     """What `lean --version` prints, commit included."""
+    variables: tuple[tuple[str, str], ...] = ()
+    """What elan sets for it. Lake finds its cache of builds by these."""
 
     @property
     def number(self) -> str:
@@ -40,23 +43,25 @@ class Toolchain:
         return self.prefix / "bin" / name
 
     def environment(self) -> dict[str, str]:
-        environment = process.clean_environment()
+        environment = process.clean_environment() | dict(self.variables)
         environment["PATH"] = os.pathsep.join([str(self.prefix / "bin"), *os.get_exec_path()])
         return environment
 
 
 def find_lean() -> str | None:
     """The `lean` on PATH, or else elan's: editors are often started without elan on PATH."""
-    elan = Path(os.environ.get("ELAN_HOME") or os.path.expanduser("~/.elan"))  # noqa: PTH111 (no home is no error)
-    return shutil.which("lean") or shutil.which("lean", path=elan / "bin")
+    return shutil.which("lean") or shutil.which("lean", path=elan.home() / "bin")
 
 
 async def toolchain_for(folder: Path) -> Toolchain:
-    """Asks `lean` from inside the folder, so that elan follows its `lean-toolchain` file."""
+    """The one that `lean` would run in the folder."""
     lean = find_lean()
     if lean is None:
         raise SidelemmaError(NO_LEAN)
-    environment = process.clean_environment()
+    variables: dict[str, str] = {}
+    if elan.is_proxy(lean):
+        lean, variables = elan.lean_for(folder)
+    environment = process.clean_environment() | variables
     prefix, version = await asyncio.gather(
         process.run([lean, "--print-prefix"], folder, environment, seconds=600),
         process.run([lean, "--version"], folder, environment, seconds=600),
@@ -66,4 +71,4 @@ async def toolchain_for(folder: Path) -> Toolchain:
             f"{lean} does not run as Lean 4 in {folder}: {version.last_words}\n"
             "Check the `lean-toolchain` file, or run `elan default stable`."
         )
-    return Toolchain(Path(prefix.stdout.strip()), version.stdout.strip())
+    return Toolchain(Path(prefix.stdout.strip()), version.stdout.strip(), (*variables.items(),))
