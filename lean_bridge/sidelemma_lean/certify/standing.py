@@ -1,8 +1,8 @@
 """The state of each declaration of a project, from what Lean found in its constants."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import groupby
+from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 from typing import Literal
 
@@ -10,7 +10,11 @@ from sidelemma_lean.declarations import Support
 from sidelemma_lean.source.text import Position
 from sidelemma_lean.survey.findings import Entry, Error, Flaw, Kind, ProjectFindings
 
-State = Literal["proved", "sorry", "conditional", "axiom", "native", "unsafe", "error"]
+State = Literal["proved", "sorry", "conditional", "axiom", "native", "unsafe", "test", "error"]
+
+_ALL_STEPS = 100_000
+"""Beyond this many in one project, long chains are cut: n theorems in a row have n²/2 steps."""
+_STEPS_AT_EACH_END = 5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,10 +42,37 @@ class Standing:
     """The declarations, itself included, whose native evaluation it rests on."""
     chain: tuple[Support, ...] = ()
     """The shortest way down to the cause of its status, from what it uses directly."""
+    steps_left_out: int = 0
+    """From the middle of `chain`."""
     reason: str | None = None
     """Of an error."""
     is_replayed: bool = True
     """Otherwise `lean --server` stood in, and the kernel checked it only once."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Way:
+    """From a declaration down to a cause. Ways that meet share the rest."""
+
+    place: Support
+    rest: "_Way | None" = field(repr=False)
+    length: int
+    ending: tuple[Support, ...]
+    """Its last few places."""
+    cause: Flaw
+
+    def from_(self, place: Support) -> "_Way":
+        if place == self.place:
+            return self
+        is_short = len(self.ending) < _STEPS_AT_EACH_END
+        ending = (place, *self.ending) if is_short else self.ending
+        return _Way(place, self, self.length + 1, ending, self.cause)
+
+    def __iter__(self) -> Iterator[Support]:
+        way: _Way | None = self
+        while way:
+            yield way.place
+            way = way.rest
 
 
 class _Causes:
@@ -49,29 +80,22 @@ class _Causes:
 
     def __init__(self, flaws: Iterable[Flaw], is_cause: Callable[[Flaw], object]) -> None:
         self._beneath: dict[Flaw, frozenset[Flaw]] = {}
-        self._way: dict[Flaw, tuple[int, Flaw | None]] = {}
+        self._way: dict[Flaw, _Way] = {}
         for flaw in flaws:
             found = self.beneath(flaw.uses)
             if is_cause(flaw):
-                self._beneath[flaw], self._way[flaw] = found | {flaw}, (0, None)
-            elif nearest := self._nearest(flaw.uses):
-                distance = self._way[nearest][0] + (nearest.place != flaw.place)
-                self._beneath[flaw], self._way[flaw] = found, (distance, nearest)
+                self._beneath[flaw] = found | {flaw}
+                self._way[flaw] = _Way(flaw.place, None, 1, (flaw.place,), flaw)
+            elif nearest := self.way(flaw.uses):
+                self._beneath[flaw], self._way[flaw] = found, nearest.from_(flaw.place)
 
     def beneath(self, flaws: Iterable[Flaw]) -> frozenset[Flaw]:
         found = [self._beneath[flaw] for flaw in flaws if flaw in self._beneath]
         return found[0] if len(found) == 1 else frozenset().union(*found)
 
-    def _nearest(self, flaws: Iterable[Flaw]) -> Flaw | None:
-        leading = [flaw for flaw in flaws if flaw in self._way]
-        return min(leading, key=lambda flaw: (self._way[flaw][0], flaw.place.name), default=None)
-
-    def way(self, flaws: Iterable[Flaw]) -> list[Flaw]:
-        steps, step = [], self._nearest(flaws)
-        while step:
-            steps.append(step)
-            step = self._way[step][1]
-        return steps
+    def way(self, flaws: Iterable[Flaw]) -> _Way | None:
+        ways = (self._way[flaw] for flaw in flaws if flaw in self._way)
+        return min(ways, key=lambda way: (way.length, way.place.name), default=None)
 
 
 def _entry_of(error: Error, entries: Sequence[Entry]) -> Entry | None:
@@ -104,19 +128,29 @@ class _Judge:
             ),
             "native": _Causes(flaws, lambda f: f.is_native),
         }
+        ways = (self._worst(entry)[1] for found in findings.entries.values() for entry in found)
+        self._cuts_chains = sum(way.length for way in ways if way) > _ALL_STEPS
 
-    def _worst(self, entry: Entry) -> tuple[State, list[Flaw]]:
+    def _worst(self, entry: Entry) -> tuple[State, _Way | None]:
         for state, causes in self._causes.items():
             if way := causes.way(entry.flaws):
-                is_own = state == "conditional" and way[-1].place == entry.place
+                is_own = state == "conditional" and way.cause.place == entry.place
                 return "sorry" if is_own else state, way
         if entry.kind == "axiom" and not entry.is_unsafe:
-            return "axiom", []
-        return "unsafe" if entry.is_unsafe else "proved", []
+            return "axiom", None
+        return "unsafe" if entry.is_unsafe else "proved", None
+
+    def _chain(self, entry: Entry, way: _Way | None) -> tuple[tuple[Support, ...], int]:
+        """With the number of steps that are left out."""
+        if not (way := way and way.from_(entry.place).rest):
+            return (), 0
+        if self._cuts_chains and (left_out := way.length - 2 * _STEPS_AT_EACH_END) > 0:
+            return (*islice(way, _STEPS_AT_EACH_END), *way.ending), left_out
+        return tuple(place for place in way if place != entry.place), 0
 
     def standing(self, path: Path, entry: Entry) -> Standing:
         status, way = self._worst(entry)
-        places = (place for place, _ in groupby(flaw.place for flaw in way))
+        chain, left_out = self._chain(entry, way)
         sorries = {f.place for f in self._causes["conditional"].beneath(entry.flaws)}
         standing = Standing(
             file=path,
@@ -130,13 +164,23 @@ class _Judge:
             is_begun=entry.is_begun and status == "sorry",
             axioms=_sorted(f.axiom for f in self._all_axioms.beneath(entry.flaws)),
             native=_sorted(f.place.name for f in self._causes["native"].beneath(entry.flaws)),
-            chain=tuple(place for place in places if place != entry.place),
+            chain=chain,
+            steps_left_out=left_out,
         )
         if error := self._failed.get(entry.place):
             return replace(standing, status="error", position=error.position, reason=error.text)
-        if status != "error":
+        if status == "sorry" and entry.is_test:
+            place = standing.position
+            return Standing(
+                file=path,
+                position=place,
+                declaration=entry.place.name,
+                kind=entry.kind,
+                status="test",
+            )
+        if status != "error" or not way:
             return standing
-        cause = way[-1]
+        cause = way.cause
         if cause.place == entry.place:
             return replace(standing, reason=f"the kernel rejects it: {cause.rejection}")
         fault = "the kernel rejects" if cause.rejection else "has an error"

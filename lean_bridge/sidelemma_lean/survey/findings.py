@@ -40,6 +40,10 @@ class Entry:
     sorry_count: int
     is_begun: bool
     """Its value is more than one `sorry`."""
+    is_recovered: bool = False
+    """It has a `sorry` that Lean put in the place of an error."""
+    is_test: bool = False
+    """It is there to show that error, which `#guard_msgs` expects."""
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from sidelemma_lean.errors import SidelemmaError
+from sidelemma_lean.lake.artifacts import may_have_examples
 from sidelemma_lean.lake.building import Build, refresh
 from sidelemma_lean.lake.modules import Module, read_modules, with_imports
 from sidelemma_lean.lake.paths import real
@@ -52,14 +53,22 @@ def _sorries_lake_saw(olean: Path) -> list[Position]:
 
 
 def _may_hold_more(module: Module, olean: Path) -> bool:
-    """Than its build, which has no example and nothing after `#exit`. Lean then says whether."""
-    code = code_of(module.snapshot.text)
-    if "example" in code or "#exit" in code:
-        return True
-    try:  # Lean's index of references also names the examples that a macro makes.
-        return b'_example"' in olean.with_suffix(".ilean").read_bytes()
-    except OSError:
-        return True
+    """Than its build tells: an example, text after `#exit`, or a test of an error."""
+    text = module.snapshot.text
+    code = code_of(text)
+    may_test_error = "#guard_msgs" in code and "error:" in text
+    return may_test_error or "#exit" in code or may_have_examples(text, olean)
+
+
+def _is_test(entry: Entry, guards: Sequence[wire.Json]) -> bool:
+    """A theorem is never one: it would stay in the build, and claim what was not proved."""
+    if not (entry.is_recovered and entry.extent):
+        return False
+    return any(
+        entry.kind == "example" or (entry.kind == "definition" and guard["pinsError"])
+        for guard in guards
+        if wire.position(guard["start"]) <= entry.extent[0] <= wire.position(guard["stop"])
+    )
 
 
 def _unblocked(
@@ -69,7 +78,7 @@ def _unblocked(
     errors: defaultdict[Path, list[Error]],
 ) -> list[Module]:
     """The others get an error. Lean cannot compile a file above one that has failed."""
-    culprits: dict[Module, Module] = {}
+    culprits = dict(build.blocked)
     for module in modules:
         for other in module.imports.values():
             if other in culprits or other.failure or other in build.broken:
@@ -78,7 +87,8 @@ def _unblocked(
         if module.failure:
             errors[module.path].append(Error(None, module.failure))
         elif culprit := culprits.get(module):
-            text = f"it was not checked, since it imports {culprit.path}, which has errors"
+            need = "needs" if culprit in build.blocked.values() else "imports"
+            text = f"it was not checked, since it {need} {culprit.path}, which has errors"
             errors[module.path].append(Error(_START if culprit in wanted else None, text))
     return [m for m in modules if m in wanted and not (m.failure or m in culprits)]
 
@@ -91,6 +101,7 @@ class _Survey:
     build: Build
     means: Means
     stored: dict[Module, Path] = field(default_factory=dict)
+    guards: dict[Path, list[wire.Json]] = field(default_factory=dict)
     entries: dict[Path, list[Entry]] = field(default_factory=dict)
     errors: defaultdict[Path, list[Error]] = field(default_factory=lambda: defaultdict(list))
     flaws: list[Flaw] = field(default_factory=list)
@@ -109,7 +120,8 @@ class _Survey:
             errors.append(Error(None, str(error)))
             return
         self.stored[module] = target
-        for data in found:
+        self.guards[module.path] = found["guards"]
+        for data in found["errors"]:
             place, command = wire.position(data["position"]), wire.position(data["command"])
             errors.append(Error(place, data["text"], command))
 
@@ -158,7 +170,9 @@ class _Survey:
         passed = (source for n, source in enumerate(sources) if n not in reply["rejected"])
         self.means.replayed.update(source.identity for source in passed)
         entries, flaws = decoded(self.project, sources, indices, reply)
-        self.entries.update(entries)
+        for path, found in entries.items():
+            guards = self.guards.get(path, ())
+            self.entries[path] = [replace(e, is_test=_is_test(e, guards)) for e in found]
         self.flaws += flaws
 
     async def run(self, wanted: Sequence[Module]) -> ProjectFindings:
@@ -200,6 +214,6 @@ async def gather(pool: Pool, paths: Sequence[Path], means: Means) -> ProjectFind
             own.append(Error(None, "it changed while it was being checked. Run sidelemma again."))
     if checker:
         declaring = [module for module in ready if found.entries.get(module.path)]
-        async for module, error in second_checker.objections(checker, project, declaring, build):
+        for module, error in await second_checker.objections(checker, project, declaring, build):
             errors[module.path].append(error)
     return replace(found, errors=errors)

@@ -96,6 +96,7 @@ def decoded(
                 None if data["statement"] is None else digests[data["statement"]][:_DIGEST_LENGTH],
                 data["sorries"],
                 data["isBegun"],
+                data["isRecovered"],
             )
             for data in found
         ]

@@ -12,10 +12,10 @@ from sidelemma_lean.worker.host import Host
 class Surveyor(Host):
     """Each process serves one request: the one that judges has run none of the project's code."""
 
-    async def store(self, snapshot: Snapshot, target: Path, is_built: bool) -> list[wire.Json]:
-        """The file's errors."""
+    async def store(self, snapshot: Snapshot, target: Path, is_built: bool) -> wire.Json:
+        """The file's errors, and its uses of `#guard_msgs`."""
         try:
-            return list(await self._load(snapshot, "store", path=str(target), isBuilt=is_built))
+            return dict(await self._load(snapshot, "store", path=str(target), isBuilt=is_built))
         finally:
             await self.stop()
 

@@ -1,7 +1,9 @@
 """A declaration's state as JSON, and in words."""
 
+import os
 from collections.abc import Sequence
-from dataclasses import asdict
+from functools import cache
+from pathlib import Path
 
 from sidelemma.api import Settings, Standing, Support
 from sidelemma.output.ci.notes import Row
@@ -12,11 +14,19 @@ _NAMES_SHOWN = 6
 
 
 def _place(position: Position | None) -> dict[str, int | None]:
-    return asdict(position) if position else {"line": None, "column": None}
+    if position is None:
+        return {"line": None, "column": None}
+    return {"line": position.line, "column": position.column}
+
+
+@cache
+def _spelled(file: Path, _cwd: str) -> str:
+    """Chains name the same few files many times."""
+    return nearby(file).as_posix()
 
 
 def _step(support: Support) -> Row:
-    file = support.file and nearby(support.file).as_posix()
+    file = support.file and _spelled(support.file, os.getcwd())  # noqa: PTH109
     return {"declaration": support.name, "file": file, **_place(support.position)}
 
 
@@ -48,6 +58,7 @@ def standing_json(standing: Standing, settings: Settings) -> Row:
         "assumes": _assumptions(standing, settings),
         "replayed": standing.is_replayed,
         "chain": [*map(_step, standing.chain)],
+        **({"steps_left_out": standing.steps_left_out} if standing.steps_left_out else {}),
         **({"reason": standing.reason} if standing.reason else {}),
     }
 

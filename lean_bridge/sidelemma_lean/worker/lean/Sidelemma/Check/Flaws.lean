@@ -19,18 +19,25 @@ structure Place where
 
 structure Flaw where
   place : Place
-  hasSorry : Bool
+  hasSorry : Bool := false
   /-- Its name, if this constant is an axiom. -/
-  «axiom» : Option String
-  isNative : Bool
-  rejection : Option String
+  «axiom» : Option String := none
+  isNative : Bool := false
+  rejection : Option String := none
   /-- Earlier flaws. -/
-  uses : Array Nat
+  uses : Array Nat := #[]
   deriving ToJson
 
 structure Flaws where
   all : Array Flaw := #[]
   numbers : Std.HashMap Name (Option Nat) := {}
+  /-- The same for the code that a constant runs. -/
+  running : Std.HashMap Name (Option Nat) := {}
+
+def Flaws.add (flaw : Flaw) : StateRefT Flaws IO Nat := do
+  let number := (← get).all.size
+  modify fun state => { state with all := state.all.push flaw }
+  return number
 
 structure Judged extends World where
   rejections : Std.HashMap Name String
@@ -78,16 +85,19 @@ partial def Judged.flawOf (world : Judged) (name : Name) : StateRefT Flaws IO (O
   let (own?, rejection) := (world.own[name]?, world.rejections[name]?)
   let used := if rejection.isSome then #[] else references world.find? info
   let hasSorry := used.contains ``sorryAx
-  let uses ← (used.filter (· != ``sorryAx)).filterMapM world.flawOf
+  -- Up to 4.28 all native evaluation shares two axioms. A baseline must know each use apart.
+  let isShared (name : Name) := own?.isSome && [`Lean.ofReduceBool, `Lean.ofReduceNat].contains name
+  let computes := used.any isShared
+  let uses ← (used.filter fun name => name != ``sorryAx && !isShared name).filterMapM world.flawOf
   let original := (own?.map (·.original)).getD name
   let isStandard := own?.isNone && [``propext, ``Classical.choice, ``Quot.sound].contains name
   let isAxiom := info matches .axiomInfo _ && !isStandard && !info.isUnsafe
-  if uses.isEmpty && !hasSorry && !isAxiom && rejection.isNone then return none
-  let flaw : Flaw := {
+  if uses.isEmpty && !hasSorry && !isAxiom && !computes && rejection.isNone then return none
+  let number ← Flaws.add {
     place := world.placeOf name, hasSorry, rejection, uses
     «axiom» := if isAxiom then toString (privateToUserName original) else none
-    isNative := isAxiom && recordsComputation original info.type own?.isSome }
-  modifyGet fun state => (some state.all.size,
-    { all := state.all.push flaw, numbers := state.numbers.insert name state.all.size })
+    isNative := computes || isAxiom && recordsComputation original info.type own?.isSome }
+  modify fun state => { state with numbers := state.numbers.insert name number }
+  return number
 
 end Sidelemma.Check

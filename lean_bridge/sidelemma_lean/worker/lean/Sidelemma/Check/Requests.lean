@@ -1,6 +1,7 @@
-import Sidelemma.Check.Flaws
+import Sidelemma.Check.Defaults
 import Sidelemma.Check.Meaning
 import Sidelemma.Check.Replay
+import Sidelemma.Check.Running
 import Sidelemma.Server.Requests
 
 /-! The requests behind `sidelemma check`. -/
@@ -21,6 +22,8 @@ private structure Entry where
   sorries : Nat
   /-- Its value is more than one `sorry`. -/
   isBegun : Bool
+  /-- It has a `sorry` that Lean put in the place of an error. -/
+  isRecovered : Bool
   deriving ToJson
 
 /-- Each goal that is given up has a label of its own, which generated constants repeat. -/
@@ -44,7 +47,13 @@ private def entriesOf (world : Judged) (env : Environment) (source : Nat) (isSup
   let constants := world.constants[source]!.filterMap (world.own[·]?)
   let mut flawsOf : Std.HashMap Name (Array Nat) := {}
   let mut partsOf : Std.HashMap Name (Array ConstantInfo) := {}
+  let mut defaultsOf : Std.HashMap Name Nat := {}
   for own in constants do
+    if holesInDefault own > 0 then
+      let owner := world.ownerOfDefault own
+      let flaw ← Flaws.add { place := world.placeOf owner, hasSorry := true }
+      flawsOf := flawsOf.alter owner (·.getD #[] |>.push flaw)
+      defaultsOf := defaultsOf.insert owner (defaultsOf.getD owner 0 + holesInDefault own)
     if let some flaw ← world.flawOf own.info.name then
       partsOf := partsOf.alter (world.ownerOf own) (·.getD #[] |>.push own.info)
       flawsOf := flawsOf.alter (world.ownerOf own) (·.getD #[] |>.push flaw)
@@ -56,12 +65,16 @@ private def entriesOf (world : Judged) (env : Environment) (source : Nat) (isSup
       | .thmInfo _ => "theorem"
       | .axiomInfo _ => "axiom"
       | _ => if isExample then "example" else "definition"
+    let running ← if kind == "definition" then world.runningFlawOf name else pure none
+    let (flaws, parts) := (flaws ++ running.toArray, partsOf.getD name #[])
     let statement ← if flaws.isEmpty && kind != "theorem" then pure none
       else fun meanings _ => meaningOf world.toWorld env name false meanings
     return some {
       place := world.placeOf name, kind, flaws, statement
       isUnsafe := own.info.isUnsafe || own.info.isPartial
-      sorries := ← countSorries (partsOf.getD name #[])
+      sorries := (← countSorries parts) + defaultsOf.getD name 0
+      isRecovered := parts.any fun info =>
+        info.type.hasSyntheticSorry || (info.value? true).any (·.hasSyntheticSorry)
       isBegun := !(own.info.value? true).any isOnlySorry
       extent := own.ranges.map fun { range, .. } => (range.pos, range.endPos) }
 
@@ -74,7 +87,8 @@ private def survey (request : Json) : SessionM Json := do
   let setup ← readSetup (← field request "setup")
   let imports := (← field request "libraries" : Array Name).map ({ module := · })
   let libraries ← importWith setup imports (leakEnv := true)
-  let mut world : World := { libraries }
+  let implementations := libraries.header.moduleData.flatMap implementationsIn
+  let mut world : World := { libraries, implementations := .ofList implementations.toList }
   for source in sources do
     world ← world.add source (← Stored.read source.files)
   let (env, rejections) ← replayAll world sources
@@ -102,9 +116,19 @@ private def unreadEnding? (document : Document) : Option Json := do
     position: $position, command: $position,
     text: "Lean reads nothing after `#exit`, so the rest of the file was not checked. Remove it." }
 
+/-- The command's `#guard_msgs`, and whether its text spells an error out. -/
+private def guard? (document : Document) (step : Step) : Option Json := do
+  let guard ← step.stx.find? (·.isOfKind ``guardMsgsCmd)
+  let span ← spanOf? step.stx
+  let expected := (spanOf? guard[0]).elim "" (slice document.input.source)
+  let place (offset : Nat) := document.input.fileMap.toPosition ⟨offset⟩
+  return json% {
+    start: $(place span.start), stop: $(place span.stop), pinsError: $(mentions expected "error:") }
+
 /--
-Elaborates the current document, saves it for `survey`, and gives its errors. For a file that is
-built, only the examples matter, so other proofs are left out unless that breaks something.
+Elaborates the current document, saves it for `survey`, and gives its errors and its tests of
+messages. For a file that is built, only the examples and those tests matter, so other proofs are
+left out unless that breaks something.
 -/
 private def store (request : Json) : SessionM Json := do
   let isBuilt : Bool ← field request "isBuilt"
@@ -115,7 +139,9 @@ private def store (request : Json) : SessionM Json := do
   if isBuilt && document.steps.any (!·.errors.isEmpty) then
     document ← fresh.finish (skipProofs := false)
   save document (← field request "path" : String)
-  return toJson ((← errorsOf document (failing document)) ++ (unreadEnding? document).toArray)
+  return json% {
+    errors: $((← errorsOf document (failing document)) ++ (unreadEnding? document).toArray),
+    guards: $(document.steps.filterMap (guard? document)) }
 
 end Check
 

@@ -12,6 +12,12 @@ namespace Sidelemma.Check
 structure Stored where
   constants : Array ConstantInfo
   ranges : Std.HashMap Name DeclarationRanges
+  implementations : Array (Name × Name)
+
+/-- The module's uses of `implemented_by`. -/
+def implementationsIn (data : ModuleData) : Array (Name × Name) :=
+  data.entries.flatMap fun (extension, entries) =>
+    if extension == Compiler.implementedByAttr.ext.name then unsafe unsafeCast entries else #[]
 
 /-- A `module` comes in several parts, of which the last has every constant with its proof. -/
 def Stored.read (files : Array System.FilePath) : IO Stored := do
@@ -23,7 +29,7 @@ def Stored.read (files : Array System.FilePath) : IO Stored := do
     for (extension, entries) in part.entries do
       if extension == declRangeExt.name then
         ranges := ranges.insertMany (unsafe unsafeCast entries : Array (Name × DeclarationRanges))
-  return { constants := whole.constants, ranges }
+  return { constants := whole.constants, ranges, implementations := parts.flatMap implementationsIn }
 
 /-- Examples are saved too, though no built module has them. -/
 def save (document : Document) (path : System.FilePath) : IO Unit := do
@@ -32,8 +38,11 @@ def save (document : Document) (path : System.FilePath) : IO Unit := do
     (recorded? declRangeExt env info.name).map (info.name, ·)
   let examples : Array (Name × DeclarationRanges) := (examplesOf document).filterMap fun one =>
     (exampleRanges? document.input.fileMap one.command).map (one.rename one.name, ·)
+  let implementations : Array (Name × Name) := constants.filterMap fun info =>
+    (Compiler.getImplementedBy? env info.name).map (info.name, ·)
   saveModuleData path (.mkSimple path.toString) { (default : ModuleData) with
     constants, constNames := constants.map (·.name)
-    entries := #[(declRangeExt.name, unsafe unsafeCast (named ++ examples))] }
+    entries := #[(declRangeExt.name, unsafe unsafeCast (named ++ examples)),
+      (Compiler.implementedByAttr.ext.name, unsafe unsafeCast implementations)] }
 
 end Sidelemma.Check

@@ -39,6 +39,8 @@ structure World where
   constants : Array (Array Name) := #[]
   /-- One bit for each source that has a renamed constant. -/
   aliased : Nat := 0
+  /-- What the compiler runs in place of a constant. -/
+  implementations : Std.HashMap Name Name
 
 namespace World
 
@@ -87,9 +89,11 @@ def add (world : World) (source : Source) (stored : Stored) : IO World := do
   let added : Array Own := constants.map fun info => {
     info := if scope &&& aliased == 0 then info else renamed rename info
     original := info.name, source := index, ranges := stored.ranges[info.name]? }
-  let ⟨libraries, own, declarers, scopes, lists, aliased⟩ := world
+  let ⟨libraries, own, declarers, scopes, lists, aliased, implementations⟩ := world
   return {
     libraries, scopes, aliased, constants := lists.push (added.map (·.info.name))
+    implementations :=
+      implementations.insertMany (stored.implementations.map (Prod.map rename rename))
     own := added.foldl (fun own one => own.insert one.info.name one) own
     declarers := added.foldl (init := declarers) fun declarers one =>
       declarers.alter one.original (index :: ·.getD []) }
