@@ -7,13 +7,13 @@ from pathlib import Path
 
 from sidelemma.api import SidelemmaError
 from sidelemma.api.check import is_printed
-from sidelemma.api.projects import located
 from sidelemma.batch.baseline import Known, here, own_assumptions
+from sidelemma.batch.scope import Scope
 from sidelemma.output.ci.notes import Report, Row
 from sidelemma.output.report import NOT_REPLAYED
 from sidelemma.output.standings import in_words
 
-_BEST_FIRST = ("proved", "unsafe", "native", "axiom", "conditional", "sorry")
+_BEST_FIRST = ("proved", "unsafe", "test", "native", "axiom", "conditional", "sorry")
 _UNFINISHED = ("conditional", "sorry")
 _UPDATE = "If that is meant, run with --update-baseline."
 _OTHER_BACK_END = (
@@ -34,11 +34,9 @@ class Baseline:
     """Those that the run must come across."""
 
 
-def beneath(entries: Sequence[Known], paths: Sequence[Path]) -> frozenset[Known]:
+def beneath(entries: Sequence[Known], scope: Scope) -> frozenset[Known]:
     """Those of the files and folders that were named, whether the file is still there or not."""
-    roots = set(map(located, paths))
-    files = {entry.file: located(Path(entry.file)) for entry in entries}
-    inside = {name for name, file in files.items() if not roots.isdisjoint([file, *file.parents])}
+    inside = {name for name in {entry.file for entry in entries} if scope.covers(Path(name))}
     return frozenset(entry for entry in entries if entry.file in inside)
 
 
@@ -74,7 +72,9 @@ def _objection(row: Row, was: Known | None, known: set[str]) -> tuple[str, str] 
     is_worse = was and _BEST_FIRST.index(row["status"]) > _BEST_FIRST.index(was.status)
     if new or (is_worse and row["assumes"]):
         rule, sentence = in_words(row, sorted(new or row["assumes"]))
-        return rule, "it was proved, and now " * bool(was and was.status == "proved") + sentence
+        if was and was.status == "proved":
+            return rule, f"it was proved, and now {sentence}"
+        return rule, sentence
     if was and 0 < was.sorries < row["sorries"]:
         return (
             "sorry",
@@ -119,8 +119,11 @@ def judged(rows: Sequence[Row], baseline: Baseline | None) -> Report:
     verdicts += map(_gone, missing)
     excused = sum(row["accepted"] and bool(row["assumes"]) for row in verdicts[: len(rows)])
     better = sum(e.status in _UNFINISHED and not rows[n]["assumes"] for n, e in pairs.items())
-    remarks = [f"The baseline excuses {excused}."] * bool(excused)
-    remarks += [f"Newly finished: {better}; --update-baseline keeps them so."] * bool(better)
+    remarks = []
+    if excused:
+        remarks.append(f"The baseline excuses {excused}.")
+    if better:
+        remarks.append(f"Newly finished: {better}; --update-baseline keeps them so.")
     if not all(row.get("replayed", True) for row in rows):
         remarks.append(f"This was {NOT_REPLAYED}.")
     accepted = all(row["accepted"] for row in verdicts)

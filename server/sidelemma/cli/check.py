@@ -8,9 +8,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from sidelemma import api
-from sidelemma.api import Pool, SidelemmaError, Standing, events
+from sidelemma.api import Pool, Settings, SidelemmaError, Standing, events
 from sidelemma.api.projects import by_home, folders_under, home_of, project_root, real
 from sidelemma.batch import baseline, gate, shards
+from sidelemma.batch.scope import Scope, scope_of
 from sidelemma.cli.common import pool_for, settings_for
 from sidelemma.cli.reports import publish, require_report_files
 from sidelemma.cli.terminal import Display
@@ -32,30 +33,30 @@ def _nearest_baseline(home: Path, top: Path) -> Path | None:
     return next((path for path in candidates if path.exists()), None)
 
 
-def baseline_paths(options: Namespace, scope: Sequence[Path]) -> dict[Path, list[Path]]:
+def baseline_paths(options: Namespace, scope: Scope) -> dict[Path, list[Path]]:
     """Each project has its own, which need not exist. With each, the files that it is for."""
     if options.baseline:
-        return {options.baseline: list(scope)}
+        return {options.baseline: list(scope.files)}
     top = _home(options.paths[0])
     found: dict[Path, list[Path]] = {
         files.nearby(real(folder) / baseline.FILE_NAME): []
         for path in options.paths
         for folder, names in folders_under(path)
-        if baseline.FILE_NAME in names
+        if baseline.FILE_NAME in names and scope.covers(folder)
     }
-    for home, group in by_home(scope).items():
+    for home, group in by_home(scope.files).items():
         fallback = (project_root(home) or top) / baseline.FILE_NAME
         path = _nearest_baseline(real(home), top) or fallback
         found.setdefault(files.nearby(path), []).extend(group)
     return found
 
 
-def baseline_for(options: Namespace, scope: Sequence[Path]) -> gate.Baseline | None:
+def baseline_for(options: Namespace, scope: Scope) -> gate.Baseline | None:
     must_exist = options.baseline and not getattr(options, "update_baseline", False)
     if not (paths := [p for p in baseline_paths(options, scope) if must_exist or p.exists()]):
         return None
     entries = [entry for path in paths for entry in baseline.read(path)]
-    return gate.Baseline(entries, gate.beneath(entries, options.paths))
+    return gate.Baseline(entries, gate.beneath(entries, scope))
 
 
 async def rows_of(
@@ -88,10 +89,23 @@ async def rows_of(
     return rows
 
 
-async def _check(paths: Sequence[Path], scope: Sequence[Path], options: Namespace) -> list[Row]:
-    with Display() as display:
-        async with pool_for(settings_for(scope[0], options), display) as pool:
-            return await rows_of(pool, paths, scope, options, display)
+def first_settings(options: Namespace) -> Settings:
+    """For what a run does before it knows its files."""
+    path = options.paths[0]
+    return settings_for(path / "Any.lean" if path.is_dir() else path, options)
+
+
+def missing_rows(scope: Scope, options: Namespace) -> list[Row]:
+    return [standing_json(error, first_settings(options)) for error in scope.errors]
+
+
+def with_remark(report: Report, scope: Scope) -> Report:
+    """It says what was left out."""
+    if not scope.left_out:
+        return report
+    left_out = [files.nearby(folder).as_posix() for folder in scope.left_out]
+    more = {**report.more, "left_out": left_out}
+    return replace(report, more=more, remark=f"{report.remark} {scope.remark}".strip())
 
 
 def _lines_in(path: Path) -> int:
@@ -100,7 +114,7 @@ def _lines_in(path: Path) -> int:
     return 0
 
 
-def _update(rows: list[Row], scope: Sequence[Path], options: Namespace) -> Report:
+def _update(rows: list[Row], scope: Scope, options: Namespace) -> Report:
     """Entries of files that were not named stay as they are."""
     paths = baseline_paths(options, scope)
     names = ", ".join(map(str, paths))
@@ -112,7 +126,7 @@ def _update(rows: list[Row], scope: Sequence[Path], options: Namespace) -> Repor
     everything: list[baseline.Known] = []
     for path, group in paths.items():
         old, own = baseline.read(path) if path.exists() else [], {file.as_posix() for file in group}
-        named = gate.beneath(old, options.paths)
+        named = gate.beneath(old, scope)
         entries = [entry for entry in old if entry not in named]
         entries += baseline.recorded([row for row in rows if row["file"] in own])
         baseline.write(path, entries)
@@ -121,18 +135,32 @@ def _update(rows: list[Row], scope: Sequence[Path], options: Namespace) -> Repor
     return replace(judged, remark=f"Wrote {names}.")
 
 
+async def _report(pool: Pool, scope: Scope, options: Namespace, display: Display) -> Report:
+    known = baseline_for(options, scope)
+    missing = missing_rows(scope, options)
+    if options.shard:
+        paths, shard = shards.divided("check", scope.files, _lines_in, options.shard)
+        rows = await rows_of(pool, paths, scope.files, options, display)
+        if shard.index == 1:
+            rows += missing
+        report = gate.judged(rows, known and replace(known, expected=frozenset()))
+        return shards.marked(report, shard, known)
+    rows = missing + await rows_of(pool, scope.files, scope.files, options, display)
+    if options.update_baseline:
+        return _update(rows, scope, options)
+    return gate.whole(gate.judged(rows, known))
+
+
+async def _check(options: Namespace) -> Report:
+    settings = first_settings(options)
+    with Display() as display:
+        async with pool_for(settings, display) as pool:
+            scope = await scope_of(pool, options.paths, settings.build)
+            return with_remark(await _report(pool, scope, options, display), scope)
+
+
 def run(options: Namespace) -> int:
     if options.shard and options.update_baseline:
         raise SidelemmaError("--update-baseline needs the whole run. Leave out --shard.")
     require_report_files(options)
-    scope = files.lean_files(options.paths)
-    known = baseline_for(options, scope)
-    if options.shard:
-        paths, shard = shards.divided("check", scope, _lines_in, options.shard)
-        rows = asyncio.run(_check(paths, scope, options))
-        report = gate.judged(rows, known and replace(known, expected=frozenset()))
-        return publish(shards.marked(report, shard, known), options)
-    rows = asyncio.run(_check(scope, scope, options))
-    if options.update_baseline:
-        return publish(_update(rows, scope, options), options)
-    return publish(gate.whole(gate.judged(rows, known)), options)
+    return publish(asyncio.run(_check(options)), options)

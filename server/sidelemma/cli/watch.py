@@ -17,12 +17,19 @@ from sidelemma.api.projects import (
     with_importers,
 )
 from sidelemma.batch import gate
-from sidelemma.cli.check import baseline_for, baseline_paths, rows_of
-from sidelemma.cli.common import pool_for, settings_for
+from sidelemma.batch.scope import scope_of
+from sidelemma.cli.check import (
+    baseline_for,
+    baseline_paths,
+    first_settings,
+    missing_rows,
+    rows_of,
+    with_remark,
+)
+from sidelemma.cli.common import pool_for
 from sidelemma.cli.reports import print_as
 from sidelemma.cli.terminal import Display
 from sidelemma.lsp.watch import Watcher
-from sidelemma.output import files
 from sidelemma.output.ci.notes import Row
 
 
@@ -32,7 +39,8 @@ class _Watch:
     def __init__(self, options: Namespace, pool: Pool, display: Display) -> None:
         self._options, self._pool, self._display = options, pool, display
         self._rows: dict[Path, list[Row]] = {}
-        self._baseline_stamp: object = None
+        self._stamp: object = None
+        """Of all else that the last report came from."""
         self._basis: dict[Path, object] = {}
         """For each file, all that decides its state but the files that it imports."""
         self._replayed: set[object] = set()
@@ -64,25 +72,25 @@ class _Watch:
         return [path for path in scope if path in stale or path not in self._rows]
 
     async def _look(self) -> None:
-        scope = files.lean_files(self._options.paths)
-        affected = await self._affected(scope)
-        stamp = [stamp_of(path) for path in baseline_paths(self._options, scope)]
-        if not affected and (set(self._rows), self._baseline_stamp) == (set(scope), stamp):
+        options = self._options
+        scope = await scope_of(self._pool, options.paths, first_settings(options).build)
+        paths = scope.files
+        affected = await self._affected(paths)
+        stamp = [*map(stamp_of, baseline_paths(options, scope)), scope.errors]
+        if not affected and (set(self._rows), self._stamp) == (set(paths), stamp):
             return
-        self._baseline_stamp = stamp
-        self._rows = {p: self._rows[p] for p in set(scope).difference(affected)}
-        count = f"{len(affected)} of {len(scope)} file{'s' * (len(scope) > 1)}"
+        self._stamp = stamp
+        self._rows = {p: self._rows[p] for p in set(paths).difference(affected)}
+        count = f"{len(affected)} of {len(paths)} {'file' if len(paths) == 1 else 'files'}"
         self._display.notice(f"[{time.strftime('%X')}] Checking {count}")
-        rows = await rows_of(
-            self._pool, affected, scope, self._options, self._display, self._replayed
-        )
+        rows = await rows_of(self._pool, affected, paths, options, self._display, self._replayed)
         self._rows |= {path: [] for path in affected}
         for row in rows:
             self._rows[Path(row["file"])].append(row)
-        everything = [row for path in scope for row in self._rows[path]]
-        report = gate.whole(gate.judged(everything, baseline_for(self._options, scope)))
+        everything = missing_rows(scope, options) + [row for p in paths for row in self._rows[p]]
+        report = gate.whole(gate.judged(everything, baseline_for(options, scope)))
         with self._display.paused():
-            print_as(self._options.format, report)
+            print_as(options.format, with_remark(report, scope))
 
     async def forever(self) -> None:
         while True:
@@ -96,11 +104,12 @@ class _Watch:
 
 
 async def _watch(options: Namespace) -> None:
-    first = files.lean_files(options.paths)[0]
+    settings = first_settings(options)
     with Display() as display:
-        settings = settings_for(first, options)
         async with pool_for(settings, display) as pool:
-            await pool.project(first, settings.build)
+            scope = await scope_of(pool, options.paths, settings.build)
+            for first in scope.files[:1]:
+                await pool.project(first, settings.build)
             await _Watch(options, pool, display).forever()
 
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from sidelemma.api.loading import FILE_NAME
-from sidelemma.api.projects import CONFIGURATION_FILES, home_of, project_root
+from sidelemma.api.projects import CONFIGURATION_FILES, home_of, outlying_folders, project_root
 from sidelemma.lsp.document import Document
 
 _CONFIGURATION = (*CONFIGURATION_FILES, FILE_NAME)
@@ -25,10 +25,11 @@ def _is_watched(parts: tuple[str, ...]) -> bool:
 
 def _folders(home: Path) -> Iterator[Path]:
     is_lake = project_root(home) is not None
-    for name, children, _ in os.walk(home):
-        yield (folder := Path(name))
-        parts = folder.relative_to(home).parts
-        children[:] = [child for child in children if is_lake and _is_watched((*parts, child))]
+    for top in (home, *outlying_folders(home)):
+        for name, children, _ in os.walk(top):
+            yield (folder := Path(name))
+            parts = folder.relative_to(top).parts
+            children[:] = [child for child in children if is_lake and _is_watched((*parts, child))]
 
 
 def affects(changed: set[Path], document: Document) -> bool:
