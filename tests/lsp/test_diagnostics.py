@@ -183,10 +183,23 @@ async def test_imports_are_built_only_on_request_and_followed_on_disk(editor):
     assert (start.line, start.character) == (0, len("/-- 😀 -/ theorem ") + 1)
 
     write(project / "Demo" / "Base.lean", BASE.replace("sorry", "rfl"))
-    await top.diagnostic("could-not-check")
+    assert (await top.diagnostic("could-not-check")).severity == types.DiagnosticSeverity.Warning
+    assert "could not be checked again" in (await top.diagnostic("rests-on-sorry")).message
+    assert "not checked" in await top.hover("top")
     lake(project, "build")
     await eventually(lambda: not top.diagnostics)
     assert "`top` is verified" in await top.hover("top")
+
+
+async def test_the_examples_of_a_built_file_are_checked(editor):
+    top = TOP + 'example : 1 + 1 = 2 := base\nmacro "claim" : command => `(example := base)\n'
+    top += "theorem fine : True := trivial\nopen Nat in example : True := fine\nclaim\n"
+    lake(lake_project(editor.folder, {"Base": BASE, "Top": top}), "build")
+    await editor.start()
+    buffer = editor.open(name="Demo/Top.lean")
+    await buffer.diagnostic("rests-on-sorry")
+    assert "read from Lake's build" in editor.log
+    assert [d.range.start.line for d in buffer.diagnostics] == [1, 2, 6]
 
 
 async def test_a_changed_lakefile_or_toolchain_is_picked_up(editor):

@@ -11,6 +11,7 @@ from typing import Any, Self
 
 from sidelemma_lean.declarations import Declaration, Vertex
 from sidelemma_lean.errors import SidelemmaError
+from sidelemma_lean.lake.artifacts import built_parts, may_have_examples
 from sidelemma_lean.lake.paths import configuration_stamp, home_of
 from sidelemma_lean.lake.project import Project, Setup
 from sidelemma_lean.lake.setups import Setups, guess, keep_as_guess
@@ -138,8 +139,11 @@ class Pool:
                 with contextlib.suppress(SidelemmaError):
                     await worker.load_imports(snapshot)
 
-    async def read_build(self, snapshot: Snapshot) -> tuple[list[Declaration], Setup] | None:
-        """The file's declarations as Lake built them, if it built them from this very text."""
+    async def read_build(self, snapshot: Snapshot) -> tuple[list[Declaration], Setup, bool] | None:
+        """The file's declarations as Lake built them, if it built them from this very text.
+
+        The last part says whether the file may have examples, which are not among them.
+        """
         project = await self.project(snapshot.path)
         can_read = project.is_lake and self.choice(project).worker_for("inspection")
         if not (can_read and snapshot.is_on_disk()):
@@ -152,7 +156,8 @@ class Pool:
             async with self._reader(project) as worker:
                 found = await worker.inspect_built(snapshot, setup.module, importer)
             if snapshot.is_on_disk():
-                return found, setup
+                olean = built_parts(importer.lake["importArts"][setup.module])[0]
+                return found, setup, may_have_examples(snapshot.text, olean)
         return None
 
     async def read_dependencies(

@@ -29,7 +29,7 @@ async def check(job: EditorJob) -> None:
         else:
             findings.forget_check()
     except SidelemmaError as error:
-        findings.forget_check(error)
+        findings.record_failure(error)
     job.show_findings()
 
 

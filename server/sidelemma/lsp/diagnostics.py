@@ -15,6 +15,7 @@ from sidelemma.lsp.links import location
 from sidelemma.output.steps.results import why
 
 _OUTDATED = "(Found before the latest changes; saving checks again.)"
+_UNCHECKED = "(Found by an earlier check; the file could not be checked again.)"
 _MOST_LINKS = 20
 
 _FOR_STATUS = {
@@ -99,11 +100,11 @@ def _notes(document: Document) -> Iterator[tuple[Span, _Note, bool]]:
     findings, current = document.findings, document.current
     if findings.failure:
         text = f"Could not check this file: {wording.of_error(findings.failure)}"
-        yield current.snapshot.line(1), _Note("could-not-check", Severity.Information, text), True
+        yield current.snapshot.line(1), _Note("could-not-check", Severity.Warning, text), True
     for checked in findings.checked:
         for note in _of_declaration(document, checked):
             if checked.text.now and (name := checked.name.now):
-                yield name, note, checked.holds_for(current)
+                yield name, note, findings.is_current(checked, current)
     for attempt in findings.attempts:
         for note in _of_attempt(attempt):
             if hole := attempt.hole.now:
@@ -128,6 +129,7 @@ def _notes(document: Document) -> Iterator[tuple[Span, _Note, bool]]:
 
 def diagnostics(editor: Editor, document: Document) -> list[types.Diagnostic]:
     found = []
+    caveat = _UNCHECKED if document.findings.failure else _OUTDATED
     for span, note, holds in _notes(document):
         related = [
             types.DiagnosticRelatedInformation(
@@ -140,7 +142,7 @@ def diagnostics(editor: Editor, document: Document) -> list[types.Diagnostic]:
         found.append(
             types.Diagnostic(
                 range=editor.range(document.current.snapshot, span),
-                message=note.text if holds else f"{note.text}\n{_OUTDATED}",
+                message=note.text if holds else f"{note.text}\n{caveat}",
                 severity=note.severity,
                 code=note.code,
                 source="sidelemma",

@@ -123,9 +123,16 @@ class Findings:
         self._checked_texts: deque[int] = deque(maxlen=_CHECKS_REMEMBERED)
         """Hashes, the latest last."""
 
-    def forget_check(self, failure: SidelemmaError | None = None) -> None:
+    def forget_check(self) -> None:
         self.checked, self._by_name, self.sources = [], {}, {}
+        self.failure, self._header = None, None
+
+    def record_failure(self, failure: SidelemmaError) -> None:
+        """The last findings stay, as outdated: a warning that went would look like a fix."""
         self.failure, self._header = failure, None
+
+    def is_current(self, checked: Checked, revision: Revision) -> bool:
+        return self.failure is None and checked.holds_for(revision)
 
     def record_check(self, revision: Revision, inspection: Inspection, is_whole: bool) -> None:
         """`revision` may lie in the past. A partial check replaces only its own declarations."""
@@ -140,7 +147,7 @@ class Findings:
                     declaration,
                     revision,
                     next((d.name_span.start for d in later), None),
-                    inspection.from_build,
+                    inspection.from_build and declaration.name != "example",
                     revision.anchor(declaration.name_span),
                     revision.anchor(declaration.span),
                     revision.anchor(declaration.span, elastic=True),

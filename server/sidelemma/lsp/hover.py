@@ -36,6 +36,8 @@ def _listed(editor: Editor, document: Document, supports: Sequence[Support]) -> 
 
 
 def _markdown(editor: Editor, document: Document, checked: Checked) -> str:
+    if failure := document.findings.failure:
+        return f"**sidelemma**: not checked. {_plain(wording.of_error(failure))}"
     if not checked.holds_for(document.current):
         return "**sidelemma**: not checked since the latest changes. Saving checks it again."
     declaration = checked.declaration
