@@ -164,7 +164,7 @@ class Jobs:
                 said, kind = wording.of_error(error), types.MessageType.Error
                 self._tell(document, said, *_remedies(error), kind=kind)
                 if isinstance(error, StaleImports):
-                    document.findings.forget_check(error)
+                    document.findings.record_failure(error)
             except Exception:
                 self._report_bug(request.action.title)
             self._show(document)
@@ -192,7 +192,7 @@ class Jobs:
             self._note_failure(chore, document, SidelemmaError("there was an internal error."))
 
     def _note_failure(self, chore: Chore, document: Document, error: SidelemmaError) -> None:
-        document.findings.forget_check(error)
+        document.findings.record_failure(error)
         self._show(document)
         if chore == Chore.DRAW:
             self.board.fail(wording.of_error(error))
