@@ -105,9 +105,8 @@ async def _needed(
             packages[checkout] | {"type": "path", "dir": str(Path(folder, mark))}
             for checkout, mark in marks.items()
         ]
-        version = json.loads((root / "lake-manifest.json").read_bytes()).get("version")
         overrides = Path(folder, "overrides.json")
-        overrides.write_text(json.dumps({"version": version, "packages": entries}), "utf-8")
+        overrides.write_text(json.dumps({"version": "1.1.0", "packages": entries}), "utf-8")
         command = [str(toolchain.program("lake")), f"--packages={overrides}", "env"]
         environment = toolchain.environment() | ({} if may_update else NO_TRANSPORT)
         done = await process.run(command, root, environment)
@@ -116,7 +115,9 @@ async def _needed(
         return None
     if needed := next((checkout for checkout, mark in marks.items() if mark in done.stderr), None):
         return needed
-    raise unloadable(root, done)
+    names = ", ".join(checkout.name for checkout in checkouts if not checkout.is_dir())
+    note = f" Some entries of its manifest are not downloaded ({names})." if names else ""
+    raise SidelemmaError(f"{unloadable(root, done)}{note}")
 
 
 def unloadable(root: Path, done: process.Finished) -> SidelemmaError:
