@@ -119,6 +119,9 @@ class _Judge:
                 else:
                     self.loose.setdefault(path, []).append(error)
         flaws = findings.flaws
+        self._sorries_at: dict[Support, set[Flaw]] = {}
+        for flaw in (flaw for flaw in flaws if flaw.has_sorry):
+            self._sorries_at.setdefault(flaw.place, set()).add(flaw)
         self._all_axioms = _Causes(flaws, lambda f: f.axiom and not f.is_native)
         self._causes: dict[State, _Causes] = {
             "error": _Causes(flaws, lambda f: f.rejection or f.place in self._failed),
@@ -151,7 +154,8 @@ class _Judge:
     def standing(self, path: Path, entry: Entry) -> Standing:
         status, way = self._worst(entry)
         chain, left_out = self._chain(entry, way)
-        sorries = {f.place for f in self._causes["conditional"].beneath(entry.flaws)}
+        own = self._sorries_at.get(entry.place, set())
+        sorries = self._causes["conditional"].beneath(entry.flaws) - own
         standing = Standing(
             file=path,
             position=entry.place.position or Position(1, 1),
@@ -159,7 +163,7 @@ class _Judge:
             kind=entry.kind,
             status=status,
             statement=entry.statement,
-            sorries=_sorted(place.name for place in sorries - {entry.place}),
+            sorries=_sorted([flaw.place.name for flaw in sorries]),
             sorry_count=entry.sorry_count * (status == "sorry"),
             is_begun=entry.is_begun and status == "sorry",
             axioms=_sorted(f.axiom for f in self._all_axioms.beneath(entry.flaws)),

@@ -71,7 +71,7 @@ def _objection(row: Row, was: Known | None, known: set[str]) -> tuple[str, str] 
     new = (own - set(was.assumes if was else ())) | (set(row["assumes"]) - own - known)
     is_worse = was and _BEST_FIRST.index(row["status"]) > _BEST_FIRST.index(was.status)
     if new or (is_worse and row["assumes"]):
-        rule, sentence = in_words(row, sorted(new or row["assumes"]))
+        rule, sentence = in_words(row, new or row["assumes"])
         if was and was.status == "proved":
             return rule, f"it was proved, and now {sentence}"
         return rule, sentence

@@ -1,7 +1,7 @@
 """A declaration's state as JSON, and in words."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -32,15 +32,12 @@ def _step(support: Support) -> Row:
 
 def _assumptions(standing: Standing, settings: Settings) -> list[str]:
     """All that keeps it from passing on its own, each as a word and a name."""
-    own = [f"sorry {standing.declaration}"] if standing.status == "sorry" else []
-    return sorted(
-        {
-            *own,
-            *(f"sorry {name}" for name in standing.sorries),
-            *(f"axiom {name}" for name in standing.axioms if name not in settings.allowed_axioms),
-            *(f"native {name}" for name in standing.native if not settings.allow_native),
-        }
-    )
+    found = [f"axiom {name}" for name in standing.axioms if name not in settings.allowed_axioms]
+    found += [f"native {name}" for name in standing.native if not settings.allow_native]
+    found += [f"sorry {name}" for name in standing.sorries]
+    if standing.status == "sorry" and standing.declaration not in standing.sorries:
+        found.append(f"sorry {standing.declaration}")
+    return sorted(found)
 
 
 def standing_json(standing: Standing, settings: Settings) -> Row:
@@ -68,16 +65,16 @@ def _listed(names: Sequence[str]) -> str:
     return ", ".join(f"`{name}`" for name in names[:_NAMES_SHOWN]) + more
 
 
-def in_words(row: Row, assumptions: Sequence[str]) -> tuple[str, str]:
+def in_words(row: Row, assumptions: Collection[str]) -> tuple[str, str]:
     """The worst of these, as a rule's name and a sentence about the declaration."""
+    if row["status"] == "sorry" and f"sorry {row['declaration']}" in assumptions:
+        return "sorry", "it has a sorry"
     names = {
-        word: [a.removeprefix(f"{word} ") for a in assumptions if a.startswith(f"{word} ")]
+        word: sorted(a.removeprefix(f"{word} ") for a in assumptions if a.startswith(f"{word} "))
         for word in ("sorry", "axiom", "native")
     }
     word = next(word for word, found in names.items() if found)
     remedy = {"axiom": "; `allowed_axioms` admits one", "native": "; --allow-native admits it"}
-    if word == "sorry" and row["status"] == "sorry" and row["declaration"] in names[word]:
-        return word, "it has a sorry"
     if word != "sorry" and names[word] == [row["declaration"]]:
         return word, (
             "it is an axiom" if word == "axiom" else "it uses native evaluation"
