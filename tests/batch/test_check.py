@@ -177,3 +177,12 @@ def test_checking_nothing_fails(tmp_path):
     write(tmp_path / "A.lean", "-- theorem t : True := trivial\n")
     run = check(tmp_path)
     assert (run.code, run.stdout, "nothing was checked" in run.stderr) == (2, "", True)
+
+
+def test_a_test_of_an_error_passes(tmp_path):
+    guard = "/-- error: Unknown identifier `nothing` -/\n#guard_msgs in\n"
+    write(tmp_path / "A.lean", f"{guard}example : False := nothing\n")
+    run = check(tmp_path)
+    assert (run.code, run.statuses) == (0, ["test"])
+    write(tmp_path / "A.lean", f"{guard}theorem t : False := nothing\n")
+    assert findings(check(tmp_path)) == {"t": "sorry"}

@@ -45,6 +45,8 @@ class Checker:
         assert node.written
         command, flaw = node.written.command, self._flaw(node)
         value = [t.text for t in command.tokens if command.value and t.span > command.value.span]
+        expected, *rest = command.tokens
+        pins_error = "error:" in expected.text and any(t.text == "#guard_msgs" for t in rest[:1])
         return Entry(
             node.place,
             node.kind,
@@ -57,6 +59,7 @@ class Checker:
             f"{UNREPLAYED}{node.meaning}" if flaw or node.kind == "theorem" else None,
             max(1, len(command.holes)) * node.has_sorry,
             is_begun=bool({*value} - {"by", "sorry", "admit"}),
+            is_test=pins_error and node.kind in ("example", "definition") and not command.holes,
         )
 
     async def _examine(self, reader: DeclarationReader, module: Module) -> None:
