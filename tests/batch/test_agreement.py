@@ -15,7 +15,7 @@ SOUND = [
     "theorem NAME (a : Nat) : a + 0 = a := rfl",
     "example : 1 < 2 := by decide",
     '-- for example: sorry\ndef NAME := "#exit, sorry"',
-    "structure NAME where\n  n : Nat\n  h : n ≤ n := by sorry",
+    "structure NAME where\n  n : Nat\n  h : n ≤ n := by omega",
     "theorem NAME.{u} (α : Type u) (a : α) : a = a := rfl",
     "theorem NAME : True := trivial\n/-- info: 'NAME' does not depend on any axioms -/\n"
     "#guard_msgs in #print axioms NAME\nexample : True := NAME",
