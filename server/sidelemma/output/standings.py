@@ -1,7 +1,9 @@
 """A declaration's state as JSON, and in words."""
 
-from collections.abc import Sequence
-from dataclasses import asdict
+import os
+from collections.abc import Collection, Sequence
+from functools import cache
+from pathlib import Path
 
 from sidelemma.api import Settings, Standing, Support
 from sidelemma.output.ci.notes import Row
@@ -12,25 +14,30 @@ _NAMES_SHOWN = 6
 
 
 def _place(position: Position | None) -> dict[str, int | None]:
-    return asdict(position) if position else {"line": None, "column": None}
+    if position is None:
+        return {"line": None, "column": None}
+    return {"line": position.line, "column": position.column}
+
+
+@cache
+def _spelled(file: Path, _cwd: str) -> str:
+    """Chains name the same few files many times."""
+    return nearby(file).as_posix()
 
 
 def _step(support: Support) -> Row:
-    file = support.file and nearby(support.file).as_posix()
+    file = support.file and _spelled(support.file, os.getcwd())  # noqa: PTH109
     return {"declaration": support.name, "file": file, **_place(support.position)}
 
 
 def _assumptions(standing: Standing, settings: Settings) -> list[str]:
     """All that keeps it from passing on its own, each as a word and a name."""
-    own = [f"sorry {standing.declaration}"] if standing.status == "sorry" else []
-    return sorted(
-        {
-            *own,
-            *(f"sorry {name}" for name in standing.sorries),
-            *(f"axiom {name}" for name in standing.axioms if name not in settings.allowed_axioms),
-            *(f"native {name}" for name in standing.native if not settings.allow_native),
-        }
-    )
+    found = [f"axiom {name}" for name in standing.axioms if name not in settings.allowed_axioms]
+    found += [f"native {name}" for name in standing.native if not settings.allow_native]
+    found += [f"sorry {name}" for name in standing.sorries]
+    if standing.status == "sorry" and standing.declaration not in standing.sorries:
+        found.append(f"sorry {standing.declaration}")
+    return sorted(found)
 
 
 def standing_json(standing: Standing, settings: Settings) -> Row:
@@ -48,6 +55,7 @@ def standing_json(standing: Standing, settings: Settings) -> Row:
         "assumes": _assumptions(standing, settings),
         "replayed": standing.is_replayed,
         "chain": [*map(_step, standing.chain)],
+        **({"steps_left_out": standing.steps_left_out} if standing.steps_left_out else {}),
         **({"reason": standing.reason} if standing.reason else {}),
     }
 
@@ -57,16 +65,16 @@ def _listed(names: Sequence[str]) -> str:
     return ", ".join(f"`{name}`" for name in names[:_NAMES_SHOWN]) + more
 
 
-def in_words(row: Row, assumptions: Sequence[str]) -> tuple[str, str]:
+def in_words(row: Row, assumptions: Collection[str]) -> tuple[str, str]:
     """The worst of these, as a rule's name and a sentence about the declaration."""
+    if row["status"] == "sorry" and f"sorry {row['declaration']}" in assumptions:
+        return "sorry", "it has a sorry"
     names = {
-        word: [a.removeprefix(f"{word} ") for a in assumptions if a.startswith(f"{word} ")]
+        word: sorted(a.removeprefix(f"{word} ") for a in assumptions if a.startswith(f"{word} "))
         for word in ("sorry", "axiom", "native")
     }
     word = next(word for word, found in names.items() if found)
     remedy = {"axiom": "; `allowed_axioms` admits one", "native": "; --allow-native admits it"}
-    if word == "sorry" and row["status"] == "sorry" and row["declaration"] in names[word]:
-        return word, "it has a sorry"
     if word != "sorry" and names[word] == [row["declaration"]]:
         return word, (
             "it is an axiom" if word == "axiom" else "it uses native evaluation"
