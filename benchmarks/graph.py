@@ -63,7 +63,7 @@ def main() -> None:
         (project / "lakefile.toml").write_text(f'name = "demo"\n{library}', "utf-8")
         for index in range(MODULES):
             part = "".join(theorems[index * size :][:size])
-            header = f"import Demo.M{index - 1}\n" * (index > 0)
+            header = f"import Demo.M{index - 1}\n" if index else ""
             (project / "Demo" / f"M{index}.lean").write_text(header + part, "utf-8")
         subprocess.run(["lake", "build", "Demo"], cwd=project, check=True, capture_output=True)
         last = f"Demo/M{MODULES - 1}.lean"

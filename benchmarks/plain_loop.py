@@ -46,7 +46,8 @@ def _plain(file: Path, most_calls: int, project: Path | None) -> tuple[int, int]
         tokens += reply.usage.input_tokens + reply.usage.output_tokens
         text = "".join(block.text for block in reply.content if block.type == "text")
         file.write_text(last_block(text) + "\n", "utf-8")
-        done = _run(*("lake", "env") * bool(project), "lean", str(file), cwd=project or file.parent)
+        lean = ("lake", "env", "lean") if project else ("lean",)
+        done = _run(*lean, str(file), cwd=project or file.parent)
         if done.returncode == 0 and "sorry" not in done.stdout:
             return calls, tokens
         turns += [{"role": "assistant", "content": text}, {"role": "user", "content": done.stdout}]

@@ -64,7 +64,8 @@ def module(number: int, is_proved: bool = True) -> str:
         ("(p q : Prop) (h : p ∧ q) : q ∧ p", "exact ⟨h.2, h.1⟩"),
         ("(n : Nat) : n + 0 = n", f"exact M{parent}.t9 n" if number else "rfl"),
     ]
-    lines = [f"import Gen.M{parent}"] * bool(number) + [
+    lines = [f"import Gen.M{parent}"] if number else []
+    lines += [
         f"namespace M{number}",
         f"def step (n : Nat) := n + {k}",
         "def total : List Nat → Nat\n  | [] => 0\n  | x :: xs => step x + total xs",

@@ -115,7 +115,9 @@ def choice(options: argparse.Namespace, folder: Path) -> None:
     losses = ("pairwise", "balanced") if options.lstm else ()
     files |= {f"LSTM, {loss}": folder / f"{loss}.safetensors" for loss in losses}
     for out in [*files.values()][not options.refit :]:
-        flags = [f"--out={out}", *[f"--loss={out.stem}"] * (out != DEFAULT)]
+        flags = [f"--out={out}"]
+        if out != DEFAULT:
+            flags.append(f"--loss={out.stem}")
         subprocess.run([*SIDELEMMA, "train", str(run), *flags], check=True, capture_output=True)
     problems = [*map(labelled, results[1::2])]
 

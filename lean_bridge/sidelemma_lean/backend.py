@@ -116,7 +116,9 @@ class Partial:
 
 
 def proof_text(lemmas: Sequence[str], script: str) -> str:
-    return "\n\n".join([*lemmas, "-- in place of the sorry:\n" * bool(lemmas) + script])
+    if not lemmas:
+        return script
+    return "\n\n".join([*lemmas, f"-- in place of the sorry:\n{script}"])
 
 
 @dataclass(frozen=True)

@@ -141,3 +141,11 @@ def test_an_importer_with_a_comment_that_is_not_utf_8_is_minded(tmp_path):
     (project / "Demo/B.lean").write_bytes(b"import Demo.A\n-- caf\xe9\n" + UNFOLDS_IT.encode())
     lake(project, "build")
     assert prove(project, "Demo/A.lean").statuses == ["error"]
+
+
+def test_an_importer_outside_the_package_is_minded(tmp_path):
+    outlying = '[[lean_lib]]\nname = "Far"\nsrcDir = "../far"'
+    project = lake_project(tmp_path / "package", {"A": SUBTYPE}, outlying)
+    write(tmp_path / "far" / "Far.lean", f"import Demo.A\n{UNFOLDS_IT}")
+    (result,) = prove(project, "Demo/A.lean").results
+    assert "../far/Far.lean does not build" in result["reason"]

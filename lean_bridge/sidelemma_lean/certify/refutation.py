@@ -26,4 +26,6 @@ async def certify_refutation(
     if reason := axioms.objection_to_outright(negation.assumptions, policy):
         return Rejection(f"the refutation {reason}")
     text = f"example : {negation.text} := by\n{textwrap.indent(found.script, '  ')}"
-    return Refutation(found, "open Classical in\n" * negation.is_classical + text, seal=SEAL)
+    if negation.is_classical:
+        text = f"open Classical in\n{text}"
+    return Refutation(found, text, seal=SEAL)

@@ -164,7 +164,7 @@ class _Judge:
             status=status,
             statement=entry.statement,
             sorries=_sorted([flaw.place.name for flaw in sorries]),
-            sorry_count=entry.sorry_count * (status == "sorry"),
+            sorry_count=entry.sorry_count if status == "sorry" else 0,
             is_begun=entry.is_begun and status == "sorry",
             axioms=_sorted(f.axiom for f in self._all_axioms.beneath(entry.flaws)),
             native=_sorted(f.place.name for f in self._causes["native"].beneath(entry.flaws)),

@@ -54,7 +54,7 @@ def definitions_for(goal: str, above: Snapshot) -> list[str]:
 
 def scripts(goal: str, definitions: Sequence[str], tactics: Sequence[str]) -> Iterator[str]:
     """One that this toolchain does not have is a syntax error, and so fails like any other."""
-    lemmas = f" [{', '.join(definitions)}]" * bool(definitions)
+    lemmas = f" [{', '.join(definitions)}]" if definitions else ""
     simp, grind = f"simp_all{lemmas}", f"grind{lemmas}"
     yield from (simp, grind, f"{simp} <;> omega", "trivial")
     finishers = (simp, grind, f"{simp} <;> omega", *tactics)
@@ -64,10 +64,9 @@ def scripts(goal: str, definitions: Sequence[str], tactics: Sequence[str]) -> It
     for one in [one for one in data if not one.name.startswith("inst")][:_MOST_VARIABLES]:
         target = one.name if one.name in named else f"‹{one.type}›"
         others = " ".join(name for name in named if name != one.name)
-        starts = [
-            f"induction {target}",
-            *[f"induction {target} generalizing {others}"] * bool(others),
-        ]
+        starts = [f"induction {target}"]
+        if others:
+            starts.append(f"induction {target} generalizing {others}")
         yield from (f"{start} <;> {finish}" for start in starts for finish in finishers)
         yield f"cases {target} <;> rfl"
     for start in (*(f"fun_induction {name}" for name in definitions), "intros", "constructor"):

@@ -13,7 +13,14 @@ from functools import lru_cache
 from pathlib import Path
 
 from sidelemma_lean.changes import Reach
-from sidelemma_lean.lake.paths import home_of, real, sources_under, stamp_of
+from sidelemma_lean.lake.paths import (
+    claim,
+    home_of,
+    outlying_folders,
+    real,
+    sources_under,
+    stamp_of,
+)
 from sidelemma_lean.lake.project import Project
 from sidelemma_lean.source.text import Snapshot
 
@@ -65,10 +72,23 @@ def _stored_reader(path: Path, _stamp: object) -> ProofReader | None:
     return proof_reader(_content(path))
 
 
+def _sources(project: Project) -> Iterator[Path]:
+    """In its folder, and in each `srcDir` outside that."""
+    if project.is_lake:
+        for target in project.lakefile.targets:
+            claim(target.folder, project.home)
+        for top in (project.home, *outlying_folders(project.home)):
+            yield from sources_under(top)
+
+
+def own_sources(project: Project) -> list[Path]:
+    return [path for path in _sources(project) if home_of(path) == project.home]
+
+
 def proof_readers(project: Project, unsaved: Mapping[Path, Snapshot]) -> dict[Path, ProofReader]:
     """Among the project's own files."""
     found = {}
-    for path in sources_under(project.home) if project.is_lake else ():
+    for path in _sources(project):
         text = unsaved.get(path)
         reader = proof_reader(text.text.encode()) if text else _stored_reader(path, stamp_of(path))
         if reader and home_of(path) == project.home:
@@ -89,12 +109,6 @@ def minds_own_file(reach: Reach, text: str) -> bool:
 def _source_folders(project: Project) -> Iterator[Path]:
     for folder in filter(None, project.environment.get("LEAN_SRC_PATH", "").split(os.pathsep)):
         yield real(project.home / folder)
-
-
-def own_sources(project: Project) -> list[Path]:
-    if not project.is_lake:
-        return []
-    return [path for path in sources_under(project.home) if home_of(path) == project.home]
 
 
 def is_spelled_elsewhere(

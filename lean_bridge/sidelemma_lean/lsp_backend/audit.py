@@ -20,7 +20,8 @@ _UNFINISHED = Rejection("its declaration rests on another that has a sorry or an
 def assumptions(axioms: Iterable[str], sorried: str = SORRY) -> Assumptions:
     names = frozenset(axioms)
     native = frozenset(filter(printing.is_native, names))
-    return Assumptions(names - native - {SORRY}, native, frozenset([sorried] * (SORRY in names)))
+    sorries = frozenset([sorried] if SORRY in names else [])
+    return Assumptions(names - native - {SORRY}, native, sorries)
 
 
 def _first_new(old: Iterable[Diagnostic], new: Iterable[Diagnostic]) -> Rejection | None:

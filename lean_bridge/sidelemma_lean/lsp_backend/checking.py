@@ -36,7 +36,9 @@ class Checker:
         if node not in self._flaws:
             uses = tuple(filter(None, map(self._flaw, node.uses)))
             is_axiom = node.kind == "axiom" and not node.is_marked("unsafe")
-            axiom = node.place.name if is_axiom else "Lean.ofReduceBool" * node.is_native or None
+            axiom = "Lean.ofReduceBool" if node.is_native else None
+            if is_axiom:
+                axiom = node.place.name
             flaw = Flaw(node.place, node.has_sorry, axiom, node.is_native, None, uses)
             self._flaws[node] = flaw if uses or axiom or node.has_sorry else None
         return self._flaws[node]
@@ -57,7 +59,7 @@ class Checker:
             ),
             (flaw,) if flaw else (),
             f"{UNREPLAYED}{node.meaning}" if flaw or node.kind == "theorem" else None,
-            max(1, len(command.holes)) * node.has_sorry,
+            max(1, len(command.holes)) if node.has_sorry else 0,
             is_begun=bool({*value} - {"by", "sorry", "admit"}),
             is_test=pins_error and node.kind in ("example", "definition") and not command.holes,
         )

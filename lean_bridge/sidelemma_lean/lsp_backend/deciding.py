@@ -16,7 +16,8 @@ async def _accepted(
 ) -> dict[int, Evaluated]:
     text, spans = above.text, {}
     for at, claim in claims.items():
-        theorem = f"\ntheorem sidelemma_{at} : {'¬ ' * (not holds)}({claim}) := by decide +kernel\n"
+        stated = f"({claim})" if holds else f"¬ ({claim})"
+        theorem = f"\ntheorem sidelemma_{at} : {stated} := by decide +kernel\n"
         spans[at], text = Span(len(text) + 1, len(text) + len(theorem)), text + theorem
     snapshot = replace(above, text=text)
     errors = [report for report in await server.load(snapshot) if report.is_error]

@@ -178,7 +178,9 @@ class ServerBackend(LeanServer, Fallback):
         ]
         errors = [one for is_error, one in said if is_error]
         warned = [one for is_error, one in said if not is_error and " deprecated" in one.text]
-        return [*reading.faults(snapshot, within, errors, warned * or_deprecations, policy)]
+        return [
+            *reading.faults(snapshot, within, errors, warned if or_deprecations else [], policy)
+        ]
 
     async def show(self, scope: Goal | Snapshot, name: str) -> list[str]:
         text = (
@@ -186,7 +188,7 @@ class ServerBackend(LeanServer, Fallback):
             if isinstance(scope, Goal)
             else scope
         )
-        asked = [f"#print {name}"] * bool(NAME.fullmatch(name))
+        asked = [f"#print {name}"] if NAME.fullmatch(name) else []
         if found := [*filter(None, await self.answers(text, asked))]:
             return found
         raise SidelemmaError(f"unknown constant `{name}`")

@@ -59,7 +59,7 @@ def _vertex(server: LeanServer, snapshot: Snapshot, node: Dependency) -> Vertex:
         ranges = [
             *map(source.position, (command.span.start, name.start, name.stop, command.span.stop))
         ]
-        docstring = command.tokens[0].text[3:-2].strip() * command.tokens[0].is_docstring
+        docstring = command.tokens[0].text[3:-2].strip() if command.tokens[0].is_docstring else ""
     modules = sorted(server.project.names_of(file), key=len) if file else []
     return Vertex(
         id=key(node),

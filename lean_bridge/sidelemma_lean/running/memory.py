@@ -84,7 +84,8 @@ class JobSlots:
 
         if time.monotonic() - self._measured_at >= _POLL_SECONDS:  # It takes milliseconds.
             sizes = [private_bytes(child.pid) for child in psutil.Process().children()]
-            self._need = max([self._least, *sizes, self._need * (self.most_bytes == math.inf)])
+            remembered = self._need if self.most_bytes == math.inf else 0
+            self._need = max([self._least, *sizes, remembered])
             self._measured_at, self._room = time.monotonic(), available_bytes() + sum(sizes)
         return (self._running + 1) * self._need <= min(self._room, self.most_bytes)
 

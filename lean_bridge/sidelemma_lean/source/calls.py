@@ -101,7 +101,7 @@ class Listing:
     lemmas: tuple[str, ...]
 
     def listing(self, lemmas: Sequence[str]) -> Edit:
-        return Edit(self.place, f" [{', '.join(lemmas)}]" * bool(lemmas))
+        return Edit(self.place, f" [{', '.join(lemmas)}]" if lemmas else "")
 
     def adding(self, lemma: str) -> Edit:
         end = Span(self.place.stop - 1, self.place.stop - 1)
@@ -150,6 +150,8 @@ def filled_list(snapshot: Snapshot, start: int, head: str, lemmas: Sequence[str]
     text, width = f"{head} [", column + len(head) + 2
     for at, lemma in enumerate(lemmas):
         is_full = at > 0 and width + len(lemma) + 3 > WIDTH
-        text += ("," + (indent if is_full else " ")) * (at > 0) + lemma
+        if at > 0:
+            text += "," + (indent if is_full else " ")
+        text += lemma
         width = (margin if is_full else width + 2) + len(lemma)
     return f"{text}]" if lemmas else head

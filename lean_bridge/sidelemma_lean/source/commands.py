@@ -55,7 +55,8 @@ class Command:
         for before, token in pairwise(t for t in self.tokens if not t.is_docstring):
             is_below = is_below or before.text in ("where", "rec")
             if is_below and token.kind == "name":
-                found += [token] * (token.starts_line or before.text in ("where", "rec", ",", "]"))
+                if token.starts_line or before.text in ("where", "rec", ",", "]"):
+                    found.append(token)
         return found
 
     @property
@@ -133,7 +134,8 @@ def header_of(text: str) -> dict[str, Any]:
     has_prelude = words[at : at + 1] == ["prelude"]
     imports: list[dict[str, object]] = [
         {"module": "Init", "importAll": False, "isExported": True, "isMeta": is_meta}
-        for is_meta in (False, True) * (not has_prelude)
+        for is_meta in (False, True)
+        if not has_prelude
     ]
     at += has_prelude
     while "import" in (window := words[at : at + 3]):

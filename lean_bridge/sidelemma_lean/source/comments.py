@@ -45,7 +45,8 @@ def lost_comments(old: str, new: str) -> list[Token]:
     lost = []
     for comment in comments_in(old):
         kept[_words(comment)] -= 1
-        lost += [comment] * (kept[_words(comment)] < 0)
+        if kept[_words(comment)] < 0:
+            lost.append(comment)
     return lost
 
 
@@ -69,5 +70,5 @@ def keeping_comments(snapshot: Snapshot, edit: Edit) -> Edit:
         for comment in comments_in(edit.text)
     )
     rest_of_line = snapshot.text[span.stop :].partition("\n")[0].strip()
-    below = (newline + " " * (column + 1)) * bool(ends_in_comment and rest_of_line)
+    below = newline + " " * (column + 1) if ends_in_comment and rest_of_line else ""
     return Edit(span, blank + above + edit.text.lstrip() + below)

@@ -132,7 +132,8 @@ def docstring_text(prose: str) -> str:
 
 def theorem_text(lemma: FoundLemma, is_public: bool = False, docstring: str = "") -> str:
     """A new lemma. If it is private, its name cannot clash with one in another file."""
-    head = f"{'private ' * (not is_public)}theorem {lemma.name}{lemma.signature} := by"
+    keyword = "theorem" if is_public else "private theorem"
+    head = f"{keyword} {lemma.name}{lemma.signature} := by"
     if len(head) > WIDTH:
         depths = accumulate((c in "([{⦃") - (c in ")]}⦄") for c in head)
         colon = next(

@@ -75,14 +75,16 @@ def _of_falsehood(base: Explanation, found: Falsehood) -> Explanation:
     example = found.refutation.counterexample
     values = ", ".join(f"{name} = {value}" for name, value in example.values)
     claim = f"The step `{found.step}`" if found.step else "The statement"
-    summary = f"{claim} is false" + f" for {values}" * bool(values)
+    summary = f"{claim} is false for {values}" if values else f"{claim} is false"
     if example.sides:
         summary += ": the left side is {}, and the right side {}".format(*example.sides)
     return replace(
         base,
         kind="math",
         basis="certified",
-        summary=f"{summary}." + f" With `{found.rescue}` it passes tests." * bool(found.rescue),
+        summary=f"{summary}. With `{found.rescue}` it passes tests."
+        if found.rescue
+        else f"{summary}.",
         counterexample=dict(example.values),
         refutation=found.refutation.text,
         step=found.step,
@@ -109,12 +111,13 @@ def _explanation(base: Explanation, finding: Finding) -> Explanation:
                 is_stopgap=True,
             )
         case Remedy(Repair() as repair, diagnosis, new_proof, cause):
-            given = f", given {quoted(repair.depends_on)}" * bool(repair.depends_on)
+            given = f", given {quoted(repair.depends_on)}" if repair.depends_on else ""
             summary = f"The mathematics stands{given}: {diagnosis}. Lean has checked a repair"
             if new_proof:
                 shown = f":\n{new_proof}" if "\n" in new_proof else f" `{new_proof}`."
                 summary += f" that replaces the whole proof with{shown}"
-            summary += "." * (not new_proof)
+            else:
+                summary += "."
             return replace(
                 base,
                 basis="certified",
@@ -189,7 +192,7 @@ def _default(fault: Fault, remedies: Remedies, lines_added: int) -> str:
         diagnoses, line = ", and ".join(dict.fromkeys(headway[0])), headway[1] - lines_added
         summary += f" It seems that {diagnoses}, but then the proof fails near line {line}."
     summary += " Nothing was shown either way: no counterexample was found, and no repair."
-    return summary + f" These were tried: {', '.join(tried)}." * bool(tried)
+    return f"{summary} These were tried: {', '.join(tried)}." if tried else summary
 
 
 @dataclass
@@ -251,7 +254,7 @@ class _Pass:
         counsel = work.models.counsel(self.given.path, settings) if work.models else None
         finding = await attribute(remedies, counsel, self.insists)
         first = _said(fault)[0]
-        name = first.text.partition("\n")[0] * bool(first.unknown_name or not fault.problems)
+        name = first.text.partition("\n")[0] if first.unknown_name or not fault.problems else ""
         base = Explanation(
             declaration=fault.declaration,
             span=self._shifted(place, self.given),

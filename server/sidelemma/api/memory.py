@@ -70,7 +70,8 @@ class Memory:
             stored["partial"][0], *map(tuple, stored["partial"][1:])
         )
         reason = f"{stored['reason']}; this is a stored result, and --no-cache searches again"
-        return NothingFound(Open(reason, partial), ("likely_false",) * stored["likely_false"])
+        warnings = ("likely_false",) if stored["likely_false"] else ()
+        return NothingFound(Open(reason, partial), warnings)
 
     def sketch(self, is_public: bool) -> Draft | None:
         """How far an earlier search with a model got."""

@@ -48,8 +48,11 @@ class Shortening:
         if self.change:
             figures = (*self.tokens, *self.heartbeats)
             said = ["From {:,} to {:,} tokens, and from {:,} to {:,} heartbeats.".format(*figures)]
-        said += [f"The proof does not need {quoted(self.unused)}."] * bool(self.unused)
-        return " ".join(said + ["The hypotheses contradict each other."] * self.is_vacuous)
+        if self.unused:
+            said.append(f"The proof does not need {quoted(self.unused)}.")
+        if self.is_vacuous:
+            said.append("The hypotheses contradict each other.")
+        return " ".join(said)
 
 
 async def _shortened(work: Work, lease: Lease, theorem: Original, plain: Shortening) -> Shortening:

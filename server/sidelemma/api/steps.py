@@ -50,7 +50,9 @@ def require_model(models: Models | None, settings: Settings, role: str, task: st
 
 def _brokers(models: Models | None, settings: Settings) -> dict[str, Broker]:
     """A role that was asked for by name may not be dropped in silence."""
-    roles = ["reasoner", "step_formalizer", *["splitter"] * (settings.splitter == "model")]
+    roles = ["reasoner", "step_formalizer"]
+    if settings.splitter == "model":
+        roles.append("splitter")
     found = {role: models.broker_for(role, settings) for role in roles} if models else {}
     rater = {"judge": "solution_judge", "reward": "reward_model"}.get(settings.prospective)
     if rater and models and not settings.no_model:

@@ -21,6 +21,7 @@ from sidelemma.api.projects import (
 )
 from sidelemma.api.text import Position
 from sidelemma.output import files
+from sidelemma.output.replacing import restore_torn
 
 
 @dataclass
@@ -111,6 +112,8 @@ async def scope_of(pool: Pool, named: Sequence[Path], may_build: bool) -> Scope:
     for file in (*walked, *scope.files):
         once.setdefault(real(file), file)
     scope.files = list(once.values())
+    for folder in {file.parent for file in once}:
+        restore_torn(folder)
     if not (scope.files or scope.errors):
         raise SidelemmaError(
             f"{named[0]} holds no .lean file. Give a folder that does. {scope.remark}".strip()

@@ -116,7 +116,8 @@ def run(options: Namespace) -> int:
         current = done.writer.current(given.path)
         is_changed = current != given
         diff = report.diff_lines(given, current) if not options.write else ()
-        for line, style in [*diff, *[("", "")] * is_changed, *(tree_lines(graph) if graph else ())]:
+        gap = [("", "")] if is_changed else []
+        for line, style in [*diff, *gap, *(tree_lines(graph) if graph else ())]:
             write(line, style)
         if is_changed:
             write("Written." if options.write else "--write applies the diff.", "bold")

@@ -18,6 +18,7 @@ from sidelemma.cli.terminal import Display
 from sidelemma.output import files
 from sidelemma.output.ci.notes import Report, Row
 from sidelemma.output.standings import standing_json
+from sidelemma_lean.words import counted
 
 
 def _home(path: Path) -> Path:
@@ -71,7 +72,7 @@ async def rows_of(
     rows: list[Row] = []
     for home, group in (projects := by_home(paths)).items():
         settings = settings_for(group[0], options)
-        display.listen(events.Trying(home, f"checking {len(group)} file{'s' * (len(group) > 1)}"))
+        display.listen(events.Trying(home, f"checking {counted(len(group), 'file')}"))
         try:
             found = await api.check(
                 pool, group, settings, buildable=scope, replayed=replayed, notify=display.notice

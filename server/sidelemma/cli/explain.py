@@ -12,6 +12,7 @@ from sidelemma.cli.common import models_for, pool_for, print_json, settings_for
 from sidelemma.cli.reports import writer_for
 from sidelemma.cli.terminal import Display, write
 from sidelemma.output import explanations, files, report
+from sidelemma_lean.words import counted
 
 
 async def _explain(options: Namespace) -> tuple[list[tuple[Path, Explanation]], Models]:
@@ -50,8 +51,8 @@ def run(options: Namespace) -> int:
         print_json(results=entries, **report.usage_json(models))
     else:
         ending = "written" if options.write else "that --write applies"
-        causes = f"{len(found)} cause{'s' * (len(found) != 1)} of errors"
-        repairs = f"; {repaired} with a repair {ending}" * bool(repaired)
+        causes = f"{counted(len(found), 'cause')} of errors"
+        repairs = f"; {repaired} with a repair {ending}" if repaired else ""
         write(causes + repairs if found else "no errors", "bold")
     if (lacking := models.lacking) and any(one.basis == "default" for _, one in found):
         write(f"With {lacking} set, a model would judge the rest.", "dim", sys.stderr)

@@ -84,7 +84,9 @@ def _print_text(
                 write(line, style)
     if whole.exit_code < 2 or any(row["line"] for row in whole.rows):
         ending = "; written" if options.write else "; --write applies the diff"
-        write("\n" * bool(whole.rows) + whole.summary + ending * bool(changes), "bold")
+        if whole.rows:
+            write("")
+        write(whole.summary + ending if changes else whole.summary, "bold")
 
 
 def _require_a_hole(options: Namespace) -> None:

@@ -20,7 +20,9 @@ def _lines(report: Report) -> Iterator[tuple[str, str]]:
     for note in (notes := report.notes):
         message = note.message.replace("\n", "\n    ")
         yield f"{note.place}: {note.title}: {message}", _STYLES[note.level]
-    yield "\n" * bool(notes) + report.summary, "bold red" if report.exit_code else "bold green"
+    if notes:
+        yield "", ""
+    yield report.summary, "bold red" if report.exit_code else "bold green"
     if report.remark:
         yield report.remark, "dim"
 

@@ -45,5 +45,5 @@ def run(job: Job, lines: Lines, options: Namespace) -> int:
         for cause in whole.causes:
             write(cause)
         ending = "; written" if options.write else "; --write applies the changes"
-        write(whole.summary + ending * bool(whole.patch), "bold")
+        write(whole.summary + ending if whole.patch else whole.summary, "bold")
     return publish(shards.marked(whole, shard) if options.shard else whole, options, is_text)

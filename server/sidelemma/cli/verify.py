@@ -37,7 +37,7 @@ async def _verify(options: Namespace, original: Path | None) -> Verdicts:
 
 def _print(path: Path, verdict: Verdict) -> None:
     name = f" {verdict.declaration}" if verdict.declaration else ""
-    weaker = f"; {NOT_REPLAYED}" * (not verdict.is_replayed)
+    weaker = "" if verdict.is_replayed else f"; {NOT_REPLAYED}"
     if not verdict.accepted:
         write(f"{path}: rejected{name}: {verdict.reason}", "red")
     elif name:

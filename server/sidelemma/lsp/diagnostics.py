@@ -13,6 +13,7 @@ from sidelemma.lsp.editor import Editor
 from sidelemma.lsp.findings import Attempt, Checked, Explained, own_axioms
 from sidelemma.lsp.links import location
 from sidelemma.output.steps.results import why
+from sidelemma_lean.words import plural
 
 _OUTDATED = "(Found before the latest changes; saving checks again.)"
 _UNCHECKED = "(Found by an earlier check; the file could not be checked again.)"
@@ -61,7 +62,7 @@ def _of_declaration(document: Document, checked: Checked) -> Iterator[_Note]:
         yield _Note("rests-on-sorry", Severity.Warning, text, sorried + failed)
     if axioms := own_axioms(declaration):
         listed = wording.names(axiom.name for axiom in axioms)
-        text = f"This rests on the non-standard axiom{'s' * (len(axioms) > 1)} {listed}."
+        text = f"This rests on the non-standard {plural('axiom', len(axioms))} {listed}."
         yield _Note("axiom", Severity.Information, text, axioms)
     if declaration.native:
         text = "This rests on native evaluation: it trusts the compiler as well as the kernel."

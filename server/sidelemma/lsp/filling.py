@@ -132,7 +132,7 @@ async def fill(job: EditorJob, holes: Sequence[Span], is_alone: bool) -> Counter
 
 async def fill_and_count(job: EditorJob, holes: Sequence[Span]) -> None:
     if (counts := await fill(job, holes, is_alone=len(holes) == 1)) and len(holes) > 1:
-        job.tell(wording.counted(counts))
+        job.tell(wording.tally(counts))
 
 
 async def fill_near(job: EditorJob, selection: Span) -> None:

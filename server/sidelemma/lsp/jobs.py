@@ -50,7 +50,7 @@ def _remedies(error: SidelemmaError) -> list[Button]:
     if isinstance(error, BuildFailed):
         place = (error.path, error.line, error.column)
         return [Button("Show the error", lambda job, _: job.editor.show(*place))]
-    return [Button("Build imports", build)] * isinstance(error, StaleImports)
+    return [Button("Build imports", build)] if isinstance(error, StaleImports) else []
 
 
 class Jobs:

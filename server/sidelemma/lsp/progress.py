@@ -54,7 +54,8 @@ class Progress:
             case events.Loading(path):
                 self.report(f"loading {path.name}")
             case events.HoleStarted(_, declaration, line, number, total):
-                self._subject = f"{number}/{total} " * (total > 1) + (declaration or f"line {line}")
+                name = declaration or f"line {line}"
+                self._subject = f"{number}/{total} {name}" if total > 1 else name
                 self.report(self._subject)
             case events.Trying(_, activity):
                 self.report(f"{self._subject}: {activity}".removeprefix(": "))

@@ -19,6 +19,7 @@ from sidelemma.api import (
 from sidelemma.api.revision import Revision
 from sidelemma.api.text import falsity
 from sidelemma.lsp.findings import own_axioms
+from sidelemma_lean.words import counted, plural
 
 LIKELY_FALSE = "This is probably false: a counterexample evaluates, but could not be certified."
 NO_SORRY = "There is no sorry here. Put the cursor on one."
@@ -57,7 +58,7 @@ def sentence(clause: str) -> str:
     return f"{clause[:1].upper()}{clause[1:]}."
 
 
-def counted(counts: Counter[str]) -> str:
+def tally(counts: Counter[str]) -> str:
     return ", ".join(f"{count} {what}" for what, count in counts.most_common()) + "."
 
 
@@ -98,7 +99,7 @@ def _of_proof(proof: Proved) -> str:
     if certificate.depends_on:
         head = f"A proof was found, but it rests on the sorry in {names(certificate.depends_on)}"
     if proof.lemmas:
-        head += f" (with {len(proof.lemmas)} new lemma{'s' * (len(proof.lemmas) > 1)})"
+        head += f" (with {counted(len(proof.lemmas), 'new lemma')})"
     return f"{head}.\n{proof.script}"
 
 
@@ -150,7 +151,7 @@ def verdict(declaration: Declaration) -> tuple[bool, str]:
         return False, f"{name} is not verified: it is unsafe, so the kernel does not check it."
     extras = ["native evaluation"] if declaration.native else []
     if axioms := own_axioms(declaration):
-        extras.append(f"the axiom{'s' * (len(axioms) > 1)} {names(a.name for a in axioms)}")
+        extras.append(f"the {plural('axiom', len(axioms))} {names(a.name for a in axioms)}")
     if extras:
         return True, f"{name} has no sorry beneath it, but rests on {' and '.join(extras)}."
     assumptions = "only standard axioms" if declaration.axioms else "no axioms"

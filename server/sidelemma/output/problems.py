@@ -56,7 +56,8 @@ def problems_in(path: Path) -> list[WordProblem]:
             )
         name = "p_" + re.sub(r"[^A-Za-z0-9]+", "_", str(row.get("id", len(problems) + 1)))[:60]
         taken[name.lower()] += 1
-        name += f"-{taken[name.lower()]}" * (taken[name.lower()] > 1)
+        if taken[name.lower()] > 1:
+            name += f"-{taken[name.lower()]}"
         problems.append(WordProblem(name, _checked(text, where), (answer or "").strip() or None))
     if not problems:
         raise SidelemmaError(f"{path} holds no problem. A set has one object on each line.")

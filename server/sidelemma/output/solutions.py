@@ -59,9 +59,9 @@ def lines(result: Mapping[str, Any], is_brief: bool) -> Iterator[tuple[str, str]
     if not is_brief and result["reasoning"]:
         yield result["reasoning"] + "\n", ""
     answer = f"the answer is {result['answer']}" if result["answer"] else "it is proved"
-    name = f"{result['name']}: " * is_brief
+    name = f"{result['name']}: " if is_brief else ""
     if result["status"] == "certified":
-        wrong = ", which is not the reference answer" * (result["correct"] is False)
+        wrong = ", which is not the reference answer" if result["correct"] is False else ""
         yield f"{name}CERTIFIED: {answer}{wrong} ({result['file']})", "red" if wrong else "green"
     else:
         yield f"{name}UNCERTIFIED: {result['reason']}", "yellow"

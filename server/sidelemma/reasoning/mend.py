@@ -183,7 +183,8 @@ class Mender:
             async with aclosing(self._tried(version, budget)) as outcomes:
                 async for guess, other in outcomes:
                     if other.fault:
-                        further += [other] * _is_progress(guess, version, other)
+                        if _is_progress(guess, version, other):
+                            further.append(other)
                     elif "sorry" in guess.edit.text and await self.new_holes(other.snapshot):
                         with_holes.append(other)
                     elif await self.certified(other.snapshot):

@@ -13,6 +13,7 @@ from sidelemma.reasoning.repairs.site import reach
 from sidelemma_lean.certify import Repair, Suggestion
 from sidelemma_lean.source.comments import without_comments
 from sidelemma_lean.source.text import Snapshot, Span
+from sidelemma_lean.words import counted
 
 _LEAST_FOR_EDITS = 5.0
 """Seconds. Trying an edit is elaboration and not search, so a short `time` does not cut it off."""
@@ -62,7 +63,8 @@ class Remedies:
     @property
     def tried(self) -> tuple[str, ...]:
         count = len(self.mender.tried)
-        return (*[f"{count} small edit{'s' * (count > 1)}"] * bool(count), *self.searches)
+        edits = [counted(count, "small edit")] if count else []
+        return (*edits, *self.searches)
 
     def _proof_in(self, snapshot: Snapshot) -> str | None:
         """What follows the original's statement, without comments, or the `:=`."""
@@ -124,7 +126,8 @@ class Remedies:
         versions = [start for start in self._starts if not start.first_problem.is_syntax]
         assured = min(_OPTIONS_ASSURED * sum(v.seconds for v in versions), 3 * self.seconds)
         options, budget = await self._options(), Budget(max(self._for_edits / 2, assured))
-        self.searches += ["Lean's `backward` options"] * bool(options and versions)
+        if options and versions:
+            self.searches.append("Lean's `backward` options")
         for option, version in itertools.product(options, versions):
             text = version.snapshot.apply([with_option(mender.site(version), option)])
             if budget.is_spent or (await mender.version(text)).fault:
@@ -150,7 +153,8 @@ class Remedies:
     async def beyond_edits(self) -> Remedy | None:
         mender, blanked = self.mender, self.mender.original.blanked
         holed = self._with_holes or [*filter(None, [await mender.holed(s) for s in self._starts])]
-        self.searches += ["a search at the failing step"] * bool(holed)
+        if holed:
+            self.searches.append("a search at the failing step")
         if (remedy := await self._searched(holed, 0.4 if blanked else 0.9)) or not blanked:
             return remedy
         self.searches.append("a search for a new proof")

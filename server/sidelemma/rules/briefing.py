@@ -94,7 +94,8 @@ def _declaration(hole: Hole) -> str:
     before = hole.snapshot[Span(hole.command.start, hole.span.stop)]
     after = hole.snapshot[Span(hole.span.stop, hole.command.stop)].rstrip()
     has_others = len(Snapshot(hole.snapshot.path, before + after).possible_holes) > 1
-    return clipped(before, 20_000) + _MARK * has_others + clipped(after, 20_000)
+    mark = _MARK if has_others else ""
+    return clipped(before, 20_000) + mark + clipped(after, 20_000)
 
 
 async def briefing(job: Job, template: str = "goal", with_partial: bool = True) -> list[str]:

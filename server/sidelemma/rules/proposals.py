@@ -101,7 +101,8 @@ def _with_tactics_apart(block: str, hole: Hole) -> list[str]:
     if not starts:
         return [block]
     column, stop, start = min(starts, key=lambda one: (one[0], one[1] * (-1 if one[0] else 1)))
-    return [block] * (column > 0) + [block[:stop], tidied(block[start:])]
+    parts = [block[:stop], tidied(block[start:])]
+    return [block, *parts] if column > 0 else parts
 
 
 def _unused(name: str, text: str) -> str:
@@ -112,9 +113,8 @@ def _unused(name: str, text: str) -> str:
 def _text(one: Outlined, is_public: bool) -> str:
     docstring = f"{one.docstring}\n" if one.docstring else ""
     keyword = _KEYWORDS.get(one.kind, "theorem")
-    return (
-        f"{docstring}{'private ' * (not is_public)}{keyword} {one.name}{one.signature}{one.value}"
-    )
+    modifier = "" if is_public else "private "
+    return f"{docstring}{modifier}{keyword} {one.name}{one.signature}{one.value}"
 
 
 def _is_above(one: Outlined, hole: Hole) -> bool:
@@ -166,7 +166,8 @@ def apart_from_project(draft: Draft) -> Draft:
     for other in (other for other in sources_under(root) if real(other) != real(path)):
         with suppress(OSError):
             text = other.read_text("utf-8", "replace")
-            texts += [text] * any(name in text for name in names)
+            if any(name in text for name in names):
+                texts.append(text)
     return _apart_from(draft, names, "\n".join(texts))
 
 

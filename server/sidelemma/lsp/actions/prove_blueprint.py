@@ -42,8 +42,9 @@ async def prove_beneath(job: EditorJob, name: str) -> None:
             holes = {h for n in lemmas if n.span for h in revision.holes_touching(n.span)}
             counts += await fill(job, sorted(holes), is_alone=False)
             await job.board.refresh(job.pool, job.settings)
-    said = [f"Beneath `{name}`: {wording.counted(counts)}"] if counts else []
-    said += [f"Open in other files: {wording.names(n.name for n in waiting)}."] * bool(waiting)
+    said = [f"Beneath `{name}`: {wording.tally(counts)}"] if counts else []
+    if waiting:
+        said.append(f"Open in other files: {wording.names(n.name for n in waiting)}.")
     job.tell(" ".join(said) or f"Nothing beneath `{name}` is open.")
 
 

@@ -28,7 +28,7 @@ async def _run(job: EditorJob, selection: Span) -> None:
     )
     job.editor.log(f"{solved.reasoning}\n\n{solved.statement or ''}")
     if not solved.certificate:
-        stated = f" The last statement was: {solved.statement}" * bool(solved.statement)
+        stated = f" The last statement was: {solved.statement}" if solved.statement else ""
         job.editor.warn(f"UNCERTIFIED: {solved.reason}.{stated}")
         return
     text, path = solved.certificate.result.text, free_path(path)

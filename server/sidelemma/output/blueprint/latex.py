@@ -70,7 +70,8 @@ def _entry(node: Node, is_root: bool, labels: Mapping[str, str]) -> str:
     stated = _block(environment, f"[{_text(node.name)}]", lines)
     if not has_proof:
         return stated
-    proof = [r"\leanok"] * is_written + _uses(node.proof_uses, labels)
+    proof = [r"\leanok"] if is_written else []
+    proof += _uses(node.proof_uses, labels)
     return stated + _block("proof", "", [*proof, "In Lean." if is_written else "Not yet proved."])
 
 

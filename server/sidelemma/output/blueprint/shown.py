@@ -39,12 +39,15 @@ def drawn(blueprint: Blueprint, most: int = _MOST_DRAWN) -> dict[str, list[str]]
 def remark(node: Node) -> str:
     if node.counterexample is not None:
         return falsity("statement", node.counterexample.items())
-    return (node.reason or "").partition("\n")[0] or "uses native evaluation" * node.is_native
+    if reason := (node.reason or "").partition("\n")[0]:
+        return reason
+    return "uses native evaluation" if node.is_native else ""
 
 
 def summary(blueprint: Blueprint, shown: int) -> str:
     links = _links(blueprint)
     counts = Counter(node.status for node in blueprint.nodes if node.name in links)
     text = ", ".join(f"{count} {status}" for status, count in counts.most_common())
-    text += f"; {shown} of them are shown" * (shown < len(links))
-    return text + f"; {NOT_REPLAYED}" * (not blueprint.is_replayed)
+    if shown < len(links):
+        text += f"; {shown} of them are shown"
+    return text if blueprint.is_replayed else f"{text}; {NOT_REPLAYED}"

@@ -10,7 +10,8 @@ from sidelemma.output.report import STYLES
 
 def _label(node: Node) -> str:
     place = f"  {nearby(node.file)}:{node.position.line}" if node.file and node.position else ""
-    return f"{node.name}: {node.status}" + f" ({remark(node)})" * bool(remark(node)) + place
+    aside = f" ({remark(node)})" if remark(node) else ""
+    return f"{node.name}: {node.status}{aside}{place}"
 
 
 def tree_lines(blueprint: Blueprint) -> Iterator[tuple[str, str]]:

@@ -12,6 +12,7 @@ from typing import Any, Literal
 from sidelemma.output.report import WARNINGS, WHY_SKIPPED
 from sidelemma_lean.backend import falsity, proof_text
 from sidelemma_lean.lake.paths import real
+from sidelemma_lean.words import counted
 
 Row = Mapping[str, Any]
 """One of the `results` of the JSON."""
@@ -118,7 +119,7 @@ class Report:
 
     @property
     def summary(self) -> str:
-        counted = ", ".join(f"{count} {status}" for status, count in self.counts)
+        tally = ", ".join(f"{count} {status}" for status, count in self.counts)
         if self.command == "shorten" and (rows := [row for row in self.rows if row.get("diff")]):
             sums = [
                 sum(row[k][when] for row in rows)
@@ -126,15 +127,15 @@ class Report:
                 for when in ("before", "after")
             ]
             return "{}: from {:,} to {:,} tokens, and from {:,} to {:,} heartbeats".format(
-                counted, *sums
+                tally, *sums
             )
         if stopgaps := sum(map(is_stopgap, self.rows)):
-            return f"{counted} ({stopgaps} by a stopgap)"
+            return f"{tally} ({stopgaps} by a stopgap)"
         if self.command != "check":
-            return counted or _NOTHING.get(self.command, "no sorries")
+            return tally or _NOTHING.get(self.command, "no sorries")
         failing = sum(not row["accepted"] for row in self.rows)
-        ending = f"{failing} finding{'s' * (failing > 1)}" if failing else "passed"
-        return f"{counted or 'no declarations'}: {ending}"
+        ending = counted(failing, "finding") if failing else "passed"
+        return f"{tally or 'no declarations'}: {ending}"
 
 
 def _checked(row: Row) -> Iterator[Note]:

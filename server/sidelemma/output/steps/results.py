@@ -8,6 +8,7 @@ from typing import Any
 from sidelemma.api import Ranking, Solution, Step
 from sidelemma.output.steps.sources import Row
 from sidelemma.reasoning.steps.results import STATES
+from sidelemma_lean.words import plural
 
 _MARKS = {
     "unneeded": ("·", "no check", "dim"),
@@ -63,7 +64,7 @@ def _step_lines(number: int, step: Step) -> Iterator[tuple[str, str]]:
     mark, word, style = _MARKS[step.state]
     yield f"{number:>4} {mark} {word:<15} {_indented(step.text).lstrip()}", style
     if step.statement:
-        by_model = "\n(as a model states it)" * (step.stated_by == "model")
+        by_model = "\n(as a model states it)" if step.stated_by == "model" else ""
         yield _indented(step.statement + by_model), "dim"
     if reason := why(step.state, step.remark):
         yield _indented(reason), style.removeprefix("bold ") or "dim"
@@ -84,23 +85,25 @@ def conclusion(ranking: Ranking) -> str:
     best = ranking.solutions[ranking.best]
     if len(ranking.solutions) == 1:
         return f"{_verdict(best).capitalize()}."
-    answer = f", with the answer {best.answer}" * (best.answer is not None)
+    answer = "" if best.answer is None else f", with the answer {best.answer}"
     return f"Best: solution {ranking.best + 1}{answer}; {_verdict(best)}."
 
 
 def lines(row: Row, ranking: Ranking) -> Iterator[tuple[str, str]]:
     """Each with its style."""
     problem, is_many = " ".join(row.exercise.problem.split()), len(ranking.solutions) > 1
-    yield f"{row.where}: {problem[:200]}{'…' * (len(problem) > 200)}".removesuffix(": "), "bold"
+    shown = f"{problem[:200]}…" if len(problem) > 200 else problem
+    yield f"{row.where}: {shown}".removesuffix(": "), "bold"
     for index, solution in enumerate(ranking.solutions):
         if is_many:
-            answer = f", answer {solution.answer}" * (solution.answer is not None)
+            answer = "" if solution.answer is None else f", answer {solution.answer}"
             yield f"\nSolution {index + 1} (score {solution.score:.3f}{answer})", "bold"
         for number, step in enumerate(solution.steps, 1):
             yield from _step_lines(number, step)
         failed = (_step(step, row, index) for step in solution.steps if step.state == "refuted")
         line = next(failed, {}).get("line")
-        yield f"   → {_verdict(solution)}" + f" (line {line})" * bool(line), "bold"
+        place = f" (line {line})" if line else ""
+        yield f"   → {_verdict(solution)}{place}", "bold"
     if is_many:
         yield f"\n{conclusion(ranking)}", "bold"
     if ranking.setback:
@@ -129,7 +132,7 @@ class Tally:
     def __str__(self) -> str:
         counts = self.counts
         parts = [f"{counts[s]:,} {_MARKS[s][1].lower()}" for s in _MARKS if counts[s]]
-        text = f"{counts['steps']:,} step{'s' * (counts['steps'] != 1)}: {', '.join(parts)}"
+        text = f"{counts['steps']:,} {plural('step', counts['steps'])}: {', '.join(parts)}"
         text = text.removesuffix(": ") + "."
         if counts["labelled"]:
             text += (

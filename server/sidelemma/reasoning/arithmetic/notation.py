@@ -83,7 +83,8 @@ def _one_line(text: str) -> str:
             parts.append(f" {line}")
         else:
             line = line.replace("|", " ; ") if re.fullmatch(r"\| .* \|", line) else line
-            parts.append(" ; " * bool(previous) + without_marker(line))
+            separator = " ; " if previous else ""
+            parts.append(separator + without_marker(line))
         previous = line
     return "".join(parts)
 

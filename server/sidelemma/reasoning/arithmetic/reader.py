@@ -114,7 +114,7 @@ class Reader:
         is_formula = bool(re.search(r"[=≈≠≤≥<>^\\]|\d\s*[-+*/×÷]\s*\d", text))
         is_claim = is_new or is_formula or (not numbers and vocabulary.INFERRING.search(text))
         is_needed = bool(is_claim) and not found.has_definition
-        remark = "it has no arithmetic to check" * is_needed
+        remark = "it has no arithmetic to check" if is_needed else ""
         return Reading(None, remark, is_needed, bool(numbers or is_formula))
 
     def _term(self, side: Side) -> Term | None:
@@ -130,7 +130,7 @@ class Reader:
             shown = _ANNOTATION.split(note.string[note.end() : note.end() + 60])[0]
             self._equations(plain(f"{computed} = {currency}{result}"), found, only_first=True)
             after = _Found()
-            rounded = " ; rounded" * bool(vocabulary.ROUNDING.search(note.string))
+            rounded = " ; rounded" if vocabulary.ROUNDING.search(note.string) else ""
             self._equations(plain(f"{computed} = {currency}{shown}{rounded}"), after, True)
             found.claims += [claim for claim in after.claims if claim.right.is_lone]
         if not found.claims:

@@ -164,7 +164,8 @@ def parsed(
         is_next = before and before.kind in ("number", "name", "close") and not before.unit
         if before and is_next and token.kind in ("open", "name"):
             is_call = before.kind == "name" and token.kind == "open"
-            shape += "." * (not is_call and (not token.is_spaced or before.kind == "close"))
+            if not is_call and (not token.is_spaced or before.kind == "close"):
+                shape += "."
         at[len(shape)] = token
         is_bar = has_fractions and token.text == "/" and not token.is_spaced
         shape += "|" if is_bar else _LETTERS.get(token.text) or _LETTERS.get(token.kind, token.text)

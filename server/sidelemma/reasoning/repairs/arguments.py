@@ -97,7 +97,8 @@ def of_cases(site: Site) -> Iterator[Guess]:
         ends = [at for at in range(1, len(names) + 1) if names[at - 1] == "_" != [*names, ""][at]]
         for count, at in itertools.product((1, 2, 3), dict.fromkeys([len(names), *ends[::-1]])):
             options = [[*names[:at], *"_" * count, *names[at:]]]
-            options += [names[: at - count] + names[at:]] * (names[:at][-count:] == ["_"] * count)
+            if names[:at][-count:] == ["_"] * count:
+                options.append(names[: at - count] + names[at:])
             for option in options:
                 edit = replacing(match, "".join(f" {name}" for name in option), 1)
                 yield Guess("a goal has another number of unnamed hypotheses", edit)

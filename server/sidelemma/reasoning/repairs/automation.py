@@ -22,9 +22,9 @@ def _calls(site: Site) -> list[Listing]:
     at = reach(site.problem)
     found = [c for c in listings(site.snapshot[site.body], site.body.start) if "rw" not in c.tactic]
     begun = [call for call in found if call.name.start <= max(at, site.line().stop)]
-    return sorted(begun, key=lambda call: abs(call.name.start - at))[
-        : 2 * (not site.problem.is_syntax)
-    ]
+    if site.problem.is_syntax:
+        return []
+    return sorted(begun, key=lambda call: abs(call.name.start - at))[:2]
 
 
 def _adding(lemma: str, site: Site) -> Iterator[Guess]:

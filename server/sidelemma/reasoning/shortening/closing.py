@@ -87,7 +87,7 @@ class Closer:
                 return True
         whole = Span(self.trials.theorem.value or 0, self.trials.theorem.stop)
         lists = [self._cited(one) for one in (span, whole)[: 1 + self.is_thorough]]
-        forms = (*_WITH_LEMMAS, *_LONG_SHOTS * self.is_thorough)
+        forms = (*_WITH_LEMMAS, *_LONG_SHOTS) if self.is_thorough else _WITH_LEMMAS
         for cited, (tactic, own, tail) in itertools.product(lists, forms):
             if len(cited) > _MOST_LEMMAS or not self._may_use(tactic + tail):
                 continue
@@ -122,8 +122,9 @@ class Closer:
         return text if place.later and place.later[0].goals > 1 and "\n" not in text else None
 
     async def _replaces(self, place: Place) -> bool:
-        by, bare = "by " * place.step.is_term, (*_BARE, *_FROM_LIBRARIES)
-        if await self._closes(place, place.span, by + "all_goals " * (place.step.goals > 1), bare):
+        by, bare = "by " if place.step.is_term else "", (*_BARE, *_FROM_LIBRARIES)
+        lead = f"{by}all_goals " if place.step.goals > 1 else by
+        if await self._closes(place, place.span, lead, bare):
             return True
         if not (opening := self._opening(place)):
             return False
@@ -134,7 +135,8 @@ class Closer:
             if not any(trial.goals > 1 for trial in found):
                 return False
         each = (*_BARE, *self._branches(place))
-        for one in (opening, *["(repeat' split)"] * (opening == "split" and self.is_thorough)):
+        is_repeated = opening == "split" and self.is_thorough
+        for one in (opening, "(repeat' split)") if is_repeated else (opening,):
             if await self._closes(place, place.span, f"{by}{one} <;> ", each):
                 return True
         return False

@@ -67,7 +67,7 @@ def _simplifications(trials: Trials, node: Node) -> Iterator[Edit]:
         is_last = node is node.parent.children[-1]  # Else `fun` and `by` would seem to go on.
         found = [text for text in texts if is_last or " " not in text]
     elif node.kind == "explicitBinder":
-        found = [" ".join(texts)] * (":" not in trials.text(node.span))
+        found = [] if ":" in trials.text(node.span) else [" ".join(texts)]
     elif node.kind in _WRAPPERS:
         found = texts
     elif node.kind == "typeAscription":
@@ -75,7 +75,8 @@ def _simplifications(trials: Trials, node: Node) -> Iterator[Edit]:
     elif node.kind in ("show", "byTactic", "fun"):
         inner = trials.text(node.span)
         found = [inner.partition(word)[2] for word in ("by exact ", " from ") if word in inner]
-        found += [f"by {inner.partition(' by ')[2]}"] * (node.kind == "show" and " by " in inner)
+        if node.kind == "show" and " by " in inner:
+            found.append(f"by {inner.partition(' by ')[2]}")
     elif node.kind == "app":
         found = [" ".join([*texts[:kept], ".."]) for kept in range(2, len(texts) - 1)]
         found += [text for part, text in zip(parts, texts, strict=True) if part.is_proof]

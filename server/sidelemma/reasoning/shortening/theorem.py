@@ -70,7 +70,9 @@ class Shortener:
         job.policy = replace(job.policy, avoid_tactics=tuple(bounds.avoided))
         job.tactics += tuple(old_lemmas(best[self._proof(best)]))
         jobs = job.on(hole, _SEARCH_SHARE * self.seconds)
-        rules = [explore(1.0, is_ladder=True), *[explore(1.0)] * (not is_bare)]
+        rules = [explore(1.0, is_ladder=True)]
+        if not is_bare:
+            rules.append(explore(1.0))
         found = await solve(jobs, rules, self.before.assumptions.sorries.__contains__)
         if not isinstance(found, Proved) or found.lemmas:
             return None
