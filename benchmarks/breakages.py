@@ -18,8 +18,8 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from sidelemma_lean.fills.draft import word
 from sidelemma_lean.source.commands import Command, commands
-from sidelemma_lean.source.draft import word
 
 _LONGEST_FILE = 30_000
 _WORDS = ("self", "iff", "left", "right", "of", "eq", "def", "apply")

@@ -58,7 +58,8 @@ async def rankings(
     named = [one for one in references(project, file, snapshot) if one[1] in theorems]
     found = []
     async with pool.lease(snapshot) as lease:
-        assert isinstance(lease.backend, Worker)
+        worker = await lease.hold()
+        assert isinstance(worker, Worker)
         proofs = await lease.backend.finished_proofs(snapshot)
         blanked = snapshot.apply([Edit(span, BLANK) for span in proofs])
         holes, shift = await lease.backend.holes(blanked), 0
@@ -68,7 +69,7 @@ async def rankings(
             wanted = {name for offset, name in named if span.start <= offset < span.stop}
             hole = next((hole for hole in holes if hole.span.touches(place)), None)
             if wanted and hole:
-                found.append((wanted, await lease.backend.premises(Goal(hole), count)))
+                found.append((wanted, await worker.premises(Goal(hole), count)))
     return found
 
 

@@ -11,8 +11,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from sidelemma_lean import worker_sources
 from sidelemma_lean.lake.toolchain import toolchain_for
-from sidelemma_lean.worker import sources
 from sidelemma_lean.worker.build import ensure_worker
 
 TABLE = Path(__file__).parent.parent / "docs" / "lean-constants.tsv"
@@ -44,9 +44,9 @@ def by_part() -> dict[str, dict[str, str]]:
         indexes = (built.joinpath(*module.split(".")).with_suffix(".ilean") for module in modules)
         return {one.constant: one.module for index in indexes for one in mentions(index)}
 
-    found = {"core": named_in(sources.with_imports(sources.MAIN))}
-    for part in sources.parts():
-        named = named_in(sources.with_imports(part.module))
+    found = {"core": named_in(worker_sources.with_imports(worker_sources.MAIN))}
+    for part in worker_sources.parts():
+        named = named_in(worker_sources.with_imports(part.module))
         known = found["core"] | (found["search"] if part.name.startswith("rules.") else {})
         found[part.name] = {name: named[name] for name in named.keys() - known.keys()}
     return found

@@ -6,8 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sidelemma_lean.source.calls import applications, filled_list, listings
-from sidelemma_lean.source.layout import WIDTH
-from sidelemma_lean.source.text import Snapshot, Span
+from sidelemma_lean.source.text import WIDTH, Snapshot, Span
 
 TERMS = st.sampled_from(["h", "x.1", "(f a, b)", "⟨a, [b, c]⟩", "(g x).symm", "_", "12"])
 NOISE = st.lists(st.sampled_from([*"()[],+- \n", "simp", " only", " f", "--", "grind"])).map(

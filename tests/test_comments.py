@@ -5,13 +5,13 @@ from pathlib import Path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from sidelemma_lean.fills.draft import is_private, name_of
 from sidelemma_lean.source.comments import (
     comments_in,
     keeping_comments,
     outside_comments,
     without_comments,
 )
-from sidelemma_lean.source.draft import is_private, name_of
 from sidelemma_lean.source.lexer import comment_spans, holes_in, scan
 from sidelemma_lean.source.text import Edit, Snapshot, Span
 

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from sidelemma_lean.backend import Hole
-from sidelemma_lean.source.layout import layouts
+from sidelemma_lean.fills.layout import layouts
 from sidelemma_lean.source.text import Snapshot, Span
 
 STEPS = "intro n\ncases n with\n| zero =>\n  rfl"

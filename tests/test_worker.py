@@ -11,7 +11,7 @@ import pytest
 from harness import SIDELEMMA, is_running, wait_until, write
 from sidelemma_lean.backend import Closed, Exploration, Failed, Goal, GoalsLeft, Limits, Policy
 from sidelemma_lean.cache import cache_folder
-from sidelemma_lean.running.pool import Pool
+from sidelemma_lean.pool.pool import Pool
 from sidelemma_lean.source.text import Snapshot
 
 TEXT = """import Lean
@@ -100,7 +100,7 @@ async def test_files_share_a_process_until_their_imports_differ(tmp_path):
             snapshot = Snapshot(tmp_path / f"{name}.lean", header + "example : True := sorry")
             async with pool.lease(snapshot) as lease:
                 await lease.backend.holes(snapshot)
-                pids.append(lease.backend.pid)
+                pids.append((await lease.hold()).pid)
         assert pids[0] == pids[1] != pids[2]
         assert not psutil.pid_exists(pids[0])
 

@@ -3,11 +3,11 @@
 import functools
 import re
 
-from sidelemma_lean.worker import sources
+from sidelemma_lean import worker_sources
 
 
 @functools.cache
 def single_tactics() -> tuple[str, ...]:
     """From cheap to costly. Most exist only where a library provides them."""
-    text = sources.modules()["Sidelemma.Rules.Ladder"]
+    text = worker_sources.modules()["Sidelemma.Rules.Ladder"]
     return tuple(re.findall(r'^[ {]+single "([^"]+)"', text, re.MULTILINE))

@@ -14,7 +14,7 @@ import yaml
 from batch_harness import commit, git
 from harness import ROOT, lake_project, sidelemma, write
 from sidelemma_lean.cache import cache_folder
-from sidelemma_lean.worker.build import worker_version
+from sidelemma_lean.worker_sources import worker_version
 
 ACTION = yaml.safe_load((ROOT / "action.yml").read_bytes())
 BASH = ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c"]

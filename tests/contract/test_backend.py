@@ -247,9 +247,9 @@ async def test_a_killed_process_is_replaced_and_none_is_left(file):
     snapshot = file("example : 1 = 1 := by sorry\n")
     async with api.Pool() as pool, pool.lease(snapshot) as lease:
         goal = Goal((await lease.backend.holes(snapshot))[0])
-        await lease.backend.stop()
+        await (await lease.hold()).stop()
         assert await lease.backend.attempt(goal, "rfl", ANY, SOON) == Closed()
-        root = psutil.Process(lease.backend.pid)
+        root = psutil.Process((await lease.hold()).pid)
         started = [root, *root.children(recursive=True)]
     assert wait_until(lambda: not any(map(is_running, started)))
 

@@ -13,11 +13,12 @@ import test_backend as contract
 from harness import ROOT, write
 from sidelemma import api
 from sidelemma.cli.main import main
+from sidelemma_lean import worker_sources
 from sidelemma_lean.lake.toolchain import toolchain_for
-from sidelemma_lean.worker import build, sources
+from sidelemma_lean.worker import build
 
-SOURCES = dict(sources.modules())
-PARTS = {part.name: part for part in sources.parts()}
+SOURCES = dict(worker_sources.modules())
+PARTS = {part.name: part for part in worker_sources.parts()}
 ALTERNATIVES = re.compile(r"(?m)by first\n((?:  \| exact .*\n(?:    .*\n)*)+)")
 LATER_NAMES = """
 def Lean.Core.Context.setOptions (core : Lean.Core.Context) (options : Lean.Options) :=
@@ -48,7 +49,7 @@ def cache(tmp_path_factory):
 @pytest.fixture
 def change(cache, monkeypatch):
     monkeypatch.setenv("SIDELEMMA_CACHE_DIR", str(cache))
-    return lambda changed: monkeypatch.setattr(sources, "modules", lambda: SOURCES | changed)
+    return lambda changed: monkeypatch.setattr(worker_sources, "modules", lambda: SOURCES | changed)
 
 
 def lacking_a_name(module):
@@ -106,7 +107,9 @@ async def left_out(tmp_path, every_job):
 
 
 def needing(module):
-    return {name for name, part in PARTS.items() if module in sources.with_imports(part.module)}
+    return {
+        name for name, part in PARTS.items() if module in worker_sources.with_imports(part.module)
+    }
 
 
 @pytest.mark.slow

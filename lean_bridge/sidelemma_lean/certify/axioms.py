@@ -1,14 +1,7 @@
 """The rule on axioms that fills and whole files share."""
 
-from collections.abc import Iterable
-
 from sidelemma_lean.backend import Assumptions, Policy
-
-STANDARD_AXIOMS = frozenset({"propext", "Classical.choice", "Quot.sound"})
-
-
-def quoted(names: Iterable[str]) -> str:
-    return ", ".join(f"`{name}`" for name in sorted(names))
+from sidelemma_lean.words import quoted
 
 
 def objection(assumptions: Assumptions, new_axioms: frozenset[str], policy: Policy) -> str | None:

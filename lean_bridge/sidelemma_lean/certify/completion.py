@@ -9,8 +9,9 @@ from sidelemma_lean.backend import Comparison, Judgement, Message, Policy, Rejec
 from sidelemma_lean.certify import axioms
 from sidelemma_lean.errors import LeanStopped, SidelemmaError
 from sidelemma_lean.lake.paths import project_root
-from sidelemma_lean.running.pool import Pool
+from sidelemma_lean.pool.pool import Pool
 from sidelemma_lean.source.text import Snapshot
+from sidelemma_lean.words import quoted
 
 
 @dataclass(frozen=True)
@@ -105,7 +106,7 @@ def _targets(judgement: Judgement, name: str | None, original: Path) -> list[Com
     if targets := [d for d in written if d.name == name.removeprefix("_root_.")]:
         return targets
     near = [d.name for d in written if d.name.endswith(f".{name}")]
-    hint = f"Did you mean {axioms.quoted(near)}?" if near else "Give its full name."
+    hint = f"Did you mean {quoted(near)}?" if near else "Give its full name."
     raise SidelemmaError(f"{original} declares no `{name}`. {hint}")
 
 
@@ -135,7 +136,7 @@ def _unfinished(target: Comparison, judgement: Judgement, policy: Policy) -> str
     if target.name in target.after.sorries:
         return "it still has a sorry"
     if target.after.sorries:
-        return f"it rests on the sorry in {axioms.quoted(target.after.sorries)}"
+        return f"it rests on the sorry in {quoted(target.after.sorries)}"
     reason = axioms.objection(target.after, judgement.new_axioms, policy)
     return f"it {reason}" if reason else None
 
@@ -149,7 +150,7 @@ def _regression(judgement: Judgement, policy: Policy) -> str | None:
         if gained := d.after.sorries - (imported_or_open if is_excused else set()):
             if d.name in gained:
                 return f"`{d.name}` has a new sorry"
-            return f"`{d.name}` now rests on the sorry in {axioms.quoted(gained)}"
+            return f"`{d.name}` now rests on the sorry in {quoted(gained)}"
         lenient = replace(policy, allow_native=policy.allow_native or bool(d.before.native))
         if d.line is None and any(o.before.native for o in judgement.declarations):
             lenient = replace(policy, allow_native=True)

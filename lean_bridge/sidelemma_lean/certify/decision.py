@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sidelemma_lean.backend import Backend, Evaluated, Goal, Policy, Rejection
+from sidelemma_lean.backend import Auditing, Evaluated, Goal, Policy, Rejection
 from sidelemma_lean.certify import axioms
 from sidelemma_lean.certify._seal import SEAL, Sealed
 
@@ -25,7 +25,7 @@ def _judged(proposition: str, found: Evaluated | Rejection, policy: Policy) -> D
 
 
 async def certify_decisions(
-    backend: Backend, goal: Goal, propositions: Sequence[str], policy: Policy
+    backend: Auditing, goal: Goal, propositions: Sequence[str], policy: Policy
 ) -> list[Decision | Rejection]:
     found = await backend.decide(goal, propositions, policy)
     return [_judged(*pair, policy) for pair in zip(propositions, found, strict=True)]

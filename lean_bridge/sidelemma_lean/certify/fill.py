@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 
-from sidelemma_lean.backend import Backend, Fill, Hole, Policy, Rejection
+from sidelemma_lean.backend import STANDARD_AXIOMS, Auditing, Fill, Hole, Policy, Rejection
+from sidelemma_lean.backend.changes import Reach
 from sidelemma_lean.certify import axioms
 from sidelemma_lean.certify._seal import SEAL, Sealed
-from sidelemma_lean.changes import Reach
 from sidelemma_lean.errors import LeanStopped
-from sidelemma_lean.source.layout import layouts
+from sidelemma_lean.fills.layout import layouts
 from sidelemma_lean.source.text import Edit, Snapshot
+from sidelemma_lean.words import quoted
 
 
 @dataclass(frozen=True)
@@ -31,9 +32,7 @@ class Certificate(Sealed):
     @property
     def own_axioms(self) -> tuple[str, ...]:
         """Those of the axioms that the user or a library of theirs declared."""
-        return tuple(
-            a for a in self.axioms if a not in axioms.STANDARD_AXIOMS and "_native" not in a
-        )
+        return tuple(a for a in self.axioms if a not in STANDARD_AXIOMS and "_native" not in a)
 
     @property
     def snapshot(self) -> Snapshot:
@@ -48,7 +47,7 @@ class Certificate(Sealed):
         return self.fill.result
 
 
-async def certify_fill(backend: Backend, fill: Fill, policy: Policy) -> Certificate | Rejection:
+async def certify_fill(backend: Auditing, fill: Fill, policy: Policy) -> Certificate | Rejection:
     hole, replaced = fill.hole, fill.edit.span
     if hole.role != "proof":
         return Rejection("this hole does not stand for a proof")
@@ -69,9 +68,9 @@ async def certify_fill(backend: Backend, fill: Fill, policy: Policy) -> Certific
         if reason := axioms.objection(assumptions, frozenset(), policy):
             return Rejection(f"the proof {reason}")
     if evidence.refuted:
-        return Rejection(f"the proof rests on {axioms.quoted(evidence.refuted)}, which is false")
+        return Rejection(f"the proof rests on {quoted(evidence.refuted)}, which is false")
     if gained.sorries:
-        return Rejection(f"the declaration would come to rest on {axioms.quoted(gained.sorries)}")
+        return Rejection(f"the declaration would come to rest on {quoted(gained.sorries)}")
     used = tuple(sorted(own.axioms | own.native))
     depends_on = tuple(sorted(own.sorries))
     facts = (used, depends_on, bool(own.native), evidence.warnings, policy.is_blueprint)
@@ -79,7 +78,7 @@ async def certify_fill(backend: Backend, fill: Fill, policy: Policy) -> Certific
 
 
 async def certify_script(
-    backend: Backend, hole: Hole, script: str, lemmas: tuple[str, ...], policy: Policy
+    backend: Auditing, hole: Hole, script: str, lemmas: tuple[str, ...], policy: Policy
 ) -> Certificate | Rejection:
     """Certify a tactic script in the first layout that works in its place."""
     rejection = Rejection("no layout fits", misfit=True)

@@ -8,13 +8,13 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from sidelemma_lean.backend import Rejection
+from sidelemma_lean.backend.changes import Reach
 from sidelemma_lean.certify._seal import SEAL
 from sidelemma_lean.certify.repair import Repair
-from sidelemma_lean.changes import Reach
 from sidelemma_lean.errors import SidelemmaError
 from sidelemma_lean.lake.paths import module_path
 from sidelemma_lean.lake.project import Setup
-from sidelemma_lean.running.pool import Pool
+from sidelemma_lean.pool.pool import Pool
 from sidelemma_lean.source.text import Edit, Snapshot
 
 _Import = Mapping[str, Any]

@@ -3,7 +3,7 @@
 import textwrap
 from dataclasses import dataclass
 
-from sidelemma_lean.backend import Backend, Counterexample, Goal, Policy, Rejection
+from sidelemma_lean.backend import Auditing, Counterexample, Goal, Policy, Rejection
 from sidelemma_lean.certify import axioms
 from sidelemma_lean.certify._seal import SEAL, Sealed
 
@@ -16,7 +16,7 @@ class Refutation(Sealed):
 
 
 async def certify_refutation(
-    backend: Backend, goal: Goal, found: Counterexample, policy: Policy
+    backend: Auditing, goal: Goal, found: Counterexample, policy: Policy
 ) -> Refutation | Rejection:
     if found.script is None:
         return Rejection("no proof of the negation was found")

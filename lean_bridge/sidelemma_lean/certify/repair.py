@@ -3,13 +3,14 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from sidelemma_lean.assistance import Fault, Original
-from sidelemma_lean.backend import Backend, Policy, Rejection
+from sidelemma_lean.backend import Auditing, Policy, Rejection
+from sidelemma_lean.backend.assistance import Fault, Original
+from sidelemma_lean.backend.changes import Reach
 from sidelemma_lean.certify import axioms
 from sidelemma_lean.certify._seal import SEAL, Sealed
-from sidelemma_lean.changes import Reach
 from sidelemma_lean.errors import LeanStopped
 from sidelemma_lean.source.text import Edit, Snapshot, Span, narrowed
+from sidelemma_lean.words import quoted
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ def _with_sorries(fault: Fault, suspects: Iterable[Collection[Span]]) -> Iterato
 
 
 async def _differs_in_a_proof(
-    backend: Backend,
+    backend: Auditing,
     fault: Fault,
     suspects: Iterable[Collection[Span]],
     repaired: Snapshot,
@@ -73,7 +74,7 @@ async def _differs_in_a_proof(
 
 
 async def certify_repair(
-    backend: Backend,
+    backend: Auditing,
     original: Original,
     repaired: Snapshot,
     policy: Policy,
@@ -99,7 +100,7 @@ async def certify_repair(
     if reason := axioms.objection(mended.assumptions, frozenset(), policy):
         return Rejection(f"the repair {reason}")
     if gained := mended.gained_sorries:
-        return Rejection(f"it would come to rest on the sorry in {axioms.quoted(gained)}")
+        return Rejection(f"it would come to rest on the sorry in {quoted(gained)}")
     depends_on = tuple(sorted(mended.assumptions.sorries))
     is_same = mended.is_same
     if not (is_same or mended.has_hole) and isinstance(original, Fault) and original.is_broken:

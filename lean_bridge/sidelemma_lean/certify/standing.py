@@ -6,9 +6,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Literal
 
-from sidelemma_lean.declarations import Support
+from sidelemma_lean.backend.declarations import Support
+from sidelemma_lean.backend.findings import Entry, Error, Flaw, Kind, ProjectFindings
 from sidelemma_lean.source.text import Position
-from sidelemma_lean.survey.findings import Entry, Error, Flaw, Kind, ProjectFindings
 
 State = Literal["proved", "sorry", "conditional", "axiom", "native", "unsafe", "test", "error"]
 

@@ -8,14 +8,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from sidelemma_lean import assistance, backend
-from sidelemma_lean.backend import Fill, Goal, Hole, Limits, Policy, Rejection
+from sidelemma_lean import backend
+from sidelemma_lean.backend import Fill, Goal, Hole, Limits, Policy, Rejection, assistance
+from sidelemma_lean.backend.changes import CompiledCommand, Error
+from sidelemma_lean.backend.resident import Resident
 from sidelemma_lean.cache import digest
-from sidelemma_lean.changes import CompiledCommand, Error
 from sidelemma_lean.errors import LeanStopped, SidelemmaError
 from sidelemma_lean.fallback import gate, idioms, reading
 from sidelemma_lean.ladder import single_tactics
-from sidelemma_lean.running.resident import Resident
 from sidelemma_lean.source.text import Snapshot, Span
 
 ONE_SCRIPT = Limits(seconds=3.0)

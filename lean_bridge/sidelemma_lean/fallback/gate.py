@@ -10,7 +10,7 @@ from sidelemma_lean.backend import Fill, Policy
 from sidelemma_lean.lake.project import Setup
 from sidelemma_lean.source.commands import DECLARING, KEYWORDS, commands
 from sidelemma_lean.source.lexer import BRACKETS, Token, code_of, tokens
-from sidelemma_lean.worker.sources import gate_words
+from sidelemma_lean.worker_sources import gate_words
 
 _CODE = r"run_(?:cmd|elab|meta|tac|conv)|by_elab|elab|elab_rules|d?simproc\w*|initialize"
 _METAPROGRAM = re.compile(rf"skipKernelTC|\b(?:{_CODE}|Lean)\b")

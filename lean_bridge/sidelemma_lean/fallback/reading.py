@@ -6,10 +6,9 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Literal
 
-from sidelemma_lean import assistance
-from sidelemma_lean.assistance import Fault, Outlined, Problem
-from sidelemma_lean.backend import Hole, Policy
-from sidelemma_lean.changes import CompiledCommand, Error, Reach
+from sidelemma_lean.backend import Hole, Policy, assistance
+from sidelemma_lean.backend.assistance import Fault, Outlined, Problem
+from sidelemma_lean.backend.changes import CompiledCommand, Error, Reach
 from sidelemma_lean.fallback import gate
 from sidelemma_lean.source.commands import SCOPING, Command, command_at, commands
 from sidelemma_lean.source.text import Snapshot, Span

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from sidelemma_lean.changes import CompiledCommand, Error
+from sidelemma_lean.backend.changes import CompiledCommand, Error
 from sidelemma_lean.source.text import Snapshot
 
 

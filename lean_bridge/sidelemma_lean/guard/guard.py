@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol, Self
 
-from sidelemma_lean.changes import Reach
+from sidelemma_lean.backend.changes import Reach
 from sidelemma_lean.errors import SidelemmaError
 from sidelemma_lean.guard import observers
 from sidelemma_lean.guard.comparison import Compiled, altered_declaration, new_error
@@ -19,7 +19,7 @@ from sidelemma_lean.guard.scratch import Site, Store, Unloadable, Version, unbui
 from sidelemma_lean.lake.modules import Module, by_home, read_modules, with_importers, with_imports
 from sidelemma_lean.lake.paths import real
 from sidelemma_lean.lake.project import Project
-from sidelemma_lean.running.pool import Pool
+from sidelemma_lean.pool.pool import Pool
 from sidelemma_lean.running.tasks import task_group
 from sidelemma_lean.source.text import Snapshot
 

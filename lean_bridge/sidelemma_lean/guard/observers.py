@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from sidelemma_lean.changes import Reach
+from sidelemma_lean.backend.changes import Reach
 from sidelemma_lean.lake.paths import (
     claim,
     home_of,

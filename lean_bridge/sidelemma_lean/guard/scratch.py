@@ -16,7 +16,7 @@ from sidelemma_lean.lake.modules import Module, with_importers
 from sidelemma_lean.lake.overlay import Overlay
 from sidelemma_lean.lake.paths import module_path, real
 from sidelemma_lean.lake.project import OUT_OF_DATE, Project, Setup, header_importing
-from sidelemma_lean.running.pool import Pool
+from sidelemma_lean.pool.pool import Pool
 from sidelemma_lean.source.text import Snapshot
 
 _VERSIONS_KEPT = 3

@@ -5,12 +5,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from sidelemma_lean.errors import SidelemmaError
 from sidelemma_lean.lake.paths import home_of, module_path, project_root, real
 from sidelemma_lean.lake.project import Project
-from sidelemma_lean.running.pool import Pool
 from sidelemma_lean.source.text import Snapshot
 
 
@@ -35,6 +34,10 @@ class Module:
         return [entry["module"] for entry in self.header["imports"]]
 
 
+class HeaderReader(Protocol):
+    async def header(self, snapshot: Snapshot) -> dict[str, Any]: ...
+
+
 def by_home(paths: Iterable[Path]) -> dict[Path, list[Path]]:
     """Each project's files, once each."""
     groups: dict[Path, list[Path]] = {}
@@ -44,7 +47,7 @@ def by_home(paths: Iterable[Path]) -> dict[Path, list[Path]]:
 
 
 async def read_modules(
-    pool: Pool, project: Project, paths: Iterable[Path], texts: Mapping[Path, Snapshot] = {}
+    lean: HeaderReader, project: Project, paths: Iterable[Path], texts: Mapping[Path, Snapshot] = {}
 ) -> list[Module]:
     """These files and all that they import from the project, each after its imports.
 
@@ -74,7 +77,7 @@ async def read_modules(
     for module in waiting:
         try:
             module.snapshot = texts.get(real(module.path)) or Snapshot.read(module.path)
-            module.header = await pool.header(module.snapshot)
+            module.header = await lean.header(module.snapshot)
         except SidelemmaError as error:
             module.failure = str(error)
         module.imports = {name: m for name in module.imported_names if (m := own(name))}

@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from sidelemma_lean.source.comments import without_comments
-from sidelemma_lean.source.layout import WIDTH
 from sidelemma_lean.source.lexer import BRACKETS, Token, tokens
-from sidelemma_lean.source.text import Edit, Snapshot, Span
+from sidelemma_lean.source.text import WIDTH, Edit, Snapshot, Span
 
 _KEYWORDS = {"at", "with", "using", "by", "fun", "then", "else", "generalizing", "in", "from", "if"}
 _KEYWORDS |= {"match", "have", "show", "exact", "apply", "refine", "rw", "simp", "only", "obtain"}

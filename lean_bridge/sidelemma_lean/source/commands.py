@@ -54,9 +54,9 @@ class Command:
         found, is_below = [], False
         for before, token in pairwise(t for t in self.tokens if not t.is_docstring):
             is_below = is_below or before.text in ("where", "rec")
-            if is_below and token.kind == "name":
-                if token.starts_line or before.text in ("where", "rec", ",", "]"):
-                    found.append(token)
+            is_first = token.starts_line or before.text in ("where", "rec", ",", "]")
+            if is_below and is_first and token.kind == "name":
+                found.append(token)
         return found
 
     @property

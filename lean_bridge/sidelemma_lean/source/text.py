@@ -17,6 +17,8 @@ from sidelemma_lean.errors import SidelemmaError
 
 Encoding = Literal["utf-8", "utf-16", "utf-32"]
 
+WIDTH = 100
+"""Of the lines that we write."""
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 # Generous on purpose, since a file with no match is skipped: Lean reads `2sorry` as two tokens.
 _HOLE_WORD = re.compile(

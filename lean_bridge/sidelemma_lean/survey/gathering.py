@@ -8,18 +8,18 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from sidelemma_lean.backend.findings import Entry, Error, Flaw, ProjectFindings
 from sidelemma_lean.errors import SidelemmaError
 from sidelemma_lean.lake.artifacts import may_have_examples
 from sidelemma_lean.lake.building import Build, refresh
 from sidelemma_lean.lake.modules import Module, read_modules, with_imports
 from sidelemma_lean.lake.paths import real
 from sidelemma_lean.lake.project import Project
+from sidelemma_lean.pool.pool import Pool
 from sidelemma_lean.running.memory import JobSlots
-from sidelemma_lean.running.pool import Pool
 from sidelemma_lean.source.lexer import code_of
 from sidelemma_lean.source.text import Position
 from sidelemma_lean.survey import second_checker
-from sidelemma_lean.survey.findings import Entry, Error, Flaw, ProjectFindings
 from sidelemma_lean.survey.sources import Source, decoded, described
 from sidelemma_lean.worker import wire
 from sidelemma_lean.worker.surveyor import Surveyor
@@ -202,7 +202,7 @@ async def gather(pool: Pool, paths: Sequence[Path], means: Means) -> ProjectFind
     if worker := pool.choice(project).worker_for("check"):
         found = await _Survey(project, worker.path, modules, build, means).run(ready)
     else:
-        from sidelemma_lean.lsp_backend.checking import Checker
+        from sidelemma_lean.stand_in.checking import Checker
 
         found = await Checker(project, means.load_seconds).run(ready, modules)
     for module in ready:

@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from sidelemma_lean.backend.findings import Error
 from sidelemma_lean.errors import LeanStopped, SidelemmaError
 from sidelemma_lean.lake.artifacts import built_parts
 from sidelemma_lean.lake.building import Build
@@ -15,7 +16,6 @@ from sidelemma_lean.lake.project import BUILT_PARTS, Project
 from sidelemma_lean.lake.toolchain import Toolchain
 from sidelemma_lean.running import process
 from sidelemma_lean.source.text import Position
-from sidelemma_lean.survey.findings import Error
 
 
 def program(toolchain: Toolchain) -> Path:

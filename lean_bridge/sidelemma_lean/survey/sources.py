@@ -7,11 +7,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from sidelemma_lean.declarations import Support
+from sidelemma_lean.backend.declarations import Support
+from sidelemma_lean.backend.findings import Entry, Flaw
 from sidelemma_lean.lake.modules import Module
 from sidelemma_lean.lake.paths import stamp_of
 from sidelemma_lean.lake.project import Project
-from sidelemma_lean.survey.findings import Entry, Flaw
 from sidelemma_lean.worker import wire
 
 _DIGEST_LENGTH = 16

@@ -11,7 +11,8 @@ from pathlib import Path
 from sidelemma_lean.cache import cache_folder, digest, exclusive, is_whole, seal
 from sidelemma_lean.errors import NoWorker, SidelemmaError
 from sidelemma_lean.lake.toolchain import Toolchain
-from sidelemma_lean.worker import pruning, sources
+from sidelemma_lean.worker import pruning
+from sidelemma_lean.worker_sources import worker_version
 
 _SUFFIX = ".exe" if sys.platform == "win32" else ""
 _RETRY_SECONDS = 86_400
@@ -22,10 +23,6 @@ class BuiltWorker:
     path: Path
     missing: Mapping[str, str]
     """The parts that are left out, each with the reason, whose first line is enough to show."""
-
-
-def worker_version() -> str:
-    return digest(*sources.modules().values())
 
 
 def worker_path(toolchain: Toolchain) -> Path:

@@ -6,12 +6,12 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from sidelemma_lean import worker_sources
 from sidelemma_lean.cache import digest, is_whole, seal
 from sidelemma_lean.errors import SidelemmaError
 from sidelemma_lean.lake.toolchain import Toolchain
 from sidelemma_lean.running import process
 from sidelemma_lean.running.tasks import task_group
-from sidelemma_lean.worker import sources
 
 _BUSY_MODULES = (
     ".Primitives",
@@ -46,20 +46,22 @@ class Compiler:
         self._cores = asyncio.Semaphore(min(os.cpu_count() or 1, 8))
         loop = asyncio.get_running_loop()
         self._outcomes: dict[str, asyncio.Future[_Elaborated | str]] = {
-            module: loop.create_future() for module in sources.modules()
+            module: loop.create_future() for module in worker_sources.modules()
         }
         """For a module that fails, why."""
 
     async def run(self) -> dict[str, str]:
         """Gives the parts that are left out, with the reasons. Raises if the core fails."""
         async with task_group() as group:
-            for module in sources.modules():
+            for module in worker_sources.modules():
                 group.create_task(self._compile(module))
-        if isinstance(main := self._outcomes[sources.MAIN].result(), str):
+        if isinstance(main := self._outcomes[worker_sources.MAIN].result(), str):
             raise SidelemmaError(main)
         objects = [self._output(module, ".o") for module in sorted(main.linked)]
         await self._call("leanc", "-leanshared", "-o", self._program, *objects, *self._link_flags())
-        outcomes = {part.name: self._outcomes[part.module].result() for part in sources.parts()}
+        outcomes = {
+            part.name: self._outcomes[part.module].result() for part in worker_sources.parts()
+        }
         missing = {name: why for name, why in outcomes.items() if isinstance(why, str)}
         if "search" in missing:
             return {name: why for name, why in missing.items() if not name.startswith("rules.")}
@@ -79,11 +81,11 @@ class Compiler:
         return self._folder.joinpath(*module.split(".")).with_suffix(suffix)
 
     async def _compile(self, module: str) -> None:
-        text, imported, outcome = sources.modules()[module], [], self._outcomes[module]
-        for name in sources.imports_of(module):
+        text, imported, outcome = worker_sources.modules()[module], [], self._outcomes[module]
+        for name in worker_sources.imports_of(module):
             if isinstance(found := await self._outcomes[name], _Elaborated):
                 imported.append(found)
-            elif name in sources.optional_imports(module):
+            elif name in worker_sources.optional_imports(module):
                 text = text.replace(f"import {name}\n", "\n")
             else:
                 outcome.set_result(found)

@@ -7,15 +7,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from sidelemma_lean import assistance, backend
-from sidelemma_lean.backend import Fill, Goal, Hole, Limits, Policy, Rejection
+from sidelemma_lean import backend
+from sidelemma_lean.backend import Fill, Goal, Hole, Limits, Policy, Rejection, assistance
+from sidelemma_lean.backend.changes import CompiledCommand
+from sidelemma_lean.backend.declarations import Declaration, Vertex
 from sidelemma_lean.cache import premise_folder
-from sidelemma_lean.changes import CompiledCommand
-from sidelemma_lean.declarations import Declaration, Vertex
 from sidelemma_lean.errors import SidelemmaError
 from sidelemma_lean.fallback.backend import Fallback
+from sidelemma_lean.fills.layout import theorem_text
 from sidelemma_lean.lake.project import Setup
-from sidelemma_lean.source.layout import theorem_text
 from sidelemma_lean.source.text import Snapshot, Span
 from sidelemma_lean.worker import inspection, wire
 from sidelemma_lean.worker.host import Host

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from sidelemma_lean.backend import Goal, Hole, Limits, Message
+from sidelemma_lean.backend.resident import Resident, stopped_on, unloadable
 from sidelemma_lean.errors import LeanStopped, SidelemmaError
 from sidelemma_lean.lake.project import Project, Setup
 from sidelemma_lean.running import process
 from sidelemma_lean.running.memory import OverMemoryLimit
-from sidelemma_lean.running.resident import Resident, stopped_on, unloadable
 from sidelemma_lean.source.text import Snapshot, Span
 from sidelemma_lean.worker import wire
 from sidelemma_lean.worker.connection import Connection, RequestFailed

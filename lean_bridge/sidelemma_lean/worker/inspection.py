@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from sidelemma_lean.declarations import Declaration, Support
+from sidelemma_lean.backend.declarations import Declaration, Support
 from sidelemma_lean.lake.project import Project
 from sidelemma_lean.source.text import Snapshot
 from sidelemma_lean.worker import wire

@@ -7,8 +7,8 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from sidelemma_lean import backend
-from sidelemma_lean.assistance import Original
 from sidelemma_lean.backend import Evidence, Fill, Goal, Hole, Limits, Policy
+from sidelemma_lean.backend.assistance import Original
 from sidelemma_lean.errors import SidelemmaError
 from sidelemma_lean.lake.project import PLAIN_SETUP, Project
 from sidelemma_lean.lake.toolchain import Toolchain

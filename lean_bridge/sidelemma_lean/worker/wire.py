@@ -7,7 +7,8 @@ import functools
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from sidelemma_lean import assistance, backend
+from sidelemma_lean import backend
+from sidelemma_lean.backend import assistance
 from sidelemma_lean.source.text import Position, Snapshot, Span
 
 if TYPE_CHECKING:

@@ -22,13 +22,13 @@ from sidelemma.core import events as events
 from sidelemma.core.purse import Usage
 from sidelemma.models.protocol import ModelUnusable
 from sidelemma.reasoning.steps.results import Exercise, Ranking, Solution, Step
+from sidelemma_lean.backend.declarations import Declaration, Support
 from sidelemma_lean.certify import Certificate, Repair, Suggestion, Verdict
 from sidelemma_lean.certify.standing import Standing
-from sidelemma_lean.declarations import Declaration, Support
 from sidelemma_lean.errors import BuildFailed as BuildFailed
 from sidelemma_lean.errors import SidelemmaError
 from sidelemma_lean.errors import StaleImports as StaleImports
-from sidelemma_lean.running.pool import Pool
+from sidelemma_lean.pool.pool import Pool
 from sidelemma_lean.source.text import Edit, Snapshot, Span
 
 __all__ = [

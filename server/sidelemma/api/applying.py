@@ -2,14 +2,14 @@
 
 from collections.abc import Awaitable, Callable
 
+from sidelemma_lean.backend.changes import Reach as Reach
 from sidelemma_lean.certify import Change as Change
-from sidelemma_lean.changes import Reach as Reach
 from sidelemma_lean.fallback.reading import reach_of as reach_of
 from sidelemma_lean.guard.guard import CannotTell as CannotTell
 from sidelemma_lean.guard.guard import Guard as Guard
 from sidelemma_lean.guard.guard import Proposed as Proposed
 from sidelemma_lean.guard.guard import Refused as Refused
-from sidelemma_lean.running.pool import Pool
+from sidelemma_lean.pool.pool import Pool
 
 Apply = Callable[[Change], Awaitable[None]]
 """Raises `Refused` if the job is to go on without the change. The job holds no lease meanwhile."""

@@ -24,7 +24,7 @@ from sidelemma.rules.lift import from_draft, lifted_draft
 from sidelemma.rules.proposals import apart_from_project
 from sidelemma.rules.sketches import fingerprints
 from sidelemma_lean.backend import Hole
-from sidelemma_lean.running.pool import Pool
+from sidelemma_lean.pool.pool import Pool
 from sidelemma_lean.source.comments import without_comments
 from sidelemma_lean.source.text import Snapshot, Span
 

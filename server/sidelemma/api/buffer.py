@@ -15,9 +15,9 @@ from sidelemma.core import events
 from sidelemma.core.proving import certify
 from sidelemma_lean.backend import Backend, Hole
 from sidelemma_lean.certify import Certificate
-from sidelemma_lean.certify.axioms import quoted
-from sidelemma_lean.running.pool import Pool
+from sidelemma_lean.pool.pool import Pool
 from sidelemma_lean.source.text import Snapshot, Span
+from sidelemma_lean.words import quoted
 
 
 class Buffer(Protocol):

@@ -4,11 +4,11 @@ from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 
 from sidelemma.api.settings import Settings
+from sidelemma_lean.backend.findings import UNREPLAYED
 from sidelemma_lean.certify.standing import Standing, standings
 from sidelemma_lean.lake.modules import by_home
+from sidelemma_lean.pool.pool import Pool
 from sidelemma_lean.running.memory import JobSlots
-from sidelemma_lean.running.pool import Pool
-from sidelemma_lean.survey.findings import UNREPLAYED
 from sidelemma_lean.survey.gathering import Means, gather
 
 

@@ -16,11 +16,12 @@ from sidelemma.core.budget import Budget
 from sidelemma.core.search import Job, Task, search
 from sidelemma.rules.refute import refute
 from sidelemma_lean.backend import Goal
-from sidelemma_lean.declarations import Vertex
+from sidelemma_lean.backend.declarations import Vertex
 from sidelemma_lean.errors import SidelemmaError
 from sidelemma_lean.lake.paths import module_path
 from sidelemma_lean.lake.project import Project
-from sidelemma_lean.running.pool import Lease, Pool
+from sidelemma_lean.pool.lease import Lease
+from sidelemma_lean.pool.pool import Pool
 from sidelemma_lean.source.text import Position, Snapshot, Span
 
 NodeStatus = Literal["proved", "conditional", "open", "refuted", "error", "axiom"]

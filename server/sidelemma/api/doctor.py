@@ -14,8 +14,8 @@ from sidelemma_lean.lake.paths import home_of
 from sidelemma_lean.lake.project import Project
 from sidelemma_lean.lake.soundness import known_faults
 from sidelemma_lean.lake.toolchain import Toolchain, toolchain_for
-from sidelemma_lean.running.choice import Choice, choose
-from sidelemma_lean.running.pool import Pool
+from sidelemma_lean.pool.choice import Choice, choose
+from sidelemma_lean.pool.pool import Pool
 from sidelemma_lean.source.text import Snapshot
 
 STEPS = ("settings", "Lean", "kernel", "project", "worker", "imports", "proving", "model")

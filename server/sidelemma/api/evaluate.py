@@ -12,7 +12,7 @@ from sidelemma.api.prove import prove
 from sidelemma.api.results import Result
 from sidelemma.api.settings import Settings
 from sidelemma.core import events
-from sidelemma_lean.running.pool import Pool
+from sidelemma_lean.pool.pool import Pool
 from sidelemma_lean.source.text import Edit, Snapshot, Span
 
 _BLANK = ":= by\n  sorry"

@@ -17,15 +17,16 @@ from sidelemma.reasoning.remedies import Remedies, Remedy
 from sidelemma.reasoning.repairs import Precedents as Precedents
 from sidelemma.reasoning.repairs.imports import Renewal, renewals
 from sidelemma.reasoning.sorries import with_sorries
-from sidelemma_lean.assistance import Fault, Problem
 from sidelemma_lean.backend import Message
+from sidelemma_lean.backend.assistance import Fault, Problem
 from sidelemma_lean.certify import Repair, Suggestion, certify_renewal
-from sidelemma_lean.certify.axioms import quoted
+from sidelemma_lean.fills.draft import word
 from sidelemma_lean.lake.project import Setup
-from sidelemma_lean.running.pool import Lease, Pool
+from sidelemma_lean.pool.lease import Lease
+from sidelemma_lean.pool.pool import Pool
 from sidelemma_lean.source.comments import without_comments
-from sidelemma_lean.source.draft import word
 from sidelemma_lean.source.text import Position, Snapshot, Span
+from sidelemma_lean.words import quoted
 
 
 @dataclass(frozen=True, kw_only=True)

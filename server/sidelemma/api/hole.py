@@ -15,8 +15,8 @@ from sidelemma.rules.explore import exploration_of
 from sidelemma.rules.lift import from_draft
 from sidelemma_lean.backend import Counterexample, Fill, Goal, Hole, Partial, Rejection
 from sidelemma_lean.certify import Refutation, certify_refutation
-from sidelemma_lean.running.pool import Lease
-from sidelemma_lean.source.layout import layouts
+from sidelemma_lean.fills.layout import layouts
+from sidelemma_lean.pool.lease import Lease
 from sidelemma_lean.source.lexer import holes_in
 
 Finding = tuple[Outcome, tuple[str, ...]]

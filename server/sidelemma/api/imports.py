@@ -14,7 +14,7 @@ from sidelemma_lean.lake.modules import Module, read_modules, with_imports
 from sidelemma_lean.lake.overlay import Overlay
 from sidelemma_lean.lake.paths import real
 from sidelemma_lean.lake.project import Setup
-from sidelemma_lean.running.pool import Pool
+from sidelemma_lean.pool.pool import Pool
 from sidelemma_lean.source.text import Edit, Snapshot, Span, narrowed
 
 

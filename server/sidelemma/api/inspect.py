@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from sidelemma.api.limits import leased
 from sidelemma.api.settings import Settings
-from sidelemma_lean.declarations import Declaration
-from sidelemma_lean.running.pool import Pool
+from sidelemma_lean.backend.declarations import Declaration
+from sidelemma_lean.pool.pool import Pool
 from sidelemma_lean.source.lexer import code_of
 from sidelemma_lean.source.text import Snapshot, Span
 

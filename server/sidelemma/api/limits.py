@@ -9,7 +9,8 @@ from pathlib import Path
 from sidelemma.api.settings import Settings
 from sidelemma_lean.errors import SidelemmaError
 from sidelemma_lean.lake.project import Setup
-from sidelemma_lean.running.pool import Lease, Pool
+from sidelemma_lean.pool.lease import Lease
+from sidelemma_lean.pool.pool import Pool
 from sidelemma_lean.source import lexer
 from sidelemma_lean.source.text import Snapshot, before_reading
 

@@ -8,8 +8,8 @@ from sidelemma.api.results import Open, Outcome, Proved, Refuted
 from sidelemma.api.settings import Settings
 from sidelemma.core.graph import ProofText
 from sidelemma_lean.backend import Counterexample, Hole, Partial
-from sidelemma_lean.running.pool import Lease
-from sidelemma_lean.source.draft import Draft
+from sidelemma_lean.fills.draft import Draft
+from sidelemma_lean.pool.lease import Lease
 
 
 @dataclass(frozen=True)

@@ -17,9 +17,9 @@ from sidelemma_lean.lake.paths import (
     stamp_of,
 )
 from sidelemma_lean.lake.targets import missing_sources, places_of, sources_of
-from sidelemma_lean.running.choice import worker_version
 from sidelemma_lean.running.process import clean_environment
 from sidelemma_lean.running.tasks import task_group
+from sidelemma_lean.worker_sources import worker_version
 
 __all__ = [
     "CONFIGURATION_FILES",

@@ -12,7 +12,7 @@ from sidelemma.api.results import Result
 from sidelemma.api.settings import Settings
 from sidelemma.api.work import Work
 from sidelemma.core import events
-from sidelemma_lean.running.pool import Pool
+from sidelemma_lean.pool.pool import Pool
 from sidelemma_lean.source.text import Snapshot, Span
 
 

@@ -12,7 +12,7 @@ from sidelemma_lean.lake.building import refresh
 from sidelemma_lean.lake.modules import Module, read_modules, with_imports
 from sidelemma_lean.lake.paths import real
 from sidelemma_lean.lake.project import Project
-from sidelemma_lean.running.pool import Pool
+from sidelemma_lean.pool.pool import Pool
 
 
 class Rebuilder:

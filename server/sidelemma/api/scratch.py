@@ -7,7 +7,7 @@ from pathlib import Path
 from sidelemma.api.settings import Settings
 from sidelemma.api.work import Work
 from sidelemma.core.search import Job
-from sidelemma_lean.running.pool import Pool
+from sidelemma_lean.pool.pool import Pool
 from sidelemma_lean.source.text import Snapshot
 
 

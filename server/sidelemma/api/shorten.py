@@ -12,13 +12,14 @@ from sidelemma.api.settings import Settings
 from sidelemma.api.work import Work
 from sidelemma.core import events
 from sidelemma.reasoning.shortening.theorem import Shortener, proof_size
-from sidelemma_lean.assistance import Original
-from sidelemma_lean.backend import Goal
+from sidelemma_lean.backend import STANDARD_AXIOMS, Goal
+from sidelemma_lean.backend.assistance import Original
 from sidelemma_lean.certify import Repair
-from sidelemma_lean.certify.axioms import STANDARD_AXIOMS, quoted
 from sidelemma_lean.errors import LeanStopped
-from sidelemma_lean.running.pool import Lease, Pool
+from sidelemma_lean.pool.lease import Lease
+from sidelemma_lean.pool.pool import Pool
 from sidelemma_lean.source.text import Position, Snapshot, Span
+from sidelemma_lean.words import quoted
 
 
 @dataclass(frozen=True, kw_only=True)

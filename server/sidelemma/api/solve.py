@@ -11,7 +11,7 @@ from sidelemma.core import events
 from sidelemma.models.broker import Broker
 from sidelemma_lean.certify import Certificate
 from sidelemma_lean.errors import SidelemmaError
-from sidelemma_lean.running.pool import Pool
+from sidelemma_lean.pool.pool import Pool
 
 LONGEST_PROBLEM = 20_000
 """Characters."""

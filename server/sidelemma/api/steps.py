@@ -15,7 +15,7 @@ from sidelemma.models.protocol import ModelUnusable
 from sidelemma.reasoning.scoring.choice import DEFAULT_ALPHA, Method
 from sidelemma.reasoning.steps.results import Exercise, Ranking
 from sidelemma_lean.errors import SidelemmaError
-from sidelemma_lean.running.pool import Pool
+from sidelemma_lean.pool.pool import Pool
 
 if TYPE_CHECKING:
     from sidelemma.reasoning.steps.pipeline import Course

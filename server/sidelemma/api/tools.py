@@ -15,7 +15,7 @@ from sidelemma.rules.tools.tool import Arguments, Tool, tools
 from sidelemma.rules.workbench import Workbench
 from sidelemma_lean.backend import Goal, Hole
 from sidelemma_lean.lake.paths import home_of
-from sidelemma_lean.running.pool import Pool
+from sidelemma_lean.pool.pool import Pool
 from sidelemma_lean.source.text import Snapshot
 
 __all__ = ["LEAN_TOOLS", "Access", "Arguments", "Tool", "ToolContext"]

@@ -8,7 +8,7 @@ from sidelemma.api.limits import require_within_limits
 from sidelemma.api.settings import Settings
 from sidelemma_lean.certify import Verdict, verify_completion
 from sidelemma_lean.lake.paths import project_root, real
-from sidelemma_lean.running.pool import Pool
+from sidelemma_lean.pool.pool import Pool
 from sidelemma_lean.source.text import Snapshot
 
 

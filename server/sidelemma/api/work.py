@@ -8,7 +8,8 @@ from sidelemma.core import events
 from sidelemma.core.budget import Budget
 from sidelemma.core.search import Job
 from sidelemma_lean.backend import Goal, Hole
-from sidelemma_lean.running.pool import Lease, Pool
+from sidelemma_lean.pool.lease import Lease
+from sidelemma_lean.pool.pool import Pool
 
 
 @dataclass(frozen=True)

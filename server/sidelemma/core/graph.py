@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from sidelemma_lean.backend import Hole
+from sidelemma_lean.fills.draft import name_of, word
+from sidelemma_lean.fills.layout import with_proof
 from sidelemma_lean.source.comments import without_comments
-from sidelemma_lean.source.draft import name_of, word
-from sidelemma_lean.source.layout import with_proof
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from sidelemma.core.graph import ProofText
 from sidelemma.core.search import Job, Rule, Task, search
 from sidelemma_lean.backend import Rejection
 from sidelemma_lean.certify import Certificate, certify_script
-from sidelemma_lean.source.draft import name_of
+from sidelemma_lean.fills.draft import name_of
 
 _OUTRIGHT_SHARE = 0.3
 """How much of the time may go into bettering a conditional proof."""

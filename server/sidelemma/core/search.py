@@ -23,8 +23,8 @@ from sidelemma_lean.backend import (
     Policy,
 )
 from sidelemma_lean.certify import Refutation
+from sidelemma_lean.fills.draft import is_definition
 from sidelemma_lean.running.tasks import task_group
-from sidelemma_lean.source.draft import is_definition
 
 _PATIENT = Limits(seconds=2.0, heartbeats=30_000)
 

@@ -13,8 +13,8 @@ from sidelemma.reasoning.remedies import Remedies, Remedy
 from sidelemma.reasoning.repairs import Site
 from sidelemma.reasoning.repairs.definitions import obligations
 from sidelemma.rules.refute import refute
-from sidelemma_lean.assistance import Claim
 from sidelemma_lean.backend import Hole
+from sidelemma_lean.backend.assistance import Claim
 from sidelemma_lean.certify import Refutation
 from sidelemma_lean.source.text import Snapshot, Span
 

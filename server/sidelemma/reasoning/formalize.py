@@ -8,11 +8,11 @@ from sidelemma.core.search import Job
 from sidelemma.reasoning.answers import number
 from sidelemma.rules import DEFAULT_RULES, QUICK_TEST
 from sidelemma.rules.proposals import tidied
-from sidelemma_lean.assistance import Outlined
 from sidelemma_lean.backend import Goal, Hole
+from sidelemma_lean.backend.assistance import Outlined
 from sidelemma_lean.certify import Refutation
+from sidelemma_lean.fills.draft import Draft, word
 from sidelemma_lean.source.comments import without_comments
-from sidelemma_lean.source.draft import Draft, word
 from sidelemma_lean.source.text import Snapshot
 
 PLACEHOLDER = "example : True := sorry\n"

@@ -17,13 +17,13 @@ from sidelemma.reasoning.repairs.site import reach
 from sidelemma.reasoning.rewrites import certify_rewrite
 from sidelemma.rules import DEFAULT_RULES
 from sidelemma.rules.mending import unparsed_step
-from sidelemma_lean.assistance import Fault, Problem
 from sidelemma_lean.backend import Backend, Closed, Goal, Hole, Limits, Policy, Rejection
+from sidelemma_lean.backend.assistance import Fault, Problem
 from sidelemma_lean.certify import Repair, Suggestion
 from sidelemma_lean.errors import LeanStopped
+from sidelemma_lean.fills.draft import word
 from sidelemma_lean.source.calls import listings
 from sidelemma_lean.source.comments import keeping_comments
-from sidelemma_lean.source.draft import word
 from sidelemma_lean.source.text import Edit, Snapshot, Span, follow, narrowed, stretch
 
 MOST_EDITS = 16

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from sidelemma_lean.assistance import Fault, Original, Problem
 from sidelemma_lean.backend import Backend, Policy, Rejection
+from sidelemma_lean.backend.assistance import Fault, Original, Problem
 from sidelemma_lean.certify import Repair, Suggestion, certify_repair
 from sidelemma_lean.source.calls import applications
 from sidelemma_lean.source.comments import lost_comments

@@ -8,8 +8,8 @@ from sidelemma.core.search import Job
 from sidelemma.rules.mending import problems_of
 from sidelemma.rules.review import Review
 from sidelemma_lean.backend import Hole, Partial
+from sidelemma_lean.fills.draft import Draft, name_of
 from sidelemma_lean.source.alignment import finished_blocks
-from sidelemma_lean.source.draft import Draft, name_of
 from sidelemma_lean.source.text import Edit, Span
 
 _DRAFTS_KEPT = 8

@@ -8,8 +8,8 @@ from pathlib import Path
 from sidelemma.core.search import Job
 from sidelemma.models.protocol import ModelUnusable
 from sidelemma.rules.review import Review
-from sidelemma_lean.assistance import CommandAbove
 from sidelemma_lean.backend import Goal, Hole
+from sidelemma_lean.backend.assistance import CommandAbove
 from sidelemma_lean.ladder import single_tactics
 from sidelemma_lean.lake.paths import home_of
 from sidelemma_lean.source.commands import command_at

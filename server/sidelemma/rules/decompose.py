@@ -18,8 +18,8 @@ from sidelemma.rules.direct import Failure, proposer, unless_given_up, without_p
 from sidelemma.rules.mending import Complaint
 from sidelemma.rules.review import Review
 from sidelemma.rules.sketches import Sketch, Sketcher
-from sidelemma_lean.source.draft import Draft, name_of, word
-from sidelemma_lean.source.layout import docstring_text
+from sidelemma_lean.fills.draft import Draft, name_of, word
+from sidelemma_lean.fills.layout import docstring_text
 
 PLANNER, REVIEWER = "planner", "reviewer"
 

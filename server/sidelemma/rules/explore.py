@@ -6,7 +6,7 @@ from sidelemma.core.events import Searched
 from sidelemma.core.graph import Reduction
 from sidelemma.core.search import Job, Rule, Task
 from sidelemma_lean.backend import Exploration
-from sidelemma_lean.source.layout import theorem_text
+from sidelemma_lean.fills.layout import theorem_text
 
 
 def exploration_of(job: Job, is_ladder: bool = False) -> Exploration:

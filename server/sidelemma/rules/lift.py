@@ -8,8 +8,8 @@ from sidelemma.rules.explore import exploration_of
 from sidelemma.rules.mending import problems_of
 from sidelemma.rules.sketches import Sketch, Sketcher
 from sidelemma_lean.backend import FoundLemma, Lifted
-from sidelemma_lean.source.draft import Draft
-from sidelemma_lean.source.layout import theorem_text
+from sidelemma_lean.fills.draft import Draft
+from sidelemma_lean.fills.layout import theorem_text
 
 
 def _written(lemma: FoundLemma, lifted: Lifted, parent: str, is_public: bool) -> str:

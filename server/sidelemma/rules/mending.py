@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sidelemma.core.search import Job
-from sidelemma_lean.assistance import Problem
+from sidelemma_lean.backend.assistance import Problem
 from sidelemma_lean.errors import LeanStopped
-from sidelemma_lean.source.draft import Draft
+from sidelemma_lean.fills.draft import Draft
 from sidelemma_lean.source.text import Edit, Snapshot, Span
 
 _ROUNDS = 12

@@ -8,14 +8,14 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from sidelemma.core.search import Job
-from sidelemma_lean.assistance import Outlined
 from sidelemma_lean.backend import Backend, Hole
+from sidelemma_lean.backend.assistance import Outlined
+from sidelemma_lean.fills.draft import Draft, is_private, name_of, word
+from sidelemma_lean.fills.layout import split_termination
 from sidelemma_lean.lake.paths import project_root, real, sources_under
 from sidelemma_lean.source import alignment
 from sidelemma_lean.source.commands import commands
 from sidelemma_lean.source.comments import without_comments
-from sidelemma_lean.source.draft import Draft, is_private, name_of, word
-from sidelemma_lean.source.layout import split_termination
 
 _LEMMA_KEYWORD = re.compile(r"^((?:@\[.*\] +)?(?:private +|protected +)?)lemma(?= )", re.MULTILINE)
 _KEYWORDS = {"theorem": "theorem", "definition": "def", "noncomputable": "noncomputable def"}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sidelemma.core.proving import Proved
 from sidelemma.rules.mending import Complaint
 from sidelemma_lean.backend import Counterexample, Hole
-from sidelemma_lean.source.draft import Draft
+from sidelemma_lean.fills.draft import Draft
 from sidelemma_lean.source.lexer import tokens
 
 

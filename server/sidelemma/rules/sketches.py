@@ -13,8 +13,8 @@ from sidelemma.rules.proposals import apart_from_project, uniquely_named
 from sidelemma.rules.review import Review
 from sidelemma.rules.workbench import Workbench
 from sidelemma_lean.backend import Fingerprints, Goal, Hole, Rejection
-from sidelemma_lean.source.draft import Draft, is_definition, name_of, word
-from sidelemma_lean.source.layout import with_proof
+from sidelemma_lean.fills.draft import Draft, is_definition, name_of, word
+from sidelemma_lean.fills.layout import with_proof
 
 MOST_LEMMAS = 12
 

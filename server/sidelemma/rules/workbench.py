@@ -12,10 +12,10 @@ from sidelemma.rules.attempts import Attempts, Drafts
 from sidelemma.rules.mending import Complaint, likeliest, mended, problems_of
 from sidelemma.rules.proposals import Proposal, proposals_from, uniquely_named
 from sidelemma.rules.review import Gap, Review
-from sidelemma_lean.assistance import Problem
 from sidelemma_lean.backend import Counterexample, Goal, Hole, Rejection
-from sidelemma_lean.source.draft import Draft, name_of
-from sidelemma_lean.source.layout import layouts
+from sidelemma_lean.backend.assistance import Problem
+from sidelemma_lean.fills.draft import Draft, name_of
+from sidelemma_lean.fills.layout import layouts
 from sidelemma_lean.source.lexer import holes_in
 from sidelemma_lean.source.text import Span
 

@@ -5,9 +5,9 @@ from collections.abc import AsyncIterator, Iterator
 from functools import partial
 
 from sidelemma.reasoning.repairs.site import Guess, Site, reach, replacing
+from sidelemma_lean.fills.draft import word
 from sidelemma_lean.source.calls import Listing, listings
 from sidelemma_lean.source.commands import commands
-from sidelemma_lean.source.draft import word
 from sidelemma_lean.source.text import Edit, Span
 
 _RAISED = {

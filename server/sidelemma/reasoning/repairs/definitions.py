@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from sidelemma.reasoning.repairs.site import NAME, Guess, Site, replacing
-from sidelemma_lean.assistance import Claim
+from sidelemma_lean.backend.assistance import Claim
 from sidelemma_lean.source.text import Edit, Span
 
 _HINTS = r"\s*\b(?:termination_by|decreasing_by)\b(?s:.*)"

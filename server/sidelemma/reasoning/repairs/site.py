@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from sidelemma_lean.assistance import Fault, Problem
 from sidelemma_lean.backend import Backend, Goal
+from sidelemma_lean.backend.assistance import Fault, Problem
 from sidelemma_lean.source.calls import listings
 from sidelemma_lean.source.comments import outside_comments
 from sidelemma_lean.source.text import Edit, Snapshot, Span

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from sidelemma.reasoning.shortening.trials import Place, Trials
+from sidelemma_lean.fills.draft import word
 from sidelemma_lean.source.calls import filled_list, listings
-from sidelemma_lean.source.draft import word
 from sidelemma_lean.source.lexer import tokens, with_depth
 from sidelemma_lean.source.text import Edit, Span
 

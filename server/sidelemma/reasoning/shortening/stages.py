@@ -11,8 +11,8 @@ from sidelemma.reasoning.shortening.bounds import Bounds
 from sidelemma.reasoning.shortening.closing import close_blocks
 from sidelemma.reasoning.shortening.parts import reduce_parts
 from sidelemma.reasoning.shortening.trials import Outcome, Trials
-from sidelemma_lean.assistance import Original, Problem
 from sidelemma_lean.backend import Anatomy, Backend
+from sidelemma_lean.backend.assistance import Original, Problem
 from sidelemma_lean.source.calls import listings
 from sidelemma_lean.source.text import Edit, Snapshot, Span
 

@@ -12,11 +12,10 @@ from sidelemma.reasoning.shortening.bounds import Bounds
 from sidelemma.reasoning.shortening.stages import Stages, Version
 from sidelemma.reasoning.shortening.trials import size
 from sidelemma.rules.explore import explore
-from sidelemma_lean.assistance import Original
 from sidelemma_lean.backend import Anatomy, Backend, Hole, Policy
+from sidelemma_lean.backend.assistance import Original
 from sidelemma_lean.certify import Repair
-from sidelemma_lean.source.layout import WIDTH
-from sidelemma_lean.source.text import Edit, Snapshot, Span
+from sidelemma_lean.source.text import WIDTH, Edit, Snapshot, Span
 
 _SHORT = 4
 """Tokens. No search could save enough of so few."""

@@ -6,12 +6,11 @@ from functools import cached_property
 
 from sidelemma.core.budget import Budget
 from sidelemma.reasoning.shortening.bounds import Bounds, assumes_no_more, most_heartbeats
-from sidelemma_lean.assistance import Original
 from sidelemma_lean.backend import Anatomy, Backend, Limits, Tactic, Trial
+from sidelemma_lean.backend.assistance import Original
 from sidelemma_lean.source.comments import keeping_comments
-from sidelemma_lean.source.layout import WIDTH
 from sidelemma_lean.source.lexer import tokens
-from sidelemma_lean.source.text import Edit, Snapshot, Span
+from sidelemma_lean.source.text import WIDTH, Edit, Snapshot, Span
 
 _FOR_A_TOKEN, _NOISE = 40, 0.03
 """An edit may add so many heartbeats for each token that it saves, and this share."""

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sidelemma_lean.backend import Fill, Hole, Role
-from sidelemma_lean.lsp_backend.printing import SORRY, shown
-from sidelemma_lean.lsp_backend.server import Diagnostic, LeanServer
 from sidelemma_lean.source.commands import Command, command_at, commands, header_of
 from sidelemma_lean.source.lexer import Token, tokens
 from sidelemma_lean.source.text import Edit, Snapshot, Span
+from sidelemma_lean.stand_in.printing import SORRY, shown
+from sidelemma_lean.stand_in.server import Diagnostic, LeanServer
 
 OPEN, FILLED = "_hole", "_filled"
 """Axioms. The first is as long as `sorry`, so that it moves no text."""

@@ -10,17 +10,17 @@ from dataclasses import dataclass, field
 from itertools import accumulate, groupby
 from pathlib import Path
 
+from sidelemma_lean.backend import STANDARD_AXIOMS
+from sidelemma_lean.backend.declarations import Support
+from sidelemma_lean.backend.findings import Kind
 from sidelemma_lean.cache import digest
-from sidelemma_lean.certify.axioms import STANDARD_AXIOMS
-from sidelemma_lean.declarations import Support
 from sidelemma_lean.errors import SidelemmaError
 from sidelemma_lean.fallback import gate
 from sidelemma_lean.lake.paths import real
-from sidelemma_lean.lsp_backend import printing
-from sidelemma_lean.lsp_backend.printing import SORRY, Declared, Printed
-from sidelemma_lean.lsp_backend.server import Diagnostic, LeanServer
 from sidelemma_lean.source.text import Snapshot
-from sidelemma_lean.survey.findings import Kind
+from sidelemma_lean.stand_in import printing
+from sidelemma_lean.stand_in.printing import SORRY, Declared, Printed
+from sidelemma_lean.stand_in.server import Diagnostic, LeanServer
 
 SORRY_WARNING = re.compile(r"declaration uses .sorry.")
 _KIND = re.compile(r"(?:\w+ )*?(theorem|axiom) ")

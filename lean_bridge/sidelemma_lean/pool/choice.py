@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING, TypeAlias
 from sidelemma_lean.errors import NoWorker, SidelemmaError
 from sidelemma_lean.lake.project import Project
 from sidelemma_lean.worker.build import BuiltWorker, ensure_worker, forget_failures
-from sidelemma_lean.worker.build import worker_version as worker_version
 from sidelemma_lean.worker.driver import Worker
-from sidelemma_lean.worker.sources import Part, parts
+from sidelemma_lean.worker_sources import Part, parts
 
 if TYPE_CHECKING:
-    from sidelemma_lean.lsp_backend.driver import ServerBackend
+    from sidelemma_lean.stand_in.driver import ServerBackend
 
 VARIABLE = "SIDELEMMA_BACKEND"
 Process: TypeAlias = "Worker | ServerBackend"
@@ -46,7 +45,7 @@ class Choice:
     def start(self, load_seconds: float, part: str | None) -> Process:
         if worker := self.worker_for(part):
             return Worker(worker.path, self.project, load_seconds, worker.missing)
-        from sidelemma_lean.lsp_backend.driver import ServerBackend
+        from sidelemma_lean.stand_in.driver import ServerBackend
 
         return ServerBackend(self.project, load_seconds)
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from sidelemma_lean.backend import Evaluated, Hole, Policy, Rejection
 from sidelemma_lean.fallback import gate
-from sidelemma_lean.lsp_backend import printing
-from sidelemma_lean.lsp_backend.audit import assumptions
-from sidelemma_lean.lsp_backend.server import LeanServer
 from sidelemma_lean.source.text import Snapshot, Span
+from sidelemma_lean.stand_in import printing
+from sidelemma_lean.stand_in.audit import assumptions
+from sidelemma_lean.stand_in.server import LeanServer
 
 
 async def _accepted(

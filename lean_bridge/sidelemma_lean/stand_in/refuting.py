@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from sidelemma_lean.backend import Counterexample, Negation, Policy, Rejection
 from sidelemma_lean.fallback import gate
 from sidelemma_lean.fallback.idioms import Local, locals_of
-from sidelemma_lean.lsp_backend.audit import assumptions, rests_on
-from sidelemma_lean.lsp_backend.printing import named
-from sidelemma_lean.lsp_backend.probes import Seen
-from sidelemma_lean.lsp_backend.server import LeanServer
 from sidelemma_lean.source.commands import command_at
 from sidelemma_lean.source.text import Snapshot
+from sidelemma_lean.stand_in.audit import assumptions, rests_on
+from sidelemma_lean.stand_in.printing import named
+from sidelemma_lean.stand_in.probes import Seen
+from sidelemma_lean.stand_in.server import LeanServer
 
 _NATURALS, _LISTS = ("0", "1", "2", "3", "7"), ("[]", "[0]", "[1]", "[0, 1]", "[1, 0]")
 _VALUES = {

@@ -12,9 +12,7 @@ from itertools import accumulate
 from sidelemma_lean.backend import Fill, FoundLemma, Hole
 from sidelemma_lean.source.comments import without_comments
 from sidelemma_lean.source.lexer import tokens
-from sidelemma_lean.source.text import Edit, Span
-
-WIDTH = 100
+from sidelemma_lean.source.text import WIDTH, Edit, Span
 
 _OPENS_BLOCK = re.compile(r"(?:\bby|=>) +$")
 _OPENS_VALUE = re.compile(r":=(?: +by)? +\Z")

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from sidelemma_lean.backend import Assumptions, Comparison, Judgement, Rejection
 from sidelemma_lean.fallback import gate
-from sidelemma_lean.lsp_backend import printing
-from sidelemma_lean.lsp_backend.audit import assumptions
-from sidelemma_lean.lsp_backend.printing import SORRY, Declared, named, shown
-from sidelemma_lean.lsp_backend.server import LeanServer
 from sidelemma_lean.source.text import Snapshot
+from sidelemma_lean.stand_in import printing
+from sidelemma_lean.stand_in.audit import assumptions
+from sidelemma_lean.stand_in.printing import SORRY, Declared, named, shown
+from sidelemma_lean.stand_in.server import LeanServer
 
 _ELSEWHERE = "another declaration"
 

@@ -11,9 +11,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sidelemma_lean.errors import SidelemmaError
-from sidelemma_lean.lsp_backend.server import LeanServer
 from sidelemma_lean.running import process
 from sidelemma_lean.source.text import Snapshot
+from sidelemma_lean.stand_in.server import LeanServer
 
 
 def _witness(number: int, name: str, signature: str) -> str:

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 
-from sidelemma_lean.declarations import Declaration, Support, Vertex
+from sidelemma_lean.backend.declarations import Declaration, Support, Vertex
 from sidelemma_lean.lake.paths import module_name, module_path
-from sidelemma_lean.lsp_backend import printing
-from sidelemma_lean.lsp_backend.declarations import DeclarationReader, Dependency
-from sidelemma_lean.lsp_backend.server import LeanServer
 from sidelemma_lean.source.commands import command_at, commands
 from sidelemma_lean.source.text import Position, Snapshot, Span
+from sidelemma_lean.stand_in import printing
+from sidelemma_lean.stand_in.declarations import DeclarationReader, Dependency
+from sidelemma_lean.stand_in.server import LeanServer
 
 
 def beneath(nodes: Iterable[Dependency]) -> list[Dependency]:

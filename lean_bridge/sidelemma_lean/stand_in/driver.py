@@ -8,20 +8,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from sidelemma_lean import assistance, backend
-from sidelemma_lean.backend import Fill, Goal, Hole, Limits, Policy, Rejection
-from sidelemma_lean.declarations import Declaration, Vertex
+from sidelemma_lean import backend
+from sidelemma_lean.backend import Fill, Goal, Hole, Limits, Policy, Rejection, assistance
+from sidelemma_lean.backend.declarations import Declaration, Vertex
 from sidelemma_lean.errors import LeanStopped, SidelemmaError
 from sidelemma_lean.fallback import gate, idioms, reading
 from sidelemma_lean.fallback.backend import ONE_SCRIPT, Fallback
+from sidelemma_lean.fills.draft import Draft
 from sidelemma_lean.lake.project import Project
-from sidelemma_lean.lsp_backend import audit, completion, deciding, refuting, views
-from sidelemma_lean.lsp_backend.probes import Seen, Trial, see_holes
-from sidelemma_lean.lsp_backend.server import Diagnostic, LeanServer
 from sidelemma_lean.source.commands import command_at
-from sidelemma_lean.source.draft import Draft
 from sidelemma_lean.source.lexer import NAME
 from sidelemma_lean.source.text import Snapshot, Span
+from sidelemma_lean.stand_in import audit, completion, deciding, refuting, views
+from sidelemma_lean.stand_in.probes import Seen, Trial, see_holes
+from sidelemma_lean.stand_in.server import Diagnostic, LeanServer
 
 _GRACE_SECONDS = 2.0
 """A candidate runs with its whole declaration, which its limit does not allow for."""

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from pygls.uris import to_fs_path
 
-from sidelemma_lean.declarations import Support
+from sidelemma_lean.backend.declarations import Support
 from sidelemma_lean.lake.paths import real
-from sidelemma_lean.lsp_backend import importing
-from sidelemma_lean.lsp_backend.server import LeanServer
 from sidelemma_lean.source.commands import Command, commands, header_of
 from sidelemma_lean.source.lexer import NAME, Token
 from sidelemma_lean.source.text import Edit, Position, Snapshot
+from sidelemma_lean.stand_in import importing
+from sidelemma_lean.stand_in.server import LeanServer
 
 SORRY = "sorryAx"
 _PLAIN = "set_option pp.all true in set_option pp.deepTerms true in "

@@ -9,14 +9,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
-from sidelemma_lean.declarations import Declaration, Vertex
+from sidelemma_lean.backend.declarations import Declaration, Vertex
 from sidelemma_lean.errors import SidelemmaError
 from sidelemma_lean.lake.artifacts import built_parts, may_have_examples
 from sidelemma_lean.lake.paths import configuration_stamp, home_of
 from sidelemma_lean.lake.project import Project, Setup
 from sidelemma_lean.lake.setups import Setups, guess, keep_as_guess
-from sidelemma_lean.running.choice import Choice, Process, choose
-from sidelemma_lean.running.lease import Lease as Lease
+from sidelemma_lean.pool.choice import Choice, Process, choose
+from sidelemma_lean.pool.lease import Lease
 from sidelemma_lean.running.memory import JobSlots, OverMemoryLimit, private_bytes
 from sidelemma_lean.running.tasks import task_group
 from sidelemma_lean.source.text import Snapshot

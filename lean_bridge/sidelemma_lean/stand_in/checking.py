@@ -5,15 +5,15 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from sidelemma_lean.backend.findings import UNREPLAYED, Entry, Error, Flaw, ProjectFindings
 from sidelemma_lean.errors import SidelemmaError
 from sidelemma_lean.fallback import gate
 from sidelemma_lean.lake.modules import Module, with_imports
 from sidelemma_lean.lake.project import Project
-from sidelemma_lean.lsp_backend.declarations import SORRY_WARNING, DeclarationReader, Dependency
-from sidelemma_lean.lsp_backend.driver import ServerBackend
 from sidelemma_lean.source.commands import commands
 from sidelemma_lean.source.lexer import code_of
-from sidelemma_lean.survey.findings import UNREPLAYED, Entry, Error, Flaw, ProjectFindings
+from sidelemma_lean.stand_in.declarations import SORRY_WARNING, DeclarationReader, Dependency
+from sidelemma_lean.stand_in.driver import ServerBackend
 
 _OUT_OF_SIGHT = re.compile(r"#exit|:\s*command\b")
 """It cuts the file short, or can declare what has no name in the text."""

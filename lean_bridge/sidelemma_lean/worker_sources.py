@@ -6,7 +6,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-FOLDER = Path(__file__).parent / "lean"
+from sidelemma_lean.cache import digest
+
+FOLDER = Path(__file__).parent / "worker" / "lean"
 MAIN = "Sidelemma.Server.Main"
 _RULES = "Sidelemma.Rules.All"
 _OWN_IMPORT = re.compile(r"^import (Sidelemma\.\S+)", re.MULTILINE)
@@ -46,6 +48,10 @@ def modules() -> Mapping[str, str]:
         ".".join(file.relative_to(FOLDER).with_suffix("").parts): file.read_text("utf-8")
         for file in sorted((FOLDER / "Sidelemma").rglob("*.lean"))
     }
+
+
+def worker_version() -> str:
+    return digest(*modules().values())
 
 
 def imports_of(module: str) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from sidelemma_lean.declarations import Support
+from sidelemma_lean.backend.declarations import Support
 from sidelemma_lean.source.text import Position
 
 Kind = Literal["theorem", "definition", "example", "axiom"]

@@ -3,16 +3,16 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from sidelemma_lean.assistance import Original
 from sidelemma_lean.backend import Assumptions, Evidence, Fill, Mended, Policy, Rejection
+from sidelemma_lean.backend.assistance import Original
 from sidelemma_lean.fallback import gate, reading
-from sidelemma_lean.lsp_backend import printing
-from sidelemma_lean.lsp_backend.printing import SORRY, named
-from sidelemma_lean.lsp_backend.probes import FILLED, OPEN, Seen, Trial, has_sorry
-from sidelemma_lean.lsp_backend.server import Diagnostic, LeanServer
 from sidelemma_lean.source.commands import Command, command_at, commands
 from sidelemma_lean.source.lexer import tokens
 from sidelemma_lean.source.text import Edit, Snapshot, Span
+from sidelemma_lean.stand_in import printing
+from sidelemma_lean.stand_in.printing import SORRY, named
+from sidelemma_lean.stand_in.probes import FILLED, OPEN, Seen, Trial, has_sorry
+from sidelemma_lean.stand_in.server import Diagnostic, LeanServer
 
 _UNFINISHED = Rejection("its declaration rests on another that has a sorry or an error")
 

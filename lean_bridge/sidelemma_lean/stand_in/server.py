@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from sidelemma_lean.backend import Message
+from sidelemma_lean.backend.resident import Resident, stopped_on, unloadable
 from sidelemma_lean.errors import LeanStopped
 from sidelemma_lean.lake.project import Project, Setup
-from sidelemma_lean.lsp_backend.client import Client
 from sidelemma_lean.running import process
 from sidelemma_lean.running.memory import OverMemoryLimit
-from sidelemma_lean.running.resident import Resident, stopped_on, unloadable
 from sidelemma_lean.source.commands import header_of
 from sidelemma_lean.source.text import Snapshot, Span
+from sidelemma_lean.stand_in.client import Client
 
 _END = "the end of the text"
 """Printed last, so that silence is never taken for success."""

@@ -1,0 +1,147 @@
+"""What a search for a proof, or for a counterexample, is given and finds."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from sidelemma_lean.backend.goals import Policy
+
+
+@dataclass(frozen=True)
+class Partial:
+    """The furthest that a search got: a script with sorries, and the goals that they stand for."""
+
+    script: str
+    goals: tuple[str, ...]
+    lemmas: tuple[str, ...] = ()
+    """New theorems that the script uses. They may have sorries too."""
+
+    @property
+    def text(self) -> str:
+        return proof_text(self.lemmas, self.script)
+
+
+def proof_text(lemmas: Sequence[str], script: str) -> str:
+    if not lemmas:
+        return script
+    return "\n\n".join([*lemmas, f"-- in place of the sorry:\n{script}"])
+
+
+@dataclass(frozen=True)
+class Exploration:
+    """A search over proof states. It can be resumed for as long as the same one is passed."""
+
+    token: str
+    policy: Policy
+    tactics: tuple[str, ...]
+    """The project's own, to try on every goal."""
+    seconds: float
+    """For the whole search, which is the wider the more it has."""
+    outright: bool
+    """Use nothing that rests on a sorry."""
+    reserved: tuple[str, ...]
+    """Names that no new lemma may take."""
+    banned: tuple[str, ...] = ()
+    """Tactics that are not to be tried, on one line each."""
+    is_ladder: bool = False
+    """Only single tactics, and only on the goal itself."""
+    shows_goals: bool = False
+    """The trace comes with the text of its goals."""
+
+
+@dataclass(frozen=True)
+class FoundLemma:
+    name: str
+    signature: str
+    script: str
+    prefix: str = ""
+    """Lines such as `open Classical in`."""
+
+
+@dataclass(frozen=True)
+class FoundProof:
+    script: str
+    lemmas: tuple[FoundLemma, ...]
+    """Each after the lemmas that it uses."""
+    rules: tuple[str, ...] = ()
+    """Those that found it."""
+
+
+@dataclass(frozen=True)
+class Tried:
+    """One line of a search's trace. Goals are numbered from 0, the hole's own."""
+
+    goal: int
+    rule: str
+    tactic: str
+    """Empty where the rule only listed its moves."""
+    seconds: float
+    outcome: Literal[
+        "listed", "closed", "progress", "failed", "outOfEffort", "leftFalseGoal", "nothingNew"
+    ]
+    subgoals: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Explored:
+    stop: Literal["solved", "exhausted", "outOfTime", "needsIndex", "crashed"]
+    proofs: tuple[FoundProof, ...] = ()
+    """Versions of one proof, the tidiest first."""
+    culprit: str = ""
+    """After a crash, which loses the search: the tactic that was being tried, if any."""
+    trace: tuple[Tried, ...] = ()
+    goals: tuple[tuple[int, str], ...] = ()
+
+
+@dataclass(frozen=True)
+class Case:
+    """Where a stuck goal came from."""
+
+    tags: tuple[str, ...]
+    owner: str | None
+    """The lemma of which it is a case, if not of the hole's goal."""
+
+
+@dataclass(frozen=True)
+class Lifted:
+    """A proof whose lemmas may have `sorry` as their script: stuck cases, and conjectures."""
+
+    proof: FoundProof
+    cases: Mapping[str, Case]
+
+
+@dataclass(frozen=True)
+class Fingerprints:
+    """Equal for statements that differ only in the names or the order of their variables."""
+
+    goal: str
+    statement: str | None
+    """Of the theorem around the goal."""
+    named: Mapping[str, str]
+
+
+Scope = Literal["statement", "step"]
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    """Values on which evaluation finds a claim false. Until it is certified, that is a guess."""
+
+    scope: Scope
+    """The claim is the theorem's whole statement, or only the goal of this hole."""
+    values: tuple[tuple[str, str], ...]
+    script: str | None
+    """Tactics for the claim's negation, if any were found."""
+    is_approximate: bool = False
+    """A quantifier was tried on a few values only."""
+    sides: tuple[str, ...] = ()
+    """What the claim's left and right side come to, if it has sides."""
+
+    def __str__(self) -> str:
+        return falsity(self.scope, self.values)
+
+
+def falsity(scope: Scope, values: Iterable[tuple[str, str]]) -> str:
+    claim = "the statement" if scope == "statement" else "this step"
+    given = ", ".join(f"{name} = {value}" for name, value in values)
+    return f"{claim} is false" + (f" for {given}" if given else "")
