@@ -21,10 +21,10 @@ from typing import Any
 
 import psutil
 
+from sidelemma.jobs.steps.scoring.choice import Method
+from sidelemma.jobs.steps.scoring.stored import DEFAULT, load_scorer
+from sidelemma.jobs.steps.scoring.training import credit
 from sidelemma.output.steps.runs import labelled
-from sidelemma.reasoning.scoring.choice import Method
-from sidelemma.reasoning.scoring.stored import DEFAULT, load_scorer
-from sidelemma.reasoning.scoring.training import credit
 
 Json = dict[str, Any]
 

@@ -7,7 +7,7 @@ import pytest
 
 from harness import SIDELEMMA, prove, sidelemma, write
 from sidelemma.api import SidelemmaError, Snapshot
-from sidelemma.output.writer import replace_file
+from sidelemma.output.disk import replace_file
 
 TWO = "theorem a : 1 < 2 := sorry\nnamespace N\ntheorem b : 2 < 3 := by\n  sorry\n"
 RESTING = "opaque p : Prop\ntheorem a : p := sorry\ntheorem b : p ∨ p := .inl sorry\n"

@@ -4,8 +4,8 @@ import pytest
 
 from harness import lake_project, sidelemma, write
 from sidelemma.api import SidelemmaError, load_settings
-from sidelemma.api.loading import user_settings_path
-from sidelemma.api.projects import clean_environment
+from sidelemma.jobs.common.loading import user_settings_path
+from sidelemma_lean.running.process import clean_environment
 
 HIDDEN = [
     *("SSH_PRIVATE_KEY", "OPENROUTER_KEY", "DATABASE_URL", "SSH_AUTH_SOCK", "GIT_CONFIG_VALUE_0"),

@@ -6,7 +6,7 @@ import pytest
 
 from harness import lake_project, prove, sidelemma, write
 from sidelemma.api import Settings, SidelemmaError, Snapshot
-from sidelemma.api.limits import require_within_limits
+from sidelemma.jobs.common.limits import require_within_limits
 
 EASY = "example : 1 < 2 := sorry\n"
 

@@ -12,8 +12,8 @@ import pytest
 
 from harness import CASES, sidelemma
 from sidelemma import api
-from sidelemma.api.loading import user_settings_path
 from sidelemma.batch import baseline
+from sidelemma.jobs.common.loading import user_settings_path
 from sidelemma.output.steps.runs import labelled_in
 
 RELEASES = CASES / "releases"

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from sidelemma.core.budget import Budget
 from sidelemma.core.events import ignore
 from sidelemma.core.graph import Lemma, Reduction
-from sidelemma.core.search import Job, Task, search
+from sidelemma.core.search import Task, search
 from sidelemma.core.turns import Turns
 
 TABLES = st.dictionaries(
@@ -22,24 +22,24 @@ def solve(table, seconds=1000, width=1):
     visits, working = [], []
 
     async def rule(task):
-        job, key = task.job, task.lemma and task.lemma.name
+        key = task.lemma and task.lemma.name
         visits.append(key)
         for needs in table.get(key, []):
-            async with job.turns.lent():  # as for a model's call
+            async with task.turns.lent():  # as for a model's call
                 for _ in needs:
                     await asyncio.sleep(0)
             working.append(key)
             await asyncio.sleep(0)  # as for Lean
             assert (working.pop(), working) == (key, [])
             lemmas = tuple(Lemma(name, f"{name} by\n  sorry", hole=object()) for name in needs)
-            job.graph.check_invariants()
+            task.graph.check_invariants()
             yield Reduction(f"[{needs}]", lemmas)
 
     async def first():
-        job = Job(AsyncMock(), None, None, Budget(seconds), ignore, turns=Turns(width))
-        found = await asyncio.wait_for(anext(search(Task(job), [rule]), None), 60)
-        job.graph.check_invariants()
-        return found and job.graph.solution(found)
+        task = Task(AsyncMock(), None, None, Budget(seconds), ignore, turns=Turns(width))
+        found = await asyncio.wait_for(anext(search(task, [rule]), None), 60)
+        task.graph.check_invariants()
+        return found and task.graph.solution(found)
 
     return asyncio.run(first()), visits
 

@@ -2,7 +2,7 @@ import pytest
 
 from harness import prove, write
 from sidelemma.api import SidelemmaError, load_settings
-from sidelemma.api.loading import user_settings_path
+from sidelemma.jobs.common.loading import user_settings_path
 
 
 def test_each_layer_overrides_the_one_before(tmp_path, monkeypatch):

@@ -6,8 +6,9 @@ import subprocess
 from harness import SIDELEMMA, write
 from scripted import Say
 from sidelemma import api
-from sidelemma.api import ahead, events
+from sidelemma.api import events
 from sidelemma.cli import terminal
+from sidelemma.jobs.prove import ahead
 
 HOLES = """\
 def double : Nat → Nat | 0 => 0 | n + 1 => double n + 2

@@ -6,8 +6,8 @@ import sqlite3
 import pytest
 
 from sidelemma import api
-from sidelemma.api import store
 from sidelemma.core.events import Trying
+from sidelemma.jobs.common import store
 
 TRUE = "def n := 1\ntheorem t : n = 1 := sorry\n"
 

@@ -17,7 +17,11 @@ _MOST_BYTES = 2**31
 
 def cache_folder() -> Path:
     chosen = os.environ.get("SIDELEMMA_CACHE_DIR")
-    return Path(chosen).absolute() if chosen else platformdirs.user_cache_path("sidelemma", False)
+    return (
+        Path(chosen).absolute()
+        if chosen
+        else platformdirs.user_cache_path("sidelemma", appauthor=False)
+    )
 
 
 def digest(*parts: str) -> str:

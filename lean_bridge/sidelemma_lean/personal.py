@@ -11,7 +11,7 @@ PASS_ENV = "pass_env"
 
 
 def user_settings_path() -> Path:
-    return platformdirs.user_config_path("sidelemma", False) / FILE_NAME
+    return platformdirs.user_config_path("sidelemma", appauthor=False) / FILE_NAME
 
 
 def passed_variables() -> list[str]:

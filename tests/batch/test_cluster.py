@@ -13,10 +13,10 @@ import pytest
 from batch_harness import LIST, NEEDS_SEARCH, prove, statuses
 from harness import is_running, lake_project, wait_until, write
 from sidelemma import api
-from sidelemma.api.buffer import InMemory
-from sidelemma.api.filling import Effort, Filling
-from sidelemma.api.work import Work
 from sidelemma.core.graph import ProofText
+from sidelemma.jobs.common.context import Context
+from sidelemma.jobs.prove.buffer import InMemory
+from sidelemma.jobs.prove.filling import Effort, Filling
 from sidelemma_lean.backend import Counterexample
 
 
@@ -69,7 +69,7 @@ async def test_what_comes_back_is_not_believed(pool, tmp_path):
     no, yes = filling.choose(snapshot.possible_holes)
     no.from_elsewhere = ProofText("exact sorryAx _ false")
     yes.from_elsewhere = Counterexample("statement", (), "decide")
-    slots = filling.advance(Work(pool, api.Settings(cache=False)), Effort.SEARCH)
+    slots = filling.advance(Context(pool, api.Settings(cache=False)), Effort.SEARCH)
     assert [slot.result.status async for slot in slots] == ["refuted", "proved"]
 
 

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sidelemma.api import Edit, Snapshot, Span
-from sidelemma.api.revision import Revision
+from sidelemma.jobs.common.revision import Revision
 from sidelemma_lean.source.lexer import holes_in
 from sidelemma_lean.source.text import narrowed
 

@@ -6,7 +6,7 @@ from harness import lake_project, prove, sidelemma, write
 from model_harness import EASY
 from scripted import lean
 from sidelemma import api
-from sidelemma.api.loading import user_settings_path
+from sidelemma.jobs.common.loading import user_settings_path
 
 MODEL = "claude-sonnet-5-5"
 OPAQUE = "opaque P : Nat → Prop\ntheorem hole (n : Nat) : P n := sorry\n"

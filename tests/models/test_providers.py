@@ -7,7 +7,7 @@ import pytest
 from model_harness import EASY, ROUTES, SUMS, ask
 from scripted import Http, Say, call, lean
 from sidelemma import api
-from sidelemma.api.journal import StoredJournal
+from sidelemma.jobs.common.journal import StoredJournal
 
 AGENT = {"rules": ("agent",), "time": 1e-9}
 LOOK, PROVE = call("diagnostics"), call("check_proof", code="omega")

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from harness import lean_messages, write
 from sidelemma import api
-from sidelemma.reasoning.arithmetic.reader import Reader
-from sidelemma.reasoning.formalize import PLACEHOLDER
-from sidelemma.reasoning.scoring.answers import final_answer
+from sidelemma.jobs.solve.formalize import PLACEHOLDER
+from sidelemma.jobs.steps.arithmetic.reader import Reader
+from sidelemma.jobs.steps.scoring.answers import final_answer
 from sidelemma_lean.backend import Goal, Policy, Rejection
 from sidelemma_lean.certify import certify_decisions
 from steps_harness import ranked, states

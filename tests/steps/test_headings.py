@@ -3,8 +3,8 @@
 import pytest
 
 from harness import sidelemma, write
+from sidelemma.jobs.steps.split import split
 from sidelemma.output.steps.prose import passages
-from sidelemma.reasoning.steps.split import split
 
 STEPS = "1. The pens cost 12 × 3 = $38.\n2. With the book, 38 + 10 = $48."
 ASKED = "What do the pens and the book cost?"

@@ -7,11 +7,11 @@ import pytest
 
 from harness import sidelemma, write
 from sidelemma import api
-from sidelemma.reasoning.scoring import weights
-from sidelemma.reasoning.scoring.answers import final_answer
-from sidelemma.reasoning.scoring.choice import Method, best_of
-from sidelemma.reasoning.scoring.signs import Trace
-from sidelemma.reasoning.scoring.stored import DEFAULT, load_scorer
+from sidelemma.jobs.steps.scoring import weights
+from sidelemma.jobs.steps.scoring.answers import final_answer
+from sidelemma.jobs.steps.scoring.choice import Method, best_of
+from sidelemma.jobs.steps.scoring.signs import Trace
+from sidelemma.jobs.steps.scoring.stored import DEFAULT, load_scorer
 from steps_harness import ranked
 
 

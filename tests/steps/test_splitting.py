@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sidelemma.jobs.steps.split import located, split
 from sidelemma.output.steps.prose import passages
-from sidelemma.reasoning.steps.split import located, split
 
 
 def pieces(text, spans):

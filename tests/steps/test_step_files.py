@@ -7,8 +7,8 @@ import pytest
 
 from harness import SIDELEMMA, sidelemma, write
 from sidelemma import api
+from sidelemma.jobs.steps.split import split
 from sidelemma.output.steps.sources import rows_in
-from sidelemma.reasoning.steps.split import split
 
 ROW = {
     "id": "pens",

@@ -7,7 +7,7 @@ import asyncio
 import os
 import shutil
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 from typing import Protocol, Self
 
@@ -51,9 +51,10 @@ class _Exposure:
     """Who may observe one change."""
 
     path: Path
-    own_file: bool
-    all_importers: bool
-    readers: Mapping[Path, observers.ProofReader]
+    _: KW_ONLY
+    own_file: bool = False
+    all_importers: bool = False
+    readers: Mapping[Path, observers.ProofReader] = field(default_factory=dict)
     """Of the whole project, whether or not they import the file."""
 
     def __bool__(self) -> bool:
@@ -106,11 +107,11 @@ class Guard:
         reach, path = change.reach, real(change.snapshot.path)
         own_file = observers.minds_own_file(reach, change.result.text)
         if reach.mends_error or not self._minds_importers:
-            return _Exposure(path, own_file, False, {})
+            return _Exposure(path, own_file=own_file)
         project = await self._pool.project(change.snapshot.path)
         may_clash = observers.is_spelled_elsewhere(project, reach.new_names, path, unsaved)
         if reach.alters_interface or may_clash:
-            return _Exposure(path, own_file, project.is_lake, {})
+            return _Exposure(path, own_file=own_file, all_importers=project.is_lake)
         if project.home not in self._readers:
             self._readers[project.home] = observers.proof_readers(project, unsaved)
         readers = {
@@ -118,7 +119,7 @@ class Guard:
             for other, reader in self._readers[project.home].items()
             if reader.may_see(reach) and (other != path or reader.lends)
         }
-        return _Exposure(path, own_file, False, readers)
+        return _Exposure(path, own_file=own_file, readers=readers)
 
     async def may_reach_others(self, change: Proposed, unsaved: Texts) -> bool:
         """If not, `check` has nothing to compile."""
@@ -149,7 +150,7 @@ class Guard:
 
         The files must have the imports that they had. Raises `SidelemmaError` if it cannot tell.
         """
-        exposures = [_Exposure(real(path), False, True, {}) for path in paths]
+        exposures = [_Exposure(real(path), all_importers=True) for path in paths]
         await self._compare(paths, exposures, before, after, is_mended=False)
 
     async def _compare(

@@ -140,3 +140,8 @@ def sources_under(top: Path) -> list[Path]:
         for name in names
         if name.endswith(".lean") and name != "lakefile.lean" and not name.startswith(".")
     ]
+
+
+def nearby(path: Path) -> Path:
+    """From the current folder, if it is inside that."""
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path

@@ -94,9 +94,9 @@ class Project:
     """A Lake project, or a plain folder of files."""
 
     home: Path
-    is_lake: bool
     toolchain: Toolchain
     environment: Mapping[str, str]
+    is_lake: bool = field(kw_only=True)
     stamp: tuple[object, ...] = ()
     """Of its configuration, so that a worker started under another one is not reused."""
     lakefile: Lakefile = field(default_factory=lambda: Lakefile(Path(), {}))
@@ -109,14 +109,14 @@ class Project:
         toolchain = await toolchain_for(home)
         environment = toolchain.environment()
         if project_root(home) is None:
-            return cls(home, False, toolchain, environment, configuration_stamp(home))
+            return cls(home, toolchain, environment, configuration_stamp(home), is_lake=False)
         if toolchain.release < _FIRST_LAKE:
             raise SidelemmaError(
                 f"the project in {home} is on {toolchain.name}, whose Lake cannot tell sidelemma "
                 "how a file is compiled. A copy of a file outside the project can be worked on, "
                 "if it imports only Lean's own library."
             )
-        bare = cls(home, True, toolchain, environment)
+        bare = cls(home, toolchain, environment, is_lake=True)
         variables = await bare._variables(may_build)
         lakefile = await Lakefile.read(home, toolchain, bare.lake)
         return replace(
@@ -226,7 +226,10 @@ class Project:
         is_dependency = project_root(root.parent) != self.home
         is_named = is_dependency and re.search(r"(?m)^- Mathlib\b", stale.stdout + stale.stderr)
         probe = header_importing(["Mathlib.Init"])
-        if is_named or (await self.ask_lake(self.importer, probe, False)).code == OUT_OF_DATE:
+        if (
+            is_named
+            or (await self.ask_lake(self.importer, probe, builds=False)).code == OUT_OF_DATE
+        ):
             raise SidelemmaError(
                 f"Mathlib is not built. Run `lake exe cache get` in {self.home} to download it."
             )

@@ -121,7 +121,9 @@ class Pool:
             return known
         async with task_group() as group:
             asking = group.create_task(
-                self._setups.ask(project, snapshot.path, header, False, self._notify)
+                self._setups.ask(
+                    project, snapshot.path, header, may_build=False, notify=self._notify
+                )
             )
             await asyncio.sleep(0)
             if guessed := guess(project, header):

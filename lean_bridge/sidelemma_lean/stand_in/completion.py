@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 from sidelemma_lean.backend import Assumptions, Comparison, Judgement, Rejection
 from sidelemma_lean.fallback import gate
@@ -87,9 +88,8 @@ def _comparisons(
             before=old.assumptions(name),
             after=new.assumptions(name),
         )
+    added = partial(Comparison, line=None, was_open=False, is_unsafe=False, before=nothing)
     for name in changed.keys() - old.declared.keys():
-        yield Comparison(shown(name), None, False, False, changed[name], nothing, nothing)
+        yield added(shown(name), change=changed[name], after=nothing)
     for name in new.declared.keys() - old.declared.keys():
-        yield Comparison(
-            shown(name), None, False, False, None, nothing, new.assumptions(name, True)
-        )
+        yield added(shown(name), change=None, after=new.assumptions(name, is_new=True))

@@ -54,7 +54,9 @@ async def _check(sample: _Sample) -> bool:
     surveyor = Surveyor(sample.program, sample.worker.project, _SECONDS)
     assert sample.worker.setup
     surveyor.adopt(sample.worker.setup)
-    await surveyor.store(sample.snapshot, stored := sample.program.with_name("Sample.olean"), False)
+    await surveyor.store(
+        sample.snapshot, stored := sample.program.with_name("Sample.olean"), is_built=False
+    )
     source = {"files": [str(stored)], "sees": "1", "supplements": None, "isReplayed": False}
     flaws = (await surveyor.survey([source], [0], ["Init"], PLAIN_SETUP))["flaws"]
     found = {(f["place"]["name"], f["hasSorry"], bool(f["rejection"])) for f in flaws}
@@ -113,7 +115,9 @@ async def _drafts(sample: _Sample) -> bool:
 
 async def _shortening(sample: _Sample) -> bool:
     start = sample.snapshot.text.index("theorem follows")
-    theorem = Original(sample.snapshot, Span(start, start + 1), "follows", True, None, 0)
+    theorem = Original(
+        sample.snapshot, Span(start, start + 1), "follows", is_theorem=True, value=None, refused=0
+    )
     found = await sample.worker.anatomy(theorem)
     return bool(found and found.assumptions.sorries == {"unknown"})
 
@@ -133,7 +137,7 @@ async def self_test(
     program: Path, toolchain: Toolchain, missing: Collection[str]
 ) -> dict[str, str]:
     """Gives the parts that fail, with the reasons. Raises if the core does."""
-    project = Project(program.parent, False, toolchain, toolchain.environment())
+    project = Project(program.parent, toolchain, toolchain.environment(), is_lake=False)
     snapshot = Snapshot(program.parent / "SelfTest.lean", _TEXT)
     worker, failed = Worker(program, project, _SECONDS, missing), {}
     try:

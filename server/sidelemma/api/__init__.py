@@ -3,25 +3,27 @@
 Nothing here writes a source file or prints. docs/api.md describes each name.
 """
 
-from sidelemma.api.blueprint import blueprint, extract
-from sidelemma.api.buffer import recertify
-from sidelemma.api.check import check
-from sidelemma.api.dependencies import Blueprint, Node, dependencies
-from sidelemma.api.explain import Explanation, explain, repair
-from sidelemma.api.inspect import Inspection, inspect
-from sidelemma.api.loading import load_settings
-from sidelemma.api.models import Models
-from sidelemma.api.prove import prove, refute
-from sidelemma.api.results import Errored, Open, Outcome, Proved, Refuted, Result, Skipped
-from sidelemma.api.settings import Settings
-from sidelemma.api.shorten import Shortening, shorten
-from sidelemma.api.solve import Solved, solve
-from sidelemma.api.steps import check_steps
-from sidelemma.api.verify import verify
 from sidelemma.core import events as events
 from sidelemma.core.purse import Usage
+from sidelemma.jobs.blueprint.dependencies import Blueprint, Node, dependencies
+from sidelemma.jobs.blueprint.job import blueprint, extract
+from sidelemma.jobs.check.inspect import Inspection, inspect
+from sidelemma.jobs.check.job import check
+from sidelemma.jobs.common.loading import load_settings
+from sidelemma.jobs.common.models import Models
+from sidelemma.jobs.common.settings import Settings
+from sidelemma.jobs.explain.job import explain
+from sidelemma.jobs.prove.buffer import recertify
+from sidelemma.jobs.prove.job import prove, refute
+from sidelemma.jobs.prove.results import Errored, Open, Outcome, Proved, Refuted, Result, Skipped
+from sidelemma.jobs.repair.explanation import Explanation
+from sidelemma.jobs.repair.job import repair
+from sidelemma.jobs.shorten.job import Shortening, shorten
+from sidelemma.jobs.solve.job import Solved, solve
+from sidelemma.jobs.steps.job import check_steps
+from sidelemma.jobs.steps.results import Exercise, Ranking, Solution, Step
+from sidelemma.jobs.verify.job import verify
 from sidelemma.models.protocol import ModelUnusable
-from sidelemma.reasoning.steps.results import Exercise, Ranking, Solution, Step
 from sidelemma_lean.backend.declarations import Declaration, Support
 from sidelemma_lean.certify import Certificate, Repair, Suggestion, Verdict
 from sidelemma_lean.certify.standing import Standing

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Literal
 
 from sidelemma.api import SidelemmaError
-from sidelemma.api.projects import located, real
 from sidelemma.batch.stored import read_json, shaped
 from sidelemma.output.ci.notes import Row
 from sidelemma.output.replacing import write_whole
+from sidelemma_lean.lake.paths import located, real
 
 FILE_NAME = "sidelemma-baseline.json"
 FORMAT = "sidelemma-baseline"

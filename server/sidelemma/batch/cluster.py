@@ -9,11 +9,11 @@ from typing import Any
 
 from sidelemma import __version__
 from sidelemma.api import Pool, Settings, SidelemmaError, Snapshot, Span
-from sidelemma.api.buffer import InMemory
-from sidelemma.api.filling import Effort, Filling, Slot
-from sidelemma.api.memory import Uncertified, uncertified
-from sidelemma.api.projects import home_of, project_root, real
-from sidelemma.api.work import Work
+from sidelemma.jobs.common.context import Context
+from sidelemma.jobs.prove.buffer import InMemory
+from sidelemma.jobs.prove.filling import Effort, Filling, Slot
+from sidelemma.jobs.prove.memory import Uncertified, uncertified
+from sidelemma_lean.lake.paths import home_of, project_root, real
 
 _CONNECT_SECONDS = 10
 _ABSENCE_SECONDS = 30
@@ -62,7 +62,7 @@ async def _search(task: _Task) -> dict[Span, tuple[Uncertified | None, float]]:
     settings = replace(task.settings, build=False, allow_conditional=False, jobs=1)
     return {
         slot.span: (uncertified(slot.outcome, slot.warnings), slot.seconds)
-        async for slot in filling.advance(Work(_pools[worker.id], settings), Effort.SEARCH)
+        async for slot in filling.advance(Context(_pools[worker.id], settings), Effort.SEARCH)
     }
 
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sidelemma.api import SidelemmaError
-from sidelemma.api.check import is_printed
 from sidelemma.batch.baseline import Known, here, own_assumptions
 from sidelemma.batch.scope import Scope
+from sidelemma.jobs.check.job import is_printed
 from sidelemma.output.ci.notes import Report, Row
 from sidelemma.output.report import NOT_REPLAYED
 from sidelemma.output.standings import in_words

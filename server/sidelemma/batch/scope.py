@@ -5,23 +5,22 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from sidelemma.api import Pool, SidelemmaError, Standing
-from sidelemma.api.projects import (
-    Lakefile,
+from sidelemma.output import files
+from sidelemma.output.replacing import restore_torn
+from sidelemma_lean.lake.dependencies import package_folders
+from sidelemma_lean.lake.lakefile import Lakefile
+from sidelemma_lean.lake.paths import (
     claim,
     folders_under,
     has_lakefile,
     located,
-    missing_sources,
-    package_folders,
-    places_of,
+    nearby,
     project_root,
     real,
-    sources_of,
     sources_under,
 )
-from sidelemma.api.text import Position
-from sidelemma.output import files
-from sidelemma.output.replacing import restore_torn
+from sidelemma_lean.lake.targets import missing_sources, places_of, sources_of
+from sidelemma_lean.source.text import Position
 
 
 @dataclass
@@ -44,7 +43,7 @@ class Scope:
     @property
     def remark(self) -> str:
         return " ".join(
-            f"{files.nearby(folder)} is another Lake project, and is checked only if you name it."
+            f"{nearby(folder)} is another Lake project, and is checked only if you name it."
             for folder in self.left_out
         )
 
@@ -60,9 +59,9 @@ def _missing(lakefile: Lakefile) -> Iterable[Standing]:
     for target, place in missing_sources(lakefile):
         reason = (
             f"`lake build` fails, since the default target `{target.replace('/', '.')}` needs "
-            f"{files.nearby(place)}, which does not exist. Restore it, or change the lakefile."
+            f"{nearby(place)}, which does not exist. Restore it, or change the lakefile."
         )
-        file, start = files.nearby(lakefile.path), Position(1, 1)
+        file, start = nearby(lakefile.path), Position(1, 1)
         yield Standing(file=file, position=start, declaration=None, status="error", reason=reason)
 
 
@@ -76,7 +75,7 @@ async def _add_targets(scope: Scope, pool: Pool, folder: Path, may_build: bool) 
     scope.errors += _missing(project.lakefile)
     for target in project.lakefile.targets:
         claim(target.folder, project.home)
-        scope.files += (files.nearby(file) for file in sources_of(target))
+        scope.files += (nearby(file) for file in sources_of(target))
         scope.places.update(map(located, places_of(target)))
 
 

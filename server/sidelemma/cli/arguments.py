@@ -18,7 +18,7 @@ _BLUEPRINT_MODES = {
 
 class _WorkerVersion(argparse.Action):
     def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
-        from sidelemma.api.projects import worker_version
+        from sidelemma_lean.worker_sources import worker_version
 
         print(worker_version())
         parser.exit()

@@ -11,10 +11,11 @@ from sidelemma.api import Blueprint, Models, Pool, Result, SidelemmaError, Snaps
 from sidelemma.cli.common import mention_models, models_for, pool_for, print_json, settings_for
 from sidelemma.cli.reports import writer_for
 from sidelemma.cli.terminal import Display, write
+from sidelemma.jobs.common.writer import Writer
 from sidelemma.output import files, report
 from sidelemma.output.blueprint.export import blueprint_json, exporter
 from sidelemma.output.blueprint.tree import tree_lines
-from sidelemma.output.writer import Writer
+from sidelemma_lean.lake.paths import nearby
 
 
 @dataclass
@@ -57,7 +58,7 @@ class _Run:
             async for result in results:
                 self.results.append((given.path, result))
                 if self.options.format == "text" and result.status != "conditional":
-                    text = report.result_text(files.nearby(given.path), result)
+                    text = report.result_text(nearby(given.path), result)
                     self.display.write(text, report.STYLES.get(result.status, "red"))
         self.display.finish(given.path)
 
@@ -109,7 +110,7 @@ def run(options: Namespace) -> int:
     done, given, graph = asyncio.run(_run(options))
     results = [result for _, result in done.results]
     if options.format == "json":
-        entries = [report.result_json(files.nearby(path), one) for path, one in done.results]
+        entries = [report.result_json(nearby(path), one) for path, one in done.results]
         facts = blueprint_json(graph) if graph else {"declaration": None, "nodes": []}
         print_json(**facts, results=entries, **report.usage_json(done.models))
     else:

@@ -9,15 +9,15 @@ from pathlib import Path
 
 from sidelemma import api
 from sidelemma.api import Pool, Settings, SidelemmaError, Standing, events
-from sidelemma.api.projects import by_home, folders_under, home_of, project_root, real
 from sidelemma.batch import baseline, gate, shards
 from sidelemma.batch.scope import Scope, scope_of
 from sidelemma.cli.common import pool_for, settings_for
 from sidelemma.cli.reports import publish, require_report_files
 from sidelemma.cli.terminal import Display
-from sidelemma.output import files
 from sidelemma.output.ci.notes import Report, Row
 from sidelemma.output.standings import standing_json
+from sidelemma_lean.lake.modules import by_home
+from sidelemma_lean.lake.paths import folders_under, home_of, nearby, project_root, real
 from sidelemma_lean.words import counted
 
 
@@ -40,7 +40,7 @@ def baseline_paths(options: Namespace, scope: Scope) -> dict[Path, list[Path]]:
         return {options.baseline: list(scope.files)}
     top = _home(options.paths[0])
     found: dict[Path, list[Path]] = {
-        files.nearby(real(folder) / baseline.FILE_NAME): []
+        nearby(real(folder) / baseline.FILE_NAME): []
         for path in options.paths
         for folder, names in folders_under(path)
         if baseline.FILE_NAME in names and scope.covers(folder)
@@ -48,7 +48,7 @@ def baseline_paths(options: Namespace, scope: Scope) -> dict[Path, list[Path]]:
     for home, group in by_home(scope.files).items():
         fallback = (project_root(home) or top) / baseline.FILE_NAME
         path = _nearest_baseline(real(home), top) or fallback
-        found.setdefault(files.nearby(path), []).extend(group)
+        found.setdefault(nearby(path), []).extend(group)
     return found
 
 
@@ -104,7 +104,7 @@ def with_remark(report: Report, scope: Scope) -> Report:
     """It says what was left out."""
     if not scope.left_out:
         return report
-    left_out = [files.nearby(folder).as_posix() for folder in scope.left_out]
+    left_out = [nearby(folder).as_posix() for folder in scope.left_out]
     more = {**report.more, "left_out": left_out}
     return replace(report, more=more, remark=f"{report.remark} {scope.remark}".strip())
 

@@ -8,8 +8,8 @@ from dataclasses import fields, replace
 from pathlib import Path
 
 from sidelemma.api import Models, Pool, Result, Settings, load_settings
-from sidelemma.api.journal import StoredJournal
 from sidelemma.cli.terminal import Display, write
+from sidelemma.jobs.common.journal import StoredJournal
 from sidelemma.output.report import envelope
 
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from sidelemma import __version__
 from sidelemma.api import SidelemmaError
-from sidelemma.api.doctor import STEPS, findings
 from sidelemma.cli.common import pool_for, print_json, settings_for
 from sidelemma.cli.terminal import Display, write
+from sidelemma.jobs.doctor import STEPS, findings
 from sidelemma.output import files
 
 

@@ -8,9 +8,9 @@ from collections import Counter
 from pathlib import Path
 
 from sidelemma.api import Models, ModelUnusable, Result, SidelemmaError, Snapshot, events
-from sidelemma.api.evaluate import evaluate
 from sidelemma.cli.common import models_for, pool_for, print_json, settings_for
 from sidelemma.cli.terminal import Display, write
+from sidelemma.jobs.prove.evaluate import evaluate
 from sidelemma.output import files, report
 from sidelemma.output.trace import RuleTally
 

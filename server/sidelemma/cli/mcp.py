@@ -6,10 +6,10 @@ import sys
 from argparse import Namespace
 
 from sidelemma.api import Pool, SidelemmaError
-from sidelemma.api.projects import home_of
 from sidelemma.cli.common import settings_for
 from sidelemma.mcp.server import serve
 from sidelemma.mcp.workspace import Workspace
+from sidelemma_lean.lake.paths import home_of
 
 
 async def _serve(options: Namespace) -> None:

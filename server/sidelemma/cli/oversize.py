@@ -5,8 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from sidelemma.api import SidelemmaError
-from sidelemma.api.limits import refusing_huge_files, size_refusal
 from sidelemma.cli.common import settings_for
+from sidelemma.jobs.common.limits import refusing_huge_files, size_refusal
 from sidelemma.output import files
 
 _WITH_A_ROW_FOR_EACH_FILE = ("prove", "repair", "shorten")

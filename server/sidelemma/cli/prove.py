@@ -5,34 +5,30 @@ import contextlib
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from sidelemma.api import Result, SidelemmaError, Snapshot
-from sidelemma.api.journal import StoredJournal
-from sidelemma.api.projects import real
 from sidelemma.batch import shards
 from sidelemma.batch.cluster import connected
-from sidelemma.batch.git import Commit
-from sidelemma.batch.proving import File, Order, Run
 from sidelemma.cli.common import mention_models, models_for, pool_for, settings_for
 from sidelemma.cli.reports import publish, require_report_files, writer_for
 from sidelemma.cli.terminal import Display, write
+from sidelemma.jobs.common.batch import Batch
+from sidelemma.jobs.common.git import Commit
+from sidelemma.jobs.common.journal import StoredJournal
+from sidelemma.jobs.prove.project import File, Order, Run
 from sidelemma.output import files, report
 from sidelemma.output.ci.notes import Report, Row
 from sidelemma.output.ci.patch import patch
+from sidelemma_lean.lake.paths import real
 
 _UNREAD = "the run ended before this file's turn"
 
 
 async def _prove(paths: Sequence[Path], scope: Sequence[Path], options: Namespace) -> Run:
     settings = settings_for(scope[0], options)
-    order = Order(
-        paths,
-        scope,
-        lambda path: settings_for(path, options),
-        options.line,
-        options.decl,
-    )
+    order = Order(paths, scope, options.line, options.decl)
     journal = StoredJournal(is_read=settings.cache)
     async with contextlib.AsyncExitStack() as stack:
         display = stack.enter_context(Display(settings.trace))
@@ -48,7 +44,8 @@ async def _prove(paths: Sequence[Path], scope: Sequence[Path], options: Namespac
         # Without Lean, say so once and not for each file.
         await pool.project(scope[0], settings.build)
         writer = stack.enter_context(writer_for(options, pool, display))
-        job = Run(order, settings, pool, models, writer, display, show)
+        batch = Batch(pool, partial(settings_for, options=options), models, writer, display)
+        job = Run(batch, order, settings, show)
         if options.scheduler:
             job.remote = await stack.enter_async_context(
                 connected(options.scheduler, display.notice)
@@ -115,11 +112,11 @@ def run(options: Namespace) -> int:
     job = asyncio.run(_prove(paths, scope, options))
     if not (rows := [row for file in job.files for row in _rows(file)]):
         _require_a_hole(options)
-    changes = job.writer.changes(paths)
-    whole = Report("prove", rows, report.usage_json(job.models), patch(changes))
+    changes = job.batch.writer.changes(paths)
+    whole = Report("prove", rows, report.usage_json(job.batch.models), patch(changes))
     if options.format == "text":
         _print_text(job, changes, whole, options)
-    mention_models(job.models, [slot.result for file in job.files for slot in file.slots])
+    mention_models(job.batch.models, [slot.result for file in job.files for slot in file.slots])
     return publish(
         shards.marked(whole, shard) if options.shard else whole, options, options.format == "text"
     )

@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterator, Mapping
 
 from sidelemma.api import Pool, SidelemmaError
 from sidelemma.cli.terminal import Display, write
+from sidelemma.jobs.common.writer import Writer
+from sidelemma.output import disk
 from sidelemma.output.ci.github import annotations
 from sidelemma.output.ci.markdown import markdown
 from sidelemma.output.ci.notes import Report
 from sidelemma.output.ci.sarif import sarif
 from sidelemma.output.report import envelope
-from sidelemma.output.writer import Writer
 
 _STYLES = {"error": "red", "warning": "yellow", "notice": ""}
 
@@ -62,7 +63,9 @@ def require_report_files(options: Namespace) -> None:
 
 def writer_for(options: Namespace, pool: Pool, display: Display) -> Writer:
     formats = [options.format, *(name for name, _ in getattr(options, "report", ()))]
-    return Writer(pool, bool(options.write), display.notice, for_patch="patch" in formats)
+    return Writer(
+        pool, disk if options.write else None, display.notice, for_patch="patch" in formats
+    )
 
 
 def publish(report: Report, options: Namespace, is_printed: bool = False) -> int:

@@ -2,45 +2,71 @@
 
 import asyncio
 from argparse import Namespace
+from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterable, Sequence
+from contextlib import AsyncExitStack
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Generic, TypeVar
 
+from sidelemma.api import SidelemmaError
 from sidelemma.batch import shards
-from sidelemma.batch.rewriting import Rewriting
 from sidelemma.cli.common import models_for, pool_for, settings_for
 from sidelemma.cli.reports import publish, require_report_files, writer_for
 from sidelemma.cli.terminal import Display, write
-from sidelemma.output import files
+from sidelemma.jobs.common.batch import Batch
+from sidelemma.output import files, report
 from sidelemma.output.ci.notes import Report, Row
+from sidelemma.output.ci.patch import patch
 
-Job = Callable[[Rewriting, Sequence[Path]], Awaitable[Report]]
-Lines = Callable[[Row], Iterable[tuple[str, str]]]
-
-
-async def _report(job: Job, lines: Lines, paths: Sequence[Path], options: Namespace) -> Report:
-    settings = settings_for(options.paths[0], options)
-    with Display() as display:
-
-        def show(row: Row) -> None:
-            failure = [(f"sidelemma: {row.get('reason')}", "red")]
-            for line, style in (
-                (lines(row) if row["line"] else failure) if options.format == "text" else ()
-            ):
-                display.write(line, style)
-
-        async with models_for(settings, display) as models, pool_for(settings, display) as pool:
-            with writer_for(options, pool, display) as writer:
-                settings_of = partial(settings_for, options=options)
-                return await job(Rewriting(pool, settings_of, writer, display, show, models), paths)
+_Result = TypeVar("_Result")
 
 
-def run(job: Job, lines: Lines, options: Namespace) -> int:
+@dataclass(frozen=True)
+class Command(Generic[_Result]):
+    job: Callable[
+        [Batch, Sequence[Path], Callable[[Path, _Result | SidelemmaError], None]], Awaitable[None]
+    ]
+    as_json: Callable[[Path, _Result], Row]
+    lines: Callable[[Row], Iterable[tuple[str, str]]]
+    review: Callable[[Report], None] = lambda _: None
+    """Raises if the results show that the command was mistyped."""
+
+
+async def _report(command: Command[_Result], paths: Sequence[Path], options: Namespace) -> Report:
+    settings, rows = settings_for(options.paths[0], options), defaultdict[Path, list[Row]](list)
+    async with AsyncExitStack() as stack:
+        display = stack.enter_context(Display())
+
+        def tell(path: Path, result: _Result | SidelemmaError) -> None:
+            lines: Iterable[tuple[str, str]]
+            if isinstance(result, SidelemmaError):
+                rows[path].append(report.failure_json(path, str(result)))
+                lines = [(f"sidelemma: {result}", "red")]
+            else:
+                rows[path].append(command.as_json(path, result))
+                lines = command.lines(rows[path][-1])
+            if options.format == "text":
+                for line, style in lines:
+                    display.write(line, style)
+
+        models = await stack.enter_async_context(models_for(settings, display))
+        pool = await stack.enter_async_context(pool_for(settings, display))
+        writer = stack.enter_context(writer_for(options, pool, display))
+        batch = Batch(pool, partial(settings_for, options=options), models, writer, display)
+        await command.job(batch, paths, tell)
+    ordered = [row for path in paths for row in rows[path]]
+    return Report(options.command, ordered, report.usage_json(models), patch(writer.changes(paths)))
+
+
+def run(command: Command[_Result], options: Namespace) -> int:
     require_report_files(options)
     paths = files.lean_files(options.paths)
     if options.shard:
         paths, shard = shards.divided(options.command, paths, lambda _: 0, options.shard)
-    whole = asyncio.run(_report(job, lines, paths, options))
+    whole = asyncio.run(_report(command, paths, options))
+    command.review(whole)
     if is_text := options.format == "text":
         for cause in whole.causes:
             write(cause)

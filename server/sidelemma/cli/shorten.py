@@ -1,24 +1,22 @@
 """`sidelemma shorten`."""
 
 from argparse import Namespace
-from collections.abc import Sequence
-from pathlib import Path
+from functools import partial
 
 from sidelemma.api import SidelemmaError
-from sidelemma.batch.rewriting import Rewriting
 from sidelemma.cli import rewriting
+from sidelemma.jobs.shorten.project import shorten_files
 from sidelemma.output.ci.notes import Report
-from sidelemma.output.shortenings import lines
+from sidelemma.output.shortenings import as_json, lines
 
 
 def run(options: Namespace) -> int:
-    async def shorten(job: Rewriting, paths: Sequence[Path]) -> Report:
-        found = await job.shorten(paths, options.decl)
+    def require_named(found: Report) -> None:
         seen = {row["declaration"] for row in found.rows}
         for name in (n for n in options.decl if not (seen & {n, None} or options.shard)):
             raise SidelemmaError(
                 f"no finished theorem is named `{name}`. Give the full name, with its namespaces."
             )
-        return found
 
-    return rewriting.run(shorten, lines, options)
+    job = partial(shorten_files, declarations=options.decl)
+    return rewriting.run(rewriting.Command(job, as_json, lines, require_named), options)

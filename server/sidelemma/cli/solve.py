@@ -7,9 +7,9 @@ from typing import Any
 
 from sidelemma import api
 from sidelemma.api import Models, Pool, Settings, SidelemmaError
-from sidelemma.api.solve import require_models
 from sidelemma.cli.common import models_for, pool_for, print_json, settings_for
 from sidelemma.cli.terminal import Display, write
+from sidelemma.jobs.solve.job import require_models
 from sidelemma.output import report, solutions
 from sidelemma.output.problems import Record, WordProblem, is_set, problems_in
 from sidelemma.output.replacing import write_whole

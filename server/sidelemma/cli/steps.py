@@ -15,9 +15,9 @@ from typing import Any
 
 from sidelemma import api
 from sidelemma.api import SidelemmaError
-from sidelemma.api.steps import require_model
 from sidelemma.cli.common import models_for, pool_for, settings_for
 from sidelemma.cli.terminal import Display
+from sidelemma.jobs.steps.job import require_model
 from sidelemma.output import report
 from sidelemma.output.steps import results
 from sidelemma.output.steps.sources import Row, rows_in

@@ -4,9 +4,9 @@ from argparse import Namespace
 from pathlib import Path
 
 from sidelemma.api import SidelemmaError, events
-from sidelemma.api.training import trainer
 from sidelemma.cli.common import print_json, settings_for
 from sidelemma.cli.terminal import Display, write
+from sidelemma.jobs.steps.training import trainer
 from sidelemma.output.replacing import write_whole
 from sidelemma.output.steps.runs import labelled_in
 

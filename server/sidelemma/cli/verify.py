@@ -6,11 +6,11 @@ from itertools import groupby
 from pathlib import Path
 
 from sidelemma.api import SidelemmaError, Snapshot, Verdict
-from sidelemma.batch.git import Commit
-from sidelemma.batch.review import Verdicts, Verification
 from sidelemma.cli.common import pool_for, settings_for
 from sidelemma.cli.reports import publish, require_report_files
 from sidelemma.cli.terminal import Display, write
+from sidelemma.jobs.common.git import Commit
+from sidelemma.jobs.verify.project import Verdicts, Verification
 from sidelemma.output import files
 from sidelemma.output.ci.notes import Report
 from sidelemma.output.report import NOT_REPLAYED, verdict_json
@@ -32,7 +32,7 @@ async def _verify(options: Namespace, original: Path | None) -> Verdicts:
             review = Verification(pool, settings, display, options.decl)
             if isinstance(before, Snapshot):
                 return await review.submissions(paths, before)
-            return await review.changes(options.paths, before)
+            return await review.changes(options.paths, paths, before)
 
 
 def _print(path: Path, verdict: Verdict) -> None:

@@ -6,16 +6,6 @@ from argparse import Namespace
 from pathlib import Path
 
 from sidelemma.api import Pool, SidelemmaError
-from sidelemma.api.loading import FILE_NAME
-from sidelemma.api.projects import (
-    CONFIGURATION_FILES,
-    by_home,
-    folders_under,
-    read_modules,
-    real,
-    stamp_of,
-    with_importers,
-)
 from sidelemma.batch import gate
 from sidelemma.batch.scope import scope_of
 from sidelemma.cli.check import (
@@ -29,8 +19,11 @@ from sidelemma.cli.check import (
 from sidelemma.cli.common import pool_for
 from sidelemma.cli.reports import print_as
 from sidelemma.cli.terminal import Display
+from sidelemma.jobs.common.loading import FILE_NAME
 from sidelemma.lsp.watch import Watcher
 from sidelemma.output.ci.notes import Row
+from sidelemma_lean.lake.modules import by_home, read_modules, with_importers
+from sidelemma_lean.lake.paths import CONFIGURATION_FILES, folders_under, real, stamp_of
 
 
 class _Watch:

@@ -2,10 +2,10 @@
 
 from collections.abc import AsyncGenerator, Callable, Sequence
 from contextlib import aclosing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sidelemma.core.graph import ProofText
-from sidelemma.core.search import Job, Rule, Task, search
+from sidelemma.core.search import Rule, Task, search
 from sidelemma_lean.backend import Rejection
 from sidelemma_lean.certify import Certificate, certify_script
 from sidelemma_lean.fills.draft import name_of
@@ -31,7 +31,9 @@ class Proved:
 
 
 async def solve(
-    jobs: Sequence[Job], rules: Sequence[Rule], may_rest_on: Callable[[str], bool] = lambda _: False
+    tasks: Sequence[Task],
+    rules: Sequence[Rule],
+    may_rest_on: Callable[[str], bool] = lambda _: False,
 ) -> Proved | Rejection | None:
     """The best proof; else why a candidate was not certified. There is a job for each goal.
 
@@ -39,40 +41,42 @@ async def solve(
     """
     best: Proved | Rejection | None = None
     warned: Proved | None = None
-    budget = jobs[0].budget
-    async with aclosing(_solutions(jobs, rules)) as solutions:
+    budget = tasks[0].budget
+    async with aclosing(_solutions(tasks, rules)) as solutions:
         async for solution in solutions:
-            jobs[0].announce("certifying")
-            found = await certify(jobs[0], solution)
+            tasks[0].announce("certifying")
+            found = await certify(tasks[0], solution)
             if isinstance(found, Rejection):
                 best = best or found
             elif all(map(may_rest_on, found.certificate.depends_on)):
-                if not found.certificate.warnings or jobs[0].was_automated:
+                if not found.certificate.warnings or tasks[0].was_automated:
                     return found
                 warned = warned or found
                 budget.shorten_to(_CLEANER_SHARE * budget.seconds)
             elif not isinstance(best, Proved):
                 best = found
                 budget.shorten_to(_OUTRIGHT_SHARE * budget.seconds)
-                for job in jobs:
-                    job.outright = True
+                for task in tasks:
+                    task.notes.outright = True
     return warned or best
 
 
-async def _solutions(jobs: Sequence[Job], rules: Sequence[Rule]) -> AsyncGenerator[ProofText, None]:
+async def _solutions(
+    tasks: Sequence[Task], rules: Sequence[Rule]
+) -> AsyncGenerator[ProofText, None]:
     """Scripts that close every goal of the hole. Most holes have just one."""
-    first, *others = jobs
-    async with aclosing(search(Task(first), rules)) as reductions:
+    first, *others = tasks
+    async with aclosing(search(first, rules)) as reductions:
         async for reduction in reductions:
             parts = [first.graph.solution(reduction)]
-            for job in others:
-                if any([await job.closes(part.script) for part in parts if not part.lemmas]):
+            for task in others:
+                if any([await task.closes(part.script) for part in parts if not part.lemmas]):
                     continue
-                job.reserved = tuple(name_of(lemma) for part in parts for lemma in part.lemmas)
-                async with aclosing(search(Task(job), rules)) as more:
+                taken = tuple(name_of(lemma) for part in parts for lemma in part.lemmas)
+                async with aclosing(search(replace(task, reserved=taken), rules)) as more:
                     if (found := await anext(more, None)) is None:
                         return
-                parts.append(job.graph.solution(found))
+                parts.append(task.graph.solution(found))
             yield parts[0] if len(parts) == 1 else _any_of(parts)
 
 
@@ -81,13 +85,13 @@ def _any_of(parts: list[ProofText]) -> ProofText:
     return ProofText("solve" + branches, tuple(lemma for part in parts for lemma in part.lemmas))
 
 
-async def certify(job: Job, solution: ProofText) -> Proved | Rejection:
-    hole, script, lemmas = job.goal.hole, solution.script, solution.lemmas
-    policy = job.policy_for(lemmas, solution.is_blueprint)
-    found = await certify_script(job.backend, hole, script, lemmas, policy)
+async def certify(task: Task, solution: ProofText) -> Proved | Rejection:
+    hole, script, lemmas = task.goal.hole, solution.script, solution.lemmas
+    policy = task.policy_for(lemmas, solution.is_blueprint)
+    found = await certify_script(task.backend, hole, script, lemmas, policy)
     # Search saw the goal as later text completes it; in place, it may have to be stated.
     may_need_pin = isinstance(found, Rejection) and hole.is_tactic and hole.goals == 1
-    if may_need_pin and (pinned := (await job.backend.describe(job.goal)).pinned):
+    if may_need_pin and (pinned := (await task.backend.describe(task.goal)).pinned):
         script = f"show {pinned}\n{script}"
-        found = await certify_script(job.backend, hole, script, lemmas, policy)
+        found = await certify_script(task.backend, hole, script, lemmas, policy)
     return found if isinstance(found, Rejection) else Proved(found, script, lemmas)

@@ -5,7 +5,7 @@ import math
 import secrets
 from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
 from contextlib import aclosing
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 
 from sidelemma.core.budget import Budget
 from sidelemma.core.events import Listener, Logged, Trying
@@ -34,57 +34,87 @@ async def _nothing() -> None:
 
 
 @dataclass
-class Job:
-    """What all rules share while they work on one goal of a hole."""
+class Notes:
+    """What the rules have learnt of one goal so far. It is all of a task that changes."""
 
-    backend: Backend
-    goal: Goal
-    policy: Policy
-    budget: Budget
-    emit: Listener
-    tactics: tuple[str, ...] = ()
-    """The project's own, to try beside Lean's."""
-    reserved: tuple[str, ...] = ()
-    """Names that no new lemma may take."""
     outright: bool = False
     """A conditional proof is known, so only one that rests on no sorry is of use."""
-    id: str = field(default_factory=lambda: secrets.token_hex(8))
-    graph: Graph = field(default_factory=Graph)
-    is_traced: bool = False
-    """Someone reads the search's trace, so it names its goals."""
     banned: tuple[str, ...] = ()
     """Tactics that crashed Lean during a search."""
     partial: Partial | None = None
     refutation: Refutation | None = None
     likely_false: Counterexample | None = None
     """Evaluation finds it, but Lean could not confirm it."""
-    was_automated: bool = False
     setback: str | None = None
     """Why a model gave up."""
     share: Share = field(default_factory=Share)
     """Of the rule whose turn it is."""
+
+
+@dataclass(frozen=True)
+class Task:
+    """A goal to prove: one of a hole's, or that of a lemma that is to stand above the hole."""
+
+    backend: Backend
+    goal: Goal
+    policy: Policy
+    budget: Budget
+    emit: Listener
+    _: KW_ONLY
+    tactics: tuple[str, ...] = ()
+    """The project's own, to try beside Lean's."""
+    reserved: tuple[str, ...] = ()
+    """Names that no new lemma may take."""
+    is_traced: bool = False
+    """Someone reads the search's trace, so it names its goals."""
+    was_automated: bool = False
     guidance: str = ""
     """Informal reasoning for a model to follow."""
+    path: tuple[Lemma, ...] = ()
+    """From a lemma of the first hole down to this one."""
+    id: str = field(default_factory=lambda: secrets.token_hex(8))
+    graph: Graph = field(default_factory=Graph)
     turns: Turns = field(default_factory=Turns)
     on_progress: Callable[[], Awaitable[None]] = _nothing
     """Called when the graph has gained a sketch or a proof."""
+    notes: Notes = field(default_factory=Notes)
 
-    def _fresh(self, goal: Goal, budget: Budget) -> "Job":
-        job = Job(self.backend, goal, self.policy, budget, self.emit, self.tactics, self.taken)
-        job.is_traced = self.is_traced
-        return job
-
-    def on(self, hole: Hole, seconds: float, overtime: float = math.inf) -> list["Job"]:
-        """A fresh job for each goal of a hole. They share the time."""
+    def on(self, hole: Hole, seconds: float, overtime: float = math.inf) -> list["Task"]:
+        """A fresh task for each goal of a hole. They share the time."""
         budget = Budget(seconds, overtime=overtime)
-        return [self._fresh(Goal(hole, index), budget) for index in range(hole.goals)]
+        return [
+            Task(
+                self.backend,
+                Goal(hole, index),
+                self.policy,
+                budget,
+                self.emit,
+                tactics=self.tactics,
+                reserved=self.taken,
+                is_traced=self.is_traced,
+            )
+            for index in range(hole.goals)
+        ]
 
-    def below(self, lemma: Lemma) -> "Job":
-        """For a lemma of this job's graph, under the same budget."""
-        job = self._fresh(Goal(lemma.hole) if lemma.hole else self.goal, self.budget)
-        job.graph, job.turns, job.on_progress = self.graph, self.turns, self.on_progress
-        job.was_automated, job.guidance = self.was_automated, lemma.guidance
-        return job
+    def below(self, lemma: Lemma) -> "Task":
+        """For a lemma of this task's graph, under the same budget."""
+        return replace(
+            self,
+            goal=Goal(lemma.hole) if lemma.hole else self.goal,
+            reserved=self.taken,
+            guidance=lemma.guidance,
+            path=(*self.path, lemma),
+            id=secrets.token_hex(8),
+            notes=Notes(),
+        )
+
+    def branch(self) -> "Task":
+        """The same, with notes of its own from here on."""
+        return replace(self, notes=replace(self.notes))
+
+    @property
+    def lemma(self) -> Node:
+        return self.path[-1] if self.path else None
 
     @property
     def taken(self) -> tuple[str, ...]:
@@ -94,10 +124,10 @@ class Job:
     @property
     def account(self) -> str:
         """Of a failure, for whoever needed this goal."""
-        goals = "".join(
-            f"\nIt got stuck at:\n{g}" for g in (self.partial.goals[:1] if self.partial else ())
-        )
-        return (self.setback or "no proof was found") + goals
+        said, partial = self.notes.setback or "no proof was found", self.notes.partial
+        if partial and partial.goals:
+            return f"{said}\nIt got stuck at:\n{partial.goals[0]}"
+        return said
 
     def policy_for(self, lemmas: Sequence[str], is_blueprint: bool = False) -> Policy:
         """New definitions pass the gate as those of a blueprint do."""
@@ -120,48 +150,34 @@ class Job:
         return await self.backend.attempt(self.goal, script, self.policy, limits) == Closed()
 
 
-@dataclass(frozen=True)
-class Task:
-    """A goal to prove: the hole that the search began with, or a lemma that is to stand above."""
-
-    job: Job
-    path: tuple[Lemma, ...] = ()
-    """From a lemma of the first hole down to this one."""
-
-    @property
-    def lemma(self) -> Node:
-        return self.path[-1] if self.path else None
-
-
 Rule = Callable[[Task], AsyncGenerator[Reduction, None]]
 
 
 async def search(task: Task, rules: Sequence[Rule]) -> AsyncGenerator[Reduction, None]:
     """Reductions of the task whose lemmas are all proved, for as long as the caller wants more."""
-    job = task.job
     for rule in rules:
-        if job.budget.is_spent or job.refutation:
+        if task.budget.is_spent or task.notes.refutation:
             return
         async with aclosing(rule(task)) as reductions:
             async for reduction in reductions:
-                if not job.graph.add(task.lemma, reduction):
+                if not task.graph.add(task.lemma, reduction):
                     continue
                 if reduction.offered:
-                    await job.on_progress()
+                    await task.on_progress()
                 if await _prove_all(task, reduction.lemmas, rules):
                     yield reduction
 
 
 async def _prove_all(parent: Task, lemmas: Sequence[Lemma], rules: Sequence[Rule]) -> bool:
     """A failure does not stop the others: what they prove is there for the next reduction."""
-    graph, turns = parent.job.graph, parent.job.turns
+    graph, turns = parent.graph, parent.turns
     room = asyncio.Semaphore(turns.width)
 
     async def in_turn(lemma: Lemma) -> None:
         async with room, turns.claims[lemma.name], turns.taken():
             if not graph.is_proved(lemma) and lemma not in graph.failed:
-                await _prove(Task(parent.job.below(lemma), (*parent.path, lemma)), lemma, rules)
-                await parent.job.backend.release()  # The others may all be waiting for a model.
+                await _prove(parent.below(lemma), lemma, rules)
+                await parent.backend.release()  # The others may all be waiting for a model.
 
     if not any(lemma in graph.failed for lemma in lemmas):
         async with turns.lent(), task_group() as group:
@@ -171,7 +187,7 @@ async def _prove_all(parent: Task, lemmas: Sequence[Lemma], rules: Sequence[Rule
 
 
 async def _prove(task: Task, lemma: Lemma, rules: Sequence[Rule]) -> None:
-    job, graph = task.job, task.job.graph
+    graph = task.graph
     if lemma.hole:
         async with aclosing(search(task, rules)) as proofs:
             proof = await anext(proofs, None)
@@ -180,6 +196,6 @@ async def _prove(task: Task, lemma: Lemma, rules: Sequence[Rule]) -> None:
         proof = written if await _prove_all(task, written.lemmas, rules) else None
     if proof:
         graph.settle(lemma, proof)
-        await job.on_progress()
+        await task.on_progress()
     else:
-        graph.failed[lemma] = job.account
+        graph.failed[lemma] = task.account

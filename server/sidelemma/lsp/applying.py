@@ -7,9 +7,9 @@ from typing import Protocol
 from lsprotocol import types
 
 from sidelemma.api import Edit, Span
-from sidelemma.api.applying import CannotTell, Proposed, Refused
-from sidelemma.api.revision import Revision
+from sidelemma.jobs.common.revision import Revision
 from sidelemma.lsp.job import Button, EditorJob
+from sidelemma_lean.guard.guard import CannotTell, Proposed, Refused
 
 _ECHO_SECONDS = 10
 _REFUSAL_SECONDS = 1

@@ -12,7 +12,7 @@ from pygls.exceptions import JsonRpcException
 
 from sidelemma import api
 from sidelemma.api import Blueprint, Node, Pool, Proved, Settings, SidelemmaError, Span
-from sidelemma.api.revision import Anchor, Revision
+from sidelemma.jobs.common.revision import Anchor, Revision
 from sidelemma.lsp import wording
 from sidelemma.lsp.document import Document
 from sidelemma.lsp.editor import Editor

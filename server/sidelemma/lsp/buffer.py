@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from sidelemma.api import Certificate, Proved
-from sidelemma.api.applying import Refused
-from sidelemma.api.buffer import insert
-from sidelemma.api.revision import Revision
+from sidelemma.jobs.common.revision import Revision
+from sidelemma.jobs.prove.buffer import insert
 from sidelemma.lsp.applying import apply, tell_refusal
 from sidelemma.lsp.job import EditorJob
+from sidelemma_lean.guard.guard import Refused
 
 _PAUSE_SECONDS = 0.25
 """A pause in typing this long is taken as the moment to certify again."""

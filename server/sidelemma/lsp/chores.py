@@ -2,7 +2,7 @@
 
 from sidelemma import api
 from sidelemma.api import SidelemmaError
-from sidelemma.api.prove import results_of
+from sidelemma.jobs.prove.job import results_of
 from sidelemma.lsp.actions.repair import explained
 from sidelemma.lsp.job import EditorJob
 

@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from sidelemma.api import Edit, Snapshot, Span
-from sidelemma.api.revision import Anchor, Revision
-from sidelemma.api.text import command_at
+from sidelemma.jobs.common.revision import Anchor, Revision
 from sidelemma.lsp.findings import Attempt, Findings
+from sidelemma_lean.source.commands import command_at
 
 _REVISIONS_KEPT = 32
 _PROSE = (".md", ".markdown", ".txt", ".tex")

@@ -10,9 +10,9 @@ from pygls import uris
 from pygls.exceptions import JsonRpcException
 
 from sidelemma.api import Edit, SidelemmaError, Snapshot, Span
-from sidelemma.api.revision import Revision
-from sidelemma.api.text import Encoding
+from sidelemma.jobs.common.revision import Revision
 from sidelemma.lsp.protocol import Server
+from sidelemma_lean.source.text import Encoding
 
 
 def inert(text: str) -> str:

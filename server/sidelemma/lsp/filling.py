@@ -6,13 +6,14 @@ from contextlib import aclosing
 from dataclasses import dataclass
 
 from sidelemma.api import Edit, Open, Snapshot, Span
-from sidelemma.api.applying import Reach, reach_of
-from sidelemma.api.filling import NOT_INSERTED, Filling, Slot
+from sidelemma.jobs.prove.filling import NOT_INSERTED, Filling, Slot
 from sidelemma.lsp import wording
 from sidelemma.lsp.applying import apply_or_tell, tell_refusal
 from sidelemma.lsp.buffer import EditorBuffer, inserted
 from sidelemma.lsp.findings import Attempt
 from sidelemma.lsp.job import Button, EditorJob
+from sidelemma_lean.backend.changes import Reach
+from sidelemma_lean.fallback.reading import reach_of
 
 _COUNTED_AS = {"open": "not proved", "error": "could not be checked"}
 _LONGER = 6

@@ -18,9 +18,9 @@ from sidelemma.api import (
     Step,
     Support,
 )
-from sidelemma.api.revision import Anchor, Revision
-from sidelemma.api.text import STANDARD_AXIOMS
+from sidelemma.jobs.common.revision import Anchor, Revision
 from sidelemma.lsp.scan import lead_up
+from sidelemma_lean.backend import STANDARD_AXIOMS
 
 _CHECKS_REMEMBERED = 64
 

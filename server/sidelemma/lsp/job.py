@@ -8,12 +8,12 @@ from typing import Any, Protocol
 from lsprotocol import types
 
 from sidelemma.api import Snapshot, Span
-from sidelemma.api.applying import Guard
-from sidelemma.api.work import Work
+from sidelemma.jobs.common.context import Context
 from sidelemma.lsp.board import Board
 from sidelemma.lsp.document import Document
 from sidelemma.lsp.editor import Editor
 from sidelemma.lsp.progress import Progress
+from sidelemma_lean.guard.guard import Guard
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Teller(Protocol):
 
 
 @dataclass(frozen=True, kw_only=True)
-class EditorJob(Work):
+class EditorJob(Context):
     """Only one that the user asked for has models."""
 
     editor: Editor

@@ -12,8 +12,7 @@ from pathlib import Path
 from lsprotocol import types
 
 from sidelemma.api import BuildFailed, Models, Pool, SidelemmaError, Snapshot, Span, StaleImports
-from sidelemma.api.applying import Guard
-from sidelemma.api.revision import Anchor
+from sidelemma.jobs.common.revision import Anchor
 from sidelemma.lsp import chores, wording
 from sidelemma.lsp.actions.action import Action
 from sidelemma.lsp.actions.build import build
@@ -24,6 +23,7 @@ from sidelemma.lsp.document import Document
 from sidelemma.lsp.editor import Editor
 from sidelemma.lsp.job import Button, EditorJob
 from sidelemma.lsp.progress import Progress
+from sidelemma_lean.guard.guard import Guard
 
 _QUIET_SECONDS = 1.0
 """A chore that is over sooner shows no progress."""

@@ -3,7 +3,7 @@
 import re
 
 from sidelemma.api import Span
-from sidelemma.api.text import comment_spans
+from sidelemma_lean.source.lexer import comment_spans
 
 _MARKS = re.compile(r"\A(?:--+|/-[-!]?)|-/\Z")
 _NOT_SPACE = re.compile(r"\S")

@@ -6,7 +6,6 @@ from pathlib import Path
 from lsprotocol import types
 
 from sidelemma.api import Edit, SidelemmaError, Snapshot, Span
-from sidelemma.api.projects import real
 from sidelemma.lsp.actions.action import Action
 from sidelemma.lsp.background import Chore
 from sidelemma.lsp.code_actions import code_actions
@@ -19,6 +18,7 @@ from sidelemma.lsp.hover import hover
 from sidelemma.lsp.jobs import Jobs
 from sidelemma.lsp.lenses import lenses
 from sidelemma.lsp.watch import Watcher, affects
+from sidelemma_lean.lake.paths import real
 
 
 def _on_disk(document: Document) -> Document:

@@ -7,9 +7,9 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from sidelemma.api.loading import FILE_NAME
-from sidelemma.api.projects import CONFIGURATION_FILES, home_of, outlying_folders, project_root
+from sidelemma.jobs.common.loading import FILE_NAME
 from sidelemma.lsp.document import Document
+from sidelemma_lean.lake.paths import CONFIGURATION_FILES, home_of, outlying_folders, project_root
 
 _CONFIGURATION = (*CONFIGURATION_FILES, FILE_NAME)
 _MODULE_SUFFIXES = (".lean", ".olean", ".trace")

@@ -16,9 +16,9 @@ from sidelemma.api import (
     Skipped,
     StaleImports,
 )
-from sidelemma.api.revision import Revision
-from sidelemma.api.text import falsity
+from sidelemma.jobs.common.revision import Revision
 from sidelemma.lsp.findings import own_axioms
+from sidelemma_lean.backend import falsity
 from sidelemma_lean.words import counted, plural
 
 LIKELY_FALSE = "This is probably false: a counterexample evaluates, but could not be certified."

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from sidelemma import api
 from sidelemma.api import Result, Settings, SidelemmaError, Snapshot, Span
-from sidelemma.api.tools import Arguments, tools
+from sidelemma.jobs.prove.tools import Arguments, tools
 from sidelemma.mcp.workspace import OnFile, Workspace
 from sidelemma.output import explanations, report, shortenings, solutions
 from sidelemma.output.blueprint.export import blueprint_json

@@ -5,7 +5,7 @@ from dataclasses import replace
 from mcp import types
 from pydantic import create_model
 
-from sidelemma.api.tools import (
+from sidelemma.jobs.prove.tools import (
     LEAN_TOOLS,
     Access,
     Tool,

@@ -8,10 +8,11 @@ from pathlib import Path
 from pydantic import Field
 
 from sidelemma.api import Pool, Settings, Snapshot
-from sidelemma.api.projects import real
-from sidelemma.api.tools import Arguments, source
+from sidelemma.jobs.common.writer import Writer
+from sidelemma.jobs.prove.tools import Arguments, source
+from sidelemma.output import disk
 from sidelemma.output.replacing import restore_torn
-from sidelemma.output.writer import Writer
+from sidelemma_lean.lake.paths import real
 
 
 class OnFile(Arguments):
@@ -33,6 +34,6 @@ class Workspace:
 
     @contextmanager
     def writing(self, snapshot: Snapshot, writes: bool) -> Iterator[Writer]:
-        with Writer(self.pool, writes) as writer:
+        with Writer(self.pool, disk if writes else None) as writer:
             writer.open(snapshot)
             yield writer

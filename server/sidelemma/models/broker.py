@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from typing import Protocol
 
 from sidelemma.core.purse import OverBudget, Price, Purse, Tokens
-from sidelemma.core.search import Job
+from sidelemma.core.search import Task
 from sidelemma.models.prices import price_of
 from sidelemma.models.protocol import (
     CallFailed,
@@ -107,28 +107,28 @@ class Broker:
         for model in self._models.values():
             await model.close()
 
-    async def ask(self, job: Job, role: str, request: Request) -> Reply:
+    async def ask(self, task: Task, role: str, request: Request) -> Reply:
         """Raises `NoReply`, or `ModelUnusable` if the whole job should stop."""
-        async with aclosing(self.samples(job, role, request, 1)) as replies:
+        async with aclosing(self.samples(task, role, request, 1)) as replies:
             return await anext(replies)
 
     async def samples(
-        self, job: Job, role: str, request: Request, count: int
+        self, task: Task, role: str, request: Request, count: int
     ) -> AsyncGenerator[Reply, None]:
         """As they arrive. Raises `NoReply` only if none does. Closing this cancels the rest."""
-        if (share := job.share).is_spent(job.budget.remaining):
+        if (share := task.notes.share).is_spent(task.budget.remaining):
             raise NoReply(f"the rule `{share.rule}` has had its share of the time and the caps")
         verb = "replaying" if self._replay else f"asking {self._routes[role].model}"
         attempt = f"{share.rule or role}, attempt {share.attempts + 1}"
-        job.announce(f"{verb} ({attempt}; ${self.purse.usage.cost:.2f} so far)")
+        task.announce(f"{verb} ({attempt}; ${self.purse.usage.cost:.2f} so far)")
         share.attempts += 1
-        calls = [asyncio.create_task(self._reply(job, role, request)) for _ in range(count)]
+        calls = [asyncio.create_task(self._reply(task, role, request)) for _ in range(count)]
         failures: list[NoReply] = []
         try:
             for arrival in asyncio.as_completed(calls):
                 try:
-                    async with job.turns.lent():
-                        await job.backend.release()
+                    async with task.turns.lent():
+                        await task.backend.release()
                         reply = await arrival
                 except NoReply as error:
                     failures.append(error)
@@ -141,19 +141,19 @@ class Broker:
         if len(failures) == count:
             raise failures[0]
 
-    async def _reply(self, job: Job, role: str, request: Request) -> Reply:
+    async def _reply(self, task: Task, role: str, request: Request) -> Reply:
         route = self._routes[role]
         # Earlier turns are in the log already.
         opening = {"system": request.system, "tools": [*map(asdict, request.tools)]}
         facts = opening if len(request.turns) == 1 else {}
-        job.log("prompt", role=role, model=route.model, **facts, **asdict(request.turns[-1]))
-        job.share.calls += 1
+        task.log("prompt", role=role, model=route.model, **facts, **asdict(request.turns[-1]))
+        task.notes.share.calls += 1
         try:
-            async with asyncio.timeout(job.budget.remaining):
-                reply = self._replayed(job, role) or await self._bought(job, role, request)
+            async with asyncio.timeout(task.budget.remaining):
+                reply = self._replayed(task, role) or await self._bought(task, role, request)
             reply = encodable(reply)
         except TimeoutError:
-            limit = f"{job.budget.seconds:g} s (`model_time`)"
+            limit = f"{task.budget.seconds:g} s (`model_time`)"
             raise NoReply(f"the model has had its {limit}") from None
         except OverBudget as error:
             self.is_capped = True
@@ -162,27 +162,27 @@ class Broker:
             self._warnings.append(f"{route.model} cannot be used: {reply.fatal}")
             self._unusable = ModelUnusable(f"{self._warnings[-1]}.")
         said = {k: value for k, value in asdict(reply).items() if k not in ("blocks", "fatal")}
-        job.log("reply", role=role, model=route.model, **said)
+        task.log("reply", role=role, model=route.model, **said)
         return reply
 
-    def _replayed(self, job: Job, role: str) -> Reply | None:
+    def _replayed(self, task: Task, role: str) -> Reply | None:
         if self._replay is None:
             return None
-        hole = job.goal.hole
+        hole = task.goal.hole
         if reply := self._replay.next(hole.snapshot.path, hole.declaration, role):
             return reply
         raise NoReply("the run log has no further reply for it")
 
-    async def _bought(self, job: Job, role: str, request: Request) -> Reply:
+    async def _bought(self, task: Task, role: str, request: Request) -> Reply:
         route = self._routes[role]
-        if self._journal and (reply := self._journal.next(job.goal.hole, role, route.model)):
+        if self._journal and (reply := self._journal.next(task.goal.hole, role, route.model)):
             return reply
-        reply = await self._persist(job, route, request)
+        reply = await self._persist(task, route, request)
         if self._journal:
-            self._journal.add(job.goal.hole, role, route.model, reply)
+            self._journal.add(task.goal.hole, role, route.model, reply)
         return reply
 
-    async def _persist(self, job: Job, route: Route, request: Request) -> Reply:
+    async def _persist(self, task: Task, route: Route, request: Request) -> Reply:
         route.check_environment()
         price = await asyncio.to_thread(price_of, route, self._prices, estimated_tokens(request))
         async with self._connecting:
@@ -192,13 +192,13 @@ class Broker:
         while True:
             if self._unusable:
                 raise self._unusable
-            if job.budget.is_spent:
+            if task.budget.is_spent:
                 raise TimeoutError
             conceded = len(model.concessions)
             try:
-                return await self._call(job, price, model, request)
+                return await self._call(task, price, model, request)
             except CallFailed as fault:
-                job.log("fault", model=route.model, text=str(fault))
+                task.log("fault", model=route.model, text=str(fault))
                 if fault.may_be_a_refusal and len(model.concessions) == conceded:
                     model.adapt(fault)
                 if len(model.concessions) > conceded:
@@ -220,7 +220,7 @@ class Broker:
             raise NoReply(f"the prompt does not fit in {context:,} tokens (`context_tokens`)")
         return min(longest, context - prompt) if context else longest
 
-    async def _call(self, job: Job, price: Price, model: Model, request: Request) -> Reply:
+    async def _call(self, task: Task, price: Price, model: Model, request: Request) -> Reply:
         """Thinking is billed and need not be shown, so only the server can count a reply."""
         prompt = estimated_tokens(request)
         charge = self.purse.hold(price, prompt, self._longest_reply(prompt))
@@ -238,4 +238,4 @@ class Broker:
                 charge.settle(Tokens(prompt))
             raise
         finally:
-            job.share.cost += price.of(charge.tokens)
+            task.notes.share.cost += price.of(charge.tokens)

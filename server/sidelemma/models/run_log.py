@@ -23,7 +23,7 @@ _LOGS_KEPT = 200
 
 
 def _new_path() -> Path:
-    folder = platformdirs.user_log_path("sidelemma", False)
+    folder = platformdirs.user_log_path("sidelemma", appauthor=False)
     for old in sorted(folder.glob("run-*.jsonl"))[:-_LOGS_KEPT]:
         with suppress(OSError):
             old.unlink()

@@ -28,8 +28,3 @@ def lean_files(paths: Iterable[Path]) -> list[Path]:
     for folder in {Path(file).parent for file in found}:
         restore_torn(folder)
     return list(found.values())
-
-
-def nearby(path: Path) -> Path:
-    """From the current folder, if it is inside that."""
-    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path

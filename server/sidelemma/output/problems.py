@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from sidelemma.api import SidelemmaError
-from sidelemma.api.solve import LONGEST_PROBLEM
+from sidelemma.jobs.solve.job import LONGEST_PROBLEM
 from sidelemma.output.reading import json_rows, lines_of, text_of
 
 FORMAT, FORMAT_VERSION = "sidelemma-solved", 1

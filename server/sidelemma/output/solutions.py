@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from sidelemma.api import Solved
-from sidelemma.reasoning.answers import are_equal
+from sidelemma.jobs.solve.answers import are_equal
 
 
 def caveat(is_judged: bool) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sidelemma.api import Settings, Standing, Support
 from sidelemma.output.ci.notes import Row
-from sidelemma.output.files import nearby
+from sidelemma_lean.lake.paths import nearby
 from sidelemma_lean.source.text import Position
 
 _NAMES_SHOWN = 6

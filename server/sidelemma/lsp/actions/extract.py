@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from sidelemma import api
 from sidelemma.api import Span
-from sidelemma.api.applying import unchecked
+from sidelemma.jobs.common.applying import unchecked
 from sidelemma.lsp import wording
 from sidelemma.lsp.actions.action import Action, Offer
 from sidelemma.lsp.buffer import inserted

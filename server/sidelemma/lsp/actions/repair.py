@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sidelemma import api
 from sidelemma.api import Repair, Span, Suggestion
-from sidelemma.api.applying import unchecked
+from sidelemma.jobs.common.applying import unchecked
 from sidelemma.lsp import wording
 from sidelemma.lsp.actions.action import Action, Offer
 from sidelemma.lsp.applying import apply_or_tell, send_or_tell

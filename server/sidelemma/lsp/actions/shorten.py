@@ -2,7 +2,7 @@
 
 from sidelemma import api
 from sidelemma.api import Span
-from sidelemma.api.applying import unchecked
+from sidelemma.jobs.common.applying import unchecked
 from sidelemma.lsp.actions.action import Action, on_theorem
 from sidelemma.lsp.applying import apply_or_tell
 from sidelemma.lsp.job import Button, EditorJob

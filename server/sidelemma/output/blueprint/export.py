@@ -6,9 +6,9 @@ from pathlib import Path
 from sidelemma.api import Blueprint, SidelemmaError
 from sidelemma.output.blueprint.latex import latex
 from sidelemma.output.blueprint.mermaid import mermaid
-from sidelemma.output.files import nearby
 from sidelemma.output.replacing import write_whole
 from sidelemma.output.report import envelope
+from sidelemma_lean.lake.paths import nearby
 
 
 def blueprint_json(blueprint: Blueprint) -> dict[str, object]:

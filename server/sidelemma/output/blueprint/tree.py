@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from sidelemma.api import Blueprint, Node
 from sidelemma.output.blueprint.shown import drawn, remark, summary
-from sidelemma.output.files import nearby
 from sidelemma.output.report import STYLES
+from sidelemma_lean.lake.paths import nearby
 
 
 def _label(node: Node) -> str:

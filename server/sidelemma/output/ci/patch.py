@@ -7,9 +7,10 @@ from itertools import islice
 from pathlib import Path
 
 from sidelemma.api import Snapshot
-from sidelemma.api.projects import clean_environment, real
 from sidelemma.output.ci.notes import from_root
 from sidelemma.output.report import diff_lines
+from sidelemma_lean.lake.paths import real
+from sidelemma_lean.running.process import clean_environment
 
 
 def _quoted(name: str) -> str:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from sidelemma.api import Exercise, Span
+from sidelemma.jobs.steps.split import split
 from sidelemma.output.steps import working
-from sidelemma.reasoning.steps.split import split
 
 _LABEL = re.compile(
     r"(?im)^[ \t\u00a0]*(?P<heading>#{1,6}[ \t\u00a0]+)?[*_]{0,2}"

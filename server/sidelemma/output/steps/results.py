@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from sidelemma.api import Ranking, Solution, Step
+from sidelemma.jobs.steps.results import STATES
 from sidelemma.output.steps.sources import Row
-from sidelemma.reasoning.steps.results import STATES
 from sidelemma_lean.words import plural
 
 _MARKS = {
@@ -34,7 +34,7 @@ def _step(step: Step, row: Row, index: int) -> dict[str, Any]:
 
 def as_json(row: Row, ranking: Ranking) -> dict[str, Any]:
     # The language server imports this module, and should start without a parser for arithmetic.
-    from sidelemma.reasoning.scoring.answers import comparable
+    from sidelemma.jobs.steps.scoring.answers import comparable
 
     solutions = []
     for index, solution in enumerate(ranking.solutions):

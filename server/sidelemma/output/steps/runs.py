@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from sidelemma.api import SidelemmaError, Step
+from sidelemma.jobs.steps.results import STATES
+from sidelemma.jobs.steps.scoring.scorer import Labelled
+from sidelemma.jobs.steps.scoring.signs import Trace
 from sidelemma.output.report import SCHEMA
-from sidelemma.reasoning.scoring.scorer import Labelled
-from sidelemma.reasoning.scoring.signs import Trace
-from sidelemma.reasoning.steps.results import STATES
 
 
 def _trace(problem: str, solution: dict[str, Any]) -> Trace:

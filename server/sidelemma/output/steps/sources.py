@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from sidelemma.api import Exercise, SidelemmaError, Snapshot
-from sidelemma.api.steps import fault_in
+from sidelemma.jobs.steps.job import fault_in
 from sidelemma.output.reading import json_rows, lines_of, text_of
 from sidelemma.output.steps.prose import passages
 

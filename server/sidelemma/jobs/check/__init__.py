@@ -1,0 +1,1 @@
+"""What each declaration rests on: of a project for CI, and of one text for an editor."""

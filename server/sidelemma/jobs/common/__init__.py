@@ -1,0 +1,1 @@
+"""What all jobs share: settings, the context, models, stored results, and handing over changes."""

@@ -1,0 +1,1 @@
+"""Filling sorries with certified proofs, or refuting them."""

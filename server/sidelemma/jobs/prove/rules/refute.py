@@ -1,0 +1,27 @@
+"""Testing a goal on values. It reduces nothing, but a certified counterexample ends the search."""
+
+from collections.abc import AsyncGenerator
+
+from sidelemma.core.graph import Reduction
+from sidelemma.core.search import Rule, Task
+from sidelemma_lean.certify import Refutation, certify_refutation
+
+
+def refute(share: float, trials: int) -> Rule:
+    async def rule(task: Task) -> AsyncGenerator[Reduction, None]:
+        if task.notes.likely_false:
+            return
+        task.announce("looking for a counterexample")
+        seconds = share * task.budget.remaining
+        if found := await task.backend.find_counterexample(
+            task.goal, seconds, trials, task.budget.leeway
+        ):
+            outcome = await certify_refutation(task.backend, task.goal, found, task.policy)
+            if isinstance(outcome, Refutation):
+                task.notes.refutation = outcome
+            elif not found.is_approximate:
+                task.notes.likely_false = found
+        return
+        yield  # This makes the function a generator, as every rule is.
+
+    return rule

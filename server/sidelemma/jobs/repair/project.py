@@ -1,0 +1,49 @@
+"""`repair` over many files, each after those that it imports."""
+
+from collections.abc import AsyncGenerator, Callable, Sequence
+from contextlib import aclosing
+from functools import partial
+from pathlib import Path
+
+from sidelemma.edits.repairs import Precedents
+from sidelemma.jobs.common.batch import Batch
+from sidelemma.jobs.common.context import Context
+from sidelemma.jobs.common.git import Commit
+from sidelemma.jobs.common.ordering import in_order
+from sidelemma.jobs.repair.broken_imports import BrokenProject, broken_project
+from sidelemma.jobs.repair.explanation import Explanation
+from sidelemma.jobs.repair.job import repair_file
+from sidelemma.jobs.repair.renames import Renames
+from sidelemma_lean.errors import SidelemmaError
+from sidelemma_lean.lake.modules import by_home
+from sidelemma_lean.lake.paths import real
+from sidelemma_lean.source.text import Snapshot
+
+
+async def _repairs(
+    context: Context, given: Snapshot, project: BrokenProject, precedents: Precedents, sorry: bool
+) -> AsyncGenerator[Explanation, None]:
+    setup = await project.setup(given.path)
+    search = repair_file(context, given, sorry=sorry, precedents=precedents, setup=setup)
+    async with aclosing(search) as results:
+        async for one in results:
+            if one.applied:
+                project.texts[real(given.path)] = one.applied.result
+            yield one
+
+
+async def repair_files(
+    batch: Batch,
+    paths: Sequence[Path],
+    tell: Callable[[Path, Explanation | SidelemmaError], None],
+    sorry: bool,
+    since: str | None,
+) -> None:
+    for home, own in by_home(paths).items():
+        settings = batch.settings_for(own[0])
+        known = Precedents(Renames(Commit.named(since, home), home)) if since else Precedents()
+        async with broken_project(batch.pool, own, settings, batch.reporter.notice) as project:
+            job = partial(_repairs, project=project, precedents=known, sorry=sorry)
+            suspects = [path for path in own if project.is_suspect(path)]
+            visit = partial(batch.visit, job=job, tell=tell)
+            await in_order(suspects, project.imports_of, visit, settings.jobs)

@@ -1,0 +1,1 @@
+"""Shorter proofs for finished theorems."""

@@ -1,0 +1,1 @@
+"""Checking informal solutions step by step, and choosing among them."""

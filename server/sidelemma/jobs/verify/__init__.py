@@ -1,0 +1,1 @@
+"""Checking someone else's proofs."""

@@ -1,1 +1,0 @@
-"""Jobs that are made of searches: attributing errors, and solving problems that come in words."""

@@ -1,1 +1,0 @@
-"""Safe: checking informal reasoning, one step at a time."""
