@@ -1,5 +1,5 @@
+import Sidelemma.Certify.Hidden
 import Sidelemma.Compat.Axioms
-import Sidelemma.Compat.Hidden
 import Sidelemma.Document.Names
 import Sidelemma.Document.Steps
 
