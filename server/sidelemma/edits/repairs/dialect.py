@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from sidelemma.edits.repairs.site import NAME, Guess, Site, replacing
 from sidelemma_lean.source.comments import comments_in, without_comments
@@ -87,9 +88,8 @@ def _translated(text: str, pattern: str) -> str:
 def lean_3(site: Site) -> Iterator[Guess]:
     diagnosis = "it is written in Lean 3"
     for pattern in (r"obtain ⟨\2, \3⟩ := \1", r"rcases \1 with \2 | \3"):
-        yield Guess(
-            diagnosis, site.rewritten(lambda text: _translated(text, pattern)), is_translation=True
-        )  # noqa: B023
+        edit = site.rewritten(partial(_translated, pattern=pattern))
+        yield Guess(diagnosis, edit, is_translation=True)
         for match in site.finding(_CASES, site.body)[:1]:
             yield Guess(diagnosis, replacing(match, match.expand(pattern)), is_translation=True)
     if site.problem.is_syntax:

@@ -54,11 +54,11 @@ def local(site: Site) -> Iterator[Guess]:
         words = set(re.findall(NAME, site.snapshot[site.fault.span])) - {name}
         words -= {part for part in name.split("_") if len(part) > 2}  # What a lemma is about.
         close = difflib.get_close_matches(name, sorted(words), 4, 0.4)
-        for guess in _instead(site, name, close, False):
+        for guess in _instead(site, name, close, is_field=False):
             yield Guess(guess.diagnosis, guess.edit)
     elif wrong := _ALTERNATIVE.search(site.problem.text):
         expected = re.findall(r"`([^`]+)`", site.problem.text[wrong.end() :])
-        yield from _instead(site, wrong[1], expected[:6], False)
+        yield from _instead(site, wrong[1], expected[:6], is_field=False)
 
 
 def deprecated(site: Site) -> Iterator[Guess]:
@@ -122,7 +122,9 @@ async def siblings(site: Site) -> AsyncIterator[Guess]:
         return
     names = (name for name in _functions_around(site) if len(_last(name)) >= _SHORTEST_FUNCTION)
     for name in [*dict.fromkeys(names)][:4]:
-        options = await site.backend.near_names(site.snapshot, site.problem.offset, name, True)
+        options = await site.backend.near_names(
+            site.snapshot, site.problem.offset, name, is_known=True
+        )
         for option in [*dict.fromkeys(map(_last, options))][:3]:
             for guess in [*_elsewhere(_last(name), option, site)][:1]:
                 yield guess

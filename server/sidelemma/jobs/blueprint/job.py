@@ -81,7 +81,7 @@ class _Planner:
         self.best = found if isinstance(found, Proved) else self.best
 
 
-async def _plan_hole(apply: Apply, proves: bool, may_lift: bool, steps: HoleSteps) -> Finding:
+async def _plan_hole(steps: HoleSteps, *, apply: Apply, proves: bool, may_lift: bool) -> Finding:
     if known := await steps.stored():
         return known
     hole, settings, models = steps.hole, steps.settings, steps.context.models
@@ -128,7 +128,8 @@ async def blueprint(
         buffer.current.anchor(s): snapshot.position(s.start) for s in snapshot.possible_holes
     }
     filling = Filling(buffer, within, declaration)
-    step: Step | None = functools.partial(_plan_hole, on_progress, prove, True)
+    plan = functools.partial(_plan_hole, apply=on_progress, proves=prove)
+    step: Step | None = functools.partial(plan, may_lift=True)
     while True:
         anchors = {anchor.now: anchor for anchor in untried}
         async with aclosing(filling.advance(context, step=step)) as slots:
@@ -147,7 +148,7 @@ async def blueprint(
             return
         # With no step of its own, the loop searches several lemmas at once.
         has_model = models and models.can_prove(settings)
-        step = functools.partial(_plan_hole, on_progress, prove, False) if has_model else None
+        step = functools.partial(plan, may_lift=False) if has_model else None
 
 
 async def _extract_hole(steps: HoleSteps) -> Finding:

@@ -73,5 +73,5 @@ class Rebuilder:
         if self.is_behind(path):
             module = self._at[real(path)]
             async with self._lake:
-                await self._project.setup(path, module.header, True, self._notify)
+                await self._project.setup(path, module.header, may_build=True, notify=self._notify)
             self._seen[module] = self._version(path)

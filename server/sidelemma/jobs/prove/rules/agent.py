@@ -67,10 +67,12 @@ class _Prover:
     async def _run(self, call: ToolCall, number: int) -> ToolResult:
         if self._context.review.proof or self._task.budget.is_spent or number >= _MOST_CALLS_A_TURN:
             return ToolResult(
-                call.id, f"Not run: a turn has {_MOST_CALLS_A_TURN} calls at most.", True
+                call.id, f"Not run: a turn has {_MOST_CALLS_A_TURN} calls at most.", is_error=True
             )
         if call.name not in self._tools:
-            return ToolResult(call.id, f"No such tool. There are: {', '.join(self._tools)}.", True)
+            return ToolResult(
+                call.id, f"No such tool. There are: {', '.join(self._tools)}.", is_error=True
+            )
         self._task.announce(f"the model calls {call.name}")
         tool, place = self._tools[call.name]
         return ToolResult(call.id, *await tool.call(place, call.arguments))

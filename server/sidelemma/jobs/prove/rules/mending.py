@@ -87,7 +87,9 @@ async def _hint(task: Task, problem: Problem) -> str:
     """Models guess the names of other versions and libraries; the nearest real ones save a call."""
     words = re.findall(r"[._]?[A-Z]?[^A-Z._ ]+", problem.unknown_name or "")
     for count in range(min(len(words), 6), 1, -1):
-        if found := await task.backend.lookup(task.goal, "".join(words[:count]), False, 5):
+        if found := await task.backend.lookup(
+            task.goal, "".join(words[:count]), by_type=False, count=5
+        ):
             return "\nNames like it:\n" + "\n".join(signature[:250] for signature in found)
     return ""
 

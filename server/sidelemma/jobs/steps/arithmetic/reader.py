@@ -131,7 +131,9 @@ class Reader:
             self._equations(plain(f"{computed} = {currency}{result}"), found, only_first=True)
             after = _Found()
             rounded = " ; rounded" if vocabulary.ROUNDING.search(note.string) else ""
-            self._equations(plain(f"{computed} = {currency}{shown}{rounded}"), after, True)
+            self._equations(
+                plain(f"{computed} = {currency}{shown}{rounded}"), after, only_first=True
+            )
             found.claims += [claim for claim in after.claims if claim.right.is_lone]
         if not found.claims:
             return replace(
