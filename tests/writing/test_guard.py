@@ -136,13 +136,6 @@ async def test_a_button_or_an_action_from_before_a_file_was_closed_edits_nothing
     assert editor.applied == [] and all("Ask again" in said for said in editor.messages)
 
 
-def test_an_importer_with_a_comment_that_is_not_utf_8_is_minded(tmp_path):
-    project = lake_project(tmp_path, {"A": SUBTYPE})
-    (project / "Demo/B.lean").write_bytes(b"import Demo.A\n-- caf\xe9\n" + UNFOLDS_IT.encode())
-    lake(project, "build")
-    assert prove(project, "Demo/A.lean").statuses == ["error"]
-
-
 def test_an_importer_outside_the_package_is_minded(tmp_path):
     outlying = '[[lean_lib]]\nname = "Far"\nsrcDir = "../far"'
     project = lake_project(tmp_path / "package", {"A": SUBTYPE}, outlying)

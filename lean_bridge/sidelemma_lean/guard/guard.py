@@ -165,7 +165,7 @@ class Guard:
         others = [path for exposure in exposures for path in exposure.readers]
         if is_open := any(exposure.all_importers for exposure in exposures):
             others = [*observers.own_sources(project), *others]
-        modules = await self._modules(project, [*paths, *others], before)
+        modules = await read_modules(self._pool, project, [*paths, *others], before)
         watched = {module for exposure in exposures for module in exposure.among(modules)}
         if not watched:
             return
@@ -198,14 +198,6 @@ class Guard:
             finally:
                 for folder in folders:
                     shutil.rmtree(folder, ignore_errors=True)
-
-    async def _modules(self, project: Project, paths: Sequence[Path], texts: Texts) -> list[Module]:
-        modules = await read_modules(self._pool, project, paths, texts)
-        unread = (module.path for module in modules if module.failure and not module.snapshot.text)
-        lenient = {real(text.path): text for text in map(observers.as_lean_reads, unread) if text}
-        if not lenient:
-            return modules
-        return await read_modules(self._pool, project, paths, {**lenient, **texts})
 
     async def _supplied(
         self, project: Project, modules: Sequence[Module], before: Texts, after: Texts

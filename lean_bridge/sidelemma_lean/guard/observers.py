@@ -61,12 +61,6 @@ def _content(path: Path) -> bytes:
     return b""
 
 
-def as_lean_reads(path: Path) -> Snapshot | None:
-    """Lean accepts a comment that is not UTF-8. We never edit such a file, but it can break."""
-    content = _content(path)
-    return Snapshot(path, content.decode(errors="replace")) if len(content) < _MOST_BYTES else None
-
-
 @lru_cache(maxsize=2**15)
 def _stored_reader(path: Path, _stamp: object) -> ProofReader | None:
     return proof_reader(_content(path))

@@ -16,7 +16,9 @@ def _offers(document: Document, selection: Span) -> Iterator[Offer]:
                 hole, f"Insert proof that rests on the sorry in {wording.names(unfinished)}"
             )
         else:
-            yield Offer(hole, f"Insert proof: {wording.short_proof(attempt.proof)}", True)
+            yield Offer(
+                hole, f"Insert proof: {wording.short_proof(attempt.proof)}", is_preferred=True
+            )
 
 
 ACTION = Action("sidelemma.insertProof", "Insert proof", _offers, filling.insert_waiting)
