@@ -139,8 +139,8 @@ def choice(options: argparse.Namespace, folder: Path) -> None:
         scorer = load_scorer(file)
         scores = [scorer.scores(p.traces) for p in problems]
         table |= {
-            f"{name}, alone": credits(scores, False),
-            f"{name}, pooled": credits(scores, True),
+            f"{name}, alone": credits(scores, pools=False),
+            f"{name}, pooled": credits(scores, pools=True),
         }
     table["perfect"] = [float(any(p.labels)) for p in problems]
     print(
