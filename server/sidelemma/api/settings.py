@@ -50,26 +50,19 @@ class ProjectCaps:
 
 @dataclass(frozen=True, kw_only=True)
 class Settings(StepSettings):
+    """scripts/reference.py takes each comment here for a heading, and prints each docstring."""
+
+    # Searching
     time: float = 10.0
-    """Seconds of search for each hole."""
-    load_time: float = 600.0
-    """Seconds that Lean may take to load a file, or to certify a proof."""
+    """Seconds of search for each hole. Searching and tidying end within a second more; only
+    loading and certifying come on top.
+    """
     total_time: float = 0.0
     """Seconds for a whole run of `prove`; 0 for no limit."""
-    jobs: int = 1
-    job_memory: int = 1024
-    """Megabytes that must be free for each job, until one is seen to take more."""
-    build: bool = False
-    """Build imports that are missing or out of date."""
-    allow_conditional: bool = False
-    allow_native: bool = False
-    allowed_axioms: tuple[str, ...] = ()
-    """Those that `check` admits beside Lean's three."""
-    leanchecker: bool = False
-    """`check` also has Lean's own `leanchecker` replay each module."""
     tactics: tuple[str, ...] = ()
-    """The project's own closing tactics, to try beside Lean's."""
+    """Your project's own closing tactics, to try on the goal and on its subgoals."""
     avoid_tactics: tuple[str, ...] = ()
+    """Keywords that no proof may contain. To avoid both `simp` and `simp_all`, name both."""
     avoid_rules: tuple[str, ...] = ()
     """Rules of the search to switch off."""
     trace: bool = False
@@ -77,71 +70,135 @@ class Settings(StepSettings):
     cache: bool = True
     """Start from stored results. They are certified again."""
 
-    max_file_size: int = 10_000_000
-    """Characters."""
-    max_holes: int = 10_000
-    max_nesting: int = 1_000
-    memory_limit: int = 4096
-    """Megabytes of private memory for each job; the language server runs one at a time."""
+    # What is accepted
+    allow_conditional: bool = False
+    """Also use proofs that rest on other sorries."""
+    allow_native: bool = False
+    """Admit native evaluation, as in `native_decide` and `bv_decide`."""
+    allowed_axioms: tuple[str, ...] = ()
+    """Axioms that `check` admits beside Lean's three, by full name. Those of Lean's three that are
+    named here may be gained by a proof from `shorten`.
+    """
+    leanchecker: bool = False
+    """`check` also has Lean's own `leanchecker` replay each module."""
 
+    # Processes and limits
+    build: bool = False
+    """Let Lake build imports that are missing or out of date."""
+    jobs: int = 1
+    """Lean processes that a command may use at once. An editor chooses for itself."""
+    job_memory: int = 1024
+    """Megabytes that must be free before a command starts a further Lean process. If an earlier
+    one has taken more, that much must be free.
+    """
+    memory_limit: int = 4096
+    """Megabytes of private memory at which a Lean process is stopped. In an editor, it is also
+    what all the processes may keep together.
+    """
+    load_time: float = 600.0
+    """Seconds that Lean may take to load a file, or to certify a proof."""
+    idle_time: float = 300.0
+    """Seconds after which `lsp` and `mcp` stop a Lean process that is not in use."""
+    max_file_size: int = 10_000_000
+    """The most characters in a Lean file."""
+    max_holes: int = 10_000
+    """The most sorries in a file."""
+    max_nesting: int = 1_000
+    """The most brackets within brackets."""
+
+    # Choosing a model
     no_model: bool = False
+    """Call no model, even if one is chosen."""
     use_model: bool = True
-    """Whether a model was chosen. A program chooses by making `Models`; for a person, see
-    `load_settings`.
+    """Whether you have chosen to use a model. Naming one in your own settings sets this. In
+    Python it is true by default, since a program chooses by making `Models`.
     """
     model: str = ""
-    """Empty for the default."""
+    """The model for every role: Claude's name, or `openai:NAME`. If empty, `claude-opus-5-5`."""
     role_models: Mapping[str, str] = field(default_factory=dict)
+    """A table from a role to a model of its own."""
     effort: str = ""
+    """The API's reasoning effort, such as `low` or `high`."""
     preset: str = ""
-    """`load_settings` puts a preset's values beneath all others."""
-    rules: tuple[str, ...] = RULES
-    attempts: int = 4
-    """How often each rule may ask a model for a whole proof of a hole."""
-    proof_samples: int = 0
-    """Proofs that `direct` asks for at once; 0 to go by the model's price."""
-    prompt_style: str = "chat"
-    revise: bool = True
-    """If not, each attempt is an independent sample."""
-    sketches: int = 2
-    depth: int = 3
-    lemma_jobs: int = 4
-    review: bool = True
-    share_lemmas: bool = True
-    rounds: int = 3
-    statements: int = 4
-    statement_judge: bool = True
-    completeness_judge: bool = False
-    agent_calls: int = 25
-    agent_tools: bool = True
-    agent_documents: bool = False
-    """The agent may read the project's documents too, and so send them to its provider."""
-    model_time: float = 3600.0
-    """Seconds for each hole, after automation."""
+    """A named group of settings. Any setting that you give yourself wins over it."""
     reply_tokens: int = 16_000
+    """The longest reply, thinking included. One that runs on is cut off."""
     context_tokens: int = 0
     """The model's context, for the prompt and the reply together; 0 if it is large."""
+
+    # Spending
     max_calls: int = 200
+    """The most calls of a model in a whole job."""
     max_tokens: int = 2_000_000
+    """The most tokens in a whole job."""
     max_cost: float = 2.0
-    """The three caps are for a whole job."""
+    """The most dollars for a whole job."""
     project_caps: ProjectCaps | None = field(default=None, compare=False)
     """No setting: `load_settings` notes here that a project's file has lowered a cap."""
     prices: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
-    loogle: str = ""
-    leansearch: str = ""
+    """Dollars for a million tokens, as in `{ "my-model" = { input = 3, output = 15 } }`. An entry
+    may also have `cache_read` and `cache_write`.
+    """
     log: str = ""
+    """A file to which the run log is appended."""
     replay: str = ""
+    """A run log from which to take the replies, so that no model is called."""
 
-    # Only the language server reads these.
+    # Proving with a model
+    rules: tuple[str, ...] = RULES
+    """The methods to use: `automation` is the search, and the others ask a model."""
+    attempts: int = 4
+    """How often each method may ask for a whole proof of a hole, or of a statement in `solve`."""
+    revise: bool = True
+    """Show the model what went wrong before. If not, each attempt is an independent sample."""
+    model_time: float = 3600.0
+    """Seconds that a model gets for each hole, after the search."""
+    proof_samples: int = 0
+    """Proofs that `direct` asks for at once. 0 means four from a cheap model, and otherwise one."""
+    prompt_style: str = "chat"
+    """`chat` sends instructions and premises with the goal. `completion` sends only the file."""
+    agent_calls: int = 25
+    """Calls that the agent may make for a hole."""
+    agent_tools: bool = True
+    """Give the agent its tools."""
+    agent_documents: bool = False
+    """The agent may read the project's documents too, and so send them to its provider."""
+    loogle: str = ""
+    """The address that gives the agent this tool, such as `https://loogle.lean-lang.org/json`."""
+    leansearch: str = ""
+    """The address that gives the agent this tool, such as `https://leansearch.net/search`."""
+
+    # Blueprints from a model
+    sketches: int = 2
+    """Accepted sketches for one goal. Each has `attempts` tries."""
+    depth: int = 3
+    """Levels of lemmas."""
+    lemma_jobs: int = 4
+    """Lemmas of one sketch that are worked on at once."""
+    review: bool = True
+    """Have the role `reviewer` judge each sketch."""
+    share_lemmas: bool = True
+    """Prove two lemmas with the same statement only once."""
+
+    # Problems in words
+    rounds: int = 3
+    """Chains of reasoning for each problem."""
+    statements: int = 4
+    """Lean statements to try for each chain."""
+    statement_judge: bool = True
+    """Have a model compare each statement with the words that it stands for, in `steps` too."""
+    completeness_judge: bool = False
+    """Have a model judge whether the proof covers the solution."""
+
+    # Editors
     check_on_save: bool = True
     """Report what each theorem rests on, when its file is opened or saved."""
     background: bool = True
     """After a save, look for proofs of the easy holes."""
     background_time: float = 2.0
+    """Seconds of search for each of those."""
     code_lens: bool = True
-    idle_time: float = 300.0
-    """Seconds after which an unused Lean process is stopped."""
+    """Show a code lens on each declaration that has a sorry."""
 
     @property
     def memory(self) -> int:
