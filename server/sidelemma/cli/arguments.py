@@ -10,7 +10,7 @@ from sidelemma.cli.batch_arguments import FORMATS, add_batch_commands
 from sidelemma.cli.step_arguments import add_step_commands
 
 _BLUEPRINT_MODES = {
-    "--prove": "go on to prove the open lemmas",
+    "--prove": "go on to prove the open lemmas; those of other files only with --write",
     "--extract": "only make each sorry's goal a lemma",
     "--show": "only show the graph as it is",
 }
@@ -32,7 +32,7 @@ def _common(formats: Sequence[str]) -> argparse.ArgumentParser:
     common = argparse.ArgumentParser(add_help=False)
     add = common.add_argument
     add("--format", choices=formats, default="text", help="how to print the results")
-    add("--time", type=float, metavar="SECONDS", help="search time for each hole (default 10)")
+    add("--time", type=float, metavar="SECONDS", help="search time for each sorry (default 10)")
     add("--jobs", type=int, metavar="N", help="Lean processes to use at once (default 1)")
     _switch(common, "--build", "let Lake build imports that are missing or out of date")
     _switch(common, "--allow-native", "admit native evaluation, as in bv_decide")
@@ -82,35 +82,40 @@ def parser() -> argparse.ArgumentParser:
             formatter_class=argparse.RawDescriptionHelpFormatter,
         )
 
-    prove = command("prove", "fill sorries; prints a diff unless --write is given")
+    prove = command("prove", "fill sorries, and print a diff unless --write is given")
     prove.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="a file or a folder")
-    prove.add_argument("--line", type=_from_one, metavar="N", help="only the holes on line N")
-    prove.add_argument("--decl", metavar="NAME", help="only the holes of this declaration")
+    prove.add_argument("--line", type=_from_one, metavar="N", help="only the sorries on line N")
+    prove.add_argument(
+        "--decl", metavar="NAME", help="only those of this declaration, by full name"
+    )
     _switch(prove, "--write", "write the proofs into the files")
     _switch(prove, "--diff", "print the diff even with --write")
     _switch(prove, "--allow-conditional", "also use proofs that rest on other sorries")
     _switch(prove, "--trace", "show each rule that the search tries, its cost and its outcome")
 
     verify = command("verify", "check that AFTER is an honest completion of BEFORE")
-    verify.add_argument("paths", nargs="+", type=Path, metavar="AFTER")
+    verify.add_argument("paths", nargs="+", type=Path, metavar="AFTER", help="a file or a folder")
     verify.add_argument(
         "--against", required=True, metavar="BEFORE", help="a file or a git revision"
     )
-    verify.add_argument("--decl", metavar="NAME", help="default: every sorried declaration")
+    verify.add_argument("--decl", metavar="NAME", help="default: each one that had a sorry")
 
     add_batch_commands(command, prove, verify)
 
     plan = command("blueprint", "break a theorem into lemmas, and show what it rests on")
-    plan.add_argument("path", type=Path, metavar="FILE")
+    plan.add_argument("path", type=Path, metavar="FILE", help="the theorem's file")
     target = plan.add_mutually_exclusive_group(required=True)
     target.add_argument("--decl", metavar="NAME", help="the theorem, by its full name")
     target.add_argument("--line", type=_from_one, metavar="N", help="only the sorry on line N")
-    _switch(plan, "--write", "write the lemmas into the file")
+    _switch(plan, "--write", "write the lemmas into the file, and print no diff")
     mode = plan.add_mutually_exclusive_group()
     for flag, description in _BLUEPRINT_MODES.items():
         mode.add_argument(flag, action="store_true", help=description)
     plan.add_argument(
-        "--export", type=Path, metavar="OUT", help="a .tex, .mmd, .json or .html file"
+        "--export",
+        type=Path,
+        metavar="OUT",
+        help="also write the graph, as .tex, .mmd, .md, .json or .html",
     )
 
     explain = command("explain", "say of each error whether it is in the mathematics or the Lean")
@@ -118,7 +123,7 @@ def parser() -> argparse.ArgumentParser:
     explain.add_argument("--line", type=_from_one, metavar="N", help="only the declaration there")
     _switch(explain, "--write", "apply the certified repairs")
 
-    solve = command("solve", "from a problem in words to an answer, a statement and a proof")
+    solve = command("solve", "take a problem in words to an answer, a statement and a proof")
     solve.add_argument("path", type=Path, metavar="PROBLEM_FILE", help="text, or a .jsonl set")
     solve.add_argument("--out", type=Path, metavar="FOLDER", help="where the .lean files go")
 
@@ -138,11 +143,25 @@ def parser() -> argparse.ArgumentParser:
         )
 
     doctor = command("doctor", "check the set-up, and say how to mend it")
-    doctor.add_argument("path", nargs="?", type=Path, default=Path(), metavar="PATH")
+    doctor.add_argument(
+        "path",
+        nargs="?",
+        type=Path,
+        default=Path(),
+        metavar="PATH",
+        help="a file or a folder (default .)",
+    )
 
     lsp = command("lsp", "run the language server on standard input and output", common=False)
     lsp.add_argument("--stdio", action="store_true", help=argparse.SUPPRESS)  # clients add it
 
     mcp = command("mcp", "offer the Lean tools to an MCP client on standard input and output")
-    mcp.add_argument("path", nargs="?", type=Path, default=Path(), metavar="FOLDER")
+    mcp.add_argument(
+        "path",
+        nargs="?",
+        type=Path,
+        default=Path(),
+        metavar="FOLDER",
+        help="the project (default .)",
+    )
     return top

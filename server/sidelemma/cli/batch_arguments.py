@@ -33,7 +33,7 @@ def _add_report(parser: ArgumentParser, command: str) -> None:
             )
         return name, Path(file).expanduser()
 
-    description = "also write the results there; may be repeated"
+    description = "also write the results to a file, in that format; may be repeated"
     parser.add_argument(
         "--report",
         type=report,
@@ -46,24 +46,46 @@ def _add_report(parser: ArgumentParser, command: str) -> None:
 
 def _add_paths(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("paths", nargs="*", type=Path, default=[Path()], metavar="PATH", help="a file or a folder")
+    add(
+        "paths",
+        nargs="*",
+        type=Path,
+        default=[Path()],
+        metavar="PATH",
+        help="a file or a folder (default .)",
+    )
 
 
 def _add_gate(parser: ArgumentParser) -> None:
     _add_paths(parser)
     add = parser.add_argument
-    add("--baseline", type=Path, metavar="FILE", help="default: sidelemma-baseline.json, if any")
-    add("--allow-axiom", dest="allowed_axioms", action="append", metavar="NAME", help="admit it")
+    add(
+        "--baseline",
+        type=Path,
+        metavar="FILE",
+        help="the known sorries and axioms (default sidelemma-baseline.json, if there is one)",
+    )
+    add(
+        "--allow-axiom",
+        dest="allowed_axioms",
+        action="append",
+        metavar="NAME",
+        help="admit this axiom, in place of those in the settings; may be repeated",
+    )
     add("--leanchecker", action="store_true", default=None, help="replay with Lean's checker too")
 
 
 def add_batch_commands(
     command: Callable[..., ArgumentParser], prove: ArgumentParser, verify: ArgumentParser
 ) -> None:
-    check = command("check", "the gate for CI: is every declaration really proved?")
+    check = command("check", "fail if any declaration has or rests on a sorry, as in CI")
     _add_gate(check)
-    check.add_argument("--update-baseline", action="store_true", help="accept things as they are")
-    _add_gate(command("watch", "check again whatever a save affects"))
+    check.add_argument(
+        "--update-baseline",
+        action="store_true",
+        help="record the present sorries and axioms as known",
+    )
+    _add_gate(command("watch", "run `check` again on whatever a save affects"))
 
     repair = command("repair", "mend a project that no longer builds, as after a new toolchain")
     shorten = command("shorten", "find shorter proofs for finished theorems")
@@ -88,16 +110,20 @@ def add_batch_commands(
     )
 
     merge = command("merge", "join the JSON reports of a run's shards", common=False)
-    merge.add_argument("paths", nargs="+", type=Path, metavar="REPORT")
-    merge.add_argument("--format", choices=FORMATS["merge"], default="text", help="how to print it")
+    merge.add_argument(
+        "paths", nargs="+", type=Path, metavar="REPORT", help="the JSON of one shard"
+    )
+    merge.add_argument(
+        "--format", choices=FORMATS["merge"], default="text", help="how to print the results"
+    )
 
     add = prove.add_argument
     add("--changed-since", metavar="REV", help="only the files that differ from this git revision")
-    add("--total-time", type=float, metavar="SECONDS", help="for the whole run")
+    add("--total-time", type=float, metavar="SECONDS", help="time for the whole run")
     add("--scheduler", metavar="ADDRESS", help="search on this Dask cluster")
 
     for parser in (check, prove, repair, shorten):
-        parser.add_argument("--shard", type=_shard, metavar="I/N", help="only part I of N")
+        parser.add_argument("--shard", type=_shard, metavar="I/N", help="only shard I of N")
     reporting = {"check": check, "prove": prove, "verify": verify, "merge": merge}
     for name, parser in (reporting | {"repair": repair, "shorten": shorten}).items():
         _add_report(parser, name)

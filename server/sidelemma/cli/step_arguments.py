@@ -14,7 +14,7 @@ def _choice_flags(parser: ArgumentParser) -> None:
     add(
         "--combination",
         metavar="HOW",
-        help="of the two scores: product (default), sum, min, max, retrospective or prospective",
+        help="how to join the scores: product (default), sum, min, max, retrospective, prospective",
     )
     add(
         "--no-pooling",
@@ -28,7 +28,7 @@ def _choice_flags(parser: ArgumentParser) -> None:
 def add_step_commands(command: Callable[..., ArgumentParser]) -> None:
     steps = command("steps", "check informal solutions step by step, and rank them")
     steps.epilog, add = f"{_STEPS}\n\n{steps.epilog}", steps.add_argument
-    add("path", type=Path, metavar="SOLUTIONS_FILE", help="or - for standard input")
+    add("path", type=Path, metavar="SOLUTIONS_FILE", help="a file, or - for standard input")
     add(
         "--sample",
         dest="samples",
@@ -36,7 +36,7 @@ def add_step_commands(command: Callable[..., ArgumentParser]) -> None:
         metavar="N",
         help="have a model write N solutions to each problem that has none",
     )
-    add("--scorer", metavar="FILE", help="one that `sidelemma train` made")
+    add("--scorer", metavar="FILE", help="a scorer that `sidelemma train` made")
     add("--prospective", metavar="FROM", help="judge or reward: ask a model for that score")
     add("--alpha", type=float, help="the weight of the retrospective score, from 0 to 1")
     _choice_flags(steps)
@@ -45,10 +45,25 @@ def add_step_commands(command: Callable[..., ArgumentParser]) -> None:
     add = train.add_argument
     add("paths", nargs="+", type=Path, metavar="RUN", help="the output of `steps --format json`")
     add(
-        "--out", type=Path, required=True, metavar="FILE", help=".json, or .safetensors for an LSTM"
+        "--out",
+        type=Path,
+        required=True,
+        metavar="FILE",
+        help="the scorer to write: .json, or .safetensors for an LSTM",
     )
-    add("--loss", choices=["pairwise", "balanced"], default="pairwise", help="for an LSTM")
-    add("--epochs", type=int, default=200, metavar="N", help="for an LSTM (default 200)")
-    add("--seed", type=int, default=0, metavar="N")
+    add(
+        "--loss",
+        choices=["pairwise", "balanced"],
+        default="pairwise",
+        help="what an LSTM minimises (default pairwise)",
+    )
+    add(
+        "--epochs",
+        type=int,
+        default=200,
+        metavar="N",
+        help="passes over the data, for an LSTM (default 200)",
+    )
+    add("--seed", type=int, default=0, metavar="N", help="for the random choices (default 0)")
     add("--format", choices=["text", "json"], default="text", help="how to print the results")
     _choice_flags(train)
