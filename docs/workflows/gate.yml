@@ -1,4 +1,4 @@
-# The gate. It needs no secret, so it is safe on pull requests from forks.
+# Runs `sidelemma check`. It needs no secret, so it is safe on pull requests from forks.
 name: Gate
 
 on:

@@ -1,4 +1,4 @@
-# The gate on four machines. Only the merge sees that a theorem has gone, so require that job.
+# `check` on four machines. Only the merge sees that a theorem has gone, so require that job.
 name: Sharded gate
 
 on:
