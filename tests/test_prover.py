@@ -139,7 +139,7 @@ def test_an_unknown_rule_is_refused_with_the_list_that_the_manual_has(tmp_path):
     (result,) = prove(tmp_path, "example : True := sorry", "--avoid-rule=omgea")[0].results
     refusal, _, names = result["reason"].partition(" The rules are: ")
     assert refusal == "`avoid_rules` names `omgea`, which is no rule."
-    manual = (ROOT / "docs" / "prover.md").read_text("utf-8")
+    manual = (ROOT / "docs" / "reference" / "search.md").read_text("utf-8")
     assert [name for name in names.split(", ") if f"`{name.split()[0]}`" not in manual] == []
 
 

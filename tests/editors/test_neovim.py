@@ -21,7 +21,7 @@ def test_diagnostic_quick_fix_edit_and_undo(tmp_path):
     nvim = cache_folder() / "nvim" / "bin" / "nvim"
     if not nvim.exists():
         pytest.skip("`python scripts/dev.py test` installs Neovim")
-    manual = (ROOT / "docs" / "editors.md").read_text("utf-8")
+    manual = (ROOT / "docs" / "guides" / "editor.md").read_text("utf-8")
     [configuration] = re.findall(r"```lua\n(.*?)```", manual, re.DOTALL)
     write(tmp_path / "init.lua", configuration)
     file = write(tmp_path / "A.lean", TEXT)
