@@ -1,4 +1,7 @@
-"""The only place where a result becomes "proved". docs/certification.md says what that means."""
+"""The only place where a result becomes "proved".
+
+docs/reference/certification.md says what that means.
+"""
 
 from sidelemma_lean.certify.completion import Verdict, verify_completion
 from sidelemma_lean.certify.decision import Decision, certify_decisions

@@ -76,7 +76,7 @@ def _expectation(name: str) -> tuple[schema.CoreSchema, str]:
 def _checked(name: str, value: object, origin: str) -> Any:
     if name not in _DEFAULTS:
         near = difflib.get_close_matches(name, _DEFAULTS, 1)
-        hint = f"Did you mean `{near[0]}`?" if near else "docs/settings.md lists them."
+        hint = f"Did you mean `{near[0]}`?" if near else "docs/reference/settings.md lists them."
         if "key" in name or "url" in name:
             hint = "Keys and their addresses come from the environment alone."
         raise SidelemmaError(f"{origin}: there is no setting `{name}`. {hint}")

@@ -1,4 +1,4 @@
-"""One schema for settings, wherever they come from. docs/settings.md describes each."""
+"""One schema for settings, wherever they come from. docs/reference/settings.md lists them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""The settings for checking informal reasoning. docs/steps.md describes each."""
+"""The settings for checking informal reasoning. docs/reference/settings.md lists them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -1,1 +1,1 @@
-"""The language server. docs/editors.md describes what it offers."""
+"""The language server. docs/reference/editors.md describes what it offers."""
