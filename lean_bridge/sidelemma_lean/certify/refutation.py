@@ -3,7 +3,7 @@
 import textwrap
 from dataclasses import dataclass
 
-from sidelemma_lean.backend import Backend, Counterexample, Goal, Policy, Rejection
+from sidelemma_lean.backend import Auditing, Counterexample, Goal, Policy, Rejection
 from sidelemma_lean.certify import axioms
 from sidelemma_lean.certify._seal import SEAL, Sealed
 
@@ -16,7 +16,7 @@ class Refutation(Sealed):
 
 
 async def certify_refutation(
-    backend: Backend, goal: Goal, found: Counterexample, policy: Policy
+    backend: Auditing, goal: Goal, found: Counterexample, policy: Policy
 ) -> Refutation | Rejection:
     if found.script is None:
         return Rejection("no proof of the negation was found")
@@ -26,4 +26,6 @@ async def certify_refutation(
     if reason := axioms.objection_to_outright(negation.assumptions, policy):
         return Rejection(f"the refutation {reason}")
     text = f"example : {negation.text} := by\n{textwrap.indent(found.script, '  ')}"
-    return Refutation(found, "open Classical in\n" * negation.is_classical + text, seal=SEAL)
+    if negation.is_classical:
+        text = f"open Classical in\n{text}"
+    return Refutation(found, text, seal=SEAL)

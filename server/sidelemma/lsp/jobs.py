@@ -12,8 +12,7 @@ from pathlib import Path
 from lsprotocol import types
 
 from sidelemma.api import BuildFailed, Models, Pool, SidelemmaError, Snapshot, Span, StaleImports
-from sidelemma.api.applying import Guard
-from sidelemma.api.revision import Anchor
+from sidelemma.jobs.common.revision import Anchor
 from sidelemma.lsp import chores, wording
 from sidelemma.lsp.actions.action import Action
 from sidelemma.lsp.actions.build import build
@@ -24,6 +23,7 @@ from sidelemma.lsp.document import Document
 from sidelemma.lsp.editor import Editor
 from sidelemma.lsp.job import Button, EditorJob
 from sidelemma.lsp.progress import Progress
+from sidelemma_lean.guard.guard import Guard
 
 _QUIET_SECONDS = 1.0
 """A chore that is over sooner shows no progress."""
@@ -50,7 +50,7 @@ def _remedies(error: SidelemmaError) -> list[Button]:
     if isinstance(error, BuildFailed):
         place = (error.path, error.line, error.column)
         return [Button("Show the error", lambda job, _: job.editor.show(*place))]
-    return [Button("Build imports", build)] * isinstance(error, StaleImports)
+    return [Button("Build imports", build)] if isinstance(error, StaleImports) else []
 
 
 class Jobs:

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 from sidelemma.api import Blueprint, Node
 from sidelemma.output.blueprint.shown import drawn, remark, summary
-from sidelemma.output.files import nearby
 from sidelemma.output.report import STYLES
+from sidelemma_lean.lake.paths import nearby
 
 
 def _label(node: Node) -> str:
     place = f"  {nearby(node.file)}:{node.position.line}" if node.file and node.position else ""
-    return f"{node.name}: {node.status}" + f" ({remark(node)})" * bool(remark(node)) + place
+    aside = f" ({remark(node)})" if remark(node) else ""
+    return f"{node.name}: {node.status}{aside}{place}"
 
 
 def tree_lines(blueprint: Blueprint) -> Iterator[tuple[str, str]]:
