@@ -22,6 +22,7 @@ CLIENT = ROOT / "vscode-client"
 CONSTRAINTS = ROOT / "scripts" / "constraints.txt"
 ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if sys.platform == "win32" else "bin")
+INSTALLS = {"demo": ".", "vsix": ".", "test": ".[dev]", "slow": ".[dev,lstm]"}
 
 
 def run(*command: str | Path, cwd: Path = ROOT, captures: bool = False) -> str:
@@ -94,19 +95,13 @@ def vsix() -> None:
     run("npm", "run", "--silent", "package", "--", "--out", target, cwd=CLIENT)
 
 
-def provide_test_tools(*editors: str) -> None:
-    vsix()
-    run("python", "scripts/provide_editors.py", *editors)
-    run("python", "scripts/provide_linters.py")
-
-
 def test(arguments: list[str]) -> None:
     run("ruff", "check", ".")
     run("ruff", "format", "--check", ".")
     with ThreadPoolExecutor() as background:
         # This builds the worker for the tests, while the other steps mostly wait for downloads.
         worker = background.submit(run, "sidelemma", "doctor", "tests/cases")
-        provide_test_tools()
+        install_client()
         run("npm", "run", "--silent", "check", cwd=CLIENT)
         run("mypy")
         run("lint-imports")
@@ -117,9 +112,9 @@ def test(arguments: list[str]) -> None:
 
 def main() -> None:
     job, *arguments = sys.argv[1:] or [""]
-    if job not in ("demo", "test", "vsix", "slow") or sys.version_info[:2] < (3, 11):
+    if job not in INSTALLS or sys.version_info[:2] < (3, 11):
         sys.exit(__doc__)
-    install_package("." if job in ("demo", "vsix") else ".[dev]")
+    install_package(INSTALLS[job])
     if job == "vsix":
         vsix()
         return
@@ -129,7 +124,7 @@ def main() -> None:
     elif job == "test":
         test(arguments)
     else:
-        provide_test_tools("--vscode")
+        vsix()
         run("pytest", "-m", "slow", *arguments)
 
 

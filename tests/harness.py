@@ -77,6 +77,12 @@ def sidelemma(*arguments, cwd, env=None):
     return run
 
 
+def provided(tool):
+    """The folder of a tool that is installed when a test first needs it."""
+    command = [sys.executable, ROOT / "scripts" / "provide_tool.py", tool]
+    return Path(subprocess.check_output(command, encoding="utf-8").strip())
+
+
 def write(path, text):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(textwrap.dedent(text).lstrip("\n").encode())

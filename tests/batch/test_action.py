@@ -12,8 +12,7 @@ import pytest
 import yaml
 
 from batch_harness import commit, git
-from harness import ROOT, lake_project, sidelemma, write
-from sidelemma_lean.cache import cache_folder
+from harness import ROOT, lake_project, provided, sidelemma, write
 from sidelemma_lean.worker_sources import worker_version
 
 ACTION = yaml.safe_load((ROOT / "action.yml").read_bytes())
@@ -105,14 +104,8 @@ def test_the_action_installs_itself(tmp_path):
 
 
 def test_actionlint_finds_nothing(tmp_path):
-    path = os.pathsep.join(
-        [
-            *(str(cache_folder() / n / "bin") for n in ("actionlint", "shellcheck")),
-            *os.get_exec_path(),
-        ]
-    )
-    if not (shutil.which("actionlint", path=path) and shutil.which("shellcheck", path=path)):
-        pytest.skip("no actionlint or shellcheck: run scripts/provide_linters.py")
+    linters = [str(provided(name) / "bin") for name in ("actionlint", "shellcheck")]
+    path = os.pathsep.join([*linters, *os.get_exec_path()])
     git(tmp_path, "init", "--quiet")
     shutil.copy(ROOT / "action.yml", tmp_path)
     for example in [*ROOT.glob("docs/workflows/*"), *ROOT.glob(".github/workflows/*")]:

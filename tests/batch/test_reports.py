@@ -1,7 +1,6 @@
 """Whatever a file or a message holds, it stays text in every report."""
 
 import json
-import os
 import re
 import tarfile
 from html.parser import HTMLParser
@@ -15,12 +14,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from batch_harness import commit, git
-from harness import sidelemma, write
+from harness import provided, sidelemma, write
 from sidelemma.batch.shards import divided
 from sidelemma.output.ci.github import annotations
 from sidelemma.output.ci.markdown import markdown
 from sidelemma.output.ci.notes import Report
-from sidelemma_lean.cache import cache_folder
 
 _PIECES = [
     *"%\r\n,:|`*_<>&\\[]()# ∀a",
@@ -89,12 +87,9 @@ def test_shards_share_out_every_file_once(weights, count):
 
 @pytest.fixture(scope="module")
 def schema():
-    if chosen := os.environ.get("SARIF_SCHEMA"):
-        return json.loads(Path(chosen).read_bytes())
-    for archive in (cache_folder() / "sarif").glob("*.tgz"):
-        with tarfile.open(archive) as files:
-            return json.load(files.extractfile("package/lib/schemas/sarif-2.1.0-rtm.5.json"))
-    pytest.skip("no SARIF schema: run scripts/provide_linters.py, or set SARIF_SCHEMA")
+    [archive] = provided("sarif").glob("*.tgz")
+    with tarfile.open(archive) as files:
+        return json.load(files.extractfile("package/lib/schemas/sarif-2.1.0-rtm.5.json"))
 
 
 @pytest.mark.parametrize(

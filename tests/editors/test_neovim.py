@@ -7,10 +7,7 @@ import subprocess
 import sysconfig
 from pathlib import Path
 
-import pytest
-
-from harness import ROOT, lean_messages, write
-from sidelemma_lean.cache import cache_folder
+from harness import ROOT, lean_messages, provided, write
 
 TEXT = """theorem base (a b : Nat) : /- 𝔸 -/ a + b = b + a := sorry
 /-- 😀 -/ theorem top : 1 + 2 = 2 + 1 := base 1 2
@@ -18,9 +15,7 @@ TEXT = """theorem base (a b : Nat) : /- 𝔸 -/ a + b = b + a := sorry
 
 
 def test_diagnostic_quick_fix_edit_and_undo(tmp_path):
-    nvim = cache_folder() / "nvim" / "bin" / "nvim"
-    if not nvim.exists():
-        pytest.skip("`python scripts/dev.py test` installs Neovim")
+    nvim = provided("nvim") / "bin" / "nvim"
     manual = (ROOT / "docs" / "guides" / "editor.md").read_text("utf-8")
     [configuration] = re.findall(r"```lua\n(.*?)```", manual, re.DOTALL)
     write(tmp_path / "init.lua", configuration)

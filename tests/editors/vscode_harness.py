@@ -7,6 +7,7 @@ import re
 import shutil
 import socket
 import subprocess
+import sys
 import urllib.parse
 from pathlib import Path
 
@@ -14,8 +15,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from harness import ROOT, wait_until, write
-from sidelemma_lean.cache import cache_folder
+from harness import ROOT, provided, wait_until, write
 
 VSIX = ROOT / "dist" / "sidelemma.vsix"
 PATIENCE_MS = 120_000
@@ -117,10 +117,9 @@ def _listens(port):
 
 
 @contextlib.contextmanager
-def _code_server(state, settings, asks_for_trust):
-    prefix = cache_folder() / "code-server"
-    if not (VSIX.is_file() and prefix.is_dir()):
-        pytest.skip("`python scripts/dev.py slow` builds the .vsix and installs code-server")
+def _code_server(prefix, state, settings, asks_for_trust):
+    if not VSIX.is_file():
+        pytest.skip("`python scripts/dev.py slow` builds the .vsix")
     lean = {"lean4.envPathExtensions": [str(Path(shutil.which("lean")).parent)]}
     for layer in ("User", "Machine"):
         write(state / "data" / layer / "settings.json", json.dumps(_SETTINGS | lean | settings))
@@ -151,11 +150,14 @@ def _code_server(state, settings, asks_for_trust):
 @contextlib.contextmanager
 def vscode(state, folder, file, settings=None, asks_for_trust=False, scale=1):
     """A window on `folder` with `file` open. Everything that VS Code stores goes into `state`."""
+    if sys.platform == "win32":
+        pytest.skip("conda-forge has no code-server for Windows")
+    prefix = provided("code-server")
     if not (chromium := next(filter(None, map(shutil.which, _BROWSERS)), None)):
         pytest.skip("Chromium is not on PATH")
     expect.set_options(timeout=PATIENCE_MS)
     with (
-        _code_server(state, settings or {}, asks_for_trust) as host,
+        _code_server(prefix, state, settings or {}, asks_for_trust) as host,
         sync_playwright() as playwright,
     ):
         browser = playwright.chromium.launch(
