@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -14,6 +15,16 @@ from sidelemma_lean.worker.build import ensure_worker
 
 PACKAGE = ROOT / "lean_bridge" / "sidelemma_lean" / "worker" / "lean"
 FILES = sorted(file for file in PACKAGE.glob("SidelemmaTest/*.lean") if file.stem != "Harness")
+# These rules do nothing on the first goal of a lone statement, which is all that `#moves` offers.
+NEED_AN_IMPORTED_LIBRARY = {"by_definition", "unfold_own", "unfold_library"}
+NEED_EARLIER_STEPS = {
+    "contract",
+    "keeps_invariant",
+    "lemmas_above",
+    "new_lemmas",
+    "small_values",
+    "with_properties",
+}
 
 
 @pytest.fixture(scope="module")
@@ -48,9 +59,13 @@ def test_in_lean(lean, file):
     lean(file)
 
 
-def test_every_family_of_rules_has_its_file():
-    families = {file.stem for file in PACKAGE.glob("Sidelemma/Rules/*.lean")}
-    assert families - {file.stem for file in FILES} == {"All", "Kit", "Subjects"}
+def test_every_rule_is_put_to_a_goal():
+    sources = [file.read_text("utf-8") for file in PACKAGE.glob("Sidelemma/Rules/*.lean")]
+    rules = set(re.findall(r'^  name := "(\w+)"', "\n".join(sources), re.MULTILINE))
+    tests = "\n".join(file.read_text("utf-8") for file in FILES)
+    tested = set(re.findall(r"#guard_msgs in\n#(?:moves|prove with) (\w+)", tests))
+    assert rules - tested == NEED_AN_IMPORTED_LIBRARY | NEED_EARLIER_STEPS | {"plan"}
+    assert "#guard_msgs in\n#plan" in tests
 
 
 @pytest.mark.slow

@@ -20,3 +20,12 @@ grind [Nat.mul_mod n n 3]
 /-- info: (not available) -/
 #guard_msgs in
 #moves products (x y : Int) : 2 * x * y ≤ x ^ 2 + y ^ 2
+
+def parity : Nat → Bool
+  | 0 => true
+  | 1 => false
+  | n + 2 => parity n
+
+/-- info: simp only [Nat.mul_add, Nat.add_mul, Nat.mul_one, Nat.one_mul] -/
+#guard_msgs in
+#moves distribute (n : Nat) : parity (2 * (n + 1)) = parity (2 * n)

@@ -54,3 +54,11 @@ info: induction f using Folder.rec (motive_2 := fun xs => twiceAll xs = 2 * tota
 -/
 #guard_msgs in
 #prove with mutual_induction (f : Folder) : f.twice = 2 * f.total
+
+/--
+info: induction n using Nat.strongRecOn with | _ n ih => ?_
+rcases n with _ | _ | n <;> grind [halve]
+induction n using Nat.strongRecOn
+-/
+#guard_msgs in
+#moves strong_induction (n : Nat) : halve n = n / 2

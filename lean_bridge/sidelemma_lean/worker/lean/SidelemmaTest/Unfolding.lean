@@ -15,6 +15,10 @@ omega
 #guard_msgs in
 #prove (p q : Point) : p + q = q + p
 
+/-- info: simp_all [add_def] -/
+#guard_msgs in
+#moves own_operators (p q : Point) : p + q = q + p
+
 def countdown (n : Nat) : Nat := if n = 0 then 0 else countdown (n - 1)
 
 /-- info: rw [countdown] -/
@@ -27,3 +31,10 @@ simp_all [List.tail]
 -/
 #guard_msgs in
 #moves unfold (xs : List Nat) : xs.isEmpty = xs.tail.isEmpty
+
+/--
+info: grind [List.isEmpty]
+grind [List.tail]
+-/
+#guard_msgs in
+#moves grind_unfolding (xs : List Nat) : xs.isEmpty = xs.tail.isEmpty

@@ -21,3 +21,7 @@ omega
 /-- info: (not available) -/
 #guard_msgs in
 #moves bv_decide (x : BitVec 8) : x &&& x = x
+
+/-- info: bv_omega -/
+#guard_msgs in
+#moves bv_omega (x y : BitVec 8) (h : x < y) : x ≤ y
