@@ -36,7 +36,7 @@ async def attempt(pool, tmp_path, monkeypatch):
             limits = limits or Limits(30)
             return await lease.backend.attempt(Goal(hole), tactic, Policy(), limits, explain=True)
 
-        attempt.worker = lease.backend
+        attempt.worker = await lease.hold()
         yield attempt
 
 
