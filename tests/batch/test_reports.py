@@ -130,3 +130,9 @@ def test_the_merged_patch_applies_at_the_top_of_the_repository(tmp_path):
     merged = sidelemma("merge", "1.json", "2.json", "--format=patch", cwd=tmp_path)
     git(tmp_path, "apply", stdin=merged.stdout.encode())
     assert [file.read_bytes() for file in files] == written and b"sorry" not in b"".join(written)
+
+
+def test_stopgaps_are_counted_among_the_repairs():
+    real, stopgap = ({"status": "repaired", "repair": {"stopgap": flag}} for flag in (False, True))
+    report = Report("repair", [real, stopgap, {"status": "sorried"}])
+    assert report.summary == "2 repaired (1 by a stopgap), 1 sorried"

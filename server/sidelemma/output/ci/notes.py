@@ -119,7 +119,11 @@ class Report:
 
     @property
     def summary(self) -> str:
-        tally = ", ".join(f"{count} {status}" for status, count in self.counts)
+        stopgaps = sum(map(is_stopgap, self.rows))
+        remarks = {"repaired": f" ({stopgaps} by a stopgap)"} if stopgaps else {}
+        tally = ", ".join(
+            f"{count} {status}{remarks.get(status, '')}" for status, count in self.counts
+        )
         if self.command == "shorten" and (rows := [row for row in self.rows if row.get("diff")]):
             sums = [
                 sum(row[k][when] for row in rows)
@@ -129,8 +133,6 @@ class Report:
             return "{}: from {:,} to {:,} tokens, and from {:,} to {:,} heartbeats".format(
                 tally, *sums
             )
-        if stopgaps := sum(map(is_stopgap, self.rows)):
-            return f"{tally} ({stopgaps} by a stopgap)"
         if self.command != "check":
             return tally or _NOTHING.get(self.command, "no sorries")
         failing = sum(not row["accepted"] for row in self.rows)
