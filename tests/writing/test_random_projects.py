@@ -75,7 +75,8 @@ async def through_the_editor(editor, command, file, targets):
     buffer.splice((len(buffer.text), len(buffer.text), "-- not saved"))
     for target in targets:
         place = buffer.text.index(target.piece.target)
-        word = "sorry" if "sorry" in target.piece.target else target.piece.target[-3:]
+        code = target.piece.target.partition(" -- ")[0]
+        word = "sorry" if "sorry" in code else code[-3:]
         at = buffer.cursor(buffer.text[buffer.text.index(word, place) :])
         for name in {"repair": ["explain", "repair"], "explain": ["explain", "repair"]}.get(
             command, [command]

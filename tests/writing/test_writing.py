@@ -54,6 +54,17 @@ def test_a_proof_that_would_break_a_file_that_was_not_named_is_left_out(tmp_path
     lake(project, "build")
 
 
+@pytest.mark.parametrize("home", ["A", "Tools"])
+def test_a_message_that_a_macro_pins_is_minded_where_the_macro_is_used(tmp_path, home):
+    files = {"A": "theorem a : 1 = 1 := sorry\n", "Tools": ""}
+    pin = PINNED.replace("'NAME'", "'a'").replace("NAME", "$x").replace("\n", " ")
+    files[home] += f'macro "#pinned " x:ident : command => `({pin})\n'
+    files["B"] = "import Demo.A\nimport Demo.Tools\n#pinned a\n"
+    project = lake_project(tmp_path, files)
+    run = sidelemma("prove", "Demo/A.lean", "--write", cwd=project)
+    assert run.code == 1 and "Demo/B.lean does not build" in run.stdout
+
+
 def test_a_new_lemma_takes_no_name_that_another_file_has(tmp_path):
     files = {
         "A": "theorem both (a : Nat) : a ≤ a ∧ True := ⟨sorry, trivial⟩\n",

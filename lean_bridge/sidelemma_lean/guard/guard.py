@@ -60,6 +60,11 @@ class _Exposure:
     def __bool__(self) -> bool:
         return self.own_file or self.all_importers or bool(self.readers)
 
+    @property
+    def is_open(self) -> bool:
+        """Files that it does not name may observe the change, so all have to be read."""
+        return self.all_importers or any(reader.lends for reader in self.readers.values())
+
     def among(self, modules: Sequence[Module]) -> set[Module]:
         at = {real(module.path): module for module in modules}
         own = {at[self.path]}
@@ -163,7 +168,7 @@ class Guard:
     ) -> None:
         project = await self._pool.project(paths[0])
         others = [path for exposure in exposures for path in exposure.readers]
-        if is_open := any(exposure.all_importers for exposure in exposures):
+        if any(exposure.is_open for exposure in exposures):
             others = [*observers.own_sources(project), *others]
         modules = await read_modules(self._pool, project, [*paths, *others], before)
         watched = {module for exposure in exposures for module in exposure.among(modules)}
@@ -190,7 +195,7 @@ class Guard:
                         Version(site, before, folders[0]),
                         Version(site, after, folders[1]),
                         [real(path) for path in paths],
-                        compares_meanings=is_open or any(e.own_file for e in exposures),
+                        compares_meanings=any(e.all_importers or e.own_file for e in exposures),
                         is_mended=is_mended,
                     )
                     for module in (module for module in modules if module in watched):
