@@ -267,6 +267,7 @@ async def editor(tmp_path, _no_personal_settings):
     yield Editor(client, tmp_path)
     if client._server.returncode is None:
         await client.shutdown_session()
+        client._server.stdin.close()  # This ends a server that was never initialised.
     await client.stop()
     assert not [
         m for m in client.messages if "internal error" in m.message or "in server" in m.message
