@@ -110,10 +110,14 @@ def git(folder, *arguments):
     subprocess.run(["git", *person, *arguments], cwd=folder, check=True, capture_output=True)
 
 
+@pytest.fixture(autouse=True)
+def _nothing_stored(monkeypatch, _no_personal_settings):
+    """A proof that another test has stored would be shown instead, and would spare the model."""
+    monkeypatch.setenv("SIDELEMMA_CACHE", "false")
+
+
 def run_as_shown(words, folder, model):
     replies = REPLIES.get(" ".join(words), [])
-    if replies:  # A proof that an earlier run has stored would spare the model.
-        words = [*words, "--no-cache"]
     model.says(*replies, "unscripted")
     model.requests.clear()
     run = sidelemma(*words, cwd=folder)
