@@ -59,4 +59,4 @@ def test_a_job_ends_honestly(llama, tmp_path, monkeypatch, api, path):
     replies = [record for record in records if record["kind"] == "reply"]
     assert {reply["role"] for reply in replies} == {"prover", "agent", "planner"}
     assert all(reply["tokens"]["output"] > 0 for reply in replies)
-    assert (run.json["usage"]["calls"], run.json["usage"]["cost"]) == (len(replies), None)
+    assert (run.json["usage"]["calls"], run.json["usage"]["cost"]) == (len(replies), 0)
