@@ -9,6 +9,8 @@ from pathlib import Path
 from sidelemma_lean.cache import digest
 
 FOLDER = Path(__file__).parent / "worker" / "lean"
+PRICES = FOLDER / "prices.json"
+"""The worker reads it when it runs, so fitting again needs no new build."""
 MAIN = "Sidelemma.Server.Main"
 _RULES = "Sidelemma.Rules.All"
 _OWN_IMPORT = re.compile(r"^import (Sidelemma\.\S+)", re.MULTILINE)

@@ -22,6 +22,8 @@ _BUSY_MODULES = (
     ".Entry",
     ".Index",
     ".Rank",
+    ".Prices",
+    ".Tokens",
 )
 """Optimising is slow, and only these spend their time in our code and not in Lean's."""
 _ERRORS_IN_SOURCE = 1

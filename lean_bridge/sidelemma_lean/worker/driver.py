@@ -17,8 +17,9 @@ from sidelemma_lean.fallback.backend import Fallback
 from sidelemma_lean.fills.layout import theorem_text
 from sidelemma_lean.lake.project import Setup
 from sidelemma_lean.source.text import Snapshot, Span
-from sidelemma_lean.worker import inspection, wire
+from sidelemma_lean.worker import inspection, records, wire
 from sidelemma_lean.worker.host import Host
+from sidelemma_lean.worker_sources import PRICES
 
 _TIDY_SECONDS = 4.0
 _WRITING_SECONDS = 0.5
@@ -116,20 +117,22 @@ class Worker(Host, Fallback):
             goal,
             "search",
             limits,
-            **wire.written(exploration),
+            **_search_arguments(exploration),
             ms=round(seconds * 1000),
             totalMs=round(at_most * 1000),
             tidyMs=round(_TIDY_SECONDS * 1000),
             finishMs=_finish_ms(limits),
         )
-        if "value" in reply:
-            return wire.read(backend.Explored, reply["value"])
-        return backend.Explored("crashed", culprit=reply.get("during") or "")
+        if "value" not in reply:
+            return backend.Explored("crashed", culprit=reply.get("during") or "")
+        if folder := records.folder():
+            records.keep(folder, exploration.token, reply["value"].pop("records"))
+        return wire.read(backend.Explored, reply["value"])
 
     async def _progress(
         self, goal: Goal, exploration: backend.Exploration, limits: Limits = _LOOKUP, **more: Any
     ) -> Any:
-        arguments = wire.written(exploration) | {"totalMs": _finish_ms(limits)} | more
+        arguments = _search_arguments(exploration) | {"totalMs": _finish_ms(limits)} | more
         return (await self._on_goal(goal, "progress", limits, **arguments)).get("value")
 
     @_in_part("search")
@@ -369,6 +372,11 @@ class Worker(Host, Fallback):
             snapshot, "instead", at=place, text=text, limits=wire.limits(limits)
         )
         return wire.read_all(backend.Trial, found)
+
+
+def _search_arguments(exploration: backend.Exploration) -> wire.Json:
+    more = {"prices": str(PRICES), "keepsRecords": records.folder() is not None}
+    return wire.written(exploration) | more
 
 
 def _finish_ms(limits: Limits) -> int:

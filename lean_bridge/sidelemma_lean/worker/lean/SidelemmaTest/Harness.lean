@@ -34,6 +34,7 @@ private def inSearch (signature : Syntax) (action : SearchM α) : Command.Comman
   withoutModifyingEnv <| withEnableInfoTree false <| Command.liftTermElabM do
     let goal ← goalOf signature
     let context : Search.Context := {
+      prices := ← Prices.read "prices.json"
       policy := {}, finishers := Rules.book.finishers, seconds := 10, outer, env := ← getEnv
       heartbeatsPerTick := Schedule.heartbeatsPerTick, explorer := ← goal.withContext Explorer.new
       deadline := (← IO.monoMsNow) + patienceMs }
@@ -89,13 +90,13 @@ elab "#moves" name:ident signature:Parser.Command.declSig : command => do
     if rule.wantsIndex info then loadCoreIndex
     unless ← rule.isAvailable {} do return #["(not available)"]
     unless rule.suits info do return #["(does not suit)"]
-    return ((← movesOf 0 rule).insertionSort (·.1 < ·.1)).map (·.2.text)
+    return (← (← node 0).goal.enter fun id => rule.moves { info with id }).map (·.text)
   logInfo (if moves.isEmpty then "(no moves)" else "\n".intercalate moves.toList)
 
 elab "#plan" signature:Parser.Command.declSig : command => do
   let lines ← inSearch signature do
     let moves ← movesOf 0 Rules.programPlan
-    return (← get).lemmas.map (fun one => one.name ++ one.signature.getD "") ++ moves.map (·.2.text)
+    return (← get).lemmas.map (fun one => one.name ++ one.signature.getD "") ++ moves.map (·.text)
   logInfo (if lines.isEmpty then "(no plan)" else "\n".intercalate lines.toList)
 
 end SidelemmaTest

@@ -1,5 +1,4 @@
 import Sidelemma.Discover.Terms
-import Sidelemma.Search.Script
 
 /-!
 Guessing the lemma that a stuck goal needs, in the manner of Zeno and HipSpec. Every guess has

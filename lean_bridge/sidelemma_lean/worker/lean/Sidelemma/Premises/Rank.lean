@@ -118,7 +118,7 @@ private def shared (wanted : Std.HashMap Feature Float) (own : Array Feature) : 
 /-- A symbol that occurs only inside a definition counts this much of one in the goal. -/
 private def inDefinition : Float := 0.3
 
-private def Index.candidates (index : Index) (env : Environment) (query : Query) :
+def Index.candidates (index : Index) (env : Environment) (query : Query) :
     Array (Name × Evidence) := Id.run do
   let parts := index.parts
   let weighed (share : Float) (features : Array Feature) :=
@@ -167,10 +167,20 @@ private def Index.candidates (index : Index) (env : Environment) (query : Query)
         { e with vote := max e.vote vote, usedNearby := e.usedNearby + nearness.sqrt }
   return found.toArray
 
-/-- The likeliest first. -/
+private def sortedBy (score : Evidence → Float) (candidates : Array (Name × Evidence)) :
+    Array (Name × Evidence) :=
+  let scored := candidates.map fun candidate => (candidate, score candidate.2)
+  (scored.qsort fun a b => a.2 > b.2 || a.2 == b.2 && a.1.1.quickLt b.1.1).map (·.1)
+
+/-- Those that a proof is likeliest to name come first. -/
+def likeliest (candidates : Array (Name × Evidence)) : Array (Name × Evidence) :=
+  sortedBy (·.score) (candidates.filter fun (_, e) => e.likeness > 0 || e.vote > 0)
+
+/-- Those whose own proofs are likeliest to resemble the one that is wanted come first. -/
+def mostAlike (candidates : Array (Name × Evidence)) : Array (Name × Evidence) :=
+  sortedBy (fun e => e.likeness + e.nameLikeness / 2 + e.nearness / 4 + e.inProject / 8) candidates
+
 def Index.rank (index : Index) (env : Environment) (query : Query) : Array Name :=
-  let related := (index.candidates env query).filter fun (_, e) => e.likeness > 0 || e.vote > 0
-  let scored := related.map fun (name, evidence) => (name, evidence.score)
-  (scored.qsort fun a b => a.2 > b.2 || a.2 == b.2 && a.1.quickLt b.1).map (·.1)
+  (likeliest (index.candidates env query)).map (·.1)
 
 end Sidelemma.Premises

@@ -23,12 +23,12 @@ private def algebraicInstances (goal : GoalInfo) : MetaM (Array String) := do
     withLocalDeclsDND (names.map (·, symbol.output)) fun xs => do
       let op (a b : Expr) := symbol.term.beta #[a, b]
       let (x, y, z) := (xs[0]!, xs[1]!, xs[2]!)
-      let operation ← match (← showTerm (op x y)).splitOn " " with
+      let operation ← match (← termText (op x y)).splitOn " " with
         | [_, sign, last] =>
           if sign.all (!isIdRest ·) && last == names[1]!.toString then pure s!"· {sign} ·"
-          else showTerm symbol.term.eta
-        | _ => showTerm symbol.term.eta
-      let type ← showTerm symbol.output
+          else termText symbol.term.eta
+        | _ => termText symbol.term.eta
+      let type ← termText symbol.output
       let header (name : String) := s!"have : Std.{name} (α := {type}) ({operation})"
       let some associative ← lawFor? (← mkEq (op (op x y) z) (op x (op y z))) | return #[]
       let mut facts := #[s!"{header "Associative"} := ⟨{associative}⟩"]
@@ -44,7 +44,6 @@ private def algebraicInstances (goal : GoalInfo) : MetaM (Array String) := do
 def ownAlgebra : Rule where
   name := "own_algebra"
   phase := .closer
-  turn := extraFactsTurn
   cost := .slow
   wantsSimplified := true
   moves goal := do

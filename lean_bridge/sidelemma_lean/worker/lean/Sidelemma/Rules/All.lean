@@ -28,15 +28,16 @@ import Sidelemma.Rules.Mathlib.Sets
 import Sidelemma.Rules.Plans
 import Sidelemma.Rules.Premises
 import Sidelemma.Rules.Properties
+import Sidelemma.Rules.Recall
 import Sidelemma.Rules.Rounds
 import Sidelemma.Rules.Sizes
 import Sidelemma.Rules.Unfolding
 import Sidelemma.Rules.Witnesses
 import Sidelemma.Rules.Words
-import Sidelemma.Search.Requests
 import Sidelemma.Server.Parts
+import Sidelemma.Server.Searches
 
-/-! Every rule. Where several fall due at once, they are asked in this order. -/
+/-! Every rule. Those of one price are asked in this order. -/
 open Lean Meta Sidelemma.Search
 
 namespace Sidelemma.Rules
@@ -52,7 +53,8 @@ def all (tactics : Array String) : Array Rule :=
     casesOnCall, rewriteWithHypothesis, applyHypothesis, unfold, saturateUnfolding, unfoldOwn,
     unfoldLibrary, congruence, simplifyTarget, integerSquares, residues, ownAlgebra, bounds,
     instantiate, bitVectorArithmetic, bitBlast, chains, quotients, signs, premises, forward,
-    properties, byContract, laws, equations, generalise, longerEquations, programPlan] ++
+    properties, byContract, laws, equations, generalise, longerEquations, programPlan,
+    recallProof, recallNext, recallStep, recallImported] ++
   Array.flatten (built% [projectLadder tactics, libraryLadder]) ++
   built% [products, combination, quotient, congruences, clearDenominators, pushCasts, pullCasts,
     liftCasts, numerals, expand, toIntegers, pushNegations, byContradiction,

@@ -15,7 +15,7 @@ private def factorsIn (goal : GoalInfo) : MetaM (Array Expr) := do
 private def basesIn (goal : GoalInfo) : SearchM (Array String) := do
   let alike ←
     (← factorsIn goal).filterM fun x => return (← inferType x) == goal.target.getAppArgs[0]!
-  let names ← (← best .few alike).mapM (showTerm ·)
+  let names ← (← best 4 alike).mapM (termText ·)
   let pairs := names.zipIdx.flatMap fun (a, i) => (names.extract (i + 1)).map (a, ·)
   return names ++ pairs.map (fun (a, b) => s!"({a} - {b})") ++
     pairs.map fun (a, b) => s!"({a} + {b})"
@@ -25,7 +25,6 @@ def integerSquares : Rule where
   phase := .closer
   suits goal := [``LE.le, ``LT.lt, ``GE.ge, ``GT.gt].any goal.target.isAppOf &&
     goal.target.getAppArgs[0]!.isConstOf ``Int && goal.mentions [``HMul.hMul, ``HPow.hPow]
-  turn := extraFactsTurn
   cost := .slow
   wantsSimplified := true
   moves goal := do
@@ -38,7 +37,6 @@ def residues : Rule where
   name := "residues"
   phase := .closer
   suits goal := goal.mentions [``HMod.hMod]
-  turn := extraFactsTurn
   cost := .heavy
   wantsSimplified := true
   moves goal := do
@@ -50,11 +48,12 @@ def residues : Rule where
     let (some modulus, .const type _) := (remainder.appArg!.nat?, remainder.getAppArgs[0]!)
       | return #[]
     let variables := (← factorsIn goal).filter (·.occurs remainder)
-    unless [``Nat, ``Int].contains type && Schedule.mayEnumerate modulus variables.size do
+    -- Each combination of residues is a case of the proof, and each residue is written out.
+    unless [``Nat, ``Int].contains type && modulus ≤ 12 && modulus ^ variables.size ≤ 64 do
       return #[]
     let names ← newHypothesisNames variables.size
     let facts ← (variables.zip names).mapM fun (x, name) => do
-      let x ← showTerm x
+      let x ← termText x
       let residues := (List.range modulus).map (s!"{x} % {modulus} = {·}")
       return s!"have {name} : {" ∨ ".intercalate residues} := by omega"
     let products := parts.filter fun part =>

@@ -9,7 +9,6 @@ def simplify : Rule where
   name := "simplify"
   phase := .normalise
   suits goal := !goal.isSimplified
-  turn _ := .now
   cost := .moderate
   moves goal := do
     let call ← simpAllOn goal
@@ -19,13 +18,11 @@ def simplify : Rule where
 def simplifyTarget : Rule where
   name := "simplify_target"
   phase := .safe
-  turn _ := .later
-  moves goal := return #[{ call := simp (← kitFor goal).rewrites, promise := .doubtful }]
+  moves goal := return #[{ call := simp (← kitFor goal).rewrites }]
 
 def saturate : Rule where
   name := "grind"
   phase := .closer
-  turn goal := if goal.isMain && goal.isOpening then .first else .early
   moves goal := return #[
     { call := ← grindOn goal
       cost := if goal.isMain && goal.isOpening then .some .moderate else none }]
@@ -34,7 +31,6 @@ def saturate : Rule where
 def withNewLemmas : Rule where
   name := "new_lemmas"
   phase := .closer
-  turn _ := .early
   isRepeated := true
   wantsSimplified := true
   moves goal := do
@@ -54,6 +50,6 @@ def chain : Rule where
       else #[]
     return #[{
       call := { head := "solve_by_elim", arguments := constructors ++ logic }
-      turn := if constructors.isEmpty then .late else .now }]
+      traits := flags [("constructors", !constructors.isEmpty)] }]
 
 end Sidelemma.Rules

@@ -12,14 +12,12 @@ private def branches (env : Environment) (term : Expr) : Bool :=
 def split : Rule where
   name := "split"
   phase := .normalise
-  turn _ := .first
   cost := .moderate
   moves goal := do
     let env ← getEnv
     let inFacts := (← namedFacts).filter fun decl => branches env decl.type && !decl.type.isForall
     let moves : Array Move := inFacts.map fun decl =>
-      { call := s!"split at {decl.userName}", phase := some .safe, turn := .early
-        promise := .likely }
+      { call := s!"split at {decl.userName}", phase := some .safe }
     return if branches env goal.target then moves.push { call := "split", kind := .simplify }
       else moves
 
@@ -36,13 +34,11 @@ def casesOnVariable : Rule where
       let unwrapped : List Call :=
         if info.name == ``Vector then [s!"rcases {name} with ⟨{name}, rfl⟩"]
         else if info.name == ``Array then [s!"rcases {name} with ⟨{name}⟩"] else []
-      let (turn, promise) : Turn × Promise :=
-        if last.contains decl.toExpr then (.soon, .likely)
-        else if isBystander then (.muchLater, .remote)
-        else if info.isRec then (.later, .doubtful)
-        else (if blocks then .early else .midway, .likely)
-      return { call := unwrapped.headD plain, otherwise := unwrapped.map fun _ => plain
-               kind := .cases name, turn, promise, rank }
+      return {
+        call := unwrapped.headD plain, otherwise := unwrapped.map fun _ => plain
+        kind := .cases name, rank
+        traits := flags [("last_blocker", last.contains decl.toExpr), ("bystander", isBystander),
+          ("recursive", info.isRec), ("blocks", blocks)] }
 
 /-- An index that is more than a variable rules out some constructors. -/
 def casesOnHypothesis : Rule where
@@ -53,38 +49,34 @@ def casesOnHypothesis : Rule where
       let isOwn := isUsersOwn (← getEnv) info.name
       let isSpecific :=
         (decl.type.cleanupAnnotations.getAppArgs.extract info.numParams).any (!·.isFVar)
-      let turn : Turn := if isSpecific || !info.isRec then .early else .late
-      return { call := s!"cases {decl.userName}", kind := .cases decl.userName
-               turn := if isOwn then turn else turn.delayed
-               promise := if isSpecific && isOwn then .likely else .possible }
+      return {
+        call := s!"cases {decl.userName}", kind := .cases decl.userName
+        traits := flags [("specific", isSpecific), ("own", isOwn), ("recursive", info.isRec)] }
 
 /-- On the value of a call that another call waits for. -/
 def casesOnCall : Rule where
   name := "cases_call"
   phase := .safe
-  turn _ := .late
   moves goal := do
     let stuck ← (← blockers goal.terms).filterMapM fun term => do
       unless term.isApp && !term.isAppOf ``HMul.hMul do return none
       return ((← inductiveOf? (← inferType term)).filter (·.numCtors > 1)).map (term, ·)
-    (← best .few stuck).mapIdxM fun rank (term, info) => do
+    (← best 4 stuck).mapIdxM fun rank (term, info) => do
       let call : Call := {
-        head := s!"cases {← newHypothesisName} : {← showTerm term}"
+        head := s!"cases {← newHypothesisName} : {← termText term}"
         hasAlternatives := ← takesAlternatives info }
-      return { call, kind := .cases, rank, turn := if info.isRec then .muchLater else .late
-               promise := if info.isRec then .remote else .possible }
+      return { call, kind := .cases, rank, traits := flags [("recursive", info.isRec)] }
 
 def casesOnDefinition : Rule where
   name := "fun_cases"
   phase := .safe
-  turn _ := .early
   cost := .heavy
   moves goal := do
     let env ← getEnv
     let uses := (← usesIn goal).filter fun use => !use.isRecursive && use.isOnVariables &&
       !use.subjects.isEmpty && (writtenValue? env use.name).any (branches env)
     uses.mapM fun use => return {
-      call := s!"fun_cases {← use.text}", promise := .likely
-      turn := if use.isOwn && !use.matched.isEmpty then .now else .late }
+      call := s!"fun_cases {← use.text}"
+      traits := flags [("own", use.isOwn), ("matches", !use.matched.isEmpty)] }
 
 end Sidelemma.Rules

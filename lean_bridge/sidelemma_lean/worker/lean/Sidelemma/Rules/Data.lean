@@ -10,12 +10,11 @@ def quotients : Rule where
   name := "quotients"
   phase := .closer
   suits goal := goal.mentions [``HDiv.hDiv, ``HMod.hMod]
-  turn goal := if goal.isMain && !goal.isCalculation then .early else .muchLater
   cost := .slow
   moves goal := do
     let divisions := (← partsOf goal).filter fun part =>
       [``HDiv.hDiv, ``HMod.hMod].any (part.isAppOfArity · 6) && part.appArg!.hasFVar
-    let facts ← (← best .few divisions).flatMapM fun part => do
+    let facts ← (← best 4 divisions).flatMapM fun part => do
       let both := s!"{← argument part.appFn!.appArg!} {← argument part.appArg!}"
       let laws := match part.getArg! 0 with
         | .const ``Nat _ => #["Nat.div_add_mod", "@Nat.mod_lt"]
@@ -32,7 +31,6 @@ def signs : Rule where
   name := "signs"
   phase := .closer
   suits goal := [[``HMul.hMul], [``Int], [``LT.lt, ``LE.le]].all goal.mentions
-  turn goal := if goal.isMain && !goal.isCalculation then .midway else .muchLater
   cost := .moderate
   moves goal := do
     let products := (← partsOf goal).filter fun part => part.isAppOfArity ``HMul.hMul 6 &&
@@ -41,7 +39,7 @@ def signs : Rule where
       "mul_neg_of_pos_of_neg", "mul_nonneg", "mul_nonneg_of_nonpos_of_nonpos",
       "mul_nonpos_of_nonneg_of_nonpos", "mul_nonpos_of_nonpos_of_nonneg"]
     let call ← grindOn goal
-    (← best .few products).mapIdxM fun rank part => do
+    (← best 4 products).mapIdxM fun rank part => do
       let both := s!"{← argument part.appFn!.appArg!} {← argument part.appArg!}"
       return { call := { call with facts := laws.map (s!"@Int.{·} {both}") }, rank }
 
@@ -51,7 +49,6 @@ def smallValues : Rule where
   phase := .closer
   suits goal := goal.mentions [``HSub.hSub] && goal.inInduction &&
     goal.mentions [``HMul.hMul, ``List.take, ``List.range]
-  turn _ := .now
   cost := .slow
   moves goal := do
     let isOn (operator : Name) (part : Expr) :=
@@ -59,7 +56,7 @@ def smallValues : Rule where
     let parts ← subterms goal.target
     let differences := parts.filter fun part => isOn ``HSub.hSub part && part.appArg!.nat?.isSome
     let some x := (← variablesOf differences)[0]? | return #[]
-    let name ← showTerm x
+    let name ← termText x
     let isNested := parts.any fun part => isOn ``HMul.hMul part && part.appFn!.appArg!.hasFVar &&
       differences.any (·.occurs part)
     let split := s!"rcases {name} with {if isNested then "_ | " else ""}_ | {name}"

@@ -40,37 +40,33 @@ private def candidatesFor (goal : GoalInfo) : SearchM (Array (Name × Way × Tra
     (index.matches env side term).map fun (name, specificity) => (name, way, specificity)
   let (known, others) := found.partition (likely.contains ·.1)
   let ordered := known.insertionSort (likely.idxOf ·.1 < likely.idxOf ·.1) ++
-    (others.toList.mergeSort (·.2.2 ≥ ·.2.2)).take (Schedule.matchesTried (← read).seconds)
+    (← best 160 (others.toList.mergeSort (·.2.2 ≥ ·.2.2)).toArray)
   return ordered.map (fun (name, way, _) => (name, way, .instances)) ++
-    (← best .most likely).map (·, .plain, .default)
+    (← best 20 likely).map (·, .plain, .default)
+
+/-- A theorem that fits is unified in a fraction of this; one that unfolds for longer will fail. -/
+private def oneMatch : Ticks := 5
 
 /-- The ways to write a proof by the first of the theorems that is the goal. -/
 private def callsBy (goal : GoalInfo) (candidates : Array (Name × Way × TransparencyMode)) :
     SearchM (List Call) := do
   let facts := (← namedFacts).map (·.toExpr)
   let some (name, proof) ← candidates.findSomeM? fun (name, way, mode) => do
-      let some (some proof) ← bounded Schedule.oneMatch <|
+      let some (some proof) ← bounded oneMatch <|
           withTransparency mode (proofBy? goal.target facts name way)
         | return none
       return if ← isOffLimits name then none else some (name, proof)
     | return []
   let name ← shortName name
-  let texts ← (printingStyles.take 2).mapM (withOptions · (showTerm proof))
-  let exactly := texts.eraseDups.map fun text => citing name fun _ => s!"exact {text}"
+  let text ← termText proof
+  let exactly := citing name fun _ => s!"exact {text}"
   let applied := citing name (s!"apply {·} <;> assumption")
   -- A term is the clearer, unless its arguments are long.
-  return if texts.head!.length > 2 * applied.head.length then applied :: exactly
-    else exactly ++ [applied]
+  return if text.length > 2 * applied.head.length then [applied, exactly] else [exactly, applied]
 
 def exact : Rule where
   name := "exact"
   phase := .closer
-  turn goal :=
-    if goal.isCalculation then .muchLater
-    else if !goal.hasPremises then .late
-    else if !goal.isMain then (if goal.definitions.isEmpty then .midway else .muchLater)
-    else if !goal.isOpening then .midway
-    else if goal.definitions.isEmpty || goal.hasOwnImports then .soon else .midway
   wantsIndex _ := true
   moves goal := do
     let call :: otherwise ← callsBy goal (← candidatesFor goal) | return #[]
@@ -83,6 +79,6 @@ def exact : Rule where
     let theorems := names.filter fun name => !isGenerated env name &&
       (env.find? name matches some (.thmInfo _) | some (.axiomInfo _)) &&
       (isUsersOwn env name || !name.isAtomic && ![`Lean, `Eq, `Iff].contains name.getRoot)
-    return ((← callsBy goal ((← best .most theorems).map (·, .plain, .instances))).take 1).toArray
+    return ((← callsBy goal ((← best 20 theorems).map (·, .plain, .instances))).take 1).toArray
 
 end Sidelemma.Rules

@@ -34,8 +34,7 @@ private def consequences (facts calls : Array Expr) (premise : Name) : MetaM (Ar
 def forward : Rule where
   name := "forward"
   phase := .closer
-  suits goal := goal.isMain && goal.hasPremises && !goal.isCalculation
-  turn goal := if goal.definitions.isEmpty then .late else .muchLater
+  suits goal := goal.hasPremises && !goal.isCalculation
   cost := .moderate
   wantsIndex _ := true
   wantsSimplified := true
@@ -51,7 +50,8 @@ def forward : Rule where
       let opening := s!"refine Classical.byContradiction fun {name} => ?_"
       let ways := #[(#[], direct), (#[opening], indirect)].filter (!·.2.isEmpty)
       ways.mapM fun (lines, proofs) => do
-        let terms ← (← best .most proofs).mapM (withOptions (pp.proofs.set · true) <| showTerm ·)
-        return { call := after lines (← grindOn goal terms) }
+        let terms ← (← best 20 proofs).mapM (termText ·)
+        return { call := after lines (← grindOn goal terms)
+                 traits := flags [("indirect", !lines.isEmpty)] }
 
 end Sidelemma.Rules

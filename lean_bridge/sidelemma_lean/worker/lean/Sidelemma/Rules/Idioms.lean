@@ -11,16 +11,16 @@ namespace Sidelemma.Rules
 /-- The inductions that some call waits for, the likeliest first. -/
 private def likelyInductions (goal : GoalInfo) : SearchM (Array Call) := do
   let moves ← #[ruleInduction, functionalInduction, structuralInduction].flatMapM (·.moves goal)
-  let likely := moves.filter fun move =>
-    (move.promise matches .certain) && (move.turn matches .soon | .early)
-  best .few ((likely.insertionSort (·.turn.ticks < ·.turn.ticks)).map (·.call))
+  let isLikely (move : Move) :=
+    let has (name : String) := move.traits.any (·.name == name)
+    has "blocks" || has "own" && !has "structural"
+  best 4 ((moves.filter isLikely).map (·.call))
 
 /-- Whoever wrote lemmas above a theorem most likely has one of these in mind. -/
 def idioms : Rule where
   name := "idioms"
   phase := .closer
-  suits goal := goal.isMain && goal.isOpening && goal.hasLemmasAbove
-  turn _ := .now
+  suits goal := !goal.inInduction && goal.hasLemmasAbove
   cost := .slow
   moves goal := do
     let above ← lemmasAbove goal
@@ -28,25 +28,20 @@ def idioms : Rule where
     let rewrite ← simpAllOn goal (← equationsAmong above)
     let finish ← grindOn goal (← above.mapM (shortName ·))
     return (← likelyInductions goal).zipIdx.flatMap fun (induction, rank) =>
-      #[{ call := finish, before := #[induction], rank, turn := .first },
-        { call := finish, before := #[induction, rewrite], rank, turn := .early }]
-
-/-- With no definition to unfold, it is only for goals with a derivation, and comes sooner. -/
-private def grindTurn (goal : GoalInfo) : Turn :=
-  if goal.definitions.isEmpty then .midway else .late
+      #[{ call := finish, before := #[induction], rank },
+        { call := finish, before := #[induction, rewrite], rank, traits := ["simplifies_first"] }]
 
 /-- The search simplifies each case first, which can hide the calls that `grind` would match. -/
 def inductionThenGrind : Rule where
   name := "induction_grind"
   phase := .closer
   suits goal := !goal.inInduction || goal.isInInvariant
-  turn := grindTurn
   cost := .slow
   isRepeated := true
   wantsSimplified := true
   moves goal := do
     if goal.definitions.isEmpty && (← ruleInduction.moves goal).isEmpty then return #[]
     (← likelyInductions goal).mapIdxM fun rank induction =>
-      return { call := ← grindOn goal, before := #[induction], rank, turn := grindTurn goal }
+      return { call := ← grindOn goal, before := #[induction], rank }
 
 end Sidelemma.Rules

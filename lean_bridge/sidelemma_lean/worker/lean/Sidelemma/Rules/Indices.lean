@@ -12,6 +12,9 @@ open Lean Meta Sidelemma.Search
 
 namespace Sidelemma.Rules
 
+/-- The goals speak of lists and arrays by their indices. -/
+private def indexed : Mark := { name := "by_index" }
+
 /-- For each of these, the laws that say the same by index. -/
 private def indexLaws : List (Name × List String) := [
   (``Array.all, ["Array.all_iff_forall"]), (``Array.any, ["Array.any_iff_exists"]),
@@ -103,7 +106,7 @@ private def atMembers (name : Name) (member : Expr) (places : Array Expr) :
     | return #[]
   unless [``List, ``Array].contains kind do return #[]
   places.mapM fun place => do
-    let bound ← showTerm (← mkLT place (← lengthOf xs))
+    let bound ← termText (← mkLT place (← lengthOf xs))
     return s!"fun (hi : {bound}) => {name} _ ({kind}.getElem_mem hi)"
 
 /-- Each hypothesis about one index or two, at the indices where the goal looks into its array. -/
@@ -117,14 +120,14 @@ private def instances (terms : Array Expr) : SearchM (Array String) := do
       then return #[s!"congrArg List.length {name}"]
     let .forallE _ domain rest .default := claim | return #[]
     if rest.isForall && rest.bindingDomain!.isAppOf ``Membership.mem then
-      return ← atMembers name rest.bindingDomain! (← best .few (placesIn looks))
+      return ← atMembers name rest.bindingDomain! (← best 4 (placesIn looks))
     let lookAt (test : Expr → Bool) :=
       rest.find? fun part => domain.isConstOf ``Nat && isAccess part && test (accessed part).2
     let some own := lookAt (·.isBVar) <|> lookAt (·.hasLooseBVars) | return #[]
     let alike := looks.filter (·.1 == (accessed own).1)
-    let places ← (← best .several (placesIn (if alike.isEmpty then looks else alike))).mapM
+    let places ← (← best 6 (placesIn (if alike.isEmpty then looks else alike))).mapM
       (argument ·)
-    let few ← best .few places
+    let few ← best 4 places
     let pairs := few.flatMap fun i => (few.erase i).map (i, ·)
     match rest with
     | .forallE _ (.const ``Nat _) _ _ => return pairs.map fun (i, j) => s!"{name} {i} {j}"
@@ -134,10 +137,10 @@ private def instances (terms : Array Expr) : SearchM (Array String) := do
 
 private def closing (goal : GoalInfo) : SearchM (Array Move) := do
   let (env, terms) := (← getEnv, ← goal.terms.mapM (zetaReduce ·))
-  if let some call ← reading? goal terms then return #[{ call, marks := [.byIndex] }]
+  if let some call ← reading? goal terms then return #[{ call, marks := [indexed] }]
   -- Each branch looks at fewer indices.
   let branches (part : Expr) := [``ite, ``dite].any part.isAppOf && (part.find? isAccess).isSome
-  if (← subterms goal.target).any branches then return #[{ call := "split", marks := [.byIndex] }]
+  if (← subterms goal.target).any branches then return #[{ call := "split", marks := [indexed] }]
   let facts ← instances terms
   let own ← (goal.definitions.filter (!isRecursive env ·)).mapM (shortName ·)
   let extremes := #[(``min, "Nat.min_def"), (``max, "Nat.max_def")].filter (goal.mentions [·.1])
@@ -156,26 +159,26 @@ private def isAboutElements (goal : GoalInfo) : MetaM Bool := do
     spelled.any fun term => isQuantified term && isIndexed term || !(lawsFor term).isEmpty
 
 private def isCommitted (goal : GoalInfo) : Bool :=
-  goal.isInInvariant || goal.marks.contains .byIndex
+  goal.isInInvariant || goal.marks.contains indexed
 
 def byIndex : Rule where
   name := "by_index"
   phase := .normalise
   suits goal := isCommitted goal || !goal.isCalculation
-  turn goal := if isCommitted goal then .now else .early
   cost := .slow
   moves goal := do
-    let hasBegun := goal.marks.contains .byIndex
+    let hasBegun := goal.marks.contains indexed
     unless ← pure hasBegun <||> isAboutElements goal do return #[]
     let step (call : Call) : Move :=
-      { call, marks := [.byIndex], phase := if isCommitted goal then none else some .safe }
+      { call, marks := [indexed], phase := if isCommitted goal then none else some .safe }
     let restated := (← restating? goal).toArray.map step
     let total :=
       if goal.mentions [``getElem] then #[step "simp only [← getElem!_pos] at *"] else #[]
     -- `simp` gives an index its proof back, so a second restating must not be the only way on.
     let first := if hasBegun then total ++ restated.map ({ · with kind := .simplify })
       else restated ++ total
-    return first ++ (← (← opening? goal.target).elim (closing goal) (pure #[step ·]))
+    let last ← (← opening? goal.target).elim (closing goal) (pure #[step ·])
+    return (first ++ last).mapIdx fun rank move => { move with rank }
 
 /-- For a hypothesis `∀ n, _ → t n < t (n + 1)`, the claim that `t i < t j` whenever `i < j`. -/
 private def chained? (claim : Expr) (i j : Expr) : MetaM (Option Expr) := do
@@ -194,20 +197,19 @@ private def chained? (claim : Expr) (i j : Expr) : MetaM (Option Expr) := do
 def chains : Rule where
   name := "chains"
   phase := .closer
-  suits goal := goal.isMain && (goal.terms.extract 1).any (·.isForall)
-  turn _ := .midway
+  suits goal := (goal.terms.extract 1).any (·.isForall)
   cost := .slow
   wantsSimplified := true
   moves goal := do
     let (name, nat) := (← newHypothesisName, mkConst ``Nat)
     let names ← freshNames #[(nat, `i), (nat, `j)]
     let numbers ← (← variablesOf #[goal.target]).filterM fun x => return (← inferType x) == nat
-    let numbers ← (← best .few numbers).mapM (showTerm ·)
+    let numbers ← (← best 4 numbers).mapM (termText ·)
     let uses := numbers.flatMap fun a => (numbers.erase a).map (s!"have := {name} {a} {·}")
     (goal.terms.extract 1).filterMapM fun fact => do
       let some claim ← withLocalDeclsDND (names.map (·, nat)) fun xs => chained? fact xs[0]! xs[1]!
         | return none
-      let lines := #[s!"have {name} : {← showTerm claim} := by", s!"  intro {spaced names} {name}",
+      let lines := #[s!"have {name} : {← termText claim} := by", s!"  intro {spaced names} {name}",
         s!"  induction {name} <;> grind"]
       return some { call := after (lines ++ uses) (← grindOn goal) }
 

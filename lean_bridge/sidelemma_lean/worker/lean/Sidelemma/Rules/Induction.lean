@@ -20,20 +20,18 @@ def structuralInduction : Rule where
         head := s!"induction {decl.userName}", generalized := ← othersThan goal #[decl.toExpr]
         hasAlternatives := ← takesAlternatives info }
       return some { induction call decl.userName with
-        rank, promise := if isBystander then .remote else .certain
-        turn := if blocks then .early else if isBystander then .muchLater else .midway }
+        rank, traits := flags [("blocks", blocks), ("bystander", isBystander)] }
 
 /-- For a number that a definition halves, or that a predicate's rule steps by more than one. -/
 def strongInduction : Rule where
   name := "strong_induction"
   phase := .safe
   suits goal := !goal.inInduction && goal.mentions [``HDiv.hDiv, ``HMod.hMod]
-  turn goal := if goal.isMain then .later else .early
   cost := .slow
   moves goal := do
     unless ← isAboutOwn goal do return #[]
     let numbers := (← subjectsOf goal).filter (·.info.name == ``Nat)
-    (← best .few numbers).zipIdx.flatMapM fun ({ decl, .. }, rank) => do
+    (← best 4 numbers).zipIdx.flatMapM fun ({ decl, .. }, rank) => do
       let call : Call := {
         head := s!"induction {decl.userName} using Nat.strongRecOn"
         generalized := ← othersThan goal #[decl.toExpr] }
@@ -41,7 +39,7 @@ def strongInduction : Rule where
       let head := s!"rcases {decl.userName} with _ | _ | {decl.userName} <;> grind"
       let finish := { ← grindOn goal with head }
       return #[{ call := after lines finish, phase := some .closer, rank },
-        { induction call decl.userName with turn := .later, promise := .possible, rank }]
+        { induction call decl.userName with rank }]
 
 /--
 The member of a mutual block of definitions that recurses on `type`, at the parameters of `call`.
@@ -79,7 +77,7 @@ private def mutualInduction? (goal : GoalInfo) (decl : LocalDecl) (info : Induct
           if claim.containsFVar decl.fvarId then return none
           some <$> mkLambdaFVars #[other] claim
         | return none
-      given := given ++ s!" ({← motive.fvarId!.getUserName} := {← showTerm claim})"
+      given := given ++ s!" ({← motive.fvarId!.getUserName} := {← termText claim})"
     return some { head := s!"induction {decl.userName} using {← shortName recursor.name}{given}" }
 
 def mutualInduction : Rule where
@@ -89,7 +87,7 @@ def mutualInduction : Rule where
   moves goal := do
     (← subjectsOf goal).filterMapM fun { decl, info, .. } => do
       unless info.isNested || info.all.length > 1 do return none
-      return (← mutualInduction? goal decl info).map ({ induction · with turn := .early })
+      return (← mutualInduction? goal decl info).map (induction ·)
 
 private def inductionOn (goal : GoalInfo) (decl : LocalDecl) (info : InductiveVal) :
     MetaM Call := do
@@ -98,7 +96,7 @@ private def inductionOn (goal : GoalInfo) (decl : LocalDecl) (info : InductiveVa
   let names ← freshNames (← loose.flatMapM fun index =>
     return #[(← inferType index, .anonymous), (decl.type, `heq)])
   let lines ← loose.mapIdxM fun i index => do
-    let shown ← showTerm index
+    let shown ← termText index
     return s!"generalize {names[2 * i + 1]!} : {shown} = {names[2 * i]!} at {decl.userName}\n"
   let parameters := (← whnfR decl.type).getAppArgs.take info.numParams
   return {
@@ -112,8 +110,7 @@ def ruleInduction : Rule where
   moves goal := do
     ((← inductiveFacts).filter (·.2.isRec)).mapM fun (decl, info) => do
       let move := induction (← inductionOn goal decl info) decl.userName
-      return if isUsersOwn (← getEnv) info.name then { move with turn := .soon }
-        else { move with turn := .late, promise := .possible }
+      return { move with traits := flags [("own", isUsersOwn (← getEnv) info.name)] }
 
 /--
 It has one equation for each constructor of one argument, so `induction` gives the same cases.
@@ -135,8 +132,7 @@ def functionalInduction : Rule where
       let call := { ← use.induction with generalized := ← othersThan goal use.call.getAppArgs }
       let isStructural ← use.isStructural
       return { induction call with
-        rank, promise := if isStructural then .doubtful else .certain
-        turn := if isStructural then .later else if use.isOwn then .early else .late
+        rank, traits := flags [("structural", isStructural), ("own", use.isOwn)]
         phase := if use.isOnVariables then none else some .risky }
 
 end Sidelemma.Rules

@@ -1,10 +1,20 @@
 import Sidelemma.Search.Attempt
 import Sidelemma.Search.Lemmas
+import Sidelemma.Sketch.Marks
 
 /-! `simp_all` and `grind`, which most rules end in, and the names to give them on a goal. -/
 open Lean Meta Sidelemma.Search
 
 namespace Sidelemma.Rules
+
+/-- The goals show that an invariant holds, or that it is enough. -/
+def _root_.Sidelemma.Search.Mark.invariant : Mark := { name := "invariant" }
+
+/-- Each goal is such a claim as a whole. -/
+def _root_.Sidelemma.Search.Mark.obligation : Mark := { name := "obligation", isInherited := false }
+
+def _root_.Sidelemma.Search.GoalInfo.isInInvariant (goal : GoalInfo) : Bool :=
+  goal.marks.contains .invariant
 
 def simpAll (arguments : Array String := #[]) : Call :=
   { head := "simp_all", arguments, style := .rewriting, lighter := "simp" }
@@ -25,9 +35,14 @@ def after (lines : Array String) (call : Call) : Call :=
 
 def union (xs ys : Array String) : Array String := (xs ++ ys).toList.eraseDups.toArray
 
+/-- The one way to put a term into a move. If its usual printing loses something, it shows more. -/
+def termText (term : Expr) : MetaM String := do
+  if term.isFVar then return ← showTerm term
+  (← (faithfulText? term).run').getDM (showTerm term)
+
 /-- A term as it can stand after a function. -/
 def argument (term : Expr) : MetaM String := do
-  let text ← showTerm term
+  let text ← termText term
   return if !text.contains ' ' then text else s!"({text})"
 
 def newHypothesisName : MetaM Name := return (← freshNames #[(mkConst ``True, .anonymous)])[0]!

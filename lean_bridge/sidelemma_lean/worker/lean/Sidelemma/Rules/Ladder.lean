@@ -3,7 +3,7 @@ import Sidelemma.Rules.Kit
 
 /-!
 Single tactics that may close a goal, from cheap to costly. Most are tried on the hole's goal before
-any search, and all on each goal in their turn. One that the imports do not provide is left out.
+any search, and all on each goal at their price. One that the imports do not provide is left out.
 
 `ladder.py` reads the tactics from the rows below, for the back end that has no worker.
 -/
@@ -12,13 +12,12 @@ open Lean Meta Sidelemma.Search
 namespace Sidelemma.Rules
 
 /-- It suits a goal that mentions something from each of the lists in `mentioning`. -/
-def single (tactic : String) (cost : Cost) (turn : Turn) (mentioning : List (List Name) := [])
+def single (tactic : String) (cost : Cost) (mentioning : List (List Name) := [])
     (suits : GoalInfo → Bool := fun _ => true) : Rule where
   name := tactic
   phase := .closer
   needs := [.tactic tactic]
   suits goal := mentioning.all goal.mentions && suits goal
-  turn _ := turn
   cost := cost
   moves _ := return #[{ call := if tactic == "simp_all" then simpAll else tactic }]
   isOnLadder := true
@@ -58,36 +57,36 @@ private def isComputable (goal : GoalInfo) : Bool :=
 
 /-- On subgoals, `simplify` does what `assumption`, `simp` and `simp_all` do. -/
 def coreLadder : Array Rule := #[
-  single "rfl" .instant .first,
-  single "assumption" .instant .now (suits := (·.isRoot)),
-  { single "omega" .moderate .first with
+  single "rfl" .instant,
+  single "assumption" .instant (suits := (·.isRoot)),
+  { single "omega" .moderate with
     suits := fun on => on.isRoot || on.mentions [``Nat, ``Int]
-    turn := fun on => if Schedule.mayEliminate (quotientCount on) then .first else .last },
-  single "decide" .quick .first (suits := fun on => on.isRoot || !on.target.hasFVar),
-  single "simp" .instant .now (suits := (·.isRoot)),
-  single "simp_all" .instant .now (suits := (·.isRoot)),
-  single "decide +kernel" .heavy .soon (suits := isComputable) |> inSearch]
+    -- Eliminating quotients can take exponential time.
+    moves := fun on => return #[{ call := "omega", isLastResort := quotientCount on > 6 }] },
+  single "decide" .quick (suits := fun on => on.isRoot || !on.target.hasFVar),
+  single "simp" .instant (suits := (·.isRoot)),
+  single "simp_all" .instant (suits := (·.isRoot)),
+  single "decide +kernel" .heavy (suits := isComputable) |> inSearch]
 
 /-- From the setting `tactics`. Nothing is known of them, so they suit every goal. -/
-def projectLadder (tactics : Array String) : Array Rule := tactics.map (single · .heavy .late)
+def projectLadder (tactics : Array String) : Array Rule := tactics.map (single · .heavy)
 
 def libraryLadder : Array Rule := #[
-  single "decreasing_tactic" .heavy .late [[``Prod.Lex, ``InvImage, ``WellFoundedRelation.rel]],
-  single "ac_rfl" .quick .early [[``HAdd.hAdd, ``HMul.hMul]] (·.target.isEq) |> inSearch,
-  single "norm_num" .moderate .early [[``OfNat.ofNat, ``OfScientific.ofScientific]],
-  single "ring" .moderate .soon [arithmetic] (·.target.isEq) |> ifRuns "ring1",
-  { single "linarith" .moderate .soon [order ++ arithmetic] (compares · fun _ => true) with
-    turn := fun on => if on.target.isEq then .midway else .soon },
-  single "positivity" .moderate .early [[``OfNat.ofNat]] fun on =>
+  single "decreasing_tactic" .heavy [[``Prod.Lex, ``InvImage, ``WellFoundedRelation.rel]],
+  single "ac_rfl" .quick [[``HAdd.hAdd, ``HMul.hMul]] (·.target.isEq) |> inSearch,
+  single "norm_num" .moderate [[``OfNat.ofNat, ``OfScientific.ofScientific]],
+  single "ring" .moderate [arithmetic] (·.target.isEq) |> ifRuns "ring1",
+  single "linarith" .moderate [order ++ arithmetic] (compares · fun _ => true),
+  single "positivity" .moderate [[``OfNat.ofNat]] fun on =>
     (constraint? on.target).any fun claim => [claim.left, claim.right].any (·.nat? == some 0),
-  single "abel" .moderate .late [[``HAdd.hAdd, ``HSub.hSub]] (·.target.isEq) |> inSearch,
-  single "group" .moderate .midway [[`Group], [``Inv.inv]] (·.target.isEq),
-  single "noncomm_ring" .moderate .late [[`Ring], arithmetic] (·.target.isEq) |> inSearch,
-  single "field_simp <;> ring" .slow .midway [division] (·.target.isEq) |> inSearch,
-  single "nlinarith" .heavy .midway [order] (compares · hasProduct) |> inSearch,
-  single "order" .moderate .late [order, [`Preorder]] |> inSearch,
-  single "fun_prop" .heavy .early [[`Continuous, `Measurable, `Differentiable]],
-  single "tauto" .moderate .later [[``And, ``Or, ``Iff, ``Not]] |> inSearch,
-  single "aesop" .slow .later |> inSearch]
+  single "abel" .moderate [[``HAdd.hAdd, ``HSub.hSub]] (·.target.isEq) |> inSearch,
+  single "group" .moderate [[`Group], [``Inv.inv]] (·.target.isEq),
+  single "noncomm_ring" .moderate [[`Ring], arithmetic] (·.target.isEq) |> inSearch,
+  single "field_simp <;> ring" .slow [division] (·.target.isEq) |> inSearch,
+  single "nlinarith" .heavy [order] (compares · hasProduct) |> inSearch,
+  single "order" .moderate [order, [`Preorder]] |> inSearch,
+  single "fun_prop" .heavy [[`Continuous, `Measurable, `Differentiable]],
+  single "tauto" .moderate [[``And, ``Or, ``Iff, ``Not]] |> inSearch,
+  single "aesop" .slow |> inSearch]
 
 end Sidelemma.Rules

@@ -31,7 +31,6 @@ private def unpacking? (decl : LocalDecl) : MetaM (Option Call) := do
 def reshape : Rule where
   name := "reshape"
   phase := .normalise
-  turn _ := .now
   moves goal := do
     if let some head ← [renaming?, introduction?].findSomeM? (· goal.id) then
       return #[{ call := { head } }]
@@ -46,7 +45,6 @@ induction it would repeat the induction in each case.
 def invert : Rule where
   name := "invert"
   phase := .normalise
-  turn goal := if goal.inInduction || goal.isCalculation then .early else .midway
   moves goal := do
     let found ← (← hypotheses).findSomeM? fun decl => do
       let some head := decl.type.cleanupAnnotations.getAppFn.constName? | return none
@@ -71,21 +69,20 @@ def construct : Rule where
   moves goal := do
     let some info ← inductiveOf? goal.target | return #[]
     if info.name == ``Or then
-      return #["left", "right"].map
-        ({ call := { head := · }, turn := .midway, promise := .possible })
+      return #["left", "right"].map ({ call := { head := · }, traits := ["side"] })
     if info.numCtors == 1 && !info.isRec then
       -- A calculation for one part has nothing to gain from the others.
       if goal.isCalculation then
         return #[{ call := "constructor", phase := some .normalise, kind := .simplify }]
-      return #[{ call := "constructor", phase := some .safe, promise := .likely }]
+      return #[{ call := "constructor", phase := some .safe, traits := ["only_one"] }]
     -- Arithmetic decides this one.
     if info.name == ``Nat.le then return #[]
     let each ← info.ctors.toArray.mapM fun ctor => do
       let apply (rest : String) := citing <$> shortName ctor <*> pure (s!"apply {·}{rest}")
-      return { call := ← apply "", turn := .early, promise := .hopeful
+      return { call := ← apply ""
                otherwise := [← apply " <;> assumption", ← apply "\nassumption"] : Move }
     let repeated : Move :=
-      { call := "repeat constructor", phase := some .closer, turn := .early, cost := some .instant }
+      { call := "repeat constructor", phase := some .closer, cost := some .instant }
     return #[repeated] ++ each
 
 /-- What a library's predicate stands for, such as `⊆`, `∣`, `Monotone` or `IsLeast`. -/
@@ -98,30 +95,28 @@ private def meaning? (goal : GoalInfo) (claim : Expr) : MetaM (Option Expr) := d
 def byDefinition : Rule where
   name := "by_definition"
   phase := .safe
-  turn _ := .early
   moves goal := do
     let unpacked ← (← namedFacts).filterMapM fun decl => do
       let some type ← meaning? goal (← instantiateMVars decl.type) | return none
       if type.isEq then return none
       return (← unpacking? (decl.setType type)).map
-        ({ call := ·, turn := .late, promise := .possible : Move })
+        ({ call := ·, traits := ["hypothesis"] : Move })
     let some target ← meaning? goal goal.target | return unpacked
-    if target.isAppOf ``And then return unpacked.push { call := "constructor", promise := .likely }
+    if target.isAppOf ``And then return unpacked.push { call := "constructor" }
     let opening? ← introduction? (← mkFreshExprMVar target).mvarId!
-    return unpacked ++ opening?.toArray.map ({ call := { head := · }, promise := .likely })
+    return unpacked ++ opening?.toArray.map ({ call := { head := · } })
 
 def applyHypothesis : Rule where
   name := "apply_hypothesis"
   phase := .risky
-  turn _ := .midway
   moves goal := do
     (← namedFacts).filterMapM fun decl => do
       let (name, conclusion) := (decl.userName, decl.type.cleanupAnnotations.getForallBody)
       unless (← whnfD decl.type).isForall do return none
       if conclusion.isEq && conclusion.getAppFn != goal.target.getAppFn then return none
-      return some
-        { call := s!"apply {name}", promise := .possible
-          otherwise := [s!"apply {name} <;> assumption"] }
+      return some {
+        call := s!"apply {name}", otherwise := [s!"apply {name} <;> assumption"]
+        traits := flags [("same_head", conclusion.getAppFn == goal.target.getAppFn)] }
 
 /-- `h t`, for each universal hypothesis and each term of the target that fits it. -/
 def hypothesisInstances (goal : GoalInfo) : SearchM (Array String) := do
@@ -130,24 +125,20 @@ def hypothesisInstances (goal : GoalInfo) : SearchM (Array String) := do
     let .forallE _ domain _ .default ← whnfD decl.type | return #[]
     if ← isProp domain then return #[]
     let fitting ← terms.filterM fun term => do withReducible (isDefEq (← inferType term) domain)
-    (← best .several fitting).mapM fun term => return s!"{decl.userName} {← argument term}"
-  best .many instances
-
-/-- The turn of the rules that state extra facts. Deep in a proof they seldom help. -/
-def extraFactsTurn (goal : GoalInfo) : Turn := if goal.isMain then .midway else .eventually
+    (← best 6 fitting).mapM fun term => return s!"{decl.userName} {← argument term}"
+  best 12 instances
 
 /-- `grind` instantiates a hypothesis only at terms that match one of its patterns. -/
 def instantiate : Rule where
   name := "instantiate"
   phase := .safe
-  turn := extraFactsTurn
   wantsSimplified := true
   moves goal := do
     let instances ← hypothesisInstances goal
     if instances.isEmpty then return #[]
     let name ← newHypothesisName
-    let singly := (← best .several instances).mapIdx fun rank fact =>
-      { call := s!"have {name} := {fact}", turn := .muchLater, promise := .doubtful, rank : Move }
+    let singly := (← best 6 instances).mapIdx fun rank fact =>
+      { call := s!"have {name} := {fact}", rank : Move }
     return singly.push
       { call := ← grindOn goal instances, phase := some .closer, cost := some .slow }
 

@@ -41,7 +41,6 @@ def openProgram : Rule where
   name := "open_program"
   phase := .safe
   suits goal := goal.isMain && !goal.definitions.isEmpty && !goal.isSimplified
-  turn _ := .now
   cost := .moderate
   moves goal := do
     let env ← getEnv
@@ -96,8 +95,8 @@ private def lemmaMove? (goal : GoalInfo) (problem : Problem) (context beyond fac
       notM (mentionsOnlyParameters x) <&&> notM x.fvarId!.isLetVar
     let claim ← zetaReduce (← mkForallFVars (done ++ loop.state ++ assumed) aim)
     let statement ← mkForallFVars given claim
-    let some new ← lemmaFor? statement goal.within stem .invariant | return none
-    planInduction new.node loop done aim.getNumHeadForalls
+    let opening := inductionOnRounds loop done aim.getNumHeadForalls
+    let some new ← lemmaFor? statement goal.within stem (opening := opening) | return none
     let explicit ← (← parametersOf statement).filterM fun x =>
       notM (isType x) <&&> return (← isClass? (← inferType x)).isNone
     let shown (terms : Array Expr) := terms.mapM fun term => do
@@ -106,12 +105,21 @@ private def lemmaMove? (goal : GoalInfo) (problem : Problem) (context beyond fac
       (← shown (explicit ++ given)) ++ done.map (fun _ => "[]") ++ (← shown loop.start) ++
       stated.map (fun _ => "?_") ++ (← shown beyond)
     let call := citing new.name fun _ => " ".intercalate words.toList
-    return some { call, marks := [.invariant, .obligation], promise := .planned }
+    return some { call, marks := [.invariant, .obligation], isPlanned := true }
+
+/-- The targets for which an invariant has been looked for, by the loop's call. -/
+private structure Attempts where
+  targets : Std.HashMap Expr (Array Expr) := {}
+  deriving TypeName
+
+/-- If the whole specification has no invariant, some of its conjuncts may. -/
+private def mostAttempts : Nat := 6
 
 private def invariantMoves (goal : GoalInfo) (call : Expr) : SearchM (Array Move) := do
-  let tried := (← get).loops.getD call #[]
-  if tried.size == Schedule.triesAtInvariant || tried.contains goal.target then return #[]
-  modify fun state => { state with loops := state.loops.insert call (tried.push goal.target) }
+  let targets := ((← remembered? Attempts).getD {}).targets
+  let tried := targets.getD call #[]
+  if tried.size == mostAttempts || tried.contains goal.target then return #[]
+  keep { targets := targets.insert call (tried.push goal.target) : Attempts }
   let (context, beyond) ← dividedAt goal call
   let claim ← instantiateMVars (← mkForallFVars beyond goal.target)
   controlAt MetaM fun run => withLoop call fun loop => run do
@@ -124,8 +132,7 @@ private def invariantMoves (goal : GoalInfo) (call : Expr) : SearchM (Array Move
       let aim := replaced claim call loop.call
       let found ← problem.invariants (← read).explorer.tester context aim
       let moves ← found.filterMapM (lemmaMove? goal problem context beyond · aim)
-      return moves.mapIdx fun rank move =>
-        { move with turn := #[Turn.now, .late][rank]?.getD .later }
+      return moves.mapIdx fun rank move => { move with rank }
 
 /-- The loops to find an invariant for, the likeliest first. -/
 private def loopsOf (goal : GoalInfo) : MetaM (Array Expr) := do
@@ -171,23 +178,20 @@ private def preparation? (goal : GoalInfo) (loops : Array Expr) : MetaM (Option 
   (loops.extract 1).findSomeRevM? fun call => do
     let own := all.filter fun part => call.occurs part && !(loops.erase call).any (·.occurs part)
     if own.isEmpty || own.size == all.size then return none
-    return some s!"have {← newHypothesisName} : {← showTerm (mkAndN own.toList)} := ?_"
+    return some s!"have {← newHypothesisName} : {← termText (mkAndN own.toList)} := ?_"
 
 def invariant : Rule where
   name := "invariant"
   phase := .safe
   suits goal := (goal.isMain || goal.isInInvariant && goal.within.length == 1) &&
     (!goal.definitions.isEmpty || goal.mentions iterators)
-  turn goal :=
-    let isAsStated := goal.isOpening && !goal.isSimplified
-    if goal.marks.contains .opened || goal.isInInvariant || isAsStated then .now else .later
   cost := .moderate
   moves goal := do
     if (← renaming? goal.id).isSome then return #[]
     let loops ← loopsOf goal
     if let some call ← preparation? goal loops then
       return #[{ call, phase := some .normalise, kind := .simplify }]
-    for call in ← best .few loops do
+    for call in ← best 4 loops do
       let moves ← invariantMoves goal call
       unless moves.isEmpty do return moves
     if loops.isEmpty || goal.isInInvariant then return #[]

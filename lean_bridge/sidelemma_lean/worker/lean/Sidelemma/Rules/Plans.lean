@@ -20,7 +20,7 @@ private def programsIn (goal : GoalInfo) : MetaM (Array Name) := do
 private def apart? (target : Expr) : SearchM (Option Call) := do
   let parts := conjunctsOf (← spelledOut target)
   let isPlain (part : Expr) := do
-    let text ← showTerm part
+    let text ← termText part
     readsBackAs part do Elab.Term.elabType (← ofExcept (← parseWith Parser.termParser text))
   unless parts.size > 1 && (← parts.allM (isPlain ·)) do return none
   return some s!"refine ⟨{", ".intercalate (parts.toList.map fun _ => "?_")}⟩"
@@ -40,8 +40,8 @@ def programPlan : Rule where
     let helpers := (← vocabularyOf terms).filter fun { name, .. } =>
       !programs.contains name && (used.contains name || !goal.definitions.contains name)
     let found ← propertiesOf (← read).explorer.tester helpers terms (isThorough := true)
-    let lemmas ← (← best .several found).filterMapM fun one =>
-      lemmaFor? one.statement [] one.name .property
+    let lemmas ← (← best 6 found).filterMapM fun one =>
+      lemmaFor? one.statement [] one.name
     let lines := lemmas.map (s!"have := @{·.name}")
     let opened : Call := { head := "simp only", arguments := ← programs.mapM (shortName ·) }
     -- A `match` that carries a proof along cannot be written in a lemma, but its cases can.
@@ -50,6 +50,6 @@ def programPlan : Rule where
       (writtenValue? env use.name).any (·.getUsedConstants.any (isMatcherCore env))).mapM fun use =>
         return (s!"fun_cases {← use.text}" : Call)
     let calls := ((← apart? goal.target).toList ++ byCases.toList ++ [opened]).map (after lines)
-    return #[{ call := calls.head!, otherwise := calls.tail, marks := [.plan] }]
+    return #[{ call := calls.head!, otherwise := calls.tail, marks := [.blueprint], isKept := true }]
 
 end Sidelemma.Rules

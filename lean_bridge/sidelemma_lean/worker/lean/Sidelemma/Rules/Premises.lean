@@ -21,6 +21,8 @@ private structure Fit where
   isEndless : Bool
   /-- Its left side is one call inside another, and does not come back on its right. -/
   isExact : Bool
+  /-- Those of its place in the ranking. -/
+  ranking : List Feature := []
 
 /-- This argument of a premise is a claim that has to be proved. -/
 def isCondition (argument : Expr) : MetaM Bool :=
@@ -56,13 +58,15 @@ private def fitOf (premise : Name) (terms : Array Expr) : MetaM Fit :=
 
 private def Fit.phase (fit : Fit) : Phase := if fit.hasConditions then .risky else .safe
 
-/-- Such a premise always applies, and seldom gets anywhere. -/
-private def Fit.weighed (fit : Fit) (move : Move) : Move :=
-  if fit.isGeneric || fit.isEndless then { move with turn := .muchLater, promise := .doubtful }
-  else move
+private def Fit.traits (fit : Fit) (way : String) : List Feature :=
+  (way : Feature) :: fit.ranking ++ flags [("generic", fit.isGeneric), ("endless", fit.isEndless),
+    ("conditions", fit.hasConditions), ("nested", fit.isExact)]
 
-private def fitsOf (goal : GoalInfo) (names : Array Name) : SearchM (Array Fit) :=
-  names.filterMapM fun name => bounded Cost.instant.ticks (fitOf name goal.terms)
+private def fitsOf (goal : GoalInfo) (premises : Array (Name × Premises.Evidence)) :
+    SearchM (Array Fit) :=
+  premises.filterMapM fun (name, evidence) => bounded Cost.instant.ticks do
+    let ranking := [⟨"score", evidence.score / 4⟩, ⟨"in_project", evidence.inProject⟩]
+    return { ← fitOf name goal.terms with ranking }
 
 private def isSimpLemma (name : Name) : MetaM Bool :=
   return (← getSimpTheorems).isLemma (.decl name)
@@ -72,22 +76,46 @@ private def queryFor (goal : GoalInfo) : SearchM Premises.Query := do
   return { terms := goal.terms, name := name?.getD .anonymous
            background := goal.definitions ++ (← goal.definitions.flatMapM (bodyConstants ·)) }
 
-/-- For a rule that `wantsIndex`. -/
-def ranked (goal : GoalInfo) : SearchM (Array Name) := do
-  if let some known := (← node goal.node).premises then return known
-  let all := (← premiseIndex).rank (← getEnv) (← queryFor goal)
-  let premises := all.take (Schedule.premisesRanked (← read).seconds)
-  modifyNode goal.node ({ · with premises })
-  return premises
+structure Ranking where
+  /-- The theorems that the goal's proof may name, the likeliest first. -/
+  premises : Array (Name × Premises.Evidence)
+  /-- Those of the imports that look most like the goal. -/
+  alikeImported : Array (Name × Premises.Evidence)
 
-/-- The file's own theorems that bear on the goal, best first. They need no index. -/
+private structure Rankings where
+  byNode : Std.HashMap Nat Ranking := {}
+  deriving TypeName
+
+/-- For a rule that `wantsIndex`. -/
+def rankingOf (goal : GoalInfo) : SearchM Ranking := do
+  let byNode := ((← remembered? Rankings).getD {}).byNode
+  if let some known := byNode[goal.node]? then return known
+  let env ← getEnv
+  let candidates := (← premiseIndex).candidates env (← queryFor goal)
+  let imported := candidates.filter fun (name, evidence) =>
+    evidence.likeness > 0.2 && env.isImportedConst name
+  let ranking : Ranking := {
+    premises := ← best 128 (Premises.likeliest candidates)
+    alikeImported := ← best 16 (Premises.mostAlike imported) }
+  keep { byNode := byNode.insert goal.node ranking : Rankings }
+  return ranking
+
+/-- About one in five of these fits the goal as it stands. -/
+def ranked (goal : GoalInfo) : SearchM (Array Name) := do
+  best 90 ((← rankingOf goal).premises.map (·.1))
+
+/-- The file's own theorems, with what speaks for each. They need no index. -/
+def candidatesAbove (goal : GoalInfo) : SearchM (Array (Name × Premises.Evidence)) := do
+  return Premises.Index.candidates { file := ← theoremsAbove } (← getEnv) (← queryFor goal)
+
+/-- Those that speak of the user's own constants in the goal or in its definitions, best first. -/
 def lemmasAbove (goal : GoalInfo) : SearchM (Array Name) := do
   let env ← getEnv
-  let above := Premises.Index.rank { file := ← theoremsAbove } env (← queryFor goal)
-  let aboutOwn ← (← best .most above).filterM fun name =>
-    return (← getConstInfo name).type.getUsedConstants.any goal.definitions.contains &&
-      !env.isProjectionFn name
-  best .several aboutOwn
+  let own := (goal.definitions ++ goal.constants).filter fun name =>
+    isUsersOwn env name && !isInstanceCore env name
+  let aboutOwn ← (← best 20 (Premises.likeliest (← candidatesAbove goal))).filterM fun (name, _) =>
+    return (← getConstInfo name).type.getUsedConstants.any own.contains && !env.isProjectionFn name
+  best 6 (aboutOwn.map (·.1))
 
 /-- The short names of those theorems that `simp` can rewrite with. -/
 def equationsAmong (theorems : Array Name) : MetaM (Array String) :=
@@ -96,85 +124,74 @@ def equationsAmong (theorems : Array Name) : MetaM (Array String) :=
     if claim.isEq || claim.iff?.isSome then some <$> shortName name else pure none
 
 private def steps (goal : GoalInfo) (fits rewriting : Array Fit) : SearchM (Array Move) := do
-  let applied := (← best .many (fits.filter (·.concludes))).mapIdx fun rank fit =>
+  let applied := (← best 12 (fits.filter (·.concludes))).mapIdx fun rank fit =>
     let apply (rest : String) := citing fit.name (s!"apply {·}{rest}")
-    fit.weighed {
-      call := apply "", turn := .early, promise := .possible, rank
-      otherwise := ["assumption", "solve_by_elim", "try assumption"].map (apply s!" <;> {·}") }
-  let forward ← (← best .many (rewriting.filter (·.forward))).mapIdxM fun rank fit =>
-    return fit.weighed {
-      call := ← simpAllOn goal #[fit.name], turn := .early, promise := .possible, rank
-      otherwise := [citing fit.name (s!"rw [{·}]")], phase := fit.phase }
-  let backward := (← best .several (fits.filter (·.backward))).mapIdx fun rank fit =>
-    { call := citing fit.name (s!"rw [← {·}]"), turn := .later, promise := .remote, rank
+    { call := apply "", traits := fit.traits "apply", rank
+      otherwise := ["assumption", "solve_by_elim", "try assumption"].map (apply s!" <;> {·}") : Move }
+  let forward ← (← best 12 (rewriting.filter (·.forward))).mapIdxM fun rank fit =>
+    return {
+      call := ← simpAllOn goal #[fit.name], traits := fit.traits "forward", rank
+      otherwise := [citing fit.name (s!"rw [{·}]")], phase := fit.phase : Move }
+  let backward := (← best 6 (fits.filter (·.backward))).mapIdx fun rank fit =>
+    { call := citing fit.name (s!"rw [← {·}]"), traits := fit.traits "backward", rank
       isSimplified := true, phase := fit.phase : Move }
-  let closing ← (← best .few (fits.filter (·.backward))).mapIdxM fun rank fit =>
-    return { call := ← simpAllOn goal #[s!"← {fit.name}"], turn := .midway, rank
+  let closing ← (← best 4 (fits.filter (·.backward))).mapIdxM fun rank fit =>
+    return { call := ← simpAllOn goal #[s!"← {fit.name}"], traits := fit.traits "backward", rank
              phase := some .closer, cost := some .instant : Move }
   return applied ++ forward ++ backward ++ closing
 
-/-- Ever larger selections: each premise that is not needed makes these tactics slower. -/
-private def closers (goal : GoalInfo) (fits rewriting : Array Fit) (own : Array String) :
+/-- Slices of several rankings: each premise that is not needed makes these tactics slower. -/
+private def closers (goal : GoalInfo) (fits rewriting : Array Fit) (all : Array Name) :
     SearchM (Array Move) := do
-  let bearing :=
-    fits.filter (fun fit => fit.forward || fit.concludes || !fit.isEquation) |>.map (·.name)
-  let equations := (rewriting.filter fun fit => fit.isEquation && !fit.isGeneric).map (·.name)
-  let (grind, rewrite) := ((grindOn goal ·), (simpAllOn goal ·))
-  let selections : Array (Turn × Array String × (Array String → SearchM Call)) := #[
-    (.early, ← best .many own, grind),
-    (.midway, ← best .few equations, rewrite),
-    (.midway, ← best .several bearing, grind),
-    (.late, ← best .many own, fun arguments => pure { head := "solve_by_elim", arguments }),
-    (.later, ← best .most (fits.map (·.name)), grind),
-    (.later, ← best .many equations, rewrite),
-    (.eventually, union (← best .most bearing) (← best .most own), grind)]
-  (selections.filter (!·.2.1.isEmpty)).mapM fun (turn, names, calling) => do
-    let call ← calling names
-    return { call, turn, phase := some .closer
-             cost := some (if call.style == .plain then .quick else .moderate) }
+  let own ← (all.filter (isUsersOwn (← getEnv))).mapM (shortName ·)
+  let bearing := fits.filter fun fit => fit.forward || fit.concludes || !fit.isEquation
+  let equations := rewriting.filter fun fit => fit.isEquation && !fit.isGeneric && !fit.isEndless
+  let backwards (arguments : Array String) : SearchM Call := pure { head := "solve_by_elim", arguments }
+  let slices : Array (String × Array String × Array Nat × (Array String → SearchM Call)) := #[
+    ("own", own, #[8, 32], (grindOn goal ·)),
+    ("bearing", bearing.map (·.name), #[8, 32], (grindOn goal ·)),
+    ("ranked", ← all.mapM (shortName ·), #[32, 128], (grindOn goal ·)),
+    ("equations", equations.map (·.name), #[4, 12, 32], (simpAllOn goal ·)),
+    ("own", own, #[12], backwards)]
+  (slices.filter (!·.2.1.isEmpty)).flatMapM fun (ranking, names, sizes, calling) =>
+    sizes.mapM fun size => do
+      let call ← calling (← best size names)
+      return { call, traits := [s!"{call.head} {ranking} {size}"], phase := some .closer
+               cost := some (if call.style == .plain then .quick else if size < 32 then .moderate else .slow) }
 
-/-- Where the user's own definitions are about, they are more likely to be the way forward. -/
 def premises : Rule where
   name := "premises"
   phase := .risky
-  turn goal :=
-    if goal.isCalculation then .muchLater
-    else if goal.definitions.isEmpty then .early
-    else if !goal.hasPremises then .last
-    else if goal.isMain then .late else .muchLater
   wantsIndex _ := true
   moves goal := do
-    let names ← ranked goal
-    let fits ← fitsOf goal names
+    let all := (← rankingOf goal).premises
+    let fits ← fitsOf goal (← best 90 all)
     let (idle, others) := fits.partition fun fit => fit.isGeneric || fit.isEndless
     let fits := others ++ idle
-    let fresh ← (← names.filterM (notM <| isSimpLemma ·)).mapM (shortName ·)
-    let own ← (names.filter (isUsersOwn (← getEnv))).mapM (shortName ·)
+    let fresh ← (← (all.map (·.1)).filterM (notM <| isSimpLemma ·)).mapM (shortName ·)
     let rewriting := fits.filter (fresh.contains ·.name)
-    let moves := (← steps goal fits rewriting) ++ (← closers goal fits rewriting own)
-    return if goal.definitions.isEmpty then moves
-      else moves.map fun move => { move with turn := move.turn.delayed }
+    return (← steps goal fits rewriting) ++ (← closers goal fits rewriting (all.map (·.1)))
 
 /--
-Whoever wrote lemmas above a theorem most likely means them for the cases of its induction, beside
-the library's equations for the calls that those cases bring.
+Whoever wrote lemmas above a theorem most likely means them for its cases, beside the library's
+equations for the calls that those cases bring.
 -/
 def withLemmasAbove : Rule where
   name := "lemmas_above"
   phase := .closer
-  suits goal := goal.hasLemmasAbove && goal.inInduction && goal.within.isEmpty
-  turn _ := .midway
+  suits goal := goal.hasLemmasAbove
   cost := .slow
-  wantsIndex _ := true
-  wantsSimplified := true
+  wantsIndex goal := goal.inInduction
   moves goal := do
     let above ← lemmasAbove goal
     if above.isEmpty then return #[]
-    let library := (← ranked goal).filter (!isUsersOwn (← getEnv) ·)
-    let fits ← fitsOf goal (← library.filterM (notM <| isSimpLemma ·))
-    let exact ← best .few (fits.filter fun fit => fit.forward && fit.isExact && !fit.hasConditions)
+    let env ← getEnv
+    let library ← if goal.inInduction then best 90 (← rankingOf goal).premises else pure #[]
+    let fits ← fitsOf goal <| ← library.filterM fun (name, _) =>
+      pure !isUsersOwn env name <&&> notM (isSimpLemma name)
+    let exact ← best 4 (fits.filter fun fit => fit.forward && fit.isExact && !fit.hasConditions)
     let rewrite ← simpAllOn goal ((← equationsAmong above) ++ exact.map (·.name))
     let finish ← grindOn goal (← above.mapM (shortName ·))
-    return #[{ call := finish, before := #[rewrite] }, { call := finish, turn := .late }]
+    return #[{ call := finish, before := #[rewrite], traits := ["simplifies_first"] }, { call := finish }]
 
 end Sidelemma.Rules

@@ -8,25 +8,30 @@ open Lean Meta Sidelemma.Search
 
 namespace Sidelemma.Rules
 
+private def property : Mark := { name := "property" }
+
+/-- The properties of the goal's functions have been conjectured. -/
+private structure Conjectured where
+  deriving TypeName
+
 /-- They are stated once, before any induction, so that its cases find them there. -/
 def properties : Rule where
   name := "properties"
   phase := .closer
   suits goal := goal.isMain && !goal.isCalculation && !goal.isInInvariant
-  turn _ := .midway
   cost := .slow
   wantsSimplified := true
   wantsIndex goal := goal.hasOwnImports && !goal.definitions.isEmpty
   moves goal := do
-    if (← get).hasProperties || !(← isAboutOwn goal) then return #[]
-    modify ({ · with hasProperties := true })
+    if (← remembered? Conjectured).isSome || !(← isAboutOwn goal) then return #[]
+    keep ({} : Conjectured)
     let found ← propertiesOf (← read).explorer.tester (← vocabularyAt goal) goal.terms
-    let lemmas ← found.filterMapM fun one => lemmaFor? one.statement goal.within one.name .property
+    let lemmas ← found.filterMapM fun one => lemmaFor? one.statement goal.within one.name [property]
     if lemmas.isEmpty then return #[]
     let laws := lawsAbout (found.flatMap (·.statement.getUsedConstants))
     let calls := #[← grindOn goal (lemmas.map (·.name) ++ laws),
       ← simpAllOn goal ((lemmas.filter (·.rewrites)).map (·.name))]
-    return calls.map ({ call := ·, promise := .planned })
+    return calls.map ({ call := ·, isPlanned := true })
 
 /-- A property is proved along the calls of its function. -/
 private def alongCalls (goal : GoalInfo) : SearchM (Array Move) := do
@@ -34,7 +39,7 @@ private def alongCalls (goal : GoalInfo) : SearchM (Array Move) := do
       use.isOwn && use.isRecursive && use.isOnVariables && use.call.occurs goal.target
     | return #[]
   return #[{
-    call := ← use.induction, kind := .induction, phase := some .safe, promise := .planned
+    call := ← use.induction, kind := .induction, phase := some .safe, isPlanned := true
     cost := some .heavy }]
 
 /-- A property rests only on those before it, which are about the functions that its own calls. -/
@@ -47,27 +52,27 @@ def withProperties : Rule where
   moves goal := do
     let (env, lemmas) := (← getEnv, (← get).lemmas)
     unless goal.inInduction do
-      let isProperty := (goal.within.head?.bind (lemmas[·]?)).any (·.kind == .property)
+      let isProperty := (goal.within.head?.bind (lemmas[·]?)).any (·.marks.contains property)
       return ← (if isProperty then alongCalls goal else pure #[])
     let present ← reachedConstants goal
     let usable := (lemmas.take (goal.within.min?.getD lemmas.size)).filter fun one =>
-      one.kind == .property && one.symbols.all fun name => present.contains name || !isOpen env name
+      one.marks.contains property &&
+        one.symbols.all fun name => present.contains name || !isOpen env name
     if usable.isEmpty then return #[]
     let names := usable.map (·.name)
     let laws := if present.contains ``List.Pairwise then #["List.pairwise_append"] else #[]
     let rewrite ← simpAllOn goal (names ++ laws)
     return #[{ call := rewrite, phase := some .safe, isSimplified := true },
-      { call := ← grindOn goal names, promise := .planned }]
+      { call := ← grindOn goal names, isPlanned := true }]
 
 /-- The goal with the properties of a helper's result as hypotheses, and if possible no call. -/
 def byContract : Rule where
   name := "contract"
   phase := .safe
   suits goal := goal.isMain && !goal.definitions.isEmpty && goal.marks.all (· == .opened)
-  turn _ := .late
   wantsSimplified := true
   moves goal := do
-    let known := (← get).lemmas.filter (·.kind == .property)
+    let known := (← get).lemmas.filter (·.marks.contains property)
     if known.isEmpty then return #[]
     let found? ← (← usesIn goal).findSomeM? fun { call, isOwn, .. } => do
       let (true, some (_, data)) := (isOwn && call.occurs goal.target, ← symbolOf? call)
@@ -75,21 +80,20 @@ def byContract : Rule where
       let uses ← known.filterMapM fun one => liftM (m := MetaM) <| observing? do
         let use ← mkAppM one.constant data
         guard (call.occurs (← inferType use) && !(← inferType use).isArrow)
-        showTerm use
+        termText use
       return if uses.isEmpty then none else some (call, uses)
     let some (call, uses) := found? | return #[]
     let lines := (← newHypothesisNames uses.size).zipWith (s!"have {·} := {·}") uses
     let result := (← freshNames #[(← inferType call, `result)])[0]!
-    let hidden := after lines s!"generalize {← showTerm call} = {result} at *"
-    return #[{ call := hidden, phase := some .risky, marks := [.contract], promise := .hopeful },
-      { call := after lines.pop lines.back!, marks := [.contract], promise := .remote }]
+    let hidden := after lines s!"generalize {← termText call} = {result} at *"
+    return #[{ call := hidden, phase := some .risky, marks := [.contract] },
+      { call := after lines.pop lines.back!, marks := [.contract] }]
 
 /-- A claim about all reachable states is seldom kept by each step, unless more is said with it. -/
 def reachable : Rule where
   name := "reachable"
   phase := .closer
   suits goal := goal.isRoot
-  turn _ := .now
   moves goal := do
     let (env, tester) := (← getEnv, (← read).explorer.tester)
     (← inductiveFacts).filterMapM fun (decl, info) => do
@@ -101,7 +105,7 @@ def reachable : Rule where
       let statement ← mkForallFVars #[state, decl.toExpr] (mkAndN facts.toList)
       let some new ← lemmaFor? statement goal.within s!"{lastWord info.name}_invariant"
         | return none
-      let use := s!"exact ({new.name} {← showTerm state} {decl.userName}).1"
-      return some { call := citing new.name fun _ => use, promise := .planned }
+      let use := s!"exact ({new.name} {← termText state} {decl.userName}).1"
+      return some { call := citing new.name fun _ => use, isPlanned := true }
 
 end Sidelemma.Rules

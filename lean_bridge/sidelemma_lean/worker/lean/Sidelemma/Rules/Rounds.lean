@@ -15,24 +15,23 @@ def iterators : List Name := [``List.foldl, ``Array.foldl, ``forIn]
 def inductionHypothesis? : MetaM (Option LocalDecl) :=
   return (← namedFacts).find? (·.userName.toString.startsWith "ih")
 
-/-- Makes induction the only way to begin the lemma, whose last `own` binders were the goal's. -/
-def planInduction (id : Nat) (loop : Search.Loop) (done : Array Expr) (own : Nat) :
-    SearchM Unit := inOuterScope do
-  let { goal, info := none, .. } ← node id | return
+/-- The first step of the lemma's proof. Its last `own` binders were the goal's. -/
+def inductionOnRounds (loop : Search.Loop) (done : Array Expr) (own : Nat) (goal : Goal) :
+    SearchM Try := inOuterScope do
   -- What is assumed of the loop's result goes back into the target, where each round is run.
   let last := ((goal.lctx.foldl (·.push ·) #[]).reverse.take own).reverse
   let results := (last.filter (loop.call.getAppFn.occurs ·.type)).map (·.userName)
   let before := if results.isEmpty then #[] else #[s!"revert {spaced results}"]
   let names (terms : Array Expr) := terms.mapM (·.fvarId!.getUserName)
   let call : Call ← if loop.helper.isSome then
-      let call ← withOptions (pp.fieldNotation.set · false) (showTerm loop.call)
+      let call ← withOptions (pp.fieldNotation.set · false) (termText loop.call)
       pure { head := s!"fun_induction {call}", generalized := ← names done }
     else pure {
-      head := s!"induction {← showTerm loop.state[0]!}", hasAlternatives := true
+      head := s!"induction {← termText loop.state[0]!}", hasAlternatives := true
       generalized := ← names (done ++ loop.state.extract 1) }
-  plan id #[{ due := 0, action := .make {
+  return {
     call := after before call, kind := .induction, marks := [.invariant, .obligation]
-    rule := "invariant", inPhase := .normalise, limit := Cost.heavy.ticks, weight := 1 } }]
+    isPlanned := true, rule := "invariant", inPhase := .normalise, limit := Cost.heavy.ticks }
 
 /-- Cases on a test that decides whether the loop goes on. -/
 private def decision? (target ih : Expr) : MetaM (Option Call) := do
@@ -45,13 +44,13 @@ private def decision? (target ih : Expr) : MetaM (Option Call) := do
     return answer
   if let some answer := (target.find? (answer? · |>.isSome)).bind answer? then
     unless answer.isAppOf ``ite do return some "split"
-    let test ← showTerm (answer.getArg! 1)
+    let test ← termText (answer.getArg! 1)
     return some s!"by_cases {name} : {test} <;> simp only [{name}, ↓reduceIte]"
   let isLazy (part : Expr) := [``and, ``or].any (part.isAppOfArity · 2) && !part.hasLooseBVars &&
     part.appArg!.getAppFn.constName?.any (isRecursive env) &&
       part.appArg!.occurs ih && !part.occurs ih
   let some part := target.find? isLazy | return none
-  let (test, word) := (← showTerm part.appFn!.appArg!, if part.isAppOf ``or then "or" else "and")
+  let (test, word) := (← termText part.appFn!.appArg!, if part.isAppOf ``or then "or" else "and")
   return some s!"cases {name} : {test} <;> simp only [Bool.true_{word}, Bool.false_{word}]"
 
 /-- The rewriting that begins the round of a fold, a `for` or a `while`. -/
@@ -95,28 +94,26 @@ private def application? (goal : GoalInfo) (ih : LocalDecl) : MetaM (Option Call
     let some (done, rest) := (goal.terms.extract 1).findSome? parts? | return none
     let mut (rest, taken) := (rest, #[])
     while rest != later && rest.isAppOfArity ``List.cons 3 do
-      (rest, taken) := (rest.appArg!, taken.push (← showTerm rest.appFn!.appArg!))
+      (rest, taken) := (rest.appArg!, taken.push (← termText rest.appFn!.appArg!))
     let more := if taken.isEmpty then "" else s!" ++ [{", ".intercalate taken.toList}]"
-    return apply s!"{String.join (.replicate place " _")} ({← showTerm done}{more})"
+    return apply s!"{String.join (.replicate place " _")} ({← termText done}{more})"
 
 def nextRound : Rule where
   name := "next_round"
   phase := .normalise
   suits goal := goal.isInInvariant && goal.inInduction
-  turn _ := .now
   cost := .moderate
   moves goal := do
     let some ih ← inductionHypothesis? | return #[]
     let call? ← [decision? goal.target ih.type, unrolling? goal.target ih.type,
       application? goal ih].findSomeM? (liftM (m := MetaM) ·)
-    return call?.toArray.map ({ call := ·, marks := [.obligation] })
+    return call?.toArray.map ({ call := ·, marks := [.obligation], isPlanned := true })
 
 /-- Most parts of an invariant need no more, and simplifying first can hide what this needs. -/
 def keepsInvariant : Rule where
   name := "keeps_invariant"
   phase := .closer
   suits goal := goal.marks.contains .obligation
-  turn _ := .now
   cost := .moderate
   moves goal := return #[{ call := ← grindOn goal }]
 

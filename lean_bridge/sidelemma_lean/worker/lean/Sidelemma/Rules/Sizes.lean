@@ -9,7 +9,6 @@ def sizes : Rule where
   name := "sizes"
   phase := .closer
   suits goal := goal.target.getUsedConstants.contains ``sizeOf
-  turn _ := .now
   cost := .moderate
   moves _ := do
     let env ← getEnv

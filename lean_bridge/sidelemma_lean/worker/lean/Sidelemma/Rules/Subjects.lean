@@ -116,7 +116,7 @@ def Use.isOnVariables (use : Use) : Bool :=
   use.subjects.all (·.isFVar) && use.subjects.toList.eraseDups.length == use.subjects.size
 
 def Use.text (use : Use) : MetaM String :=
-  withOptions (pp.fieldNotation.set · false) (showTerm use.call)
+  withOptions (pp.fieldNotation.set · false) (termText use.call)
 
 def Use.induction (use : Use) : MetaM Call :=
   return {

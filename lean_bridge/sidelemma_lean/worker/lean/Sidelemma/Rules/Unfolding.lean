@@ -16,20 +16,17 @@ private def isFromCore (use : Use) : Bool := !use.isOwn && !use.isBehindInterfac
 def unfold : Rule where
   name := "unfold"
   phase := .safe
-  turn _ := .midway
   cost := .moderate
   moves goal := do
     let once := (← closedIn goal (·.isEndless)).mapIdx fun rank name =>
-      { call := citing name (s!"rw [{·}]"), promise := .doubtful, rank : Move }
+      { call := citing name (s!"rw [{·}]"), traits := ["once"], rank : Move }
     return once ++ (← closedIn goal isFromCore).mapIdx fun rank name =>
-      { call := simpAll #[name], otherwise := [citing name (s!"unfold {·}")], turn := .early
-        promise := .possible, rank }
+      { call := simpAll #[name], otherwise := [citing name (s!"unfold {·}")], rank }
 
 /-- The theorems above come first, but an interface is seldom complete while it is being written. -/
 def unfoldOwn : Rule where
   name := "unfold_own"
   phase := .safe
-  turn goal := if goal.isMain then .early else .midway
   cost := .moderate
   moves goal := do
     let closed := (← ownDefinitions goal.terms (isFollowed := isOpen)).filter
@@ -38,19 +35,17 @@ def unfoldOwn : Rule where
     let direct ← (closed.filter goal.constants.contains).mapM (shortName ·)
     let lists := [direct, ← closed.mapM (shortName ·)].eraseDups.toArray.filter (!·.isEmpty)
     lists.zipIdx.flatMapM fun (names, rank) => return #[
-      { call := ← simpAllOn goal names, promise := .hopeful, rank },
-      { call := ← grindOn goal names, phase := some .closer, turn := .early, rank }]
+      { call := ← simpAllOn goal names, rank },
+      { call := ← grindOn goal names, phase := some .closer, rank }]
 
 /-- Where a library has lemmas for a definition, looking inside it is the last resort. -/
 def unfoldLibrary : Rule where
   name := "unfold_library"
   phase := .closer
-  suits goal := goal.isMain
-  turn _ := .later
   cost := .moderate
   moves goal := do
     let all ← ((← usesIn goal).filter (·.isBehindInterface)).mapM (shortName ·.name)
-    let each := (← best .few (← closedIn goal (·.isBehindInterface))).map (#[·])
+    let each := (← best 4 (← closedIn goal (·.isBehindInterface))).map (#[·])
     ((#[union all #[]] ++ each).filter (!·.isEmpty)).zipIdx.flatMapM fun (names, rank) =>
       return #[{ call := ← simpAllOn goal names, rank }, { call := ← grindOn goal names, rank }]
 
@@ -58,10 +53,9 @@ def unfoldLibrary : Rule where
 def saturateUnfolding : Rule where
   name := "grind_unfolding"
   phase := .closer
-  turn goal := if goal.isMain || goal.definitions.isEmpty then .midway else .later
   cost := .moderate
   moves goal := return (← closedIn goal isFromCore).mapIdx fun rank name =>
-    { call := grind #[name], turn := .midway, rank }
+    { call := grind #[name], rank }
 
 /-- What an operator means at an instance of the user's own, as in `p + q = ⟨p.x + q.x, ..⟩`. -/
 private def meaningOf? (use : Expr) : MetaM (Option (String × Expr)) := do
@@ -92,12 +86,11 @@ private def meaningOf? (use : Expr) : MetaM (Option (String × Expr)) := do
 def ownOperators : Rule where
   name := "own_operators"
   phase := .safe
-  turn goal := if goal.hasInterface then .later else .now
   cost := .moderate
   moves goal := do
     let meanings ← ((← partsOf goal).filter (·.isApp)).filterMapM (meaningOf? ·)
     let lemmas ← meanings.filterMapM fun (name, claim) => lemmaFor? claim goal.within name
     if lemmas.isEmpty then return #[]
-    return #[{ call := ← simpAllOn goal (lemmas.map (·.name)), turn := .soon }]
+    return #[{ call := ← simpAllOn goal (lemmas.map (·.name)) }]
 
 end Sidelemma.Rules

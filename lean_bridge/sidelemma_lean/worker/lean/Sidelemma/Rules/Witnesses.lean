@@ -14,14 +14,14 @@ private def candidates (goal : GoalInfo) (type : Expr) : SearchM (List Expr) := 
   let built ← (← vocabularyOf (goal.terms.push type)).flatMapM fun symbol => do
     if symbol.output != type || symbol.inputs.size > 2 then return #[]
     let choices ← symbol.inputs.mapM fun input => do
-      best .several (← parts.filterM fun part => return (← inferType part) == input)
+      best 6 (← parts.filterM fun part => return (← inferType part) == input)
     let calls := choices.foldl (init := #[#[]]) fun calls options =>
       calls.flatMap fun call => options.map call.push
     return calls.map symbol.term.beta
-  let count := Schedule.witnessesTested (← read).seconds
+  let count := Schedule.widened 60 (← read).seconds
   let values ← if type.hasFVar then pure #[]
     else do (← tester.smallest type count).1.mapM (tester.reify type ·)
-  return (atHand ++ (← best .few values) ++ built.take count ++ values).toList.eraseDups
+  return (atHand ++ (← best 4 values) ++ built.take count ++ values).toList.eraseDups
 
 def witness : Rule where
   name := "witness"
@@ -38,12 +38,12 @@ def witness : Rule where
       | .plausible (_ + 1) => tested := tested.push term
       | _ => untested := untested.push term
       -- One that passes is nearly always right; a second is kept in case it is easier to prove.
-      if tested.size > 1 || untested.size == Schedule.count .several (← read).seconds then break
+      if tested.size > 1 || untested.size == Schedule.widened 6 (← read).seconds then break
     let proofs := #["rfl", "by assumption", "by constructor <;> assumption"]
     let unified := proofs.map fun proof =>
       { call := s!"exact ⟨_, {proof}⟩", phase := some .closer : Move }
     return unified ++ (← (tested ++ untested).mapIdxM fun rank term =>
-      return { call := s!"refine ⟨{← showTerm term}, ?_⟩", turn := .soon, rank
-               promise := if rank < tested.size then .certain else .possible })
+      return { call := s!"refine ⟨{← termText term}, ?_⟩", rank
+               traits := flags [("tested", rank < tested.size)] })
 
 end Sidelemma.Rules

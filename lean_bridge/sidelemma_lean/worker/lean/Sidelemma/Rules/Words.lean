@@ -12,7 +12,6 @@ def wordsAsNumbers : Rule where
   name := "words_as_numbers"
   phase := .safe
   suits goal := goal.mentions words
-  turn _ := .first
   moves goal := (words.filter goal.constants.contains).toArray.mapM fun word => do
     let laws := #[s!"{word}.lt_iff_toNat_lt", s!"{word}.le_iff_toNat_le", s!"← {word}.toNat_inj"]
     return { call := ← simpAllOn goal laws, kind := .simplify
@@ -23,7 +22,6 @@ def bounds : Rule where
   name := "bounds"
   phase := .closer
   suits goal := goal.mentions (``Fin :: ``BitVec :: words)
-  turn := extraFactsTurn
   wantsSimplified := true
   moves goal := do
     let facts := (← hypotheses).filterMap fun decl => do
@@ -38,7 +36,6 @@ def bitVectorArithmetic : Rule where
   name := "bv_omega"
   phase := .closer
   suits goal := goal.mentions [``BitVec]
-  turn _ := .midway
   cost := .slow
   moves _ := return #[{ call := "bv_omega" }]
 
@@ -47,7 +44,6 @@ def bitBlast : Rule where
   phase := .closer
   needs := [.native, .tactic "bv_decide"]
   suits goal := goal.mentions (``BitVec :: words)
-  turn _ := .muchLater
   cost := .huge
   moves _ := return #[{ call := "bv_decide" }]
 

@@ -1,4 +1,4 @@
-import Sidelemma.Search.Graph
+import Sidelemma.Search.Pricing
 
 /-! Running one tactic on a node, and recording what it leaves as an expansion. -/
 open Lean Elab Meta
@@ -101,62 +101,95 @@ private def failsTests (goal : Goal) : SearchM Bool := do
   return (← bounded Cost.quick.ticks judge) matches some .false
 
 /-- Adds the expansion to the node, unless it needs all that an earlier one does. -/
-private def expand (id : Nat) (move : Try) (result : Result) : SearchM (Outcome × Array Nat) := do
-  let inductions := (← node id).inductions + move.kind.isInduction.toNat
-  let marks := ((← node id).marks.erase .obligation ++ move.marks).eraseDups
-  let children ← result.children.mapM fun (label, goal) =>
-    return (label, ← addNode { goal, inductions, isSimplified := move.isSimplified, marks })
-  if children.any (·.2 == id) then return (.failed, #[])
-  let words := wordsOf move.text
-  let assumes := ((← get).lemmas.filter (words.contains ·.name)).map (·.node)
-  let expansion : Expansion := { move, children, assumes }
-  let isKnown := (← node id).expansions.any (·.needs.all expansion.needs.contains)
-  if isKnown && !move.marks.contains .plan then
-    return (.nothingNew, #[])
+private def expand (id : Nat) (move : Try) (result : Result) : SearchM Attempted := do
+  let parent ← node id
+  let inductions := parent.inductions + move.kind.isInduction.toNat
+  let marks := (parent.marks.filter (·.isInherited) ++ move.marks).eraseDups
+  let children ← result.children.mapM fun (label, goal) => return (label, ← addNode
+    { goal, inductions, isSimplified := move.isSimplified, marks, depth := parent.depth + 1 })
+  if children.any (·.2 == id) then return { outcome := .failed }
+  let written := Script.chain move.calls
+  let assumed := (← get).lemmas.filter fun one =>
+    one.signature.isSome && result.used.contains one.constant || written.cites one.name
+  let unlisted := (assumed.map (·.name)).filter (!written.cites ·)
+  let line : Expansion := {
+    move := { move with call.cites := move.call.cites ++ unlisted }
+    children, assumes := assumed.map (·.node) }
+  if !move.isKept && parent.expansions.any (·.needs.all line.needs.contains) then
+    return { outcome := .nothingNew, line }
   let credited (one : Lemma) :=
-    if !assumes.contains one.node then one
+    if !line.assumes.contains one.node then one
     else { one with demand := one.demand + Schedule.demand children.isEmpty }
   modify fun state => { state with lemmas := state.lemmas.map credited }
-  modifyNode id fun node => { node with expansions := node.expansions.push expansion }
-  return (if expansion.needs.isEmpty then .closed else .progress, expansion.needs)
+  let line ← if line.needs.isEmpty then pure line else withOdds id line
+  modifyNode id fun node => { node with expansions := node.expansions.push line }
+  return { outcome := if line.needs.isEmpty then .closed else .progress, line }
 
-private partial def make (id : Nat) (move : Try) : SearchM (Outcome × Array Nat) := do
+private partial def make (id : Nat) (move : Try) : SearchM Attempted := do
   let (goal, start) := ((← node id).goal, ← ticks)
   let some result ← runOn goal move.text move.limit move.kind
-    | return (if (← ticks) - start ≥ move.limit then .outOfEffort else .failed, #[])
+    | return { outcome := if (← ticks) - start ≥ move.limit then .outOfEffort else .failed }
   if result.children.size > (if move.inPhase == .closer then 0 else Schedule.mostCases) then
-    return (.failed, #[])
+    return { outcome := .failed }
   let (call, result) ← withoutUnused goal move result
   let offLimits ← result.used.toList.filterM isOffLimits
   unless offLimits.isEmpty do
     let changed ← avoiding goal call offLimits
-    if changed == call then return (.failed, #[])
+    if changed == call then return { outcome := .failed }
     return ← make id { move with call := changed }
   if ← pure (move.inPhase == .risky) <&&> result.children.anyM (failsTests ·.2) then
-    return (.leftFalseGoal, #[])
+    return { outcome := .leftFalseGoal }
   expand id { move with call } result
 
-/-- An earlier attempt had the same text, as much effort, and no more to achieve. -/
+/-- An earlier attempt with the same text had as much effort, and no more to achieve. -/
 private def Try.covers (earlier move : Try) : Bool :=
-  earlier.text == move.text && earlier.limit ≥ move.limit &&
-    (earlier.inPhase != .closer || move.inPhase == .closer)
+  earlier.limit ≥ move.limit && (earlier.inPhase != .closer || move.inPhase == .closer)
 
-/-- Whether the move, or one of its alternatives, gave the node a new expansion. -/
-partial def attempt (id : Nat) (move : Try) : SearchM Bool := do
-  let parent ← node id
-  let move := { move with call := ← withUsableArguments parent.goal move.call }
-  if parent.tried.any (·.covers move) then return false
-  modifyNode id fun node => { node with tried := node.tried.push move }
-  let limit := Schedule.afterLooping move.limit ((← get).looped.getD move.text 0)
-  let outcome ← traced id move.rule move.text (make id { move with limit })
-  if outcome == .outOfEffort && move.call.style == .rewriting then
-    modify fun state => { state with looped := state.looped.alter move.text (some <| ·.getD 0 + 1) }
-  if outcome == .outOfEffort && move.inPhase == .closer && move.call.style == .saturating then
-    let (due, limit) := Schedule.retry parent.spent move.limit
-    plan id #[{ due, action := .make { move with limit } }]
-  match outcome, move.otherwise with
+private def noteOutcome (move : Try) (outcome : Outcome) : SearchM Unit := do
+  let updated (known : Option Fared) : Option Fared :=
+    let fared := known.getD {}
+    match outcome with
+    | .closed => some { fared with closed := fared.closed + 1 }
+    | .outOfEffort => some { fared with ranOut := fared.ranOut + 1 }
+    | .failed | .leftFalseGoal => some { fared with failed := fared.failed + 1 }
+    | _ => known
+  modify fun state =>
+    { state with fared := [move.rule, move.text].eraseDups.foldl (·.alter · updated) state.fared }
+
+private def planRetry (id : Nat) (move : Try) : SearchM Unit := do
+  let some info := (← node id).info | return
+  let limit := Schedule.onRetry move.limit
+  let again ← priced info { move with limit, traits := "retry" :: move.traits, otherwise := [] }
+  -- It waits at least as long as it may run.
+  plan id #[⟨max again.price (Schedule.goingOn limit / 2), .make again⟩]
+
+private def attemptOnce (id : Nat) (move : Try) : SearchM Attempted := do
+  let text := move.text
+  if let some (earlier, result) := (← node id).tried[text]? then
+    if earlier.covers move then
+      return if result.line.isSome then { result with outcome := .nothingNew } else result
+  let looped := ((← get).fared[text]?.filter fun _ => move.call.style == .rewriting).elim 0 (·.ranOut)
+  let traceOf (result : Attempted) :=
+    (result.outcome, if result.outcome == .progress then result.needs?.getD #[] else #[])
+  let result ← traced id move.rule text traceOf <|
+    make id { move with limit := Schedule.afterLooping move.limit looped }
+  modifyNode id fun node => { node with tried := node.tried.insert text (move, result) }
+  noteOutcome move result.outcome
+  if result.outcome == .outOfEffort && move.inPhase == .closer && move.call.style == .saturating then
+    planRetry id move
+  return result
+
+/-- Makes the move, or else one of its alternatives, and passes its sequel on to the new goals. -/
+partial def attempt (id : Nat) (move : Try) : SearchM Attempted := do
+  let call ← withUsableArguments (← node id).goal move.call
+  let result ← attemptOnce id { move with call }
+  if let (some sequel, some line) := (move.sequel, result.line) then
+    for (label, child) in line.children, place in [0:line.children.size] do
+      modifyNode child fun node =>
+        { node with cues := node.cues.push { sequel with label, place }, price := 0 }
+  match result.outcome, move.otherwise with
   | .failed, call :: otherwise | .outOfEffort, call :: otherwise =>
     attempt id { move with call, otherwise }
-  | _, _ => return outcome == .closed || outcome == .progress
+  | _, _ => return result
 
 end Sidelemma.Search

@@ -20,26 +20,27 @@ structure Goal where
   within : List Nat := []
   deriving Inhabited
 
-/-- A move, with the numbers that the schedule gave it. -/
+/-- A move of some rule, with its price. -/
 structure Try extends Move where
   rule : String
   inPhase : Phase
   limit : Ticks
-  weight : Float
+  /-- Those of the move and of its goal. -/
+  features : List Feature := []
+  price : Float := 0
   deriving Inhabited
 
 inductive Action where
-  /-- Have the rule with this index list its moves. Listing can be costly, so it waits its turn. -/
-  | ask (rule : Nat)
+  /-- Have the rule with this index list its moves. Listing can be costly, so it has a price too. -/
+  | ask (rule : Nat) (features : List Feature) (cue : Option Cue)
   | make (move : Try)
 
 def Action.rule? : Action → Option Nat
-  | .ask rule => some rule
+  | .ask rule .. => some rule
   | .make _ => none
 
-/-- An action is taken once its node, and each live expansion of it, has had about `due` effort. -/
 structure Planned where
-  due : Float
+  price : Float
   action : Action
 
 structure Expansion where
@@ -47,12 +48,16 @@ structure Expansion where
   children : Array (Label × Nat) := #[]
   /-- The nodes of the conjectures that it assumes. -/
   assumes : Array Nat := #[]
-  spent : Ticks := 0
+  /-- That a proof of the parent goes this way. -/
+  odds : Float := 1
+  /-- What was known when the odds were given: how many of its goals are solved, and of a plan. -/
+  solved : Nat := 0
+  leadsToPlan : Bool := false
   deriving Inhabited
 
 /-- For a goal that is taken as solved, since a lemma states it. -/
 def Expansion.citing (call : Call) : Expansion :=
-  { move := { call, rule := "", inPhase := .closer, limit := 0, weight := 1 } }
+  { move := { call, rule := "", inPhase := .closer, limit := 0 } }
 
 def Expansion.needs (expansion : Expansion) : Array Nat :=
   expansion.children.map (·.2) ++ expansion.assumes
@@ -63,14 +68,38 @@ structure Kit where
   rewrites : Array String
   facts : Array String
 
+inductive Outcome where
+  | listed | closed | progress | failed | outOfEffort | leftFalseGoal | nothingNew
+  deriving ToJson, BEq, Inhabited
+
+/-- What came of an attempt. -/
+structure Attempted where
+  outcome : Outcome
+  /-- If the tactic worked. -/
+  line : Option Expansion := none
+  deriving Inhabited
+
+def Attempted.needs? (attempted : Attempted) : Option (Array Nat) := attempted.line.map (·.needs)
+
+/-- How many distinct terms a goal has. -/
+structure Size where
+  target : Nat := 0
+  whole : Nat := 0
+  deriving Inhabited
+
 structure Node where
   goal : Goal
+  size : Size := {}
+  /-- How many moves first led to it. -/
+  depth : Nat := 0
   /-- Known once the node has had its first turn. -/
   info : Option GoalInfo := none
   kit : Option Kit := none
-  /-- The likeliest first. -/
-  premises : Option (Array Name) := none
-  /-- Soonest first. -/
+  /-- For a lemma that came with the first step of its proof. -/
+  opening : Option Try := none
+  /-- Those that have come since its last turn. -/
+  cues : Array Cue := #[]
+  /-- Cheapest first. -/
   agenda : List Planned := []
   expansions : Array Expansion := #[]
   winner : Option Expansion := none
@@ -79,18 +108,13 @@ structure Node where
   marks : List Mark := []
   inductions : Nat := 0
   spent : Ticks := 0
+  /-- Of the cheapest action at or below it, as of its last turn. -/
+  price : Float := 0
   /-- How many lemmas had been proved at its last turn. -/
   lemmasSeen : Nat := 0
-  tried : Array Try := #[]
+  /-- By the text of the tactic. -/
+  tried : Std.HashMap String (Try × Attempted) := {}
   deriving Inhabited
-
-inductive Lemma.Kind where
-  /-- It says what a loop does from any state that meets an invariant. -/
-  | invariant
-  /-- It says what a function's result is like. Later lemmas may assume it before it is proved. -/
-  | property
-  | other
-  deriving Inhabited, BEq
 
 /-- A conjecture. It is an axiom in the search's environment, and a node to be proved. -/
 structure Lemma where
@@ -109,12 +133,28 @@ structure Lemma where
   size : Nat
   /-- How much has come to depend on it; closing a goal counts more than changing one. -/
   demand : Nat := 0
-  kind : Lemma.Kind := .other
+  /-- It may be of use anywhere, and not only to the move that it was made for. -/
+  isGeneral : Bool := true
+  marks : List Mark := []
   deriving Inhabited
 
-inductive Outcome where
-  | listed | closed | progress | failed | outOfEffort | leftFalseGoal | nothingNew
-  deriving ToJson, BEq
+/-- How often a rule or a tactic has had each outcome. -/
+structure Fared where
+  closed : Nat := 0
+  failed : Nat := 0
+  ranOut : Nat := 0
+
+/-- One action, or one look at a line, as `scripts/fit_prices.py` reads it. -/
+structure Record where
+  goal : Nat
+  /-- `ask`, `move` or `line`. -/
+  kind : String
+  rule : String
+  features : List Feature
+  ms : Float
+  /-- The goals that it left, if it was a move that worked or a line. -/
+  needs : Option (Array Nat)
+  deriving ToJson
 
 /-- One line of the trace. -/
 structure Event where
@@ -129,6 +169,8 @@ structure Event where
 
 structure Context where
   policy : Policy
+  prices : Prices
+  keepsRecords : Bool := false
   /-- Tactics that close routine goals from a list of lemmas, the lightest first. -/
   finishers : Array Call
   /-- The time for the whole search. -/
@@ -148,6 +190,8 @@ structure Context where
   /-- The environment at the hole, and the scope in which new lemmas will stand. -/
   env : Environment
   outer : Command.Scope
+  /-- The file's commands, up to the one that has the hole. -/
+  commands : Array Step := #[]
   /-- Lines such as `open Foo in`, which each new lemma needs as the hole's own declaration does. -/
   prefixes : Array String := #[]
   /-- No new name may occur in this text. -/
@@ -163,34 +207,43 @@ structure State where
   proved : Array Nat := #[]
   /-- Spent on lemmas directly, and not by way of the root. -/
   lemmaEffort : Ticks := 0
-  /-- Effort that nodes have been charged while they waited for a move to fall due. -/
-  waited : Ticks := 0
+  /-- Effort that took no heartbeats. -/
+  charged : Ticks := 0
   /-- The goal itself is no lemma. -/
   rootKey : Expr := default
   restatements : Std.HashSet Expr := {}
-  vocabulary : Array Symbol := #[]
-  laws : Std.HashMap Expr (Array (String × Expr)) := {}
-  /-- The targets for which an invariant has been looked for, by the loop's call. -/
-  loops : Std.HashMap Expr (Array Expr) := {}
-  /-- The properties of the goal's functions have been conjectured. -/
-  hasProperties : Bool := false
+  /-- What the rules keep for themselves, by the name of its type. -/
+  memory : NameMap Dynamic := {}
   /-- The file's theorems above the hole. -/
   above : Option Premises.Part := none
+  /-- Those with the imports', once there is an index of the imports. -/
+  index : Option Premises.Index := none
   /-- Whether a tactic takes a lemma, by their names. -/
   accepted : Std.HashMap (String × String) Bool := {}
-  /-- How often each rewriting tactic has used up its effort. -/
-  looped : Std.HashMap String Nat := {}
+  /-- By the name of a rule, or the text of a tactic. -/
+  fared : Std.HashMap String Fared := {}
   needsIndex : Bool := false
   /-- The tick at which tidying stops looking for shorter proofs. -/
   shortenUntil : Ticks := 0
   /-- Since the driver last asked. -/
   trace : Array Event := #[]
+  records : Array Record := #[]
 
 abbrev SearchM := ReaderT Context (StateRefT State TermElabM)
 
 def ticks : SearchM Ticks := return (← IO.getNumHeartbeats) / (← read).heartbeatsPerTick
 
-def effort : SearchM Ticks := return (← ticks) + (← get).waited
+def effort : SearchM Ticks := return (← ticks) + (← get).charged
+
+def charge (cost : Ticks) : SearchM Unit :=
+  modify fun state => { state with charged := state.charged + cost }
+
+/-- What a rule has kept in this search. Each rule keeps a type of its own. -/
+def remembered? (α : Type) [TypeName α] : SearchM (Option α) :=
+  return ((← get).memory.find? (TypeName.typeName α)).bind (·.get? α)
+
+def keep [TypeName α] (value : α) : SearchM Unit :=
+  modify fun state => { state with memory := state.memory.insert (TypeName.typeName α) (.mk value) }
 
 def node (id : Nat) : SearchM Node := return (← get).nodes[id]!
 
@@ -199,21 +252,22 @@ def modifyNode (id : Nat) (change : Node → Node) : SearchM Unit :=
 
 def plan (id : Nat) (actions : Array Planned) : SearchM Unit :=
   modifyNode id fun node =>
-    { node with agenda := (node.agenda ++ actions.toList).mergeSort (·.due ≤ ·.due) }
+    { node with agenda := (node.agenda ++ actions.toList).mergeSort (·.price ≤ ·.price) }
 
-/-- The first few of these candidates, and more of them in a search that has more time. -/
-def best (breadth : Breadth) (candidates : Array α) : SearchM (Array α) :=
-  return candidates.take (Schedule.count breadth (← read).seconds)
+/-- The first `count` of these candidates, and more of them in a search that has more time. -/
+def best (count : Nat) (candidates : Array α) : SearchM (Array α) :=
+  return candidates.take (Schedule.widened count (← read).seconds)
 
-/-- Adds `action` to the trace. It gives its outcome and the subgoals that it made. -/
-def traced (goal : Nat) (rule tactic : String) (action : SearchM (Outcome × Array Nat)) :
-    SearchM Outcome := do
+/-- Adds `action` to the trace, with its outcome and the subgoals that it made. -/
+def traced (goal : Nat) (rule tactic : String) (outcomeOf : α → Outcome × Array Nat)
+    (action : SearchM α) : SearchM α := do
   let start ← IO.monoNanosNow
-  let (outcome, subgoals) ← action
+  let result ← action
+  let (outcome, subgoals) := outcomeOf result
   let seconds := ((← IO.monoNanosNow) - start).toFloat / 1e9
   modify fun state =>
     { state with trace := state.trace.push { goal, rule, tactic, seconds, outcome, subgoals } }
-  return outcome
+  return result
 
 /-- Tidying has effort left for a shorter proof, and time to finish the one that it has. -/
 def mayShorten : SearchM Bool :=
@@ -255,9 +309,11 @@ def addNode (fresh : Node) : SearchM Nat := do
   let names := fresh.goal.lctx.foldl (fun names decl => decl.userName :: names) []
   let key := (fresh.goal.closed, names, fresh.goal.within.take 1)
   if let some known := (← get).merged[key]? then return known
+  let size : Size := { target := ← fresh.goal.type.numObjs, whole := ← key.1.numObjs }
   modifyGet fun state => (state.nodes.size,
     { state with
-      nodes := state.nodes.push fresh, merged := state.merged.insert key state.nodes.size })
+      nodes := state.nodes.push { fresh with size }
+      merged := state.merged.insert key state.nodes.size })
 
 /-- It rests on a sorry that may not be used: one that is false, or any if a proof is known. -/
 def isOffLimits (name : Name) : SearchM Bool := do

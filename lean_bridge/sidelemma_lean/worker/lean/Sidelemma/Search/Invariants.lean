@@ -18,7 +18,7 @@ def checkInvariants : SearchM Unit := do
     require (needs.all (· < nodes.size)) "its subgoals exist"
     require (current.expansions.all (·.children.all (·.2 != id))) "no move gives it back"
     require (current.goal.closed.hasMVar → nodes[0]!.goal.closed.hasMVar) "it is fully known"
-    require ((current.agenda.zip current.agenda.tail).all fun (a, b) => a.due ≤ b.due)
+    require ((current.agenda.zip current.agenda.tail).all fun (a, b) => a.price ≤ b.price)
       "its agenda is in order"
     require (current.winner.isNone || isGrounded nodes [] id) "its proof is finished"
     require (!current.isDead || current.winner.isNone &&

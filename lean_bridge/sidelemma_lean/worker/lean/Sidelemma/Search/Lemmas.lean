@@ -86,7 +86,7 @@ private def implies (constant : Name) (statement : Expr) : MetaM Bool := without
 
 /-- A theorem of the user's that says it already, so that it need not be proved again. -/
 private def theoremFor? (statement : Expr) : SearchM (Option Name) := do
-  let likely ← best .many ((← premiseIndex).rank (← getEnv) { terms := #[statement] })
+  let likely ← best 12 ((← premiseIndex).rank (← getEnv) { terms := #[statement] })
   likely.findM? fun name =>
     implies name statement <&&> return !(← isOffLimits name)
 
@@ -140,10 +140,12 @@ private def restatesRoot (statement : Expr) : SearchM Bool := do
 
 /--
 The lemma for `conjecture`, a statement in the context of a goal that lies `within` other lemmas.
-There is none if it restates what is being proved.
+There is none if it restates what is being proved. One that comes with the `opening` of its proof is
+made for one use, and keeps the names of its variables.
 -/
 def lemmaFor? (conjecture : Expr) (within : List Nat) (name? : Option String := none)
-    (kind := Lemma.Kind.other) : SearchM (Option Lemma) := do
+    (marks : List Mark := []) (opening : Option (Goal → SearchM Try) := none) :
+    SearchM (Option Lemma) := do
   let closed ← instantiateMVars (← closeOverParameters conjecture)
   let key ← statementKey closed
   if key == (← get).rootKey || (← get).restatements.contains key then return none
@@ -153,7 +155,7 @@ def lemmaFor? (conjecture : Expr) (within : List Nat) (name? : Option String := 
         implies one.constant closed then
     let found := (← get).lemmas[known]!
     return if within.contains known || (← node found.node).isDead then none else some found
-  let plain ← withLCtx {} #[] (withPlainBinders closed (keepsNames := kind == .invariant))
+  let plain ← withLCtx {} #[] (withPlainBinders closed (keepsNames := opening.isSome))
   let known? ← theoremFor? plain
   if ← pure known?.isNone <&&> restatesRoot plain then
     modify fun state => { state with restatements := state.restatements.insert key }
@@ -164,7 +166,7 @@ def lemmaFor? (conjecture : Expr) (within : List Nat) (name? : Option String := 
     | return none
   let goal ← goalOf plain (← parametersOf conjecture) ((← get).lemmas.size :: within)
   let claim := plain.getForallBody
-  let rewrites := kind != .invariant && (claim.isEq || claim.iff?.isSome) &&
+  let rewrites := opening.isNone && (claim.isEq || claim.iff?.isSome) &&
     !claim.appFn!.appArg!.isBVar &&
     !(claim.appArg!.isConst && plain.getForallBinderNames.contains `h)
   let symbols :=
@@ -173,8 +175,10 @@ def lemmaFor? (conjecture : Expr) (within : List Nat) (name? : Option String := 
     return ((← subterms goal.type).filter (·.isApp)).size +
       (← (← hypotheses).filterM (isProp ·.type)).size + 1
   let citation := known?.map fun _ => Expansion.citing s!"apply {name}"
-  let node ← addNode { goal, winner := citation }
-  let new : Lemma := { name, constant, signature, key, node, rewrites, symbols, size, kind }
+  let node ← addNode { goal, winner := citation, opening := ← opening.mapM (· goal) }
+  let new : Lemma :=
+    { name, constant, signature, key, node, rewrites, symbols, size, marks
+      isGeneral := opening.isNone }
   modify fun state => { state with
     lemmas := state.lemmas.push new
     proved := if known?.isSome then state.proved.push state.lemmas.size else state.proved }
@@ -201,7 +205,7 @@ def provedLemmas (present : Array Name) : SearchM (Array Lemma) := do
   let state ← get
   let env ← getEnv
   return state.proved.map (state.lemmas[·]!)
-    |>.filter fun one => one.kind != .invariant &&
+    |>.filter fun one => one.isGeneral &&
       one.symbols.all fun name => present.contains name || env.isConstructor name
 
 end Sidelemma.Search

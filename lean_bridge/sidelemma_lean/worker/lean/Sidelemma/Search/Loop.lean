@@ -1,12 +1,11 @@
 import Sidelemma.Search.Lemmas
 
 /-!
-Best-first search with fair shares.
+Best-first search by price: the effort that an action takes for each proof that it leads to.
 
-Each round walks down from the root and takes one action. At a goal it goes to whichever is least
-overdrawn: an expansion, or the next action on the goal's agenda. Among an expansion's goals it goes
-to the one that has had least. So no line can starve another, and the search can stop and resume
-after any round.
+Each round walks down from the root and takes one action. At a goal it goes to whichever is cheapest:
+the next action on the goal's agenda, or one of the lines that its moves have opened. A line gets
+dearer as it is worked on, so none can starve another, and the search can pause after any round.
 -/
 open Lean Elab Meta
 
@@ -18,49 +17,49 @@ def infoOf (id : Nat) : SearchM GoalInfo := do
   let current ← node id
   current.info.getDM (current.goal.enter (GoalInfo.of id))
 
-/-- The rule's moves on the node, each with the effort at which it falls due. -/
-def movesOf (id : Nat) (rule : Rule) : SearchM (Array (Float × Try)) := do
-  let (info, lemmas) := (← infoOf id, (← get).lemmas)
+/-- The rule's moves on the node, the cheapest first. -/
+def movesOf (id : Nat) (rule : Rule) (cue : Option Cue := none) : SearchM (Array Try) := do
+  let (info, before) := (← infoOf id, ← get)
   let moves? ← (← node id).goal.enter fun goal =>
-    bounded Schedule.listing (rule.moves { info with id := goal })
+    -- Listing can take theory exploration, which is far dearer than any of the moves.
+    bounded Cost.huge.ticks (rule.moves { info with id := goal, cue })
   -- If listing fails, the axioms of its conjectures are undone, so they are forgotten too.
-  if moves?.isNone then modify ({ · with lemmas })
-  let isTranslated := (← read).isTranslated
-  return (moves?.getD #[]).map fun move => rule.schedule info <|
-    -- A solver's proof is made of lemmas about its own encodings, which seldom have a translation.
-    if isTranslated && move.calls.any (·.style == .saturating) then { move with turn := .last }
-    else move
+  if moves?.isNone then modify ({ · with lemmas := before.lemmas })
+  let moves ← (moves?.getD #[]).mapM fun move => priced info
+    { move with
+      rule := rule.name, inPhase := move.phase.getD rule.phase
+      limit := (move.cost.getD rule.cost).ticks }
+  return moves.insertionSort (·.price < ·.price)
 
-/-- What becomes of a goal's other actions once `move` has normalised it. -/
-private def postponed (move : Try) (inductions : Nat) (other : Planned) : Option Planned := do
-  guard (move.kind == .simplify)
-  let isCloser ← match other.action with
-    | .make _ => some true
-    | .ask index => if rules[index]!.wantsSimplified then none else rules[index]!.phase == .closer
-  return { other with
-    due := if isCloser then Schedule.closerPostponed other.due
-      else Schedule.stepPostponed other.due inductions }
+private def survivesNormalising (planned : Planned) : Bool :=
+  match planned.action with
+  | .ask index .. => rules[index]!.wantsOriginal
+  | .make move => rules.any fun rule => rule.wantsOriginal && rule.name == move.rule
 
 private def make (id : Nat) (move : Try) : SearchM Unit := do
   -- Even a move that fails at once uses up a little of its line's share.
-  modify fun state => { state with waited := state.waited + 1 }
-  if (← attempt id move) && move.inPhase == .normalise then
-    let { agenda, inductions, .. } ← node id
-    modifyNode id ({ · with agenda := [] })
-    plan id (agenda.filterMap (postponed rules move inductions)).toArray
+  charge 1
+  -- To reach known goals again is of use only with a sequel.
+  let needsOf (result : Attempted) :=
+    if result.outcome == .nothingNew && move.sequel.isNone then none else result.needs?
+  let result ← recorded id "move" move.rule move.features needsOf (attempt id move)
+  unless result.outcome == .progress && move.inPhase == .normalise do return
+  let isKept (planned : Planned) :=
+    if move.kind == .simplify then !planned.action.rule?.any (rules[·]!.wantsSimplified)
+    else survivesNormalising rules planned
+  modifyNode id fun node => { node with agenda := node.agenda.filter isKept }
 
 private def perform (id : Nat) : Action → SearchM Unit
   | .make move => make rules id move
-  | .ask index => do
-    discard <| traced id rules[index]!.name "" do
-      plan id ((← movesOf id rules[index]!).map fun (due, move) => { due, action := .make move })
-      return (.listed, #[])
-    -- A plan was dear to find, and until it is made its line would look overdrawn.
-    let urgent? := (← node id).agenda.findSome? fun next => do
-      let .make move := next.action | none
-      guard (next.due == 0 && move.rule == rules[index]!.name)
-      guard (move.promise matches .planned || move.marks.contains .opened)
-      return move
+  | .ask index features cue => do
+    let (rule, start) := (rules[index]!, ← effort)
+    let moves ← recorded id "ask" rule.name features (fun _ => none) <|
+      traced id rule.name "" (fun _ => (.listed, #[])) (movesOf id rule cue)
+    -- A good move was dear to find, and until it is made its line would only look the worse.
+    let listing := (← effort) - start
+    let urgent? := moves[0]?.filter fun move =>
+      listing > Cost.instant.ticks && move.price < Schedule.goingOn listing / 4
+    plan id <| (moves.extract urgent?.isSome.toNat).map fun move => ⟨move.price, .make move⟩
     urgent?.forM (make rules id)
 
 /-- Marks the node solved or dead if it now is, and says whether it is either. -/
@@ -70,7 +69,7 @@ private def settleNode (id : Nat) : SearchM Bool := do
   if current.winner.isSome || current.isDead then return true
   let winner := current.expansions.find? (·.needs.all (nodes[·]!.winner.isSome))
   let isDead := winner.isNone && current.info.isSome && current.agenda.isEmpty &&
-    current.expansions.all (·.needs.any (nodes[·]!.isDead))
+    current.cues.isEmpty && current.expansions.all (·.needs.any (nodes[·]!.isDead))
   modifyNode id ({ · with winner, isDead })
   if let (true, some number) := (winner.isSome, lemmas.findIdx? (·.node == id)) then
     modify fun state => { state with proved := state.proved.push number }
@@ -82,38 +81,66 @@ private def mayRepeat (current : Node) (rule : Rule) (index : Nat) : Bool :=
     !current.expansions.any fun { move, .. } =>
       if move.kind == .simplify then rule.wantsSimplified else move.inPhase == .normalise
 
+private def asking (info : GoalInfo) (index : Nat) (cue : Option Cue := none) : SearchM Planned := do
+  let name := rules[index]!.name
+  let features := info.features ++ (← faredFeatures "rule" name)
+  return { price := (← read).prices.ask.price name features, action := .ask index features cue }
+
 /-- Plans the rules that suit the goal: all at its first turn, and some after each proved lemma. -/
 private def refresh (id : Nat) : SearchM Unit := do
   let (current, proved) := (← node id, (← get).proved.size)
-  if current.info.isSome && current.lemmasSeen == proved then return
+  let isNew := current.info.isNone
+  if !isNew && current.lemmasSeen == proved && current.cues.isEmpty then return
   let info ← infoOf id
-  modifyNode id ({ · with info, lemmasSeen := proved, kit := none })
-  let had := ((current.expansions.toList.map (·.spent)).max?).getD current.spent
-  plan id <| rules.zipIdx.filterMap fun (rule, index) => do
-    guard ((current.info.isNone || mayRepeat current rule index) && rule.suits info)
-    return { due := Schedule.asking (rule.turn info) had, action := .ask index }
+  modifyNode id ({ · with info, lemmasSeen := proved, cues := #[] })
+  plan id <| ← current.cues.filterMapM fun (cue : Cue) =>
+    (rules.findIdx? (·.name == cue.rule)).mapM (asking rules info · cue)
+  if !isNew && current.lemmasSeen == proved then return
+  modifyNode id ({ · with kit := none })
+  if isNew then plan id (current.opening.toArray.map (⟨0, .make ·⟩))
+  let least := if isNew then 0 else Schedule.askingAgain (current.spent / (1 + current.expansions.size))
+  plan id <| ← rules.zipIdx.filterMapM fun (rule, index) => do
+    unless (isNew || mayRepeat current rule index) && rule.suits info do return none
+    let planned ← asking rules info index
+    return some { planned with price := max least planned.price }
 
-/-- The expansions that can still succeed, least overdrawn first, each with its neediest goal. -/
-private def liveExpansions (id : Nat) (path : List Nat) : SearchM (Array (Float × Nat × Nat)) := do
+/-- An expansion that can still succeed. -/
+private structure Line where
+  /-- The price of finishing its goals, if they can be finished. -/
+  effort : Float
+  odds : Float
+  /-- The one of them to work on. -/
+  goal : Nat
+
+/-- Beside the other ways to go on from its parent. -/
+private def Line.price (line : Line) : Float := line.effort / line.odds
+
+/-- The cheapest first. -/
+private def linesOf (id : Nat) (path : List Nat) : SearchM (Array Line) := do
+  reviseOdds id
   let nodes := (← get).nodes
-  let live := nodes[id]!.expansions.zipIdx.filterMap fun (expansion, index) => do
+  let lines := nodes[id]!.expansions.filterMap fun expansion => do
     let pending := expansion.needs.filter (nodes[·]!.winner.isNone)
     guard (path.length < Schedule.mostCases &&
       !pending.any fun child => nodes[child]!.isDead || child == id || path.contains child)
-    let overdraft := Schedule.overdraft expansion.spent expansion.move.weight pending.size
-      (pending.all expansion.assumes.contains)
-    return (overdraft, index, ← (pending.insertionSort (nodes[·]!.spent < nodes[·]!.spent))[0]?)
-  return live.insertionSort (·.1 < ·.1)
+    let goingOn := Schedule.goingOn (pending.map (nodes[·]!.spent)).sum
+    let priceOf (child : Nat) := max nodes[child]!.price (Schedule.goingOn nodes[child]!.spent)
+    return {
+      effort := pending.foldl (fun most child => max most nodes[child]!.price) goingOn
+      odds := expansion.odds, goal := ← (pending.insertionSort (priceOf · < priceOf ·))[0]? }
+  return lines.insertionSort (·.price < ·.price)
 
-/-- Takes the node's next action, or waits for it. False if there is none. -/
+/-- What the node's next round will cost for each proof, as its parents see it. -/
+private def nextPrice (id : Nat) (path : List Nat) : SearchM Float := do
+  let own := (← node id).agenda.head?.elim (1 / 0) (·.price)
+  let some line := (← linesOf id path)[0]? | return own
+  return min own (line.effort + line.price)
+
+/-- Takes the node's next action. False if there is none. -/
 private def act (id : Nat) : SearchM Bool := do
-  let { agenda := next :: later, spent, .. } ← node id | return false
-  let waiting := Schedule.waiting (next.due.toUInt64.toNat - spent) spent
+  let next :: later := (← node id).agenda | return false
   let info ← infoOf id
-  let wantsIndex := next.action.rule?.any (rules[·]!.wantsIndex info)
-  -- Waiting costs the node its turn, so that a costly move here comes after cheap ones elsewhere.
-  if waiting > 0 then modify fun state => { state with waited := state.waited + waiting }
-  else if wantsIndex && (← Premises.importsIndex.get).isNone then
+  if next.action.rule?.any (rules[·]!.wantsIndex info) && (← Premises.importsIndex.get).isNone then
     modify ({ · with needsIndex := true })
   else
     modifyNode id ({ · with agenda := later })
@@ -126,22 +153,12 @@ private partial def advance (id : Nat) (path : List Nat) : SearchM Bool := do
   let start ← effort
   refresh rules id
   let mut moved := false
-  for (overdraft, index, child) in ← liveExpansions id path do
-    let { agenda, expansions, spent, .. } ← node id
-    let ownTurn (next : Planned) := Schedule.ownTurn next.due
-      (spent - (expansions.map (·.spent)).sum) (expansions[index]?.elim 1 (·.move.weight))
-    if moved || agenda.head?.any (ownTurn · ≤ overdraft) then break
-    moved ← advance child (id :: path)
-    let cost := (← effort) - start
-    -- A line that leads to a plan is one too.
-    let planned := Promise.planned.weight
-    let isPlanned := (← node child).expansions.any (·.move.weight == planned)
-    modifyNode id fun node => { node with
-      expansions := node.expansions.modify index fun e => { e with
-        spent := e.spent + cost, move.weight := if isPlanned then planned else e.move.weight } }
+  for line in ← linesOf id path do
+    if moved || (← node id).agenda.head?.any (·.price ≤ line.price) then break
+    moved ← advance line.goal (id :: path)
   unless moved do moved ← act rules id
-  let cost := (← effort) - start
-  modifyNode id fun node => { node with spent := node.spent + cost }
+  let (price, cost) := (← nextPrice id path, (← effort) - start)
+  modifyNode id fun node => { node with spent := node.spent + cost, price }
   return (← settleNode id) || moved
 
 /--
@@ -152,7 +169,7 @@ private def advanceLemmas : SearchM Bool := do
   let { nodes, lemmas, lemmaEffort, .. } ← get
   unless Schedule.mayWorkOnLemmas lemmaEffort nodes[0]!.spent do return false
   let pending := lemmas.filter fun one =>
-    one.kind != .invariant && nodes[one.node]!.winner.isNone && !nodes[one.node]!.isDead
+    one.isGeneral && nodes[one.node]!.winner.isNone && !nodes[one.node]!.isDead
   let overdraft (one : Lemma) := Schedule.lemmaOverdraft nodes[one.node]!.spent one.size one.demand
   let some next := (pending.insertionSort (overdraft · < overdraft ·))[0]? | return false
   let start ← effort
@@ -184,11 +201,12 @@ def run (pause : Nat) : SearchM Stop := do
 def climbLadder : SearchM Stop := do
   let info ← infoOf 0
   for rule in rules do
-    unless rule.isOnLadder && rule.suits info && !(rule.turn info matches .last) do continue
-    for (_, move) in ← movesOf 0 rule do
+    unless rule.isOnLadder && rule.suits info do continue
+    for move in (← movesOf 0 rule).filter (!·.isLastResort) do
       let deadline := min (← read).deadline ((← IO.monoMsNow) + Schedule.ladderMs (← read).seconds)
       let move := { move with limit := Schedule.onLadder rule.cost }
-      if ← withReader ({ · with deadline }) (attempt 0 move) <&&> settleNode 0 then return .solved
+      let result ← withReader ({ · with deadline }) (attempt 0 move)
+      if ← pure (result.outcome == .closed) <&&> settleNode 0 then return .solved
   return .exhausted
 
 /-- Gives up the root's proof, which did not hold in its place, so that search can go on. -/

@@ -1,3 +1,4 @@
+import Sidelemma.Search.Prices
 import Sidelemma.Search.Schedule
 import Sidelemma.Search.Script
 
@@ -8,7 +9,7 @@ namespace Sidelemma.Search
 
 /-- What a move does to the provability of its goal, and so to the goal's other moves. -/
 inductive Phase where
-  /-- The result is as good as the goal, so the other moves are dropped or postponed. -/
+  /-- The result is as good as the goal, so the other moves are dropped. -/
   | normalise
   /-- The result is true if the goal is, but another move may lead to an easier one. -/
   | safe
@@ -34,28 +35,30 @@ def Kind.subject : Kind → Name
   | _ => .anonymous
 
 /-- What a move says of the goals that it leaves, for the rules that go on from there. -/
-inductive Mark where
-  /-- A program has been unfolded in them, as far as its loops. -/
-  | opened
-  /-- They are to be the lemmas of a blueprint, beside those that the move cites. -/
-  | plan
-  /-- They have what some lemmas say of a helper as hypotheses. -/
-  | contract
-  /-- They and their subgoals show that an invariant holds, or that it is enough. -/
-  | invariant
-  /-- Each is such a claim as a whole. Its subgoals are not marked so. -/
-  | obligation
-  /-- They and their subgoals speak of lists and arrays by their indices. -/
-  | byIndex
+structure Mark where
+  name : String
+  /-- It holds of their subgoals too. -/
+  isInherited : Bool := true
   deriving BEq
+
+/-- A rule that is to be asked about each goal that a move leaves, and what it will need to know. -/
+structure Sequel where
+  rule : String
+  note : Dynamic
+
+/-- A sequel, at one of those goals. -/
+structure Cue extends Sequel where
+  label : Label
+  /-- The goal's place among them, from 0. -/
+  place : Nat
 
 structure Move where
   call : Call
   /-- Tactics that come first, each followed by `<;>`. -/
   before : Array Call := #[]
   kind : Kind := .step
-  turn : Turn := .now
-  promise : Promise := .certain
+  /-- What tells it from the rule's other moves. The prices say what that is worth. -/
+  traits : List Feature := []
   /-- Its place among the rule's candidates of the same sort, from 0. -/
   rank : Nat := 0
   /-- Where these differ from those of its rule. -/
@@ -67,6 +70,13 @@ structure Move where
   isSimplified : Bool := false
   /-- For the goals that it leaves. -/
   marks : List Mark := []
+  sequel : Option Sequel := none
+  /-- It is a step of a plan that has passed tests as a whole. -/
+  isPlanned : Bool := false
+  /-- It is to be written as it is, even if the proof would hold without it. -/
+  isKept : Bool := false
+  /-- It may run for long, and cannot be stopped. -/
+  isLastResort : Bool := false
   deriving Inhabited
 
 def Move.calls (move : Move) : Array Call := move.before.push move.call
@@ -84,7 +94,7 @@ structure GoalInfo where
   definitions : Array Name
   /-- Some of the user's own constants in it come from another file. -/
   hasOwnImports : Bool
-  /-- It is about definitions of the user's, and the file has theorems. -/
+  /-- It speaks of something of the user's own that the file's theorems speak of too. -/
   hasLemmasAbove : Bool
   /-- It has no such definition, and the theorems above are an interface to something in it. -/
   hasInterface : Bool
@@ -100,6 +110,9 @@ structure GoalInfo where
   marks : List Mark
   /-- The search has only just begun. -/
   isOpening : Bool
+  features : List Feature := []
+  /-- For a rule that is asked as a move's sequel. -/
+  cue : Option Cue := none
   deriving Inhabited
 
 namespace GoalInfo
@@ -112,8 +125,6 @@ def inInduction (goal : GoalInfo) : Bool := goal.inductions > 0
 
 /-- It is the hole's goal, perhaps reshaped or split, but with no induction or conjecture yet. -/
 def isMain (goal : GoalInfo) : Bool := goal.inductions == 0 && goal.within.isEmpty
-
-def isInInvariant (goal : GoalInfo) : Bool := goal.marks.contains .invariant
 
 def mentions (goal : GoalInfo) (names : List Name) : Bool := goal.constants.any names.contains
 

@@ -27,9 +27,8 @@ The script of the root and of each lemma that it needs, by node; each after thos
 abbrev Scripts := Array (Nat × Script)
 
 /-- The new lemmas that the script names. -/
-def lemmasIn (script : Script) : SearchM (Array Lemma) := do
-  let words := wordsOf script.text
-  return (← get).lemmas.filter fun one => one.signature.isSome && words.contains one.name
+def lemmasIn (script : Script) : SearchM (Array Lemma) :=
+  return (← get).lemmas.filter fun one => one.signature.isSome && script.cites one.name
 
 partial def scriptsBy (scriptOf : Nat → SearchM Script) : SearchM Scripts := gather [] #[] 0
 where

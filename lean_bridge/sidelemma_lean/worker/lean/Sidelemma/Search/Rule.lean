@@ -1,4 +1,4 @@
-import Sidelemma.Search.Graph
+import Sidelemma.Search.Features
 
 /-! A technique, as data. The search knows no other way to make a move. -/
 open Lean Meta
@@ -19,8 +19,6 @@ structure Rule where
   phase : Phase
   needs : List Need := []
   suits : GoalInfo → Bool := fun _ => true
-  /-- When it is asked for its moves. Each of those may then wait for a turn of its own. -/
-  turn : GoalInfo → Turn := fun _ => .soon
   cost : Cost := .quick
   moves : GoalInfo → SearchM (Array Move)
   /-- It is also tried on the hole's goal before any search. -/
@@ -35,6 +33,8 @@ structure Rule where
   isRepeated : Bool := false
   /-- It is not worth asking about a goal that has since been simplified. -/
   wantsSimplified : Bool := false
+  /-- It is worth asking about a goal as it was stated, even once that has been normalised. -/
+  wantsOriginal : Bool := false
   /-- It reads the index of the imports' theorems, which is built on demand. -/
   wantsIndex : GoalInfo → Bool := fun _ => false
 
@@ -46,22 +46,17 @@ def Rule.isAvailable (rule : Rule) (policy : Policy) : CoreM Bool :=
     | .constant name => return (← getEnv).contains name
     | .native => return policy.allowNative
 
-/-- Gives one of the rule's moves its numbers. -/
-def Rule.schedule (rule : Rule) (goal : GoalInfo) (move : Move) : Float × Try :=
-  let inductions := if move.kind.isInduction then goal.inductions else 0
-  (Schedule.due move.turn move.rank inductions,
-    { move with
-      rule := rule.name, inPhase := move.phase.getD rule.phase
-      limit := (move.cost.getD rule.cost).ticks
-      weight := Schedule.weight move.promise move.rank inductions })
-
 def theoremsAbove : SearchM Premises.Part := do
   let above ← (← get).above.getDM (withEnv (← read).env Premises.filePart)
   modify ({ · with above })
   return above
 
 /-- It has the imports' theorems if a rule that `wantsIndex` has been asked. -/
-def premiseIndex : SearchM Premises.Index := do Premises.Index.withFile (← theoremsAbove)
+def premiseIndex : SearchM Premises.Index := do
+  if let some index := (← get).index then return index
+  let index ← Premises.Index.withFile (← theoremsAbove)
+  if (← Premises.importsIndex.get).isSome then modify ({ · with index })
+  return index
 
 private def arithmetic : NameSet := nameSet #[``Nat, ``Int, `Rat, `Real, `Complex, ``HAdd.hAdd,
   ``HSub.hSub, ``HMul.hMul, ``HDiv.hDiv, ``HMod.hMod, ``HPow.hPow, ``Neg.neg, `Inv.inv, ``LE.le,
@@ -85,17 +80,19 @@ def GoalInfo.of (number : Nat) (id : MVarId) : SearchM GoalInfo := do
     forallTelescopeReducing (← getConstInfo name).type fun _ result =>
       pure (!result.isSort || result.isProp)
   let imported := constants.filter env.isImportedConst
-  return {
+  let info : GoalInfo := {
     id, node := number, terms, constants, definitions
     isCalculation := definitions.isEmpty && isOnNumerals env terms
     hasInterface := definitions.isEmpty &&
       constants.any fun name => isUsersOwn env name && above.about name ≥ interfaceSize
     hasOwnImports := imported.any (isUsersOwn env)
-    hasLemmasAbove := !definitions.isEmpty && !above.entries.isEmpty
+    hasLemmasAbove := (constants ++ definitions).any fun name =>
+      isUsersOwn env name && above.about name > 0
     hasPremises := !above.entries.isEmpty ||
       imported.any fun name => !name.isAtomic && !env.isConstructor name
     inductions := current.inductions, within := current.goal.within
     marks := current.marks
     isSimplified := current.isSimplified, isOpening := (← get).nodes.size < Schedule.smallGraph }
+  return { info with features := ← goalFeatures info }
 
 end Sidelemma.Search

@@ -33,6 +33,8 @@ structure Call where
   generalized : Array Name := #[]
   /-- Its goals can be written as `with | zero => ...`. -/
   hasAlternatives : Bool := false
+  /-- It is a `have` that ends in `?_`, where the proof of its second goal can be written. -/
+  endsInProof : Bool := false
   deriving Inhabited, BEq
 
 def Call.text (call : Call) : String :=
@@ -67,9 +69,13 @@ partial def Script.calls : Script → Array Call
 def Script.names (script : Script) : Array String :=
   (script.calls.flatMap fun call => call.arguments ++ call.cites).toList.eraseDups.toArray
 
+/-- It names the lemma, perhaps with its namespace or a modifier such as `←`. -/
+def Script.cites (script : Script) (lemma : String) : Bool :=
+  script.names.any fun name => name == lemma || [".", " "].any (name.endsWith <| · ++ lemma)
+
 private def isWordPart (c : Char) : Bool := isIdRest c
 
-def wordsOf (text : String) : List String :=
+private def wordsOf (text : String) : List String :=
   (text.map fun c => if isWordPart c then c else ' ').splitOn " "
 
 private def indented (text : String) : String := text.replace "\n" "\n  "
@@ -95,6 +101,9 @@ partial def Script.text : Script → String
       if (label.names.toList ++ ["rename_i", "next", "case"]).any words.contains then
         label.names.toList
       else []
+    if let (true, #[(rest, after), (claim, proof)]) := (call.endsInProof, bodies) then
+      if (namesFor rest after ++ namesFor claim proof).isEmpty then
+        return s!"{dropEnd call.text 2}by\n  {indented proof}\n{after}"
     if let #[(label, body)] := bodies then
       let names := namesFor label body
       let rename := if names.isEmpty then [] else [" ".intercalate ("rename_i" :: names)]

@@ -14,13 +14,12 @@ variable (rules : Array Rule)
 /-- The ways to begin a line: with nothing, with an induction, or with that and a second step. -/
 private def openings (id : Nat) : SearchM (Array (Array Call) × Array (Array Call)) := do
   let moves ← (rules.filter (·.opensIdioms)).flatMapM (movesOf id)
-  let moves := (moves.insertionSort (·.1 < ·.1)).map (·.2)
-  let inductions ← best .several <| moves.filter fun move =>
-    move.kind.isInduction && !(move.promise matches .remote)
+  let moves := moves.insertionSort (·.price < ·.price)
+  let inductions ← best 4 (moves.filter (·.kind.isInduction))
   let pairs := inductions.flatMap fun first =>
     let seconds := moves.filter fun second => first.call.generalized.contains second.kind.subject
     seconds.map fun second => #[first.call, { second.call with generalized := #[] }]
-  return (#[#[]] ++ inductions.map (#[·.call]), ← best .few pairs)
+  return (#[#[]] ++ inductions.map (#[·.call]), ← best 4 pairs)
 
 /-- One line that proves the node from what these calls name, but for the lemma `spare`. -/
 private def idiom? (id : Nat) (calls : Array Call) (spare : String := "") :
@@ -48,7 +47,8 @@ private def withoutLemma (scripts : Scripts) (id : Nat) : SearchM Scripts := do
   changes?.elim (pure scripts) (replacing scripts)
 
 private def onOneLine (scripts : Scripts) (id : Nat) : SearchM Scripts := do
-  let some (_, script@(.step ..)) := scripts.find? (·.1 == id) | return scripts
+  let some (_, script) := scripts.find? (·.1 == id) | return scripts
+  unless (script matches .step ..) || script.calls.any (mentions ·.head "\n") do return scripts
   (← idiom? rules id script.calls).elim (pure scripts) fun line => replacing scripts #[(id, line)]
 
 private def restated? (scripts : Scripts) : SearchM (Option Proof) := do

@@ -48,9 +48,7 @@ private def condensed? (id : Nat) : SearchM (Option Script) := do
   let some first := moves[0]? | return none
   -- A goal that was only stated as a lemma has no proof to condense.
   if moves.any (·.rule.isEmpty) then return none
-  -- Nor will one line do for an invariant whose parts needed more than their first attempt.
-  if moves.any (·.marks.contains .obligation) && moves.any (·.marks.contains .byIndex) then
-    return none
+  if moves.any (·.isPlanned) && moves.size > Schedule.mostCondensed then return none
   let finishers ← finishersWith id (moves.flatMap (·.calls))
   let (rewriting, saturating) := finishers.partition (·.style == .rewriting)
   let isLine (move : Try) := !mentions move.call.head "\n"
@@ -79,7 +77,7 @@ private def squeezed (goal : Goal) (call : Call) (branches : Array (Label × Scr
     let some arguments ← rewritesUsed? goal #[{ call with head }] 0 | return none
     let options := if call.options.endsWith "only" then call.options
       else trimmed s!"{call.options} only"
-    let script := Script.step { head, options, arguments, location := call.location } branches
+    let script := Script.step { head, options, arguments, location := call.location, cites := call.cites } branches
     return if ← closes goal script then some script else none
   return found?.getD (.step call branches)
 
@@ -91,7 +89,7 @@ partial def tidyScript (id : Nat) : SearchM Script := do
     return .chain ((← trimmed? goal move.calls).getD move.calls)
   if let some line ← condensed? id then return line
   let branches ← children.mapM fun (label, child) => return (label, ← tidyScript child)
-  if move.marks.contains .plan then return .step move.call branches
+  if move.isKept then return .step move.call branches
   if let #[(_, rest)] := branches then
     if ← closes goal rest then return rest
   if move.call.style == .rewriting then return ← squeezed goal move.call branches

@@ -1,4 +1,5 @@
 import Sidelemma.Goal.Polynomials
+import Sidelemma.Rules.Mathlib.Limits
 import Sidelemma.Rules.Subjects
 
 /-! Sums, products and factorials: by induction with their step lemmas, or by computing them. -/
@@ -29,7 +30,6 @@ def lastTerm : Rule where
   phase := .safe
   needs := [.constant `Finset.sum_range_succ]
   suits goal := (goal.target.find? (stepLemma? · |>.isSome)).isSome
-  turn goal := if goal.inInduction then .now else .late
   moves goal := do
     let unmatched := (← subterms goal.target).filter fun part =>
       !(goal.terms.extract 1).any part.occurs
@@ -53,7 +53,6 @@ def lastFactor : Rule where
   needs := [.constant `pow_succ, .tactic "nlinarith"]
   suits goal := goal.inInduction && (constraint? goal.target).isSome &&
     (goal.target.find? isNextPower).isSome
-  turn _ := .soon
   cost := .slow
   moves _ :=
     let ending (tactic : String) := after #["simp only [pow_succ] at *"] tactic
@@ -72,7 +71,6 @@ def countingInduction : Rule where
   phase := .safe
   needs := [.constant `Nat.le_induction, .constant `Finset.sum_range_succ]
   suits goal := !goal.inInduction && goal.mentions [``Nat]
-  turn goal := if goal.mentions [`Finset.sum, `Finset.prod] then .soon else .early
   moves goal := do
     let counters := (← subjectsOf goal).filter fun subject =>
       subject.info.name == ``Nat && countsSteps goal subject.decl.toExpr
@@ -96,14 +94,13 @@ def evaluate : Rule where
   needs := [.constant `Finset]
   suits goal := goal.target.hasFVar &&
     goal.mentions [`Finset.sum, `Finset.prod, `Finset.card, `Nat.factorial, `Nat.choose]
-  turn _ := .early
   cost := .heavy
   moves goal := do
     let some term ← (← partsOf goal).findM? (isComputation ·) | return #[]
     let tester := (← read).explorer.tester
-    let value ← tester.machine.run (← tester.machine.translate term) [] Schedule.evaluationFuel
+    let value ← tester.machine.run (← tester.machine.translate term) [] evaluationFuel
     let (some _, some text) := (value.hash?, ← faithfulText? term) | return #[]
-    let claim := s!"{text} = {← showTerm (← tester.reify (← inferType term) value)}"
+    let claim := s!"{text} = {← termText (← tester.reify (← inferType term) value)}"
     return #[{ call := s!"simp only [show {claim} by decide +kernel] at *" }]
 
 end Sidelemma.Rules

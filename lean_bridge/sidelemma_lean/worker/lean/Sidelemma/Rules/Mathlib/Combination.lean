@@ -37,7 +37,6 @@ def combination : Rule where
   phase := .closer
   needs := [.tactic "linear_combination"]
   suits goal := goal.target.isEq && goal.terms.any hasProduct && (goal.terms.extract 1).any (·.isEq)
-  turn _ := .late
   cost := .slow
   moves goal := do
     let some (type, left, right) := goal.target.eq? | return #[]
@@ -50,7 +49,6 @@ def quotient : Rule where
   phase := .closer
   needs := [.tactic "linear_combination"]
   suits goal := goal.target.isAppOfArity ``Dvd.dvd 4 && goal.terms.any hasProduct
-  turn _ := .midway
   cost := .slow
   moves goal := do
     let_expr Dvd.dvd type _ divisor multiple := goal.target | return #[]

@@ -10,8 +10,7 @@ def atNumerals : Rule where
   name := "at_numerals"
   phase := .closer
   needs := [.tactic "norm_num"]
-  suits goal := goal.isMain && (goal.terms.extract 1).any (·.isForall)
-  turn goal := if goal.isCalculation then .early else .midway
+  suits goal := (goal.terms.extract 1).any (·.isForall)
   cost := .heavy
   wantsSimplified := true
   moves _ := do
@@ -25,12 +24,12 @@ def atNumerals : Rule where
         else #["0", "1", "2", "(-1)", "(-2)", "4"]
       return points.map (s!"{decl.userName} {·}")
     if instances.isEmpty then return #[]
-    let first ← best .few instances
+    let first ← best 4 instances
     let names ← newHypothesisNames first.size
     let lines := (names.zip first).map fun (name, fact) => s!"have {name} := {fact}"
     return #[{ call := grind instances },
-      { call := after lines s!"norm_num at {spaced names}", phase := some .safe, turn := .late
-        promise := .hopeful, isSimplified := true }]
+      { call := after lines s!"norm_num at {spaced names}", phase := some .safe
+        isSimplified := true }]
 
 /-- `grind` knows commutative rings and groups written with `+`, but no group written with `*`. -/
 def groups : Rule where
@@ -38,7 +37,6 @@ def groups : Rule where
   phase := .closer
   needs := [.constant `mul_inv_rev]
   suits goal := goal.mentions [`Group] && goal.mentions [``HMul.hMul, ``Inv.inv]
-  turn := extraFactsTurn
   cost := .slow
   moves goal := do
     let instances ← hypothesisInstances goal

@@ -1,5 +1,6 @@
 import Sidelemma.Goal.Polynomials
 import Sidelemma.Rules.Kit
+import Sidelemma.Rules.Mathlib.Limits
 
 /-! Whole numbers that can take only finitely many values, which are then gone through. -/
 open Lean Meta Sidelemma.Search
@@ -31,7 +32,7 @@ private def statedBound? (goal : GoalInfo) (x : Expr) (isUpper : Bool) : Option 
 private def attemptsFor (goal : GoalInfo) (x : Expr) : MetaM (List Nat × List String) := do
   let parts ← (goal.terms.extract 1).foldlM (fun found term => subterms term found) #[]
   let numerals := parts.filterMap (·.nat?)
-  let some largest := (numerals.toList.filter (· ≤ Schedule.largestBound)).max?
+  let some largest := (numerals.toList.filter (· ≤ largestBound)).max?
     | return ([], [])
   let powers := parts.filterMap fun part => do
     let_expr HPow.hPow type _ _ _ base exponent := part | none
@@ -43,7 +44,7 @@ private def attemptsFor (goal : GoalInfo) (x : Expr) : MetaM (List Nat × List S
       return (roots, "omega" :: if isFactor then ["nlinarith"] else [])
   let name ← newHypothesisName
   let others ← (powers.filter (·.2 != x)).mapM fun (base, exponent) =>
-    return s!", Nat.one_le_pow {← showTerm exponent} {base} (by norm_num)"
+    return s!", Nat.one_le_pow {← termText exponent} {base} (by norm_num)"
   return ([(numerals.foldl max 0).log2 / base.log2], [s!"\n  by_contra! {name}\n  nlinarith \
     [Nat.pow_le_pow_right (by norm_num : 0 < {base}) {name}{String.join others.toList}]"])
 
@@ -51,7 +52,7 @@ private def bound? (goal : GoalInfo) (x : Expr) (isUpper : Bool) (name : Name) :
     SearchM (Option Bound) := do
   if let some value := statedBound? goal x isUpper then return some { value }
   if !isUpper && (← inferType x).isConstOf ``Nat then return some { value := 0 }
-  let ((sizes, tactics), shown) := (← attemptsFor goal x, ← showTerm x)
+  let ((sizes, tactics), shown) := (← attemptsFor goal x, ← termText x)
   tactics.findSomeM? fun tactic => do
     let mut found := none
     let values := sizes.map Int.ofNat
@@ -65,7 +66,7 @@ private def bound? (goal : GoalInfo) (x : Expr) (isUpper : Bool) (name : Name) :
 private def intervalsOf (goal : GoalInfo) : SearchM (Array Interval) := do
   let numbers ← (← variablesOf (goal.terms.extract 1)).filterM fun x =>
     isWholeNumberType <$> inferType x <&&> do isAccessible (← x.fvarId!.getDecl)
-  let numbers ← best .few numbers
+  let numbers ← best 4 numbers
   let names ← newHypothesisNames (2 * numbers.size)
   let found ← numbers.zipIdx.filterMapM fun (x, place) => OptionT.run do
     let upper ← OptionT.mk (bound? goal x true names[2 * place]!)
@@ -77,11 +78,10 @@ private def intervalsOf (goal : GoalInfo) : SearchM (Array Interval) := do
 
 /-- Moves that close each of the cases of `opening` with one tactic, or else leave them open. -/
 def inEachCase (opening : Call) (count : Nat) : Array Move :=
-  let endings : Array (Turn × Call) :=
-    #[(.now, "omega"), (.soon, simpAll), (.early, "norm_num at * <;> omega"), (.midway, grind)]
-  let closers := endings.map fun (turn, call) => { call, before := #[opening], turn }
-  if count > Schedule.mostCases then closers else closers.push
-    { call := opening, kind := .cases, phase := some .safe, turn := .late, promise := .hopeful }
+  let endings : Array Call := #["omega", simpAll, "norm_num at * <;> omega", grind]
+  let closers := endings.map fun call => { call, before := #[opening], traits := [call.head] }
+  if count > Schedule.mostCases then closers
+  else closers.push { call := opening, kind := .cases, phase := some .safe }
 
 /-- Each variable is reverted together with its bound, which is the form that can be decided. -/
 private def deciding (goal : GoalInfo) (intervals : Array Interval) : MetaM Call := do
@@ -94,7 +94,7 @@ private def deciding (goal : GoalInfo) (intervals : Array Interval) : MetaM Call
   let conditions ← facts.mapM fun decl => return s!"{← argument decl.type} → "
   let uses := intervals.map (s!" {·.name} (by omega)") ++ facts.map (s!" {·.userName}")
   return after (intervals.flatMap (·.lines) |>.push s!"have {names.back!} : {claim}\
-    {String.join conditions.toList}{← showTerm goal.target} := by decide +kernel")
+    {String.join conditions.toList}{← termText goal.target} := by decide +kernel")
     s!"exact {names.back!}{String.join uses.toList}"
 
 def intervals : Rule where
@@ -102,20 +102,19 @@ def intervals : Rule where
   phase := .closer
   needs := [.tactic "interval_cases n", .tactic "nlinarith"]
   suits goal := goal.mentions [``Nat, ``Int] && goal.definitions.isEmpty
-  turn goal := if !goal.isMain then .muchLater else if goal.isCalculation then .early else .midway
   cost := .huge
   wantsSimplified := true
   moves goal := do
     let found ← intervalsOf goal
     let size (some : Array Interval) := some.foldl (· * ·.size) 1
     let enumerating (some : Array Interval) :=
-      if some.isEmpty || size some > Schedule.mostValues then #[] else
+      if some.isEmpty || size some > mostValues then #[] else
       let head := " <;> ".intercalate (some.toList.map (s!"interval_cases {·.name}"))
       inEachCase (after (some.flatMap (·.lines)) head) (size some)
     let isDecidable := !found.isEmpty && found.all (·.isNatural) &&
-      size found ≤ Schedule.mostValuesDecided && (← variablesOf #[goal.target]).size ≤ found.size
+      size found ≤ mostValuesDecided && (← variablesOf #[goal.target]).size ≤ found.size
     let decided : Array Move ←
-      if isDecidable then pure #[{ call := ← deciding goal found, turn := .early }] else pure #[]
+      if isDecidable then pure #[{ call := ← deciding goal found, traits := ["decided"] }] else pure #[]
     return enumerating (found.take 1) ++ decided ++
       if found.size < 2 then #[] else (enumerating found).map ({ · with rank := 1 })
 
@@ -134,16 +133,15 @@ def divisors : Rule where
   phase := .closer
   needs := [.constant `Nat.divisors_ofNat]
   suits goal := goal.terms.any (divisor? .anonymous · |>.isSome)
-  turn _ := .first
   cost := .huge
   moves _ := do
     let name ← newHypothesisName
     (← namedFacts).flatMapM fun decl => do
       let some (x, n, proof) := divisor? decl.userName (← instantiateMVars decl.type) | return #[]
-      unless (← inferType x).isConstOf ``Nat && n ≤ 500 * Schedule.largestBound do return #[]
+      unless (← inferType x).isConstOf ``Nat && n ≤ 500 * largestBound do return #[]
       let count := (List.range (n + 1)).countP (n % · == 0)
       let lines := #[
-        s!"have {name} : {← showTerm x} ∈ Nat.divisors {n} := \
+        s!"have {name} : {← termText x} ∈ Nat.divisors {n} := \
           Nat.mem_divisors.2 ⟨{proof}, by norm_num⟩",
         s!"simp only [Nat.divisors_ofNat] at {name}"]
       return inEachCase (after lines s!"fin_cases {name}") count

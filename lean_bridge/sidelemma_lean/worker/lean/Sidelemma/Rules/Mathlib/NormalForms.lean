@@ -17,16 +17,14 @@ def location? (goal : GoalInfo) (test : Expr → Bool) : MetaM (Option String) :
     | _, _ => some " at *"
 
 /-- The tactic wherever a part passes the test. `simp` would often undo it. -/
-private def normalForm (name tactic : String) (turn : Turn) (promise : Promise)
-    (test : Expr → Bool) : Rule where
+private def normalForm (name tactic : String) (test : Expr → Bool) : Rule where
   name := name
   phase := .safe
   needs := [.tactic tactic]
   suits goal := goal.terms.any fun term => (term.find? test).isSome
-  turn _ := turn
   cost := .moderate
   moves goal := return (← location? goal test).toArray.map fun place =>
-    { call := s!"{tactic}{place}", promise, isSimplified := true }
+    { call := s!"{tactic}{place}", isSimplified := true }
 
 private def isOperation (term : Expr) : Bool :=
   [``HAdd.hAdd, ``HSub.hSub, ``HMul.hMul, ``HDiv.hDiv, ``HPow.hPow].any (term.isAppOfArity · 6)
@@ -43,23 +41,22 @@ private def isUnexpanded (term : Expr) : Bool :=
     [term.appArg!, term.appFn!.appArg!].any fun operand =>
       operand.hasFVar && [``HAdd.hAdd, ``HSub.hSub].any operand.isAppOf
 
-def numerals : Rule := normalForm "numerals" "norm_num" .midway .hopeful fun term =>
+def numerals : Rule := normalForm "numerals" "norm_num" fun term =>
   isOperation term && !term.hasFVar && !term.hasLooseBVars
 
-def expand : Rule := { normalForm "expand" "ring_nf" .midway .hopeful isUnexpanded with
-  turn := fun goal => if goal.inInduction then .early else .midway
+def expand : Rule := { normalForm "expand" "ring_nf" isUnexpanded with
   moves := fun goal => do
     let some place ← location? goal isOperation | return #[]
     let call : Call := s!"ring_nf{place}"
-    let step : Move := { call, promise := .hopeful, turn := .early, isSimplified := true }
+    let step : Move := { call, isSimplified := true }
     return if !(goal.mentions [``HMod.hMod, ``Dvd.dvd] || goal.terms.any truncates) then #[step]
       else #[{ call := after #[call.head] "omega", phase := some .closer }, step] }
 where truncates (term : Expr) := (term.find? isNaturalDifference).isSome
 
-def pushCasts : Rule := normalForm "push_casts" "push_cast" .early .likely fun term =>
+def pushCasts : Rule := normalForm "push_casts" "push_cast" fun term =>
   isCast term && isOperation term.appArg!
 
-def pullCasts : Rule := normalForm "pull_casts" "norm_cast" .midway .hopeful isCast
+def pullCasts : Rule := normalForm "pull_casts" "norm_cast" isCast
 
 /-- A claim about whole numbers is restated in the field in which the hypotheses speak of them. -/
 def liftCasts : Rule where
@@ -68,17 +65,15 @@ def liftCasts : Rule where
   needs := [.tactic "qify"]
   suits goal := (constraint? goal.target).any (isWholeNumberType ·.type) &&
     goal.mentions [``Nat.cast, ``Int.cast] && goal.mentions [`Rat, `Real]
-  turn _ := .early
   cost := .moderate
   moves goal := return #[
-    { call := if goal.mentions [`Real] then "rify" else "qify", promise := .likely
-      isSimplified := true }]
+    { call := if goal.mentions [`Real] then "rify" else "qify", isSimplified := true }]
 
-def pushNegations : Rule := normalForm "push_negations" "push Not" .early .likely fun term =>
+def pushNegations : Rule := normalForm "push_negations" "push Not" fun term =>
   term.not?.any fun claim => claim.isForall || [``Exists, ``And, ``Or].any claim.isAppOf
 
 /-- Linear arithmetic knows remainders, and does not look inside a congruence. -/
-def congruences : Rule := { normalForm "congruences" "simp" .first .certain isCongruence with
+def congruences : Rule := { normalForm "congruences" "simp" isCongruence with
   needs := [.constant `Nat.ModEq]
   moves := fun goal => do
     let arguments := (#[`Nat.ModEq, `Int.ModEq].filter goal.constants.contains).map toString
@@ -87,40 +82,38 @@ def congruences : Rule := { normalForm "congruences" "simp" .first .certain isCo
 where isCongruence (term : Expr) := [`Nat.ModEq, `Int.ModEq].any term.isAppOf
 
 /-- `field_simp` shows by `positivity` that a denominator is not zero, and `grind` sees further. -/
-def clearDenominators : Rule := { normalForm "denominators" "field_simp" .soon .likely divides with
+def clearDenominators : Rule := { normalForm "denominators" "field_simp" divides with
   moves := fun goal => do
     let some place ← location? goal divides | return #[]
     let step (head : String) : Move := { call := s!"{head}{place}", isSimplified := true }
-    return #[{ step "field_simp" with promise := .likely },
+    return #[step "field_simp",
       { step "field_simp (disch := first | positivity | grind)" with
-        turn := .midway, promise := .hopeful, cost := some .slow }] }
+        traits := ["discharger"], cost := some .slow }] }
 where divides (term : Expr) := (denominator? term).any (·.hasFVar)
 
 /-- Among the integers a difference is a polynomial, and a product of facts can be written down. -/
-def toIntegers : Rule := { normalForm "integers" "zify" .late .hopeful isNatural with
-  turn := fun goal => if (constraint? goal.target).any (·.isOrder) then .midway else .late
+def toIntegers : Rule := { normalForm "integers" "zify" isNatural with
   moves := fun goal => do
     unless goal.terms.any hasProduct do return #[]
     let differences := (← partsOf goal).filter isNaturalDifference
-    let arguments ← (← best .few differences).filterMapM fun part => do
-      let claim := s!"{← showTerm part.appArg!} ≤ {← showTerm part.appFn!.appArg!}"
+    let arguments ← (← best 4 differences).filterMapM fun part => do
+      let claim := s!"{← termText part.appArg!} ≤ {← termText part.appFn!.appArg!}"
       let proofs := ["omega", "nlinarith"].map (s!"show {claim} by {·}")
       proofs.findM? (runs goal s!"have := {·}" .quick)
     let call : Call := { head := "zify", arguments }
-    return #[{ call := s!"{call.text} at *", promise := .hopeful, isSimplified := true }] }
+    return #[{ call := s!"{call.text} at *", isSimplified := true }] }
 where isNatural (term : Expr) := isOperation term && term.getAppArgs[0]!.isConstOf ``Nat
 
 def byContradiction : Rule where
   name := "contradiction"
   phase := .safe
   needs := [.tactic "by_contra!"]
-  suits goal := ![``False, ``Not, ``Ne, ``And, ``Iff].any goal.target.isAppOf && goal.isMain
-  -- Denying a lower bound on a natural number leaves finitely many values.
-  turn goal :=
+  suits goal := ![``False, ``Not, ``Ne, ``And, ``Iff].any goal.target.isAppOf
+  moves goal := do
+    -- Denying a lower bound on a natural number leaves finitely many values.
     let isBound := (constraint? goal.target).any fun claim =>
       claim.isOrder && claim.left.nat?.isSome && claim.right.isFVar && claim.type.isConstOf ``Nat
-    if isBound then .early else .muchLater
-  moves _ := return #[{ call := s!"by_contra! {← newHypothesisName}", promise := .hopeful }]
+    return #[{ call := s!"by_contra! {← newHypothesisName}", traits := flags [("bound", isBound)] }]
 
 /-- `grind` does this in commutative rings, and does not know the other structures. -/
 def rewriteThenNormalise : Rule where
@@ -128,11 +121,10 @@ def rewriteThenNormalise : Rule where
   phase := .closer
   needs := [.tactic "ring"]
   suits goal := goal.target.isEq && (goal.target.find? isOperation).isSome
-  turn _ := .late
   moves goal := do
     let equations ← (← namedFacts).filterM fun decl =>
       return (← instantiateMVars decl.type).eq?.any (·.2.1.occurs goal.target)
-    return (← best .few equations).mapIdx fun rank decl =>
+    return (← best 4 equations).mapIdx fun rank decl =>
       let closing (tactic : String) := after #[s!"rw [{decl.userName}]"] tactic
       { call := closing "ring", otherwise := ["abel", "group", "noncomm_ring"].map closing, rank }
 

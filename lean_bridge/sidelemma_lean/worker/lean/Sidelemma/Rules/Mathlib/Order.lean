@@ -19,13 +19,12 @@ def absoluteValues : Rule where
   phase := .safe
   needs := [.constant `abs_cases, .tactic "linarith"]
   suits goal := goal.mentions [`abs, ``Max.max, ``Min.min]
-  turn _ := .early
   cost := .slow
   moves goal := do
     let unsplit := (← partsOf goal).filter fun part =>
       !(goal.terms.extract 1).any (·.eq?.any fun (_, left, right) =>
         left == part && (right.occurs part || right.isAppOf ``Neg.neg))
-    let splits ← best .few (← unsplit.reverse.filterMapM (alternatives? ·))
+    let splits ← best 4 (← unsplit.reverse.filterMapM (alternatives? ·))
     let some innermost := splits[0]? | return #[]
     let #[value, sign] ← newHypothesisNames 2 | return #[]
     let pattern := s!"⟨{value}, {sign}⟩"
@@ -34,8 +33,7 @@ def absoluteValues : Rule where
         otherwise := if goal.mentions [``Int] then ["omega"] else [] },
       { call := s!"rcases {innermost} with {pattern} | {pattern} <;> simp only [{value}] at *"
         kind := if goal.isCalculation then .simplify else .cases, isSimplified := true
-        phase := if goal.isCalculation then some .normalise else none
-        turn := .early, promise := .likely }]
+        phase := if goal.isCalculation then some .normalise else none }]
 
 def monotonicity : Rule where
   name := "monotonicity"
@@ -43,17 +41,15 @@ def monotonicity : Rule where
   needs := [.tactic "gcongr"]
   suits goal := [``LE.le, ``LT.lt, ``GE.ge, ``GT.gt, ``Dvd.dvd].any goal.target.isAppOf &&
     goal.target.appArg!.isApp && goal.target.appArg!.getAppFn == goal.target.appFn!.appArg!.getAppFn
-  turn goal := if goal.isCalculation then .late else .midway
   cost := .moderate
-  moves _ := return #[{ call := "gcongr", promise := .possible }]
+  moves _ := return #[{ call := "gcongr" }]
 
 def antisymmetry : Rule where
   name := "antisymmetry"
   phase := .safe
   needs := [.constant `le_antisymm, .constant `Lattice]
-  suits goal := goal.target.isEq && goal.isMain &&
+  suits goal := goal.target.isEq &&
     goal.mentions [``LE.le, ``Max.max, ``Min.min, `SupSet.sSup, `InfSet.sInf, `iSup, `iInf]
-  turn _ := .later
-  moves _ := return #[{ call := "apply le_antisymm", promise := .possible }]
+  moves _ := return #[{ call := "apply le_antisymm" }]
 
 end Sidelemma.Rules

@@ -7,8 +7,10 @@ open Lean Meta Sidelemma.Search
 namespace Sidelemma.Rules
 
 def solve (question : Json) : SearchM Json := do
-  modify fun state => { state with waited := state.waited + Schedule.question }
-  (← read).solve (question.setObjValAs! "ms" (Schedule.solverMs (← read).seconds))
+  -- The solver counts no heartbeats, so a question is charged what a typical one takes.
+  charge Cost.instant.ticks
+  -- A certificate that exists is nearly always found in a third of this.
+  (← read).solve (question.setObjValAs! "ms" ((← read).seconds * 40).toUInt64.toNat)
 
 /-- The hypotheses that compare terms of this type. -/
 def constraintsOf (type : Expr) : MetaM (Array (Name × Constraint)) := do
@@ -117,9 +119,6 @@ def products : Rule where
   phase := .closer
   needs := [.tactic "nlinarith", .tactic "by_contra!", .constant `sq_nonneg]
   suits goal := (nonlinearType? goal).isSome
-  turn goal :=
-    if (constraint? goal.target).any (·.isOrder) then .first
-    else if goal.mentions [``LE.le, ``LT.lt, ``GE.ge, ``GT.gt] then .early else .late
   cost := .heavy
   moves := productMoves
 

@@ -9,6 +9,9 @@ open Lean Meta Sidelemma.Search
 
 namespace Sidelemma.Rules
 
+/-- The cases are not written out, but each still costs a normalisation. -/
+private def maySubstitute (cases : Nat) : Bool := cases ≤ 36
+
 /-- What is divided and the numeral that it is divided by, in a remainder or a divisibility. -/
 private def division? (term : Expr) : Option (Expr × Nat) :=
   (match term.getAppFnArgs with
@@ -25,7 +28,7 @@ private def exponential? (term : Expr) : Option (Nat × Expr) := do
 /-- The tactics that put `modulus * q + r` for `x`, and `r` unless its value is known. -/
 private def substitution (goal : GoalInfo) (x : Expr) (modulus : Nat) (q r h : Name) :
     MetaM (String × Option Name) := do
-  let (shown, isInteger) := (← showTerm x, (← inferType x).isConstOf ``Int)
+  let (shown, isInteger) := (← termText x, (← inferType x).isConstOf ``Int)
   let known? := goal.terms.extract 1 |>.findSome? fun fact => do
     let (_, left, right) ← fact.eq?
     guard (division? left == some (x, modulus))
@@ -55,7 +58,6 @@ def polynomialRemainders : Rule where
   phase := .closer
   needs := [.tactic "interval_cases n", .tactic "ring_nf"]
   suits goal := goal.mentions [``HMod.hMod, ``Dvd.dvd, `Even, `Odd] && goal.terms.any hasProduct
-  turn goal := if goal.isMain then .early else .muchLater
   cost := .huge
   moves goal := do
     let some (dividend, modulus) :=
@@ -65,7 +67,7 @@ def polynomialRemainders : Rule where
     let steps ← variables.mapIdxM fun i x =>
       substitution goal x modulus names[3 * i]! names[3 * i + 1]! names[3 * i + 2]!
     let remainders := steps.filterMap (·.2)
-    unless Schedule.maySubstitute (modulus ^ remainders.size) do return #[]
+    unless maySubstitute (modulus ^ remainders.size) do return #[]
     return finishing (steps.map (·.1)) remainders
 
 /-- The factor of `x` in a sum of a multiple of it and a numeral. -/
@@ -82,7 +84,6 @@ def periodicPowers : Rule where
   phase := .closer
   needs := polynomialRemainders.needs
   suits goal := goal.mentions [``HMod.hMod, ``Dvd.dvd] && goal.mentions [``HPow.hPow]
-  turn goal := if goal.isMain then .early else .muchLater
   cost := .huge
   moves goal := do
     let some (dividend, modulus) := ((← partsOf goal).filterMap division?).find? fun (term, _) =>
@@ -91,11 +92,11 @@ def periodicPowers : Rule where
     let #[x] ← variablesOf (powers.map (·.2)) | return #[]
     let some bases := powers.mapM fun (base, exponent) => (slope? x exponent).map (base, ·)
       | return #[]
-    let some period := (List.range' 1 modulus).takeWhile Schedule.maySubstitute |>.find? fun p =>
+    let some period := (List.range' 1 modulus).takeWhile maySubstitute |>.find? fun p =>
       bases.all fun (base, slope) => base ^ (slope * p) % modulus == 1 | return #[]
     let names ← namesFor 1
     let (line, remainder?) ← substitution goal x period names[0]! names[1]! names[2]!
-    let count ← if period == 1 then showTerm x else pure (toString names[0]!)
+    let count ← if period == 1 then termText x else pure (toString names[0]!)
     let facts := bases.toList.eraseDups.toArray.map fun (base, slope) =>
       s!"have : {base} ^ ({slope * period} * {count}) % {modulus} = 1 := by \
         rw [pow_mul, Nat.pow_mod]; norm_num"

@@ -1,5 +1,6 @@
 import Sidelemma.Goal.Polynomials
 import Sidelemma.Rules.Kit
+import Sidelemma.Rules.Mathlib.Limits
 
 /-! Sets and finite sets, by their members. -/
 open Lean Meta Sidelemma.Search
@@ -11,20 +12,19 @@ def sameMembers : Rule where
   phase := .safe
   needs := [.constant `Set.ext]
   suits goal := goal.target.eq?.any fun (type, _) => [`Set, `Finset].any type.isAppOf
-  turn _ := .soon
   moves goal := do
     let some (type, _) := goal.target.eq? | return #[]
     let name := spaced (← freshNames #[(type.appArg!, .anonymous)])
-    return #[{ call := s!"ext {name}", promise := .likely }]
+    return #[{ call := s!"ext {name}" }]
 
 /-- The whole numbers near zero that have the property, if testing can tell. -/
 private def membersOf? (type property : Expr) : SearchM (Option (Array Int)) := do
   let tester := (← read).explorer.tester
   let some claim ← tester.claim? (.forallE `n type property .default) | return none
-  let (most, isNatural) := (Schedule.largestBound, type.isConstOf ``Nat)
+  let (most, isNatural) := (largestBound, type.isConstOf ``Nat)
   let values := (Array.range most).map (Int.subNatNat · (if isNatural then 0 else most / 2))
   OptionT.run <| values.filterM fun n => do
-    tester.machine.fuel.set Schedule.evaluationFuel
+    tester.machine.fuel.set evaluationFuel
     let scope := [if isNatural then .nat n.toNat else .ofInt n]
     let holds (formula : Test.Formula) : OptionT SearchM Bool :=
       OptionT.mk (formula.holds? tester.machine claim.predicates scope : BaseIO _)
@@ -35,9 +35,8 @@ def listMembers : Rule where
   name := "list_members"
   phase := .normalise
   needs := [.constant `Finset.ext]
-  suits goal := goal.isMain && goal.mentions [``Iff] &&
+  suits goal := goal.mentions [``Iff] &&
     goal.target.getUsedConstants.any [`Finset.card, `Finset.sum, `Finset.prod].contains
-  turn _ := .first
   cost := .heavy
   moves _ := do
     (← namedFacts).filterMapM fun decl => do
@@ -47,11 +46,11 @@ def listMembers : Rule where
       unless set.isFVar && element.isBVar && isWholeNumberType type && !property.hasFVar do
         return none
       let some members ← membersOf? type property | return none
-      if members.size > Schedule.mostValues then return none
+      if members.size > mostValues then return none
       let listed := if members.isEmpty then "∅"
         else s!"\{{", ".intercalate (members.toList.map toString)}}"
       let (name, x) := (← newHypothesisName, spaced (← freshNames #[(type, .anonymous)]))
-      let lines := #[s!"suffices {name} : {← showTerm set} = {listed} by rw [{name}]; decide",
+      let lines := #[s!"suffices {name} : {← termText set} = {listed} by rw [{name}]; decide",
         s!"ext {x}"]
       let opened := s!"simp only [{decl.userName}, Finset.mem_insert, Finset.mem_singleton]"
       let each := " | ".intercalate (members.toList.map fun _ => "rfl")

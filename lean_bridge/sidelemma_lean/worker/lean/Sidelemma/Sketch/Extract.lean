@@ -54,7 +54,7 @@ private def needed (claim : Expr) (given : Array Expr) : SearchM (Array Expr) :=
     let lctx ← getLCtx
     let others := (lctx.getFVars.filter (!rest.contains ·)).foldl (·.erase ·.fvarId!) lctx
     let instances := (← getLocalInstances).filter (rest.contains ·.fvar)
-    let isMet ← bounded 100 (withLCtx others instances (canBeMet binders))
+    let isMet ← bounded Cost.moderate.ticks (withLCtx others instances (canBeMet binders))
     return if isMet == some true then rest else kept
 
 /--
@@ -116,7 +116,8 @@ def extract? (goal : Goal) (stem? : Option String) :
   if name.isEmpty then return none
   let options := [s!"exact {use}", s!"apply {name} <;> assumption"].map fun closing =>
     "\n".intercalate (opening.push closing).toList
-  let script? ← options.findM? fun text => return (← runOn goal text 500).any (·.children.isEmpty)
+  let script? ← options.findM? fun text =>
+    return (← runOn goal text Cost.heavy.ticks).any (·.children.isEmpty)
   return script?.map (name, ·)
 
 end Sidelemma.Search

@@ -1,6 +1,8 @@
 import Sidelemma.Discover.Loops.Loop
-import Sidelemma.Search.Extract
 import Sidelemma.Search.Proof
+import Sidelemma.Sketch.Extract
+import Sidelemma.Sketch.Marks
+import Sidelemma.Sketch.Worth
 
 /-!
 What an unfinished search has to show: its most promising line, with the stuck goals as lemmas.
@@ -10,7 +12,6 @@ With those lemmas assumed the line is a whole proof, so it is tidied like any ot
 open Lean Elab Meta
 
 namespace Sidelemma.Search
-open Schedule
 
 /-- For each goal that was looked at: how promising its best line is, and that line's first step. -/
 private abbrev ChoiceM := StateRefT (Std.HashMap Nat (Float × Option Expansion)) SearchM
@@ -33,14 +34,15 @@ private def predicateOf? (parent : Node) (step : Expansion) : SearchM (Option In
 /-- One induction is progress. A second only leaves the same problem again. -/
 private def worthOf (parent : Node) (step : Expansion) (parts : Array Float) : SearchM Float := do
   let (move, predicate?) := (step.move, ← predicateOf? parent step)
+  let doubt := Worth.doubtOf step.odds
   let guesses ← (← get).lemmas.filterM fun one =>
     pure (step.assumes.contains one.node) <&&> notM (isSolved one.node)
-  if move.marks.contains .plan then return Worth.ofPlan
+  if move.marks.contains .blueprint then return Worth.ofPlan
   if move.marks.contains .contract then
     let worth := Worth.ofContract (move.inPhase == .risky) parts[0]!
     return if ← guesses.allM isWellTested then worth else 0
   -- An invariant has had harder tests than these.
-  if let some guess := guesses.find? (·.kind == .invariant) then
+  if let some guess := guesses.find? (!·.isGeneral) then
     return Worth.ofInvariant (guess.signature.getD "").length parts
   if !guesses.isEmpty then
     let worth := Worth.ofConjectures (guesses.map (·.size)) parts
@@ -49,12 +51,12 @@ private def worthOf (parent : Node) (step : Expansion) (parts : Array Float) : S
     -- A loop from its first state is too special a case for any induction.
     let hasLoop := parent.goal.enter fun goal => return !(← loopsIn (← goalTerms goal)).isEmpty
     if parent.inductions > 0 || (← pure parent.goal.within.isEmpty <&&> hasLoop) then return 0
-    return Worth.ofInduction move.weight predicate?.isSome parts
+    return Worth.ofInduction doubt predicate?.isSome parts
   if move.kind matches .cases _ && predicate?.all (·.isRec) then return Worth.ofRecursiveCases parts
   if move.marks.contains .opened && parts.size > 1 then return Worth.ofSpecification parts
   if let #[part] := parts then
-    return Worth.ofStep move.weight (parent.inductions > 0 && move.isSimplified) part
-  return Worth.ofSplit move.weight parts
+    return Worth.ofStep doubt (parent.inductions > 0 && move.isSimplified) part
+  return Worth.ofSplit doubt parts
 
 private partial def choose (id : Nat) (mayGuess : Bool) : ChoiceM Float := do
   let current ← node id
@@ -101,7 +103,7 @@ private partial def graft (choices : Std.HashMap Nat (Float × Option Expansion)
   if ← isSolved id then return #[]
   if let some (_, some step) := choices[id]? then
     -- Nothing was tried on the goals of a plan, unless they are those of another line too.
-    let choices := if step.move.marks.contains .plan then {} else choices
+    let choices := if step.move.marks.contains .blueprint then {} else choices
     let ends ← step.children.flatMapM fun (label, child) =>
       let isNamed := step.children.size > 1 && !["h_", "refine_"].any (label.tag.startsWith ·) &&
         !["", "isTrue", "isFalse", "inl", "inr"].contains label.tag
@@ -112,12 +114,12 @@ private partial def graft (choices : Std.HashMap Nat (Float × Option Expansion)
   let goal := (← node id).goal
   let about? : Option String ← (do
     if (← node id).inductions == 0 then goal.enter (nameByHelper? ·) else pure none : SearchM _)
-  let isPlanned := (← node id).marks.contains .plan
+  let isPlanned := (← node id).marks.contains .blueprint
   let word ← (if isPlanned then goal.enter (firstWord ·) else pure "step" : SearchM String)
   let named := stem?.map fun stem =>
     about?.getD ("_".intercalate (stem :: if tags.isEmpty then [word] else tags.take 2))
   let (name, closing) ← OptionT.mk (extract? goal named)
-  modifyNode id ({ · with winner := some (.citing closing) })
+  modifyNode id ({ · with winner := some (.citing { head := closing, cites := #[name] }) })
   return #[{ name, tags, owner, goal, closing }]
 
 private partial def Script.withHoles (closings : Array String) : Script → Script

@@ -2,9 +2,9 @@ import Sidelemma.Premises.Requests
 import Sidelemma.Refute.Sorried
 import Sidelemma.Refute.Negation
 import Sidelemma.Search.Calibrate
-import Sidelemma.Search.Partial
 import Sidelemma.Search.Shorten
 import Sidelemma.Server.Driver
+import Sidelemma.Sketch.Partial
 
 /-! The requests that look for proofs. -/
 open Lean Elab Meta
@@ -36,6 +36,14 @@ private def announce (banned : Array String) (tactic : String) : IO Unit := do
   if banned.contains line then throw (.userError "banned")
   tellDriver s!"trying {line}"
 
+/-- Every search of a worker has the same prices, so they are read once. -/
+initialize knownPrices : IO.Ref (Option Prices) ← IO.mkRef none
+
+private def pricesFor (request : Json) : IO Prices := do
+  let prices ← (← knownPrices.get).getDM do Prices.read (← field request "prices" : String)
+  knownPrices.set prices
+  return prices
+
 private def begin (book : RuleBook) (request : Json) (document : Document) (index : Nat)
     (capture : Capture) (goal : MVarId) : TermElabM Paused := do
   let some step := document.steps[index]? | throwError "no such command"
@@ -50,6 +58,8 @@ private def begin (book : RuleBook) (request : Json) (document : Document) (inde
   let isTranslated := (step.stx.find? (["to_additive", "to_dual"].any ·.isToken)).isSome
   let context : Search.Context := {
     policy, env, prefixes, isTranslated, seconds := ← field request "seconds"
+    prices := ← pricesFor request, keepsRecords := ← field request "keepsRecords"
+    commands := document.steps.take index
     finishers := book.finishers.filter (!isTranslated || ·.style != .saturating)
     heartbeatsPerTick := ← heartbeatsPerTick book.yardstick
     outright := ← field request "outright", announce := announce (← field request "banned")
@@ -71,6 +81,13 @@ private def takeTrace (showsGoals : Bool) : SearchM (Array Event × Array (Nat �
   return (trace, ← ids.mapM fun id => do
     return (id, ← (← node id).goal.enter fun goal => do showTerm (← goal.getType)))
 
+/-- The records since they were last asked for, and the goals that have been solved so far. -/
+private def takeRecords : SearchM Json := do
+  unless (← read).keepsRecords do return .null
+  let records ← modifyGet fun state => (state.records, { state with records := #[] })
+  let solved := ((← get).nodes.zipIdx.filter (·.1.winner.isSome)).map (·.2)
+  return json% { actions: $records, solved: $solved }
+
 private def continueSearch (rules : Array Rule) (request : Json) : SearchM Json := do
   if (← node 0).winner.isSome then discardProof
   let finish := (← IO.monoMsNow) + (← field request "finishMs")
@@ -81,7 +98,8 @@ private def continueSearch (rules : Array Rule) (request : Json) : SearchM Json 
   let proofs ← if stop matches .solved then withReader ({ · with deadline }) (finishedProofs rules)
     else pure []
   let (trace, goals) ← takeTrace (← field request "showsGoals")
-  return json% { stop: $stop, proofs: $proofs, trace: $trace, goals: $goals }
+  return json% { stop: $stop, proofs: $proofs, trace: $trace, goals: $goals,
+    records: $(← takeRecords) }
 
 /-- The search's best line. It leaves the search as it was, so that it can be asked for again. -/
 private def progress (rules : Array Rule) (request : Json) : SearchM Json := do
@@ -89,7 +107,7 @@ private def progress (rules : Array Rule) (request : Json) : SearchM Json := do
   if let .ok (stem : String) := request.getObjValAs? _ "stem" then
     let isWhole : Bool ← field request "isWhole"
     for rule in rules.filter (·.isForBlueprints && !isWhole) do
-      for (_, move) in ← movesOf 0 rule do discard (attempt 0 move)
+      for move in ← movesOf 0 rule do discard (attempt 0 move)
     let some (proof, ends) ← (if isWhole then extractedProof? else liftedProof?) stem | return .null
     let cases := Json.mkObj <| ends.toList.map fun one =>
       (one.name, json% { tags: $one.tags, owner: $one.owner })

@@ -1,0 +1,60 @@
+import Sidelemma.Search.Graph
+
+/-! What the prices are told of a goal, of a move, and of the goals that a move has left. -/
+open Lean
+
+namespace Sidelemma.Search
+
+private def shapeOf (target : Expr) : String :=
+  if target.isForall then "target_forall" else
+  match target.getAppFn.constName? with
+  | some ``Eq => "target_eq"
+  | some ``Iff => "target_iff"
+  | some ``And => "target_and"
+  | some ``Or => "target_or"
+  | some ``Exists => "target_exists"
+  | some ``False => "target_false"
+  | some ``Not | some ``Ne => "target_not"
+  | some ``LE.le | some ``LT.lt | some ``GE.ge | some ``GT.gt => "target_order"
+  | _ => "target_predicate"
+
+def goalFeatures (goal : GoalInfo) : SearchM (List Feature) := do
+  let { size, depth, .. } ← node goal.node
+  let scaled := [⟨"size", ((size.whole + 1).toFloat / 100).log / 2⟩, counted "depth" depth]
+  return (shapeOf goal.target : Feature) :: scaled ++ goal.marks.map ({ name := ·.name }) ++ flags [
+    ("root", goal.isRoot), ("main", goal.isMain), ("opening", goal.isMain && goal.isOpening),
+    ("in_induction", goal.inInduction), ("in_two_inductions", goal.inductions > 1),
+    ("in_lemma", !goal.within.isEmpty), ("simplified", goal.isSimplified),
+    ("calculation", goal.isCalculation), ("definitions", !goal.definitions.isEmpty),
+    ("interface", goal.hasInterface), ("lemmas_above", goal.hasLemmasAbove),
+    ("own_imports", goal.hasOwnImports), ("no_premises", !goal.hasPremises)]
+
+/-- How a rule, or one tactic, has done on the other goals of this search. -/
+def faredFeatures (subject key : String) : SearchM (List Feature) := do
+  let some fared := (← get).fared[key]? | return []
+  return [(" closed", fared.closed), (" failed", fared.failed), (" ran out", fared.ranOut)].filterMap
+    fun (ending, count) =>
+      if count == 0 then none else some ⟨subject ++ ending, (counted "" count).value / 2⟩
+
+def moveFeatures (move : Try) : List Feature :=
+  let arguments := move.call.arguments.size + move.call.facts.size
+  [counted "rank" move.rank, ⟨"arguments", (counted "" arguments).value / 2⟩] ++ move.traits ++
+    flags [("closer", move.inPhase == .closer), ("risky", move.inPhase == .risky),
+      ("normalises", move.inPhase == .normalise), ("induction", move.kind.isInduction),
+      ("cases", move.kind matches .cases _), ("planned", move.isPlanned),
+      ("rewriting", move.call.style == .rewriting), ("saturating", move.call.style == .saturating)]
+
+/-- These change as the line is worked on. -/
+def lineFeatures (id : Nat) (line : Expansion) : SearchM (List Feature) := do
+  let nodes := (← get).nodes
+  let children := line.children.map (nodes[·.2]!)
+  let growth (name : String) (part : Size → Nat) : Feature :=
+    let largest := children.foldl (fun most child => max most (part child.size)) 0
+    let ratio := (largest + 5).toFloat / (part nodes[id]!.size + 5).toFloat
+    ⟨name, if children.isEmpty then 0 else max (-1) (min 1 ratio.log)⟩
+  return [counted "goals" children.size, counted "lemmas" line.assumes.size,
+    growth "target_growth" (·.target), growth "goal_growth" (·.whole),
+    ⟨"share_solved", line.solved.toFloat / line.needs.size.toFloat⟩] ++
+    flags [("only_lemmas", children.all (·.winner.isSome)), ("leads_to_plan", line.leadsToPlan)]
+
+end Sidelemma.Search

@@ -1,0 +1,45 @@
+import Sidelemma.Search.Features
+
+/-! Giving moves their prices and lines their odds, and keeping the records that those are fitted on. -/
+open Lean
+
+namespace Sidelemma.Search
+
+/-- Runs one action of the search, and notes what it took and which goals it left. -/
+def recorded (goal : Nat) (kind rule : String) (features : List Feature)
+    (needsOf : α → Option (Array Nat)) (action : SearchM α) : SearchM α := do
+  unless (← read).keepsRecords do return ← action
+  let start ← IO.monoNanosNow
+  let result ← action
+  let ms := ((← IO.monoNanosNow) - start).toFloat / 1e6
+  let record : Record := { goal, kind, rule, features, ms, needs := needsOf result }
+  modify fun state => { state with records := state.records.push record }
+  return result
+
+def priced (goal : GoalInfo) (move : Try) : SearchM Try := do
+  let { prices, isTranslated, .. } ← read
+  let features := goal.features ++ moveFeatures move ++ (← faredFeatures "rule" move.rule) ++
+    (← faredFeatures "tactic" move.text)
+  let price := prices.move.price move.rule features
+  -- A solver's proof is made of lemmas about its own encodings, which seldom have a translation.
+  let isLast := move.isLastResort || isTranslated && move.calls.any (·.style == .saturating)
+  return { move with features, price := if isLast then price + Schedule.lastResort else price }
+
+def withOdds (id : Nat) (line : Expansion) : SearchM Expansion := do
+  let features := line.move.features ++ (← lineFeatures id line)
+  recorded id "line" line.move.rule features (fun _ => line.needs) (pure ())
+  return { line with odds := (← read).prices.odds line.move.rule features }
+
+/-- A line looks better once some of its goals are solved, or it has led to a plan. -/
+def reviseOdds (id : Nat) : SearchM Unit := do
+  for line in (← node id).expansions, index in [0:(← node id).expansions.size] do
+    let nodes := (← get).nodes
+    let solved := line.needs.countP (nodes[·]!.winner.isSome)
+    let leadsToPlan := line.leadsToPlan || line.children.any fun (_, child) =>
+      nodes[child]!.expansions.any fun next => next.move.isPlanned || next.leadsToPlan
+    if solved == line.needs.size || solved == line.solved && leadsToPlan == line.leadsToPlan then
+      continue
+    let revised ← withOdds id { line with solved, leadsToPlan }
+    modifyNode id fun node => { node with expansions := node.expansions.set! index revised }
+
+end Sidelemma.Search

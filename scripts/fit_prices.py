@@ -1,0 +1,185 @@
+"""Fit the prices of the search's moves on records of searches, and write them to `prices.json`.
+
+    SIDELEMMA_RECORD_DIR=records/batteries sidelemma eval --blank --sample 5 FILE...
+    python scripts/fit_prices.py records/*
+
+Each folder holds the searches of one project or suite.
+"""
+
+import argparse
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.linear_model import GammaRegressor, LogisticRegression
+
+from sidelemma_lean.worker_sources import PRICES
+
+Action = dict[str, Any]
+Weights = dict[str, dict[str, float]]
+"""By rule and feature. The rule "" has the general weights, and the feature "" is always there."""
+
+# A chance is one of proving a goal that can be proved. A goal that stayed open may be false, and one
+# that was solved beside the proof is mostly trivial, so what was done there counts for less.
+_IN_PROOF, _SOLVED, _OPEN = 1.0, 0.3, 0.04
+_MOST_OF_ONE_SEARCH = 400.0
+"""So that a few long searches do not outweigh all others."""
+_LEAST_MS = 0.3
+"""What the loop itself spends on an action."""
+_LEAST_SEARCHES = 3
+"""A weight that fewer searches speak for is left out."""
+_RULE_SCALE = 3.0
+"""A rule's own constant is shrunk this much less than its other weights."""
+_CHANCE_PENALTY, _COST_PENALTY = 2.0, 60.0
+
+
+@dataclass(frozen=True)
+class Example:
+    search: Path
+    kind: str
+    rule: str
+    features: dict[str, float]
+    ms: float
+    led_to_proof: bool
+    weight: float
+
+
+def _goals_of_proof(winners: dict[int, Action]) -> set[int]:
+    found = [0] if 0 in winners else []
+    for goal in found:
+        found += [need for need in winners[goal]["needs"] if need in winners and need not in found]
+    return set(found)
+
+
+def _with_first_moves(examples: Sequence[tuple[int, Example]]) -> list[Example]:
+    """Asking a rule costs its first move too, and leads to a proof if any of its moves does."""
+    found = [example for _, example in examples]
+    asked: dict[tuple[int, str], int] = {}
+    has_moved = set()
+    for place, (goal, example) in enumerate(examples):
+        if example.kind == "ask":
+            asked[goal, example.rule] = place
+        elif example.kind == "move" and (ask := asked.get((goal, example.rule))) is not None:
+            ms = found[ask].ms + (0 if ask in has_moved else example.ms)
+            led_to_proof = found[ask].led_to_proof or example.led_to_proof
+            found[ask] = replace(found[ask], ms=ms, led_to_proof=led_to_proof)
+            has_moved.add(ask)
+    return found
+
+
+def examples_in(search: Path) -> list[Example]:
+    stretches = [json.loads(line) for line in search.read_text("utf-8").splitlines()]
+    actions = [action for stretch in stretches for action in stretch["actions"]]
+    solved = set(stretches[-1]["solved"])
+
+    def succeeded(action: Action) -> bool:
+        return action["needs"] is not None and solved.issuperset(action["needs"])
+
+    winners = {action["goal"]: action for action in reversed(actions) if succeeded(action)}
+    by_goal = dict.fromkeys(solved, _SOLVED) | dict.fromkeys(_goals_of_proof(winners), _IN_PROOF)
+    weights = [by_goal.get(action["goal"], _OPEN) for action in actions]
+    share = min(1, _MOST_OF_ONE_SEARCH / max(1, sum(weights)))
+    examples = [
+        Example(
+            search=search,
+            kind=action["kind"],
+            rule=action["rule"],
+            features=dict(action["features"]),
+            ms=action["ms"] + _LEAST_MS,
+            led_to_proof=succeeded(action),
+            weight=weight * share,
+        )
+        for action, weight in zip(actions, weights, strict=True)
+    ]
+    return _with_first_moves([(a["goal"], e) for a, e in zip(actions, examples, strict=True)])
+
+
+def _columns(example: Example) -> Iterator[tuple[str, float]]:
+    yield f"{example.rule}|", _RULE_SCALE
+    for name, value in example.features.items():
+        yield f"|{name}", value
+        yield f"{example.rule}|{name}", value
+
+
+class Table:
+    """The examples of one kind, with a column for each weight."""
+
+    def __init__(self, examples: Sequence[Example]) -> None:
+        self.examples = examples
+        searches = defaultdict(set)
+        for example in examples:
+            for column, _ in _columns(example):
+                searches[column].add(example.search)
+        kept = {
+            column
+            for column, seen in searches.items()
+            if len(seen) >= _LEAST_SEARCHES or column.endswith("|")
+        }
+        self._vectorizer = DictVectorizer()
+        self.matrix = self._vectorizer.fit_transform(
+            {column: value for column, value in _columns(example) if column in kept}
+            for example in examples
+        )
+
+    def _weights(self, constant: float, coefficients: Sequence[float]) -> Weights:
+        weights: Weights = defaultdict(dict, {"": {"": round(float(constant), 2)}})
+        for column, coefficient in zip(self._vectorizer.feature_names_, coefficients, strict=True):
+            rule, _, name = column.partition("|")
+            if abs(weight := coefficient * (1 if name else _RULE_SCALE)) >= 0.05:
+                weights[rule][name] = round(float(weight), 2)
+        return weights
+
+    def chances(self) -> Weights:
+        model = LogisticRegression(C=1 / _CHANCE_PENALTY, solver="newton-cg", tol=1e-6)
+        outcomes = [example.led_to_proof for example in self.examples]
+        model.fit(self.matrix, outcomes, [example.weight for example in self.examples])
+        return self._weights(model.intercept_[0], model.coef_[0])
+
+    def costs(self) -> Weights:
+        """The mean matters and not the median, since the rare slow attempts take the time."""
+        model = GammaRegressor(alpha=_COST_PENALTY / len(self.examples), max_iter=300)
+        model.fit(self.matrix, np.array([example.ms for example in self.examples]))
+        return self._weights(model.intercept_, model.coef_)
+
+
+def fitted(examples: Sequence[Example]) -> dict[str, Weights]:
+    prices = {}
+    for kind in ("ask", "move", "line"):
+        table = Table([example for example in examples if example.kind == kind])
+        prices[f"{kind}_chance"] = table.chances()
+        if kind != "line":
+            prices[f"{kind}_cost"] = table.costs()
+    return prices
+
+
+def text_of(prices: dict[str, Weights]) -> str:
+    """A line for each rule, so that a diff shows which have changed."""
+    parts = []
+    for name, weights in prices.items():
+        lines = [f"  {json.dumps(rule)}: {json.dumps(weights[rule])}" for rule in sorted(weights)]
+        parts.append(f"{json.dumps(name)}: {{\n" + ",\n".join(lines) + "}")
+    return "{" + ",\n".join(parts) + "}\n"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("folders", nargs="+", type=Path)
+    parser.add_argument("--out", type=Path, default=PRICES)
+    options = parser.parse_args()
+    searches = [file for folder in options.folders for file in sorted(folder.glob("*.jsonl"))]
+    if not searches:
+        parser.error("there are no records there; SIDELEMMA_RECORD_DIR makes a run keep them")
+    examples = [example for search in searches for example in examples_in(search)]
+    options.out.write_text(text_of(fitted(examples)), "utf-8")
+    print(f"{options.out}: fitted on {len(examples):,} records of {len(searches):,} searches")
+
+
+if __name__ == "__main__":
+    main()
