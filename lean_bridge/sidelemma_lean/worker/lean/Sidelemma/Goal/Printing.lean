@@ -18,7 +18,7 @@ def readsBackAs (term : Expr) (read : TermElabM Expr) : TermElabM Bool := do
     let found ← Term.withoutErrToSorry <| Term.withoutAutoBoundImplicit <| Term.withSynthesize read
     let found ← instantiateMVars found
     pure (!found.hasMVar && !found.hasSyntheticSorry) <&&>
-      withReducibleAndInstances (isDefEq found term)
+      withReducible (isDefEq found term)
   return outcome.toOption.getD false
 
 /-- Lean prints `[inst : Group G]`, and its linter then says that `inst` is unused. -/

@@ -16,8 +16,8 @@ structure Local where
 def locals : MetaM (Array Local) := do
   (← hypotheses).reverse.filterMapM fun decl => do
     unless ← isAccessible decl do return none
-    return some
-      { name := decl.userName, head := headOf (← instantiateMVars decl.type), isProof := ← isProp decl.type }
+    let head := headOf (← instantiateMVars decl.type) (← getLCtx)
+    return some { name := decl.userName, head, isProof := ← isProp decl.type }
 
 /-- A variable that a step uses, and those of the goal that could take its place, the best first. -/
 private structure Slot where
@@ -30,38 +30,57 @@ private def slotFor (analogy : Analogy) (ours : Array Local) (name : Name) : Met
   let has (name : Name) := ours.any (·.name == name)
   if let some paired := (analogy.variables.find? name).filter has then
     return { name, choices := [paired], isFound := true }
-  let head? := ((analogy.precedent.heads.find? name).filter (!·.isAnonymous)).map analogy.constant
+  let head? := (analogy.precedent.heads.find? name).map fun head =>
+    (analogy.variables.find? head).getD (analogy.constant head)
   let isProof ← match head?.bind (← getEnv).find? with
     | some info => pure info.type.getForallBody.isProp
     | none => pure (["h", "ih", "this", "H"].any (name.toString.startsWith ·))
   let (alike, others) := ours.partition (some ·.head == head?)
-  let namesake := ours.filter (·.name == name)
-  let ordered := alike.filter (·.name == name) ++ alike ++ namesake ++
-    others.filter (·.isProof == isProof)
-  return { name, choices := (ordered.toList.map (·.name)).eraseDups.take 5, isFound := has name }
+  let isPlain (own : Local) := own.head != `Sort && !(own.head matches .str _ "→")
+  let guesses := if !alike.isEmpty then #[]
+    else if isProof then others.filter (·.isProof) else others.filter fun own => !own.isProof && isPlain own
+  let ordered := alike.filter (·.name == name) ++ alike ++ ours.filter (·.name == name) ++ guesses
+  return { name, choices := (ordered.toList.map (·.name)).eraseDups.take 4, isFound := has name }
 
-/-- These only give names. -/
-private def binding : List String := ["intro", "intros", "rintro", "funext", "ext", "ext1"]
+private def variablesIn (analogy : Analogy) (tokens : Array Token) : List Name :=
+  let names := tokens.toList.map (·.name) |>.filter fun name =>
+    !name.isAnonymous && !analogy.precedent.constants.contains name
+  (names.map (·.getRoot)).eraseDups
 
 private def slotsIn (analogy : Analogy) (ours : Array Local) (step : ProofStep) (tokens : Array Token) :
-    MetaM (List Slot) := do
-  let isBinding := binding.contains step.word && tokens.size == step.tokens.size
-  let used := tokens.toList.filterMap fun { name, .. } => do
-    guard (!isBinding && step.known.contains name.getRoot)
-    guard (!analogy.precedent.constants.contains name)
-    return name.getRoot
-  used.eraseDups.mapM (slotFor analogy ours)
+    MetaM (List Slot) :=
+  ((variablesIn analogy tokens).filter step.known.contains).mapM (slotFor analogy ours)
+
+/-- Names for what these tokens bind, which hide none of the goal's. -/
+private def newNames (analogy : Analogy) (ours : Array Local) (step : ProofStep) (tokens : Array Token) :
+    List (Name × Name) :=
+  let isArgument (name : Name) := tokens.zipIdx.any fun (token, place) =>
+    token.name == name && tokens[place - 1]!.text == "(" && tokens[place + 1]?.any (·.text == ":=")
+  let all := variablesIn analogy tokens
+  -- Without a statement, a variable of the section cannot be told from a new one.
+  let bound := all.filter fun name =>
+    analogy.precedent.theorem?.isSome && !step.known.contains name && name != `this
+  bound.map fun name =>
+    let isFree (new : Name) := !ours.any (·.name == new) && (new == name || !all.contains new)
+    let options := ["", "'", "''", "₃"].map name.appendAfter
+    (name, if isArgument name then name else (options.find? isFree).getD name)
+
+/-- The analogy for the goals that the step leaves. -/
+def Analogy.after (analogy : Analogy) (ours : Array Local) (step : ProofStep) : Analogy :=
+  let names := newNames analogy ours step (withoutProofs step.tokens)
+  { analogy with variables := names.foldl (fun map (a, b) => map.insert a b) analogy.variables }
 
 /-- The best choice for each slot, no two the same, and then that with one choice changed. -/
-private def fillings (slots : List Slot) : List (NameMap Name) :=
+private def fillings (slots : List Slot) (bound : List (Name × Name) := []) :
+    List (NameMap Name) :=
   let (found, missing) := slots.partition (·.isFound)
-  let chosen := (found ++ missing).foldl (init := []) fun chosen slot =>
+  let chosen := (found ++ missing).foldl (init := bound) fun chosen slot =>
     let free? := slot.choices.find? fun name => !chosen.any (·.2 == name)
     (slot.name, free?.getD slot.name) :: chosen
   let first : NameMap Name := chosen.foldl (fun map (a, b) => map.insert a b) {}
-  first :: (List.range 5).flatMap fun place => (missing ++ found).filterMap fun (slot : Slot) => do
+  first :: (List.range 4).flatMap fun place => (missing ++ found).filterMap fun (slot : Slot) => do
     let other : Name ← slot.choices[place]?
-    guard (first.find? slot.name != some other)
+    guard (!chosen.any (·.2 == other))
     return first.insert slot.name other
 
 private def spelled (analogy : Analogy) (filling : NameMap Name) (token : Token) : MetaM Token := do
@@ -93,7 +112,7 @@ private def listCall (analogy : Analogy) (step : ProofStep) (slots : List Slot) 
     MetaM Call := do
   let { options, items, location } := listingOf step.tokens
   let isLacking (token : Token) := slots.any fun slot => slot.name == token.name.getRoot &&
-    !slot.isFound && !analogy.precedent.heads.contains slot.name
+    !slot.isFound && (slot.choices.isEmpty || !analogy.precedent.heads.contains slot.name)
   let write := written analogy (fillings slots).head!
   return {
     head := step.word, style, options := ← write options, location := ← write location
@@ -107,9 +126,13 @@ structure Adapted where
 
 private def adapted (analogy : Analogy) (ours : Array Local) (step : ProofStep) (tokens : Array Token)
     (count : Nat) : MetaM Adapted := do
-  let slots ← slotsIn analogy ours step (inFull analogy.precedent.map.source tokens)
-  let versions := ((fillings slots).take count).map (analogy, ·) ++
-    if analogy.constants.isEmpty then [] else [({ analogy with constants := {} }, (fillings slots).head!)]
+  let all := inFull analogy.precedent.map.source tokens
+  let slots ← slotsIn analogy ours step all
+  -- A long text may bind such a name again before it uses it.
+  if all.size == step.tokens.size && slots.any (·.choices.isEmpty) then return default
+  let choices := fillings slots (newNames analogy ours step all)
+  let versions := (choices.take count).map (analogy, ·) ++
+    if analogy.constants.isEmpty then [] else [({ analogy with constants := {} }, choices.head!)]
   let texts ← versions.mapM fun (analogy, filling) => written analogy filling tokens
   let calls := texts.eraseDups.map fun text =>
     let text := if step.opening.isEmpty then text else text.replace "\n" "\n  "
@@ -139,7 +162,7 @@ def Analogy.step (analogy : Analogy) (ours : Array Local) (step : ProofStep) : M
     let calls ← [analogy, { analogy with constants := {} }].mapM (listCall · step slots style)
     return { calls := calls.eraseDups, guessed := slots.countP (!·.isFound) }
   let hasProofs := step.tokens.any (·.block.isSome)
-  let whole ← adapted analogy ours step step.tokens (if hasProofs then 1 else 6)
+  let whole ← adapted analogy ours step step.tokens (if hasProofs then 1 else 4)
   -- A step that leaves an unknown is no move, but the next step often determines it.
   let withNext ← match ["apply", "refine"].contains step.word, step.later with
     | true, next :: _ => (·.calls) <$> analogy.toTheEnd ours { step with later := [next] }

@@ -23,6 +23,13 @@ private structure Pairs where
   /-- How many more parts may be compared. Terms that share their parts can be vast as trees. -/
   fuel : Nat := 400
 
+/-- They take as many arguments, and are both types, both predicates or both something else. -/
+private def mayCorrespond (env : Environment) (a b : Name) : Bool :=
+  let rec shape (count : Nat) : Expr → Nat × Bool × Bool
+    | .forallE _ _ rest info => shape (count + info.isExplicit.toNat) rest
+    | result => (count, result.isSort, result.isProp)
+  (env.find? a).map (shape 0 ·.type) == (env.find? b).map (shape 0 ·.type)
+
 /-- Pairs what stands in the same place. Arguments are counted from the last. -/
 private partial def align (env : Environment) (theirs ours : Expr) (found : Pairs) : Pairs :=
   if found.fuel == 0 then found else
@@ -37,7 +44,9 @@ private partial def align (env : Environment) (theirs ours : Expr) (found : Pair
     | .const a _, .const b _ =>
       if isInstanceCore env a || isInstanceCore env b then found
       else if a == b then inArguments { found with agreement := found.agreement + 1 }
-      else inArguments { found with constants := found.constants.push (a, b) }
+      else if mayCorrespond env a b then
+        inArguments { found with constants := found.constants.push (a, b) }
+      else found
     | .fvar a, .fvar b => inArguments { found with variables := found.variables.push (a, b) }
     | _, _ => found
 
@@ -98,13 +107,21 @@ def Analogy.of (precedent : Precedent) (terms : Array Expr) (owner : Name) : Met
   let ours ← hypotheses
   let (pairs, variables) ← forallTelescope info.type fun binders claim => do
     let pairs ← pairsOf binders claim ours terms[0]!
-    return (pairs, ← pairs.variables.mapM fun (a, b) => return (← a.getUserName, ← b.getUserName))
+    let lctx ← getLCtx
+    let names := pairs.variables.map fun (a, b) => ((lctx.get! a).userName, (lctx.get! b).userName)
+    let changes := pairs.constants ++ names
+    -- What only happens to stand in the same place has another type.
+    let typed ← (pairs.variables.zip names).filterM fun ((a, b), _) => do
+      let (theirs, own) := (headOf (← a.getType) lctx, headOf (← b.getType) lctx)
+      pure (theirs == own || changes.contains (theirs, own)) <||> isProof (.fvar a)
+    return (pairs, typed.map (·.2))
   let (inTheirs, inOurs) := (Premises.symbolsOf env info.type, terms.flatMap (Premises.symbolsOf env))
   let ownOnly (these others : Array Name) :=
     (these.filter fun name => isUsersOwn env name && !others.contains name).toList.eraseDups.toArray
   -- The user's definitions that only one side has most likely correspond, wherever they stand.
-  let changes := pairs.constants.filter (!inOurs.contains ·.1) ++
-    (ownOnly inTheirs inOurs).zip (ownOnly inOurs inTheirs)
+  let loose := (ownOnly inTheirs inOurs).filterMap fun name =>
+    ((ownOnly inOurs inTheirs).find? (mayCorrespond env name)).map (name, ·)
+  let changes := pairs.constants.filter (!inOurs.contains ·.1) ++ loose
   let changes := changes.toList.eraseDupsBy (·.1 == ·.1)
   let swaps := (swapsBetween info.name owner ++ changes.flatMap fun (a, b) => swapsBetween a b)
     |>.eraseDupsBy (·.1 == ·.1)

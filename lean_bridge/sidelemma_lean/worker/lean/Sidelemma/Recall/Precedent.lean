@@ -55,8 +55,18 @@ structure Precedent where
   heads : NameMap Name := {}
   deriving Inhabited
 
-def headOf (type : Expr) : Name :=
-  type.cleanupAnnotations.getForallBody.getAppFn.constName?.getD .anonymous
+/--
+What two variables of similar types have in common. A type that is a variable goes by its name, and
+`bound` has those of the binders around it.
+-/
+partial def headOf (type : Expr) (lctx : LocalContext := {}) (bound : List Name := []) : Name :=
+  match type.cleanupAnnotations.getAppFn with
+  | .const name _ => name
+  | .fvar id => (lctx.find? id).elim .anonymous (·.userName)
+  | .bvar index => bound.getD index .anonymous
+  | .forallE name _ body _ => (headOf body lctx (name :: bound)).str "→"
+  | .sort _ => `Sort
+  | _ => .anonymous
 
 private abbrev ReadM := StateRefT Precedent MetaM
 
@@ -121,6 +131,9 @@ private partial def readBlock (tactics : List Syntax) (known : NameSet) : ReadM 
   if word == "rename_i" then
     let names := (tokens.extract 1).map (·.name)
     return (← readBlock later (naming known tokens)).map ({ · with names })
+  -- The statement's `∀` may have named these too.
+  let isBinding := ["intro", "intros", "rintro", "funext", "ext", "ext1"].contains word
+  let known := if isBinding then tokens.foldl (·.erase ·.name) known else known
   let library := libraryOf (← getEnv) tactic.getKind
   readStep { tokens, later, known, isOwnTactic := ![`Init, `Std, `Lean].contains library }
 
@@ -136,22 +149,25 @@ private partial def noteNames (binders : NameSet) (stx : Syntax) : ReadM Unit :=
   stx.getArgs.forM (noteNames binders)
   let (true, some (function, [])) :=
     (stx.isOfKind ``Parser.Term.app, (← get).constants.find? stx[0].getId) | return
-  let rec parameters : Expr → List Name
-    | .forallE _ type rest info => if info.isExplicit then headOf type :: parameters rest else parameters rest
+  let rec parameters (bound : List Name) : Expr → List Name
+    | .forallE name type rest info =>
+      let later := parameters (name :: bound) rest
+      if info.isExplicit then headOf type {} bound :: later else later
     | _ => []
-  for argument in stx[1].getArgs, head in parameters ((← getEnv).find? function |>.elim default (·.type)) do
+  let some info := (← getEnv).find? function | return
+  for argument in stx[1].getArgs, head in parameters [] info.type do
     if argument.getId.isAtomic && !head.isAnonymous && !(← get).heads.contains argument.getId then
       modify fun proof => { proof with heads := proof.heads.insert argument.getId head }
 
-private def binderHeads : Expr → NameMap Name
-  | .forallE name type rest _ => (binderHeads rest).insert name (headOf type)
+private def binderHeads (bound : List Name) : Expr → NameMap Name
+  | .forallE name type rest _ => (binderHeads (name :: bound) rest).insert name (headOf type {} bound)
   | _ => {}
 
 /-- The proof in a command. Names are resolved in the current scope, which should be its own. -/
 def Precedent.read? (map : FileMap) (command : Syntax) (theorem? : Option Name) :
     MetaM (Option Precedent) := do
   let some value := command.find? (valueKinds.contains ·.getKind) | return none
-  let heads := ((theorem?.bind (← getEnv).find?).map (binderHeads ·.type)).getD {}
+  let heads := ((theorem?.bind (← getEnv).find?).map (binderHeads [] ·.type)).getD {}
   let signature := (command.find? (·.isOfKind ``Parser.Command.optDeclSig)).getD .missing
   let binders := heads.foldl (fun (names : NameSet) name _ => names.insert name) {}
   let read : ReadM Unit := do

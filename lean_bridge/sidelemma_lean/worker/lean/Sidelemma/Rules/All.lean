@@ -1,6 +1,7 @@
 import Sidelemma.Rules.Algebra
 import Sidelemma.Rules.Arithmetic
 import Sidelemma.Rules.Automation
+import Sidelemma.Rules.Backchain
 import Sidelemma.Rules.Cases
 import Sidelemma.Rules.Conjectures
 import Sidelemma.Rules.Data
@@ -54,7 +55,7 @@ def all (tactics : Array String) : Array Rule :=
     unfoldLibrary, congruence, simplifyTarget, integerSquares, residues, ownAlgebra, bounds,
     instantiate, bitVectorArithmetic, bitBlast, chains, quotients, signs, premises, forward,
     properties, byContract, laws, equations, generalise, longerEquations, programPlan,
-    recallProof, recallNext, recallStep, recallImported] ++
+    backchain, recallProof, recallNext, recallStep, recallImported] ++
   Array.flatten (built% [projectLadder tactics, libraryLadder]) ++
   built% [products, combination, quotient, congruences, clearDenominators, pushCasts, pullCasts,
     liftCasts, numerals, expand, toIntegers, pushNegations, byContradiction,

@@ -17,18 +17,36 @@ def completions (proof : Expr) (facts : Array Expr) : List Expr → MetaM (Array
     condition.mvarId!.assign fact
     completions proof facts others
 
+/-- The unknown arguments of a proof of this claim. A definition may hide more of them. -/
+private def argumentsFor (claim : Expr) : MetaM (List (Array Expr)) := do
+  let (unknowns, _, conclusion) ← forallMetaTelescope claim
+  if conclusion.isAppOf ``Not || conclusion.isAppOf ``Ne then return [unknowns]
+  let (hidden, _, _) ← forallMetaTelescope (← whnfD conclusion)
+  return if hidden.isEmpty then [unknowns] else [unknowns ++ hidden, unknowns]
+
 /-- Where the premise applies in several ways, those that speak of one of the goal's `calls`. -/
-private def consequences (facts calls : Array Expr) (premise : Name) : MetaM (Array Expr) :=
-  withoutModifyingMCtx <| withReducibleAndInstances do
-    let constant ← mkConstWithFreshMVarLevels premise
-    let (unknowns, _, _) ← forallMetaTelescope (← inferType constant)
-    let conditions ← unknowns.filterM (isCondition ·)
-    if conditions.isEmpty then return #[]
-    let found ← completions (mkAppN constant unknowns) facts conditions.toList
-    if found.size == 1 then return found
+private def consequences (facts calls : Array Expr) (premise : Expr) : MetaM (Array Expr) :=
+  withoutModifyingMCtx do
+    let premise ← premise.constName?.elim (pure premise) mkConstWithFreshMVarLevels
+    let found ← (← argumentsFor (← inferType premise)).toArray.flatMapM fun unknowns => do
+      let conditions ← unknowns.filterM (isCondition ·)
+      if conditions.isEmpty then return #[]
+      withReducibleAndInstances (completions (mkAppN premise unknowns) facts conditions.toList)
+    if found.size ≤ 2 then return found
     found.filterM fun proof => do
       let claim ← instantiateMVars (← inferType proof)
-      return calls.any (·.occurs claim)
+      return calls.any (·.occurs claim) || claim.isAppOf ``Exists
+
+/-- A fact that gives witnesses or cases opens new ways, which no solver would go by itself. -/
+private def stating (goal : GoalInfo) (name : Name) (proofs : Array Expr) : SearchM (Array Move) := do
+  let claims ← proofs.mapM fun proof => do instantiateMVars (← inferType proof)
+  let new := (proofs.zip claims).toList.filter (!goal.terms.contains ·.2) |>.eraseDupsBy (·.2 == ·.2)
+  (← best 8 new.toArray).mapIdxM fun rank (proof, claim) => do
+    let shape ← whnfD claim
+    return {
+      call := s!"have {name} := {← termText proof}", phase := some .safe, rank
+      traits := flags [("witnesses", shape.isAppOf ``Exists), ("alternatives", shape.isAppOf ``Or),
+        ("equation", claim.isEq), ("hypothesis", proof.getAppFn.isFVar)] }
 
 /-- `grind` uses a theorem only at terms that it has. This gives it new ones. -/
 def forward : Rule where
@@ -37,11 +55,10 @@ def forward : Rule where
   suits goal := goal.hasPremises && !goal.isCalculation
   cost := .moderate
   wantsIndex _ := true
-  wantsSimplified := true
   moves goal := do
-    let premises ← ranked goal
     let calls ← (← partsOf goal).filterM fun part => pure part.hasFVar <&&> notM (isProp part)
     let (facts, name) := ((← namedFacts).map (·.toExpr), ← newHypothesisName)
+    let premises := facts ++ (← ranked goal).map (mkConst ·)
     withLocalDeclD name (mkNot goal.target) fun denial => do
       let found ← premises.flatMapM fun premise =>
         (·.getD #[]) <$> bounded Cost.instant.ticks
@@ -49,9 +66,9 @@ def forward : Rule where
       let (indirect, direct) := found.partition (·.containsFVar denial.fvarId!)
       let opening := s!"refine Classical.byContradiction fun {name} => ?_"
       let ways := #[(#[], direct), (#[opening], indirect)].filter (!·.2.isEmpty)
-      ways.mapM fun (lines, proofs) => do
-        let terms ← (← best 20 proofs).mapM (termText ·)
-        return { call := after lines (← grindOn goal terms)
-                 traits := flags [("indirect", !lines.isEmpty)] }
+      let closing ← ways.mapM fun (lines, proofs) => do
+        let call ← grindOn goal (← (← best 20 proofs).mapM (termText ·))
+        return { call := after lines call, traits := flags [("indirect", !lines.isEmpty)] : Move }
+      return closing ++ (← stating goal name direct)
 
 end Sidelemma.Rules

@@ -29,6 +29,7 @@ private def stepMove? (ours : Array Local) (neighbour : Neighbour) (step : Proof
     (traits : List Feature) (followed : Nat := 0) : MetaM (Option Move) := do
   let { calls := call :: otherwise, guessed } ← neighbour.step ours step | return none
   let isFinal := step.branches.isEmpty && !step.isPart
+  let neighbour := { neighbour with toAnalogy := neighbour.after ours step }
   let cites := (neighbour.precedent.citedBy step.tokens).size
   return some {
     call, otherwise, marks := [following]

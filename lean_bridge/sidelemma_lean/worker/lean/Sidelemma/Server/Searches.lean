@@ -115,6 +115,16 @@ private def progress (rules : Array Rule) (request : Json) : SearchM Json := do
   let some (proof, goals) ← partialProof? | return .null
   return json% { proof: $proof, goals: $(← goals.mapM (·.enter (showGoal ·))) }
 
+/-- The cheapest moves of the request's rules on the goal, each with whether it runs there. -/
+private def suggestions (rules : Array Rule) (request : Json) : SearchM Json := do
+  let (wanted, goal) := ((← field request "rules" : Array String), (← node 0).goal)
+  let moves ← (rules.filter (wanted.contains ·.name)).flatMapM (movesOf 0 ·)
+  let cheapest := (moves.insertionSort (·.price < ·.price)).take (← field request "count")
+  toJson <$> cheapest.mapM fun move => do
+    let texts := (move.call :: move.otherwise).map fun call => { move with call }.text
+    let running? ← texts.findM? fun text => Option.isSome <$> runOn goal text Cost.quick.ticks
+    return json% { tactic: $(running?.getD move.text), runs: $running?.isSome }
+
 /-- Runs `action` in the search that the request's token names, which is begun if need be. -/
 private def inSearch (book : RuleBook) (paused : IO.Ref (Option Paused)) (keepsChanges : Bool)
     (action : Array Rule → Json → SearchM Json) (request : Json) : SessionM Json := do
@@ -156,6 +166,7 @@ private def fingerprints (request : Json) : SessionM Json := do
 def searchRequests (book : RuleBook) : IO Requests := do
   let paused ← IO.mkRef none
   return premiseRequests ++ [("search", inSearch book paused true continueSearch),
-    ("progress", inSearch book paused false progress), ("fingerprints", fingerprints)]
+    ("progress", inSearch book paused false progress),
+    ("suggestions", inSearch book paused false suggestions), ("fingerprints", fingerprints)]
 
 end Sidelemma
