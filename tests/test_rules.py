@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from harness import ROOT, lake
+from sidelemma_lean import worker_sources
 from sidelemma_lean.lake.toolchain import toolchain_for
 from sidelemma_lean.worker.build import ensure_worker
 
@@ -73,3 +74,11 @@ def test_lake_builds_the_package_and_passes_its_tests(tmp_path):
     shutil.copytree(PACKAGE, tmp_path / "lean", ignore=shutil.ignore_patterns(".lake"))
     lake(tmp_path / "lean", "build", "--wfail")
     lake(tmp_path / "lean", "test")
+
+
+def test_the_search_imports_no_generator():
+    engine = [module for module in worker_sources.modules() if ".Search." in module]
+    imported = set().union(*map(worker_sources.with_imports, engine))
+    generators = ("Sidelemma.Rules.", "Sidelemma.Recall.", "Sidelemma.Discover.Loops.")
+    assert "Sidelemma.Search.Loop" in imported
+    assert [module for module in imported if module.startswith(generators)] == []

@@ -227,3 +227,19 @@ async def test_a_project_replaces_a_prompt(pool, tmp_path, model):
         with pytest.raises(api.ModelUnusable, match=r"prover\.md.* cannot be rendered"):
             await ask(pool, tmp_path, EASY)
     assert len(model.requests) == 1
+
+
+async def test_the_model_is_shown_the_steps_of_a_similar_proof(pool, tmp_path, model):
+    text = """
+        def up (n : Nat) := n + 1
+        def down (n : Nat) := n - 1
+        theorem up_le (n : Nat) (h : n < 5) : up n ≤ 5 := by
+          unfold up
+          exact h
+        theorem down_le (m : Nat) (hm : m < 5) : down m ≤ 5 := by
+          sorry
+        """
+    model.says(lean("unfold down\nomega"))
+    done = await ask(pool, tmp_path, text)
+    assert done.statuses == ["proved"]
+    assert "unfold down\n" in model.shown().partition("They come from similar proofs")[2]

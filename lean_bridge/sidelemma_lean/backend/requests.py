@@ -38,6 +38,7 @@ from sidelemma_lean.backend.searching import (
     Lifted,
     Partial,
     Scope,
+    Suggestion,
 )
 from sidelemma_lean.source.text import Snapshot, Span
 
@@ -105,6 +106,11 @@ class Searching(Protocol):
         self, goal: Goal, exploration: Exploration, stem: str, is_whole: bool
     ) -> Lifted | None:
         """That line with its ends as lemmas; or the whole goal as one. `stem` begins each name."""
+
+    async def suggestions(
+        self, goal: Goal, exploration: Exploration, rules: Sequence[str], count: int
+    ) -> list[Suggestion]:
+        """The first `count` moves that these rules would make on the goal."""
 
     async def fingerprints(self, goal: Goal, names: Sequence[str] = ()) -> Fingerprints: ...
 

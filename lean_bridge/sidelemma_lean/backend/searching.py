@@ -94,6 +94,15 @@ class Explored:
 
 
 @dataclass(frozen=True)
+class Suggestion:
+    """A move that a rule of the search proposes."""
+
+    tactic: str
+    runs: bool
+    """Lean accepts it on the goal, which it need not close."""
+
+
+@dataclass(frozen=True)
 class Case:
     """Where a stuck goal came from."""
 

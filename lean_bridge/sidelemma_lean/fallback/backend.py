@@ -134,6 +134,11 @@ class Fallback(Resident):
     ) -> backend.Lifted | None:
         return None
 
+    async def suggestions(
+        self, goal: Goal, exploration: backend.Exploration, rules: Sequence[str], count: int
+    ) -> list[backend.Suggestion]:
+        return []
+
     async def load_premises(self, snapshot: Snapshot) -> None:
         return None
 

@@ -22,6 +22,7 @@ from sidelemma_lean.worker.host import Host
 from sidelemma_lean.worker_sources import PRICES
 
 _TIDY_SECONDS = 4.0
+_SUGGESTING_MS = 3000
 _WRITING_SECONDS = 0.5
 _NEGATION_SECONDS = 6.0
 """For proving what evaluation found, beyond the time for finding it."""
@@ -152,6 +153,16 @@ class Worker(Host, Fallback):
     ) -> backend.Lifted | None:
         found = await self._progress(goal, exploration, stem=stem, isWhole=is_whole)
         return wire.read(backend.Lifted, found) if found else None
+
+    @_in_part("search")
+    async def suggestions(
+        self, goal: Goal, exploration: backend.Exploration, rules: Sequence[str], count: int
+    ) -> list[backend.Suggestion]:
+        arguments = _search_arguments(exploration) | {"totalMs": _SUGGESTING_MS}
+        reply = await self._on_goal(
+            goal, "suggestions", _LOOKUP, rules=rules, count=count, **arguments
+        )
+        return wire.read_all(backend.Suggestion, reply.get("value", []))
 
     @_in_part("search")
     async def fingerprints(self, goal: Goal, names: Sequence[str] = ()) -> backend.Fingerprints:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sidelemma.core.search import Task
+from sidelemma.jobs.prove.rules.explore import exploration_of
 from sidelemma.jobs.prove.rules.review import Review
 from sidelemma.models.protocol import ModelUnusable
 from sidelemma_lean.backend import Goal, Hole
@@ -21,6 +22,7 @@ _SHARED_ROOM = 8_000
 _ROOM = {"scope": 2_000, "definition": 40_000, "other": 1_500}
 """Characters of the rest of the file, for the commands of each bearing."""
 _LONGEST_PROOF = 300
+_RECALLING = ("recall_proof", "recall_imported")
 _CUT = secrets.token_hex(8)
 """In a prompt, it parts what holes share from what is one hole's own."""
 _ELISION = "-- …\n"
@@ -98,6 +100,14 @@ def _declaration(hole: Hole) -> str:
     return clipped(before, 20_000) + mark + clipped(after, 20_000)
 
 
+async def _recalled(task: Task) -> tuple[list[str], list[str]]:
+    """From the nearest proofs above: the steps that run on the goal, and whole ones that do not."""
+    found = await task.backend.suggestions(task.goal, exploration_of(task), _RECALLING, 24)
+    steps = dict.fromkeys(one.tactic for one in found if one.runs)
+    proofs = dict.fromkeys(one.tactic for one in found if not one.runs and "\n" in one.tactic)
+    return list(steps)[:5], list(proofs)[:1]
+
+
 async def briefing(task: Task, template: str = "goal", with_partial: bool = True) -> list[str]:
     """First what the holes of a file share, then the rest."""
     backend, hole = task.backend, task.goal.hole
@@ -112,6 +122,7 @@ async def briefing(task: Task, template: str = "goal", with_partial: bool = True
     shared, path = top.rstrip(), hole.snapshot.path
     own = (top.removeprefix(shared) + rest + _declaration(hole)).lstrip("\r\n")
     file = shared + _CUT + own if shared else own
+    steps, proofs = await _recalled(task)
     usable = set(goals[0].tactics) - set(setting.deprecated)
     text = prompt(
         task,
@@ -125,6 +136,8 @@ async def briefing(task: Task, template: str = "goal", with_partial: bool = True
         premises=[
             p for p in setting.premises if f"theorem {p.split()[0].rpartition('.')[2]} " not in file
         ],
+        recalled_steps=steps,
+        recalled_proofs=proofs,
         present=[name for sample, name in samples.items() if sample in usable],
         absent=[name for sample, name in samples.items() if sample not in usable],
         avoided=task.policy.avoid_tactics,

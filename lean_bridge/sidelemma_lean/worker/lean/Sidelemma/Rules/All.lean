@@ -32,6 +32,7 @@ import Sidelemma.Rules.Properties
 import Sidelemma.Rules.Recall
 import Sidelemma.Rules.Rounds
 import Sidelemma.Rules.Sizes
+import Sidelemma.Rules.Sparing
 import Sidelemma.Rules.Unfolding
 import Sidelemma.Rules.Witnesses
 import Sidelemma.Rules.Words
@@ -55,7 +56,7 @@ def all (tactics : Array String) : Array Rule :=
     unfoldLibrary, congruence, simplifyTarget, integerSquares, residues, ownAlgebra, bounds,
     instantiate, bitVectorArithmetic, bitBlast, chains, quotients, signs, premises, forward,
     properties, byContract, laws, equations, generalise, longerEquations, programPlan,
-    backchain, recallProof, recallNext, recallStep, recallImported] ++
+    backchain, sparing, unfoldOnce, recallProof, recallNext, recallStep, recallImported] ++
   Array.flatten (built% [projectLadder tactics, libraryLadder]) ++
   built% [products, combination, quotient, congruences, clearDenominators, pushCasts, pullCasts,
     liftCasts, numerals, expand, toIntegers, pushNegations, byContradiction,

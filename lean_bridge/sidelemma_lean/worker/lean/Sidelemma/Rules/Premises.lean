@@ -117,6 +117,12 @@ def lemmasAbove (goal : GoalInfo) : SearchM (Array Name) := do
     return (← getConstInfo name).type.getUsedConstants.any own.contains && !env.isProjectionFn name
   best 6 (aboutOwn.map (·.1))
 
+/-- The goal's kit, without the definitions that it reaches only through others. -/
+def kitInSight (goal : GoalInfo) : SearchM Kit := do
+  let hidden ← (goal.definitions.filter (!goal.constants.contains ·)).mapM (shortName ·)
+  let { rewrites, facts } ← kitFor goal
+  return ⟨rewrites.filter (!hidden.contains ·), facts.filter (!hidden.contains ·)⟩
+
 /-- The short names of those theorems that `simp` can rewrite with. -/
 def equationsAmong (theorems : Array Name) : MetaM (Array String) :=
   theorems.filterMapM fun name => do
@@ -146,16 +152,19 @@ private def closers (goal : GoalInfo) (fits rewriting : Array Fit) (all : Array 
   let own ← (all.filter (isUsersOwn (← getEnv))).mapM (shortName ·)
   let bearing := fits.filter fun fit => fit.forward || fit.concludes || !fit.isEquation
   let equations := rewriting.filter fun fit => fit.isEquation && !fit.isGeneric && !fit.isEndless
-  let backwards (arguments : Array String) : SearchM Call := pure { head := "solve_by_elim", arguments }
-  let slices : Array (String × Array String × Array Nat × (Array String → SearchM Call)) := #[
-    ("own", own, #[8, 32], (grindOn goal ·)),
-    ("bearing", bearing.map (·.name), #[8, 32], (grindOn goal ·)),
-    ("ranked", ← all.mapM (shortName ·), #[32, 128], (grindOn goal ·)),
-    ("equations", equations.map (·.name), #[4, 12, 32], (simpAllOn goal ·)),
+  let kit ← kitInSight goal
+  let saturating (names : Array String) := grind (union kit.facts names)
+  let simplifying (names : Array String) := simpAll (union kit.rewrites names)
+  let backwards (arguments : Array String) : Call := { head := "solve_by_elim", arguments }
+  let slices : Array (String × Array String × Array Nat × (Array String → Call)) := #[
+    ("own", own, #[8, 32], saturating),
+    ("bearing", bearing.map (·.name), #[8, 32], saturating),
+    ("ranked", ← all.mapM (shortName ·), #[32, 128], saturating),
+    ("equations", equations.map (·.name), #[4, 12, 32], simplifying),
     ("own", own, #[12], backwards)]
   (slices.filter (!·.2.1.isEmpty)).flatMapM fun (ranking, names, sizes, calling) =>
     sizes.mapM fun size => do
-      let call ← calling (← best size names)
+      let call := calling (← best size names)
       return { call, traits := [s!"{call.head} {ranking} {size}"], phase := some .closer
                cost := some (if call.style == .plain then .quick else if size < 32 then .moderate else .slow) }
 

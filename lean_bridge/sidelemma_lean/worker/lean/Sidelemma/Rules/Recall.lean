@@ -73,8 +73,10 @@ private def withItsLemmas (goal : GoalInfo) (neighbour : Neighbour) : SearchM (A
     return (← isUnfoldable name) && !(← unfoldsEndlessly name) || !(← equationsAmong #[name]).isEmpty
   if useful.isEmpty then return #[]
   let traits : List Feature := "its_lemmas" :: likenessOf neighbour
-  return #[{ call := ← grindOn goal (← useful.mapM (shortName ·)), traits, phase := some .closer },
-    { call := ← simpAllOn goal (← rewrites.mapM (shortName ·)), traits }]
+  let kit ← kitInSight goal
+  let facts := union kit.facts (← useful.mapM (shortName ·))
+  return #[{ call := grind facts, traits, phase := some .closer },
+    { call := simpAll (union kit.rewrites (← rewrites.mapM (shortName ·))), traits }]
 
 private def proofMoves (goal : GoalInfo) (neighbours : Array Neighbour) : SearchM (Array Move) := do
   let ours ← locals

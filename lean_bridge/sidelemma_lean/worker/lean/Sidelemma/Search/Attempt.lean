@@ -121,7 +121,8 @@ private def expand (id : Nat) (move : Try) (result : Result) : SearchM Attempted
     if !line.assumes.contains one.node then one
     else { one with demand := one.demand + Schedule.demand children.isEmpty }
   modify fun state => { state with lemmas := state.lemmas.map credited }
-  let line ← if line.needs.isEmpty then pure line else withOdds id line
+  let solved ← line.needs.filterM fun need => return (← node need).winner.isSome
+  let line ← if solved == line.needs then pure line else withOdds id { line with solved := solved.size }
   modifyNode id fun node => { node with expansions := node.expansions.push line }
   return { outcome := if line.needs.isEmpty then .closed else .progress, line }
 
