@@ -4,7 +4,7 @@ import SidelemmaTest.Harness
 open Lean Elab Sidelemma Sidelemma.Search
 
 -- More time widens the search, and less does not narrow it.
-#guard [1, 10, 80].map (Schedule.count .many) == [12, 12, 24]
+#guard [1, 10, 80].map (Schedule.widened 12) == [12, 12, 24]
 
 -- A library that makes tactics three times as dear gets three times the heartbeats, up to a cap.
 #guard [0, 1, 3, 100].map (fun n => Schedule.tickFor (n * Schedule.yardstickHeartbeats)) ==
@@ -22,3 +22,9 @@ open Lean Elab Sidelemma Sidelemma.Search
 /-- info: grind -/
 #guard_msgs in
 #prove without omega (a b : Nat) (h : a < b) : a + 1 ≤ b + 3
+
+-- A price is the time of a move over its chance, from the general weights and its rule's.
+#guard
+  let cost : Weights := .ofList [("", .ofList [("", Float.log 2)]), ("r", .ofList [("big", Float.log 5)])]
+  let price := Estimate.price { cost }
+  [price "r" [], price "r" ["big"], price "other" ["big"]].map (·.round) == [4, 20, 4]

@@ -163,6 +163,7 @@ private def isCommitted (goal : GoalInfo) : Bool :=
 
 def byIndex : Rule where
   name := "by_index"
+  isForced := isCommitted
   phase := .normalise
   suits goal := isCommitted goal || !goal.isCalculation
   cost := .slow

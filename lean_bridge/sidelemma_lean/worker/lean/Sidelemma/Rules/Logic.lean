@@ -30,6 +30,7 @@ private def unpacking? (decl : LocalDecl) : MetaM (Option Call) := do
 /-- One step that only puts the goal into a handier shape. -/
 def reshape : Rule where
   name := "reshape"
+  isForced _ := true
   phase := .normalise
   moves goal := do
     if let some head ← [renaming?, introduction?].findSomeM? (· goal.id) then

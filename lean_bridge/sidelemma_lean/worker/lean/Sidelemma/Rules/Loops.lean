@@ -39,6 +39,7 @@ private def overLists (constants : Array Name) : Array String :=
 
 def openProgram : Rule where
   name := "open_program"
+  isForced _ := true
   phase := .safe
   suits goal := goal.isMain && !goal.definitions.isEmpty && !goal.isSimplified
   cost := .moderate
@@ -182,6 +183,8 @@ private def preparation? (goal : GoalInfo) (loops : Array Expr) : MetaM (Option 
 
 def invariant : Rule where
   name := "invariant"
+  isForced goal :=
+    goal.marks.contains .opened || goal.isInInvariant || goal.isOpening && !goal.isSimplified
   phase := .safe
   suits goal := (goal.isMain || goal.isInInvariant && goal.within.length == 1) &&
     (!goal.definitions.isEmpty || goal.mentions iterators)

@@ -100,6 +100,7 @@ private def application? (goal : GoalInfo) (ih : LocalDecl) : MetaM (Option Call
 
 def nextRound : Rule where
   name := "next_round"
+  isForced _ := true
   phase := .normalise
   suits goal := goal.isInInvariant && goal.inInduction
   cost := .moderate
@@ -112,6 +113,7 @@ def nextRound : Rule where
 /-- Most parts of an invariant need no more, and simplifying first can hide what this needs. -/
 def keepsInvariant : Rule where
   name := "keeps_invariant"
+  isForced _ := true
   phase := .closer
   suits goal := goal.marks.contains .obligation
   cost := .moderate

@@ -161,8 +161,9 @@ private def planRetry (id : Nat) (move : Try) : SearchM Unit := do
   let some info := (← node id).info | return
   let limit := Schedule.onRetry move.limit
   let again ← priced info { move with limit, traits := "retry" :: move.traits, otherwise := [] }
-  -- It waits at least as long as it may run.
-  plan id #[⟨max again.price (Schedule.goingOn limit / 2), .make again⟩]
+  -- It may run several times as long as the first try, and has no better chance.
+  let price := max again.price (move.price * limit.toFloat / move.limit.toFloat)
+  plan id #[⟨price, .make { again with price }⟩]
 
 private def attemptOnce (id : Nat) (move : Try) : SearchM Attempted := do
   let text := move.text

@@ -108,6 +108,8 @@ structure Node where
   marks : List Mark := []
   inductions : Nat := 0
   spent : Ticks := 0
+  /-- The part of that which went on its own agenda. -/
+  spentOnAgenda : Ticks := 0
   /-- Of the cheapest action at or below it, as of its last turn. -/
   price : Float := 0
   /-- How many lemmas had been proved at its last turn. -/

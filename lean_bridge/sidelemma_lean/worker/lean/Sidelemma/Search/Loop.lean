@@ -29,6 +29,9 @@ def movesOf (id : Nat) (rule : Rule) (cue : Option Cue := none) : SearchM (Array
     { move with
       rule := rule.name, inPhase := move.phase.getD rule.phase
       limit := (move.cost.getD rule.cost).ticks }
+  -- Only the first of several plans is forced: the others are guesses for the case that it fails.
+  let isForced (move : Try) := rule.isForced info && !(move.isPlanned && move.rank > 0)
+  let moves := moves.map fun move => if isForced move then { move with price := 0 } else move
   return moves.insertionSort (·.price < ·.price)
 
 private def survivesNormalising (planned : Planned) : Bool :=
@@ -59,7 +62,9 @@ private def perform (id : Nat) : Action → SearchM Unit
     let listing := (← effort) - start
     let urgent? := moves[0]?.filter fun move =>
       listing > Cost.instant.ticks && move.price < Schedule.goingOn listing / 4
-    plan id <| (moves.extract urgent?.isSome.toNat).map fun move => ⟨move.price, .make move⟩
+    let (forced, others) := (moves.extract urgent?.isSome.toNat).partition (·.price == 0)
+    modifyNode id fun node => { node with agenda := forced.toList.map (⟨0, .make ·⟩) ++ node.agenda }
+    plan id (others.map fun move => ⟨move.price, .make move⟩)
     urgent?.forM (make rules id)
 
 /-- Marks the node solved or dead if it now is, and says whether it is either. -/
@@ -84,7 +89,9 @@ private def mayRepeat (current : Node) (rule : Rule) (index : Nat) : Bool :=
 private def asking (info : GoalInfo) (index : Nat) (cue : Option Cue := none) : SearchM Planned := do
   let name := rules[index]!.name
   let features := info.features ++ (← faredFeatures "rule" name)
-  return { price := (← read).prices.ask.price name features, action := .ask index features cue }
+  let prices := (← read).prices
+  let price := if rules[index]!.isForced info then 0 else prices.ask.price name features
+  return { price, action := .ask index features cue }
 
 /-- Plans the rules that suit the goal: all at its first turn, and some after each proved lemma. -/
 private def refresh (id : Nat) : SearchM Unit := do
@@ -98,7 +105,9 @@ private def refresh (id : Nat) : SearchM Unit := do
   if !isNew && current.lemmasSeen == proved then return
   modifyNode id ({ · with kit := none })
   if isNew then plan id (current.opening.toArray.map (⟨0, .make ·⟩))
-  let least := if isNew then 0 else Schedule.askingAgain (current.spent / (1 + current.expansions.size))
+  let nodes := (← get).nodes
+  let onLines := current.expansions.toList.map fun line => (line.children.map (nodes[·.2]!.spent)).sum
+  let least := if isNew then 0 else Schedule.askingAgain (onLines.max?.getD current.spent)
   plan id <| ← rules.zipIdx.filterMapM fun (rule, index) => do
     unless (isNew || mayRepeat current rule index) && rule.suits info do return none
     let planned ← asking rules info index
@@ -127,12 +136,18 @@ private def linesOf (id : Nat) (path : List Nat) : SearchM (Array Line) := do
     let priceOf (child : Nat) := max nodes[child]!.price (Schedule.goingOn nodes[child]!.spent)
     return {
       effort := pending.foldl (fun most child => max most nodes[child]!.price) goingOn
-      odds := expansion.odds, goal := ← (pending.insertionSort (priceOf · < priceOf ·))[0]? }
+      odds := Schedule.tempered expansion.odds <| expansion.move.isPlanned || expansion.leadsToPlan ||
+        expansion.move.price == 0 && expansion.move.inPhase == .normalise
+      goal := ← (pending.insertionSort (priceOf · < priceOf ·))[0]? }
   return lines.insertionSort (·.price < ·.price)
+
+private def Node.agendaPrice (node : Node) : Float :=
+  node.agenda.head?.elim (1 / 0) fun next =>
+    if next.price == 0 then 0 else Schedule.onAgenda next.price node.spentOnAgenda
 
 /-- What the node's next round will cost for each proof, as its parents see it. -/
 private def nextPrice (id : Nat) (path : List Nat) : SearchM Float := do
-  let own := (← node id).agenda.head?.elim (1 / 0) (·.price)
+  let own := (← node id).agendaPrice
   let some line := (← linesOf id path)[0]? | return own
   return min own (line.effort + line.price)
 
@@ -144,7 +159,10 @@ private def act (id : Nat) : SearchM Bool := do
     modify ({ · with needsIndex := true })
   else
     modifyNode id ({ · with agenda := later })
+    let start ← effort
     perform rules id next.action
+    let cost := (← effort) - start
+    modifyNode id fun node => { node with spentOnAgenda := node.spentOnAgenda + cost }
   return true
 
 /-- Takes one action at or below the node. False if there is none to take, on this path. -/
@@ -154,7 +172,7 @@ private partial def advance (id : Nat) (path : List Nat) : SearchM Bool := do
   refresh rules id
   let mut moved := false
   for line in ← linesOf id path do
-    if moved || (← node id).agenda.head?.any (·.price ≤ line.price) then break
+    if moved || (← node id).agendaPrice < line.price then break
     moved ← advance line.goal (id :: path)
   unless moved do moved ← act rules id
   let (price, cost) := (← nextPrice id path, (← effort) - start)

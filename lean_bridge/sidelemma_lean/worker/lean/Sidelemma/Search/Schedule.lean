@@ -75,6 +75,19 @@ of one in eight times the effort so far.
 -/
 def goingOn (spent : Ticks) : Float := 8 * (spent + 4).toFloat
 
+/--
+Each move's price is that of a first try. But the moves on one goal tend to fail together, so its
+agenda also gets dearer as a whole, as a line does whose odds are one to two.
+-/
+def onAgenda (price : Float) (spent : Ticks) : Float := max price (2 * goingOn spent - goingOn 40)
+
+/--
+The fitted odds come mostly from quick proofs, by the likeliest line. A long search is one in which
+that line has failed, so there the long shots count for more. A plan takes long, and is often cut off.
+-/
+def tempered (odds : Float) (isPlanned : Bool) : Float :=
+  if isPlanned then max 8 odds else max odds odds.sqrt
+
 /-- A rule that is asked again waits a third longer, so that it tries several new lemmas at once. -/
 def askingAgain (spent : Ticks) : Float := goingOn (spent + spent / 3)
 

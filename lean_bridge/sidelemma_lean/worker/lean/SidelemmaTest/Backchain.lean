@@ -1,0 +1,14 @@
+import SidelemmaTest.Harness
+
+opaque Leads : Nat → Nat → Prop
+axiom Leads.trans {a b c : Nat} (first : Leads a b) (second : Leads b c) : Leads a c
+axiom leads_double (n : Nat) : Leads n (2 * n)
+
+/-- info: x -/
+#guard_msgs in
+#moves backchain (a b : Nat) (h : Leads (2 * a) b) : Leads a b
+
+-- Nothing is left unknown here, so other rules apply the theorem.
+/-- info: (no moves) -/
+#guard_msgs in
+#moves backchain (p q : Prop) (h : p → q) : q
