@@ -24,7 +24,7 @@ Action = dict[str, Any]
 Weights = dict[str, dict[str, float]]
 """By rule and feature. The rule "" has the general weights, and the feature "" is always there."""
 
-# A chance is one of proving a goal that can be proved. A goal that stayed open may be false, and one
+# A chance is that of proving a true goal. A goal that stayed open may be false, and one
 # that was solved beside the proof is mostly trivial, so what was done there counts for less.
 _IN_PROOF, _SOLVED, _OPEN = 1.0, 0.3, 0.04
 _MOST_OF_ONE_SEARCH = 400.0

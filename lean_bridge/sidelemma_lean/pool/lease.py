@@ -74,6 +74,7 @@ class Lease:
     explore = _request(Searching.explore)
     furthest = _request(Searching.furthest)
     lifted = _request(Searching.lifted)
+    suggestions = _request(Searching.suggestions)
     fingerprints = _request(Searching.fingerprints)
     find_counterexample = _request(Searching.find_counterexample)
     rescue = _request(Searching.rescue)

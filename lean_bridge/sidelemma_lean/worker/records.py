@@ -1,4 +1,4 @@
-"""Keeping what searches did, for `scripts/fit_prices.py`, if `SIDELEMMA_RECORD_DIR` asks for that."""
+"""Keeping what searches did, for `scripts/fit_prices.py`, if `SIDELEMMA_RECORD_DIR` is set."""
 
 import json
 import os

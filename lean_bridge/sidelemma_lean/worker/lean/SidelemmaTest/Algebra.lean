@@ -10,10 +10,7 @@ grind
 #guard_msgs in
 #moves own_algebra {M : Type} [Semi M] (a b : M) : a * b = b * a
 
-/--
-info: have : Std.Associative (α := M) (· * ·) := ⟨Semi.assoc⟩
-grind [h (a * b)]
--/
+/-- info: grind [Semi.assoc, h (a * b)] -/
 #guard_msgs in
 #prove with own_algebra {M : Type} [Semi M] (h : ∀ a : M, a * a = a) (a b : M) :
   a * (b * a) * b = a * b

@@ -23,9 +23,9 @@ inductive Reach : Nat → Nat → Prop
 
 /-- info: grind [double] -/
 #guard_msgs in
-#prove with simplify (n : Nat) : double n % 2 = 0
+#prove with simplify without unfold_once (n : Nat) : double n % 2 = 0
 
-/-- info: grind [Reach] -/
+/-- info: induction h <;> solve_by_elim [Reach.here, Reach.next] -/
 #guard_msgs in
 #prove (a b : Nat) (h : Reach a b) : Reach a (b + 1 + 1)
 

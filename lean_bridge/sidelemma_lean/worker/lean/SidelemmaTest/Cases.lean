@@ -13,11 +13,11 @@ info: simp only [Light.next]
 grind
 -/
 #guard_msgs in
-#prove with split (light : Light) : light.next.next.next = light
+#prove with split without fun_cases, cases, unfold_once (light : Light) : light.next.next.next = light
 
 /--
-info: split
-split at h
+info: split at h
+split
 -/
 #guard_msgs in
 #moves split (a b : Nat) (h : (if a < b then a else b) = 0) : (if a = 0 then b else a) < 9

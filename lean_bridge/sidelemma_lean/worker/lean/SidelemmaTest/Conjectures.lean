@@ -15,7 +15,7 @@ def Tree.collect : Tree → List Nat → List Nat
 /--
 info: theorem collect_eq_append (x : Tree) (xs : List Nat) : x.collect xs = x.labels ++ xs := by
   induction x generalizing xs <;> simp_all [Tree.collect, Tree.labels]
-induction t <;> simp [Tree.collect, Tree.labels, collect_eq_append]
+simp [collect_eq_append]
 -/
 #guard_msgs in
 #prove (t : Tree) : t.collect [] = t.labels

@@ -15,8 +15,8 @@ def shift (k : Nat) (f : Nat → Nat) : Nat → Nat := fun n => f (n + k)
 #moves congruence (f : Nat → Nat) (a b : Nat) : f a = f b
 
 /--
-info: rw [← h]
-rw [h]
+info: rw [h]
+rw [← h]
 -/
 #guard_msgs in
 #moves rewrite_hypothesis (f g : Nat → Nat) (a : Nat) (h : f a = g a) : g a < 3

@@ -20,4 +20,9 @@ axiom cost_double (n : Nat) : cost (2 * n) = cost n + 1
 
 /-- info: exact Nat.Coprime.dvd_of_dvd_mul_left h divides -/
 #guard_msgs in
-#prove with exact (a b c : Nat) (h : Nat.Coprime a b) (divides : a ∣ b * c) : a ∣ c
+#prove with exact without recall_imported (a b c : Nat) (h : Nat.Coprime a b) (divides : a ∣ b * c) : a ∣ c
+
+-- A theorem that is the goal is cited, and its proof is not copied.
+/-- info: exact Nat.Coprime.dvd_of_dvd_mul_left h divides -/
+#guard_msgs in
+#moves recall_imported (a b c : Nat) (h : Nat.Coprime a b) (divides : a ∣ b * c) : a ∣ c

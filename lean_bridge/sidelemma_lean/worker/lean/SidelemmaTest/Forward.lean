@@ -9,6 +9,7 @@ axiom exists_gap {xs ys : List Nat} (h : xs ≠ ys) : ∃ n, depth (n :: xs) ≠
 info: grind [depth_le balanced]
 refine Classical.byContradiction fun h => ?_
 grind [Nat.le_of_not_le h, Nat.le_of_not_ge h]
+have h := depth_le balanced
 -/
 #guard_msgs in
 #moves forward (xs : List Nat) (balanced : Balanced xs) : depth xs ≤ xs.length

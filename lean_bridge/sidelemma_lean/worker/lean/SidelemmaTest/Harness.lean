@@ -7,7 +7,7 @@ Commands for testing rules, each followed by a theorem's signature.
 
 `#moves rule` lists what one rule proposes. `#prove` runs the whole search, checks the graph's
 invariants, has Lean elaborate the text that it wrote, and shows that text. `with rule` requires
-that the rule had a part in it, and `without rule` switches one off. `#plan` shows the lemmas
+that the rule had a part in it, and `without a, b` switches some off. `#plan` shows the lemmas
 and the step that a blueprint for a program would have.
 -/
 open Lean Elab Meta Sidelemma Sidelemma.Search
@@ -66,10 +66,10 @@ private def declaration (opening script : String) : String :=
   s!"{opening} := by\n  {script.replace "\n" "\n  "}"
 
 syntax withRule := " with " ident
-syntax withoutRule := " without " ident
+syntax withoutRule := " without " ident,+
 
 elab "#prove" on:(withRule)? off:(withoutRule)? signature:Parser.Command.declSig : command => do
-  let avoidRules := (off.map (·.raw[1].getId.toString)).toArray
+  let avoidRules := off.elim #[] (·.raw[1].getSepArgs.map (·.getId.toString))
   let proof ← inSearch signature do
     searchToEnd (← (Rules.all #[]).filterM (·.isAvailable { avoidRules }))
   if on.any (!proof.rules.contains ·.raw[1].getId.toString) then

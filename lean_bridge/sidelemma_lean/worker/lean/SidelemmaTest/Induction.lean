@@ -19,7 +19,7 @@ def halve (n : Nat) : Nat := if n < 2 then 0 else halve (n - 2) + 1
 
 /-- info: fun_induction halve <;> omega -/
 #guard_msgs in
-#prove with fun_induction (n : Nat) : halve n = n / 2
+#prove with fun_induction without strong_induction, induction_grind (n : Nat) : halve n = n / 2
 
 inductive Steps : Nat → Nat → Prop
   | stay (n : Nat) : Steps n n
@@ -27,7 +27,7 @@ inductive Steps : Nat → Nat → Prop
 
 /-- info: induction h <;> simp_all -/
 #guard_msgs in
-#prove with rule_induction (b : Nat) (h : Steps 1 b) : b % 3 = 1
+#prove with rule_induction without induction_grind (b : Nat) (h : Steps 1 b) : b % 3 = 1
 
 inductive Folder where
   | mk (files : Nat) (inside : List Folder)

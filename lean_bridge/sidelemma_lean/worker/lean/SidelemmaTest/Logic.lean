@@ -34,9 +34,9 @@ right
 #moves apply_hypothesis (h : ∀ n, p (n + 1) → p n) : p 0
 
 /--
-info: grind [h k, h 3]
-have h₁ := h k
+info: have h₁ := h k
 have h₁ := h 3
+grind [h k, h 3]
 -/
 #guard_msgs in
 #moves instantiate (f : Nat → Nat) (h : ∀ n, f n < n + 2) (k : Nat) : k < 3

@@ -46,6 +46,10 @@ inductive Seen : Door → Prop
   | lock : Seen d → d.isOpen = false → Seen { d with isLocked := true }
   | go : Seen d → d.isLocked = true → Seen { d with isMoving := true }
 
-/-- info: induction h <;> grind [Seen] -/
+/--
+info: theorem seen_invariant (x : Door) (h : Seen x) : ¬(x.isOpen = true ∧ x.isMoving = true) ∧ (x.isOpen = true → x.isLocked = false) ∧ (x.isMoving = true → x.isLocked = true) := by
+  induction h <;> grind
+exact (seen_invariant d h).1
+-/
 #guard_msgs in
 #prove with reachable (d : Door) (h : Seen d) : ¬(d.isOpen = true ∧ d.isMoving = true)

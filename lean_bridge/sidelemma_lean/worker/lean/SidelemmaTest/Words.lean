@@ -13,7 +13,10 @@ omega
 #guard_msgs in
 #moves bounds (i : Fin 4) (a : UInt8) : i.val + a.toNat < 260
 
-/-- info: grind [a.toNat_lt] -/
+/--
+info: have := a.toNat_lt
+omega
+-/
 #guard_msgs in
 #prove with bounds (a : UInt8) : a.toNat * 2 < 512
 

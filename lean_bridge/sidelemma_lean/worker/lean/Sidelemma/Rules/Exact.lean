@@ -64,6 +64,11 @@ private def callsBy (goal : GoalInfo) (candidates : Array (Name × Way × Transp
   -- A term is the clearer, unless its arguments are long.
   return if text.length > 2 * applied.head.length then [applied, exactly] else [exactly, applied]
 
+/-- The move that closes the goal with the first of these theorems that can. -/
+def exactBy (goal : GoalInfo) (theorems : Array Name) : SearchM (Option Move) := do
+  let call :: otherwise ← callsBy goal (theorems.map (·, .plain, .instances)) | return none
+  return some { call, otherwise, phase := some .closer }
+
 def exact : Rule where
   name := "exact"
   phase := .closer

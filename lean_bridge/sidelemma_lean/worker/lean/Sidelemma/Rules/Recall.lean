@@ -1,6 +1,6 @@
 import Sidelemma.Recall.Adapt
 import Sidelemma.Recall.Nearest
-import Sidelemma.Rules.Premises
+import Sidelemma.Rules.Exact
 
 /-! The steps of the proofs that stand above the goal, in its file and in its imports, as moves. -/
 open Lean Meta Sidelemma.Search Sidelemma.Recall
@@ -133,11 +133,18 @@ private def looseMoves (goal : GoalInfo) (steps : Array Loose) (count : Nat) :
 private def alikeAbove (goal : GoalInfo) (count : Nat) : SearchM (Array Neighbour) := do
   neighboursAmong goal (← best count (Premises.mostAlike (← candidatesAbove goal)))
 
+/-- Where a neighbour is the goal, it is to be cited, and not to have its proof copied. -/
+private def unlessKnown (goal : GoalInfo) (neighbours : Array Neighbour)
+    (moves : SearchM (Array Move)) : SearchM (Array Move) := do
+  let some citing ← exactBy goal (neighbours.filterMap (·.precedent.theorem?)) | moves
+  return #[{ citing with traits := neighbours[0]?.elim [] likenessOf }]
+
 private def recalling (name : String) (moves : GoalInfo → SearchM (Array Move)) : Rule :=
   { name, moves, phase := .safe, cost := .slow, wantsOriginal := true }
 
 def recallProof : Rule := recalling "recall_proof" fun goal => do
-  proofMoves goal (← alikeAbove goal (if goal.isRoot then 10 else 4))
+  let neighbours ← alikeAbove goal (if goal.isRoot then 10 else 4)
+  unlessKnown goal neighbours (proofMoves goal neighbours)
 
 private structure StepsAbove where
   steps : Array Loose
@@ -156,7 +163,9 @@ def recallStep : Rule := recalling "recall_step" fun goal => do
 def recallImported : Rule := { recalling "recall_imported" moves with wantsIndex := fun _ => true }
 where moves (goal : GoalInfo) : SearchM (Array Move) := do
   let neighbours ← neighboursAmong goal (← best 8 (← rankingOf goal).alikeImported)
-  return (← proofMoves goal (neighbours.take 5)) ++ (← looseMoves goal (← looseSteps neighbours) 16)
+  unlessKnown goal neighbours do
+    let loose ← looseMoves goal (← looseSteps neighbours) 16
+    return (← proofMoves goal (neighbours.take 5)) ++ loose
 
 /-- It is asked only about the goals that a recalled step has left. -/
 def recallNext : Rule := { recalling "recall_next" moves with suits := fun _ => false }
