@@ -1,6 +1,7 @@
 """Steps from the proofs above a hole. Private axioms keep every other rule from these goals."""
 
-import re
+import json
+import os
 
 import pytest
 
@@ -93,10 +94,14 @@ def test_names_are_mapped_and_the_search_mends_the_step_that_fails(tmp_path):
     assert "front" not in proof.replace("front_light", "") and "back" in proof
 
 
-def searched(project):
-    flags = ["--blank", "--sample=9", "--time=60", "--trace", "--jobs=1", "--no-model"]
-    trace = sidelemma("eval", "Demo/Use.lean", *flags, cwd=project).stderr
-    return re.sub(r" *[\d.]+ m?s\b", "", trace.rpartition(": goal\n")[2])
+def searched(project, records):
+    """Every action of every search, with all that was known of it."""
+    flags = ["--blank", "--time=60", "--jobs=1", "--no-model"]
+    env = os.environ | {"SIDELEMMA_RECORD_DIR": str(records)}
+    assert sidelemma("eval", "Demo/Use.lean", *flags, cwd=project, env=env).code == 0
+    lines = [line for file in records.iterdir() for line in file.read_text("utf-8").splitlines()]
+    actions = [action for line in lines for action in json.loads(line)["actions"]]
+    return sorted((one["rule"], one["kind"], one["goal"], one["features"]) for one in actions)
 
 
 def test_a_blanked_theorem_gets_the_same_search_whatever_its_proof_on_disk(tmp_path):
@@ -105,11 +110,11 @@ def test_a_blanked_theorem_gets_the_same_search_whatever_its_proof_on_disk(tmp_p
 
     project = project_with(tmp_path, Use=text("exact ⟨by parity k, Nat.le_add_right k 0⟩"))
     lake(project, "build")
-    first = searched(project)
+    first = searched(project, tmp_path / "first")
     write(project / "Demo" / "Use.lean", text("have := not_one k; parity k"))
     lake(project, "build")
-    assert "recall_" in first and "Nat.le_add_right k 0⟩" not in first
-    assert searched(project) == first
+    assert "recall_proof" in {rule for rule, *_ in first}
+    assert searched(project, tmp_path / "second") == first
 
 
 def test_repair_uses_the_steps_of_the_proofs_above(tmp_path):

@@ -1,8 +1,11 @@
 """The benchmark suites, through the acceptance script. They are not part of this repository."""
 
+import os
 import shlex
 import subprocess
 import sys
+import tomllib
+from pathlib import Path
 
 import pytest
 
@@ -50,6 +53,20 @@ def test_suite_in_mathlib(kind, suite, share, in_mathlib):
     script = [sys.executable, SHARED / "tools" / "accept.py", kind, SHARED / "bench" / suite]
     flags = ["--command", shlex.join(SIDELEMMA), "--jobs", "2", "--min", str(share)]
     assert subprocess.run([*script, *flags, "--project", in_mathlib.parent]).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("project", "share"),
+    [("lean-zip", 0.5), ("lean-regex/correctness", 0.6), ("logical_verification_2026/lean", 0.92)],
+)
+def test_real_project(project, share, monkeypatch):
+    if not (folder := os.environ.get("SIDELEMMA_PROJECTS")):
+        pytest.skip("SIDELEMMA_PROJECTS names no folder of built projects")
+    draw = tomllib.loads((ROOT / "benchmarks" / "draws.toml").read_text("utf-8"))[project]
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    script = [sys.executable, SHARED / "tools" / "projects.py", Path(folder, project)]
+    flags = ["--sample", str(draw["sample"]), "--min", str(share)]
+    assert subprocess.run([*script, *draw["files"], *flags]).returncode == 0
 
 
 def test_everyday_developments():

@@ -13,7 +13,8 @@ info: simp only [Light.next]
 grind
 -/
 #guard_msgs in
-#prove with split without fun_cases, cases, unfold_once (light : Light) : light.next.next.next = light
+#prove with split without fun_cases, cases, unfold_once, grind
+  (light : Light) : light.next.next.next = light
 
 /--
 info: split at h

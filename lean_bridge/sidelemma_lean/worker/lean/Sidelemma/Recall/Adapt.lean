@@ -38,7 +38,8 @@ private def slotFor (analogy : Analogy) (ours : Array Local) (name : Name) : Met
   let (alike, others) := ours.partition (some ·.head == head?)
   let isPlain (own : Local) := own.head != `Sort && !(own.head matches .str _ "→")
   let guesses := if !alike.isEmpty then #[]
-    else if isProof then others.filter (·.isProof) else others.filter fun own => !own.isProof && isPlain own
+    else if isProof then others.filter (·.isProof)
+    else others.filter fun own => !own.isProof && isPlain own
   let ordered := alike.filter (·.name == name) ++ alike ++ ours.filter (·.name == name) ++ guesses
   return { name, choices := (ordered.toList.map (·.name)).eraseDups.take 4, isFound := has name }
 
@@ -47,13 +48,13 @@ private def variablesIn (analogy : Analogy) (tokens : Array Token) : List Name :
     !name.isAnonymous && !analogy.precedent.constants.contains name
   (names.map (·.getRoot)).eraseDups
 
-private def slotsIn (analogy : Analogy) (ours : Array Local) (step : ProofStep) (tokens : Array Token) :
-    MetaM (List Slot) :=
+private def slotsIn (analogy : Analogy) (ours : Array Local) (step : ProofStep)
+    (tokens : Array Token) : MetaM (List Slot) :=
   ((variablesIn analogy tokens).filter step.known.contains).mapM (slotFor analogy ours)
 
 /-- Names for what these tokens bind, which hide none of the goal's. -/
-private def newNames (analogy : Analogy) (ours : Array Local) (step : ProofStep) (tokens : Array Token) :
-    List (Name × Name) :=
+private def newNames (analogy : Analogy) (ours : Array Local) (step : ProofStep)
+    (tokens : Array Token) : List (Name × Name) :=
   let isArgument (name : Name) := tokens.zipIdx.any fun (token, place) =>
     token.name == name && tokens[place - 1]!.text == "(" && tokens[place + 1]?.any (·.text == ":=")
   let all := variablesIn analogy tokens
@@ -105,7 +106,9 @@ private def styleOf? (step : ProofStep) : Option Style := do
   guard (step.opening.isEmpty && (outermost? step.tokens "<;>").isNone &&
     step.tokens.all (·.block.isNone))
   if ["simp", "simp_all"].contains step.word then some .rewriting
-  else if step.word == "grind" && (outermost? step.tokens "=>").isNone then some .saturating else none
+  else if step.word == "grind" && (outermost? step.tokens "=>").isNone then
+    some .saturating
+  else none
 
 /-- Its list is kept as one, so that tidying can thin it out. What the goal lacks is left out. -/
 private def listCall (analogy : Analogy) (step : ProofStep) (slots : List Slot) (style : Style) :
@@ -124,8 +127,8 @@ structure Adapted where
   guessed : Nat
   deriving Inhabited
 
-private def adapted (analogy : Analogy) (ours : Array Local) (step : ProofStep) (tokens : Array Token)
-    (count : Nat) : MetaM Adapted := do
+private def adapted (analogy : Analogy) (ours : Array Local) (step : ProofStep)
+    (tokens : Array Token) (count : Nat) : MetaM Adapted := do
   let all := inFull analogy.precedent.map.source tokens
   let slots ← slotsIn analogy ours step all
   -- A long text may bind such a name again before it uses it.
@@ -146,13 +149,15 @@ def Analogy.toTheEnd (analogy : Analogy) (ours : Array Local) (step : ProofStep)
   adapted analogy ours step tokens 1
 
 /-- The step without the proofs in it, whose goals it then leaves to the search. -/
-private def opened (analogy : Analogy) (ours : Array Local) (step : ProofStep) : MetaM (List Call) := do
+private def opened (analogy : Analogy) (ours : Array Local) (step : ProofStep) :
+    MetaM (List Call) := do
   let tokens := withoutProofs step.tokens
   if tokens.countP (·.block.isSome) == step.tokens.countP (·.block.isSome) then return []
   let refining := tokens.modify 0 fun token =>
     if token.text == "exact" then { token with text := "refine" } else token
   let step := if step.opening == "exact " then { step with opening := "refine " } else step
-  let endsInProof := step.word == "have" && tokens.back!.text == "?_" && tokens.pop.back!.text == ":="
+  let endsInProof :=
+    step.word == "have" && tokens.back!.text == "?_" && tokens.pop.back!.text == ":="
   return (← adapted analogy ours step refining 2).calls.map ({ · with endsInProof })
 
 /-- The ways to make the step, each to be tried if those before it fail. -/

@@ -50,7 +50,7 @@ private partial def align (env : Environment) (theirs ours : Expr) (found : Pair
     | .fvar a, .fvar b => inArguments { found with variables := found.variables.push (a, b) }
     | _, _ => found
 
-/-- The two conclusions, and then each of the precedent's hypotheses with the most similar of ours. -/
+/-- The two conclusions, and then each of their hypotheses with the most similar of ours. -/
 private def pairsOf (theirs : Array Expr) (claim : Expr) (ours : Array LocalDecl) (target : Expr) :
     MetaM Pairs := do
   let env ← getEnv
@@ -100,7 +100,7 @@ private def counterpart? (swaps : List (String × String)) (name : Name) : MetaM
     let (found, []) :: _ ← resolveQuietly text.toName | return none
     return some found
 
-/-- `terms` are the goal's, in the current context, and `owner` is the theorem that it is part of. -/
+/-- `terms` are the goal's, in the current context, and `owner` is its theorem. -/
 def Analogy.of (precedent : Precedent) (terms : Array Expr) (owner : Name) : MetaM Analogy := do
   let env ← getEnv
   let some info := precedent.theorem?.bind env.find? | return { precedent }
@@ -115,7 +115,8 @@ def Analogy.of (precedent : Precedent) (terms : Array Expr) (owner : Name) : Met
       let (theirs, own) := (headOf (← a.getType) lctx, headOf (← b.getType) lctx)
       pure (theirs == own || changes.contains (theirs, own)) <||> isProof (.fvar a)
     return (pairs, typed.map (·.2))
-  let (inTheirs, inOurs) := (Premises.symbolsOf env info.type, terms.flatMap (Premises.symbolsOf env))
+  let (inTheirs, inOurs) :=
+    (Premises.symbolsOf env info.type, terms.flatMap (Premises.symbolsOf env))
   let ownOnly (these others : Array Name) :=
     (these.filter fun name => isUsersOwn env name && !others.contains name).toList.eraseDups.toArray
   -- The user's definitions that only one side has most likely correspond, wherever they stand.
@@ -142,6 +143,7 @@ def Analogy.entering (analogy : Analogy) (branch : Branch) (new : Array LocalDec
     if branch.areFields then branch.names.zip (new.filter (·.binderInfo.isExplicit))
     else branch.names.reverse.zip new.reverse
   { analogy with
-    variables := pairs.foldl (fun map (name, own) => map.insert name own.userName) analogy.variables }
+    variables :=
+      pairs.foldl (fun map (name, own) => map.insert name own.userName) analogy.variables }
 
 end Sidelemma.Recall

@@ -2,7 +2,7 @@ import Sidelemma.Recall.Analogy
 import Sidelemma.Recall.Sources
 import Sidelemma.Search.Rule
 
-/-! The precedents that are nearest to a goal. Each is read once in a search, when it is first wanted. -/
+/-! The precedents that are nearest to a goal. Each is read once, when it is first wanted. -/
 open Lean Meta Sidelemma.Search
 
 namespace Sidelemma.Recall
@@ -54,6 +54,7 @@ def otherNeighbours (goal : GoalInfo) (count : Nat) : SearchM (Array Neighbour) 
   let others := latest.filter fun (command, _) =>
     (command.stx.find? fun part => part.isToken "theorem" || part.isToken "lemma").isNone
   let precedents ← others.filterMapM fun (_, number) => command? number none
-  (precedents.take count).mapIdxM fun place => neighbour goal { nearness := 1 / (place + 2).toFloat }
+  (precedents.take count).mapIdxM fun place =>
+    neighbour goal { nearness := 1 / (place + 2).toFloat }
 
 end Sidelemma.Recall

@@ -74,7 +74,8 @@ private def addStep (step : ProofStep) : ReadM Nat :=
   modifyGet fun proof => (proof.steps.size, { proof with steps := proof.steps.push step })
 
 private def tacticsIn (block : Syntax) : List Syntax :=
-  let tactics := if block[0].isOfKind ``Parser.Tactic.tacticSeqBracketed then block[0][1] else block[0][0]
+  let tactics :=
+    if block[0].isOfKind ``Parser.Tactic.tacticSeqBracketed then block[0][1] else block[0][0]
   tactics.getSepArgs.toList
 
 private def naming (known : NameSet) (tokens : Array Token) : NameSet :=
@@ -160,7 +161,8 @@ private partial def noteNames (binders : NameSet) (stx : Syntax) : ReadM Unit :=
       modify fun proof => { proof with heads := proof.heads.insert argument.getId head }
 
 private def binderHeads (bound : List Name) : Expr → NameMap Name
-  | .forallE name type rest _ => (binderHeads (name :: bound) rest).insert name (headOf type {} bound)
+  | .forallE name type rest _ =>
+    (binderHeads (name :: bound) rest).insert name (headOf type {} bound)
   | _ => {}
 
 /-- The proof in a command. Names are resolved in the current scope, which should be its own. -/

@@ -1,8 +1,8 @@
 import Sidelemma.Recall.Precedent
 
 /-!
-Where precedents come from: the commands above the hole, and the sources of imported modules. Neither
-can hold the theorem that is being proved, or anything after it, whatever is on disk.
+Where precedents come from: the commands above the hole, and the sources of imported modules.
+Neither can hold the theorem that is being proved, or anything after it, whatever is on disk.
 -/
 open Lean Meta
 

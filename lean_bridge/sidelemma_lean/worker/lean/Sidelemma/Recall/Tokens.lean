@@ -27,7 +27,8 @@ partial def tokensOf (source : String) (stx : Syntax) (found : Array Token := #[
       else if span.start == span.stop then found
       else
         let isField := found.back?.any fun last => last.text == "." && last.span.stop == span.start
-        found.push { text := slice source span, span, name := if isField then .anonymous else stx.getId }
+        found.push
+          { text := slice source span, span, name := if isField then .anonymous else stx.getId }
   else stx.getArgs.foldl (fun found child => tokensOf source child found) found
 
 /-- With the tokens of each block in its place. -/
@@ -39,7 +40,8 @@ partial def inFull (source : String) (tokens : Array Token) : Array Token :=
 def textOf (map : FileMap) (tokens : Array Token) : String := Id.run do
   let some first := tokens[0]? | return ""
   let columnOf (token : Token) := (map.toPosition ⟨token.span.start⟩).column
-  let gaps := tokens.zipWith (fun a b => slice map.source ⟨a.span.stop, b.span.start⟩) (tokens.extract 1)
+  let gaps :=
+    tokens.zipWith (fun a b => slice map.source ⟨a.span.stop, b.span.start⟩) (tokens.extract 1)
   let columns := (gaps.zip (tokens.extract 1)).map fun (gap, token) =>
     if gap.contains '\n' then some (columnOf token) else none
   -- A tactic that begins late in its line may go on further left.
@@ -81,7 +83,8 @@ def listingOf (tokens : Array Token) : Listing :=
   let (front, location) := (tokens.extract 1 place, tokens.extract (place + 1))
   match outermost? front "[", front.back?.any (·.text == "]") with
   | some start, true =>
-    { options := front.take start, items := splitAtCommas (front.pop.extract (start + 1)), location }
+    { options := front.take start, items := splitAtCommas (front.pop.extract (start + 1)),
+      location }
   | _, _ => { options := front, items := [], location }
 
 /-- The tactic without the proofs that it has for its goals, so that it leaves those open. -/

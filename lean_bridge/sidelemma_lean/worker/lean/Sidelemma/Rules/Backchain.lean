@@ -71,7 +71,8 @@ private def finish (root : MVarId) (pending : List MVarId) (length start : Nat) 
   let texts ← [0, 1, 5].mapM fun style =>
     withOptions (printingStyles[style]! <| pp.mvars.set · false) (showTerm proof)
   modify fun progress =>
-    { progress with chains := progress.chains.push { texts := texts.eraseDups, goals, length, start } }
+    { progress with
+      chains := progress.chains.push { texts := texts.eraseDups, goals, length, start } }
 
 private def isUndetermined (goal : MVarId) : MetaM Bool :=
   return (← instantiateMVars (← goal.getType)).hasExprMVar
@@ -80,7 +81,8 @@ private def isUndetermined (goal : MVarId) : MetaM Bool :=
 private partial def extend (facts : Array Fact) (root : MVarId) (pending : List MVarId)
     (spare length start : Nat) : ChainM Unit := do
   let undetermined ← pending.filterM (isUndetermined ·)
-  if spare == 0 then return ← if undetermined.isEmpty then finish root pending length start else pure ()
+  if spare == 0 then
+    return ← if undetermined.isEmpty then finish root pending length start else pure ()
   -- The first or the last: a chain can be built from either end.
   for goal in (undetermined.take 1 ++ undetermined.reverse.take 1).eraseDups do
     let head ← headOfClaim (← goal.getType)

@@ -19,7 +19,8 @@ def extensionality : Rule where
     if [``Nat, ``Int, ``Bool].any type.isConstOf then return #[]
     -- A library says by its `ext` lemma how its structures are to be compared.
     let isOpaque := type.getAppFn.constName?.any (isBehindInterface (← getEnv))
-    return #[{ call := "ext", traits := flags [("bits", type.isAppOf ``BitVec), ("opaque", isOpaque)] }]
+    return #[
+      { call := "ext", traits := flags [("bits", type.isAppOf ``BitVec), ("opaque", isOpaque)] }]
 
 def congruence : Rule where
   name := "congruence"

@@ -38,9 +38,11 @@ private def consequences (facts calls : Array Expr) (premise : Expr) : MetaM (Ar
       return calls.any (·.occurs claim) || claim.isAppOf ``Exists
 
 /-- A fact that gives witnesses or cases opens new ways, which no solver would go by itself. -/
-private def stating (goal : GoalInfo) (name : Name) (proofs : Array Expr) : SearchM (Array Move) := do
+private def stating (goal : GoalInfo) (name : Name) (proofs : Array Expr) :
+    SearchM (Array Move) := do
   let claims ← proofs.mapM fun proof => do instantiateMVars (← inferType proof)
-  let new := (proofs.zip claims).toList.filter (!goal.terms.contains ·.2) |>.eraseDupsBy (·.2 == ·.2)
+  let new :=
+    (proofs.zip claims).toList.filter (!goal.terms.contains ·.2) |>.eraseDupsBy (·.2 == ·.2)
   (← best 8 new.toArray).mapIdxM fun rank (proof, claim) => do
     let shape ← whnfD claim
     return {

@@ -50,6 +50,7 @@ def programPlan : Rule where
       (writtenValue? env use.name).any (·.getUsedConstants.any (isMatcherCore env))).mapM fun use =>
         return (s!"fun_cases {← use.text}" : Call)
     let calls := ((← apart? goal.target).toList ++ byCases.toList ++ [opened]).map (after lines)
-    return #[{ call := calls.head!, otherwise := calls.tail, marks := [.blueprint], isKept := true }]
+    return #[
+      { call := calls.head!, otherwise := calls.tail, marks := [.blueprint], isKept := true }]
 
 end Sidelemma.Rules

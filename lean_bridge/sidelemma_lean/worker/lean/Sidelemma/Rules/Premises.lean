@@ -133,7 +133,8 @@ private def steps (goal : GoalInfo) (fits rewriting : Array Fit) : SearchM (Arra
   let applied := (← best 12 (fits.filter (·.concludes))).mapIdx fun rank fit =>
     let apply (rest : String) := citing fit.name (s!"apply {·}{rest}")
     { call := apply "", traits := fit.traits "apply", rank
-      otherwise := ["assumption", "solve_by_elim", "try assumption"].map (apply s!" <;> {·}") : Move }
+      otherwise := ["assumption", "solve_by_elim", "try assumption"].map
+        (apply s!" <;> {·}") : Move }
   let forward ← (← best 12 (rewriting.filter (·.forward))).mapIdxM fun rank fit =>
     return {
       call := ← simpAllOn goal #[fit.name], traits := fit.traits "forward", rank
@@ -166,7 +167,8 @@ private def closers (goal : GoalInfo) (fits rewriting : Array Fit) (all : Array 
     sizes.mapM fun size => do
       let call := calling (← best size names)
       return { call, traits := [s!"{call.head} {ranking} {size}"], phase := some .closer
-               cost := some (if call.style == .plain then .quick else if size < 32 then .moderate else .slow) }
+               cost := some (if call.style == .plain then .quick
+                 else if size < 32 then .moderate else .slow) }
 
 def premises : Rule where
   name := "premises"
@@ -201,6 +203,7 @@ def withLemmasAbove : Rule where
     let exact ← best 4 (fits.filter fun fit => fit.forward && fit.isExact && !fit.hasConditions)
     let rewrite ← simpAllOn goal ((← equationsAmong above) ++ exact.map (·.name))
     let finish ← grindOn goal (← above.mapM (shortName ·))
-    return #[{ call := finish, before := #[rewrite], traits := ["simplifies_first"] }, { call := finish }]
+    return #[{ call := finish, before := #[rewrite], traits := ["simplifies_first"] },
+      { call := finish }]
 
 end Sidelemma.Rules

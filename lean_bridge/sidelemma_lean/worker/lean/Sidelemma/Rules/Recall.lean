@@ -22,8 +22,8 @@ private def likenessOf (neighbour : Neighbour) : List Feature :=
   [⟨"likeness", 2 * likeness⟩, ⟨"name_likeness", 2 * nameLikeness⟩, ⟨"nearness", nearness.sqrt⟩]
 
 /-- These can leave a false goal. -/
-private def guessing : List String := ["apply", "refine", "exact", "have", "suffices", "calc", "left",
-  "right", "constructor", "exists", "use", "congr", "trans"]
+private def guessing : List String := ["apply", "refine", "exact", "have", "suffices", "calc",
+  "left", "right", "constructor", "exists", "use", "congr", "trans"]
 
 private def stepMove? (ours : Array Local) (neighbour : Neighbour) (step : ProofStep)
     (traits : List Feature) (followed : Nat := 0) : MetaM (Option Move) := do
@@ -37,9 +37,11 @@ private def stepMove? (ours : Array Local) (neighbour : Neighbour) (step : Proof
     phase := if guessing.contains step.word then some .risky else none
     sequel := if step.branches.isEmpty then none else
       some ⟨"recall_next", .mk { neighbour, step, followed := followed + 1 : Place }⟩
-    traits := traits ++ likenessOf neighbour ++ [counted "guessed" guessed, counted "cites" cites] ++
+    traits := traits ++ likenessOf neighbour ++
+      [counted "guessed" guessed, counted "cites" cites] ++
       flags [(s!"word {step.word}", !step.isOwnTactic), ("own_tactic", step.isOwnTactic),
-        ("final", isFinal), ("part", step.isPart), ("has_proofs", step.tokens.any (·.block.isSome))] }
+        ("final", isFinal), ("part", step.isPart),
+        ("has_proofs", step.tokens.any (·.block.isSome))] }
 
 private def restMove? (ours : Array Local) (neighbour : Neighbour) (step : ProofStep)
     (traits : List Feature) : MetaM (Option Move) := do
@@ -70,7 +72,8 @@ private def withItsLemmas (goal : GoalInfo) (neighbour : Neighbour) : SearchM (A
   let useful ← cited.toList.eraseDups.toArray.filterM fun name =>
     pure (env.find? name).isSome <&&> (isUnfoldable name <||> do isProp (← getConstInfo name).type)
   let rewrites ← useful.filterM fun name =>
-    return (← isUnfoldable name) && !(← unfoldsEndlessly name) || !(← equationsAmong #[name]).isEmpty
+    return (← isUnfoldable name) && !(← unfoldsEndlessly name) ||
+      !(← equationsAmong #[name]).isEmpty
   if useful.isEmpty then return #[]
   let traits : List Feature := "its_lemmas" :: likenessOf neighbour
   let kit ← kitInSight goal
@@ -102,7 +105,8 @@ private def looseSteps (neighbours : Array Neighbour) : MetaM (Array Loose) := d
       let cited := (neighbour.precedent.citedBy step.tokens).map neighbour.constant
       -- Other rules make the plain steps of logic, with better names.
       let isRoutine := cited.isEmpty && !step.isOwnTactic &&
-        (step.tokens.size == 1 || ["intro", "induction", "cases", "rcases", "obtain"].contains step.word)
+        (step.tokens.size == 1 ||
+          ["intro", "induction", "cases", "rcases", "obtain"].contains step.word)
       if isRoutine then continue
       let key := (step.tokens.map (·.text)).push step.opening
       if let some place := places[key]? then
@@ -116,7 +120,8 @@ private def looseSteps (neighbours : Array Neighbour) : MetaM (Array Loose) := d
 /-- How much of what the step's theorems speak of is in the goal, from 0 to 1. -/
 private def Loose.fit (loose : Loose) (present : NameSet) : Float :=
   let shares := loose.symbols.map fun symbols =>
-    if symbols.isEmpty then 0.5 else (symbols.countP present.contains).toFloat / symbols.size.toFloat
+    if symbols.isEmpty then 0.5
+    else (symbols.countP present.contains).toFloat / symbols.size.toFloat
   if shares.isEmpty then 0.5 else (shares.sum / shares.size.toFloat + shares.foldl max 0) / 2
 
 private def looseMoves (goal : GoalInfo) (steps : Array Loose) (count : Nat) :
@@ -124,7 +129,8 @@ private def looseMoves (goal : GoalInfo) (steps : Array Loose) (count : Nat) :
   let (present, ours) := (nameSet goal.constants, ← locals)
   let scored := steps.map fun loose =>
     let (fit, evidence) := (loose.fit present, loose.neighbour.evidence)
-    (loose, fit, fit * fit * (0.2 + evidence.likeness + evidence.nearness / 4) * loose.count.toFloat.sqrt)
+    (loose, fit,
+      fit * fit * (0.2 + evidence.likeness + evidence.nearness / 4) * loose.count.toFloat.sqrt)
   let chosen ← best count (scored.toList.mergeSort (·.2.2 ≥ ·.2.2)).toArray
   chosen.zipIdx.filterMapM fun ((loose, fit, _), rank) => do
     let traits : List Feature := ["loose", ⟨"fit", 2 * fit⟩, counted "repeats" (loose.count - 1)]
@@ -172,7 +178,8 @@ def recallNext : Rule := { recalling "recall_next" moves with suits := fun _ => 
 where moves (goal : GoalInfo) : SearchM (Array Move) := do
   let some cue := goal.cue | return #[]
   let some { neighbour, step, followed } := cue.note.get? Place | return #[]
-  let byTag? := step.branches.findIdx? fun branch => !branch.tag.isEmpty && branch.tag == cue.label.tag
+  let byTag? := step.branches.findIdx? fun branch =>
+    !branch.tag.isEmpty && branch.tag == cue.label.tag
   let own := byTag?.getD (min cue.place (step.branches.size - 1))
   let (lctx, ours) := (← getLCtx, ← locals)
   let new := cue.label.names.filterMap (lctx.findFromUserName? ·.toName)

@@ -19,10 +19,13 @@ def sparing : Rule where
     let above ← if goal.hasLemmasAbove then lemmasAbove goal else pure #[]
     let lemmas : Kit := { rewrites := ← equationsAmong above, facts := ← above.mapM (shortName ·) }
     let both : Kit := ⟨union near.rewrites lemmas.rewrites, union near.facts lemmas.facts⟩
-    let kits := [("nothing", (⟨#[], #[]⟩ : Kit)), ("in_sight", near), ("lemmas", lemmas), ("both", both)]
+    let kits :=
+      [("nothing", (⟨#[], #[]⟩ : Kit)), ("in_sight", near), ("lemmas", lemmas), ("both", both)]
     let closing := ((kits.filter (·.2.facts != all.facts)).eraseDupsBy (·.2.facts == ·.2.facts)).map
-      fun (name, kit) => { call := grind kit.facts, phase := some .closer, traits := [s!"grind {name}"] }
-    let rewriting := (kits.filter (·.2.rewrites != all.rewrites)).eraseDupsBy (·.2.rewrites == ·.2.rewrites)
+      fun (name, kit) =>
+        { call := grind kit.facts, phase := some .closer, traits := [s!"grind {name}"] }
+    let rewriting :=
+      (kits.filter (·.2.rewrites != all.rewrites)).eraseDupsBy (·.2.rewrites == ·.2.rewrites)
     return closing.toArray ++ rewriting.toArray.map fun (name, kit) =>
       { call := simpAll kit.rewrites, isSimplified := true, traits := [s!"simp_all {name}"] }
 
@@ -35,11 +38,13 @@ def unfoldOnce : Rule where
     let places := #[("", goal.target)] ++ (← namedFacts).reverse.filterMap fun decl =>
       if decl.type.isForall then none else some (s!" at {decl.userName}", decl.type)
     let calls ← places.flatMapM fun (place, claim) => do
-      let own ← claim.getUsedConstants.filterM fun name => pure (isUsersOwn env name) <&&> isUnfoldable name
+      let own ← claim.getUsedConstants.filterM fun name =>
+        pure (isUsersOwn env name) <&&> isUnfoldable name
       return (own.take 3).map (place, ·)
     (← best 8 calls).mapIdxM fun rank (place, name) => do
       let hasCases := (writtenValue? env name).any fun value =>
-        value.getUsedConstants.any fun part => [``ite, ``dite].contains part || isMatcherCore env part
+        value.getUsedConstants.any fun part =>
+          [``ite, ``dite].contains part || isMatcherCore env part
       return {
         call := citing (← shortName name) (s!"unfold {·}{place}"), rank, isSimplified := true
         traits := flags [("hypothesis", !place.isEmpty), ("recursive", isRecursive env name),

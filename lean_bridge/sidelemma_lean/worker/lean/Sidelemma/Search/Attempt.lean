@@ -122,7 +122,8 @@ private def expand (id : Nat) (move : Try) (result : Result) : SearchM Attempted
     else { one with demand := one.demand + Schedule.demand children.isEmpty }
   modify fun state => { state with lemmas := state.lemmas.map credited }
   let solved ← line.needs.filterM fun need => return (← node need).winner.isSome
-  let line ← if solved == line.needs then pure line else withOdds id { line with solved := solved.size }
+  let line ←
+    if solved == line.needs then pure line else withOdds id { line with solved := solved.size }
   modifyNode id fun node => { node with expansions := node.expansions.push line }
   return { outcome := if line.needs.isEmpty then .closed else .progress, line }
 
@@ -170,14 +171,16 @@ private def attemptOnce (id : Nat) (move : Try) : SearchM Attempted := do
   if let some (earlier, result) := (← node id).tried[text]? then
     if earlier.covers move then
       return if result.line.isSome then { result with outcome := .nothingNew } else result
-  let looped := ((← get).fared[text]?.filter fun _ => move.call.style == .rewriting).elim 0 (·.ranOut)
+  let looped :=
+    ((← get).fared[text]?.filter fun _ => move.call.style == .rewriting).elim 0 (·.ranOut)
   let traceOf (result : Attempted) :=
     (result.outcome, if result.outcome == .progress then result.needs?.getD #[] else #[])
   let result ← traced id move.rule text traceOf <|
     make id { move with limit := Schedule.afterLooping move.limit looped }
   modifyNode id fun node => { node with tried := node.tried.insert text (move, result) }
   noteOutcome move result.outcome
-  if result.outcome == .outOfEffort && move.inPhase == .closer && move.call.style == .saturating then
+  if result.outcome == .outOfEffort && move.inPhase == .closer &&
+      move.call.style == .saturating then
     planRetry id move
   return result
 

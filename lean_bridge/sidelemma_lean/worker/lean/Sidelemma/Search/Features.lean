@@ -32,7 +32,8 @@ def goalFeatures (goal : GoalInfo) : SearchM (List Feature) := do
 /-- How a rule, or one tactic, has done on the other goals of this search. -/
 def faredFeatures (subject key : String) : SearchM (List Feature) := do
   let some fared := (← get).fared[key]? | return []
-  return [(" closed", fared.closed), (" failed", fared.failed), (" ran out", fared.ranOut)].filterMap
+  return [(" closed", fared.closed), (" failed", fared.failed),
+      (" ran out", fared.ranOut)].filterMap
     fun (ending, count) =>
       if count == 0 then none else some ⟨subject ++ ending, (counted "" count).value / 2⟩
 

@@ -3,9 +3,9 @@ import Sidelemma.Search.Lemmas
 /-!
 Best-first search by price: the effort that an action takes for each proof that it leads to.
 
-Each round walks down from the root and takes one action. At a goal it goes to whichever is cheapest:
-the next action on the goal's agenda, or one of the lines that its moves have opened. A line gets
-dearer as it is worked on, so none can starve another, and the search can pause after any round.
+Each round walks down from the root and takes one action. At a goal it goes to the cheapest of the
+next action on its agenda and the lines that its moves have opened. A line gets dearer as it is
+worked on, so none can starve another, and the search can pause after any round.
 -/
 open Lean Elab Meta
 
@@ -63,7 +63,8 @@ private def perform (id : Nat) : Action → SearchM Unit
     let urgent? := moves[0]?.filter fun move =>
       listing > Cost.instant.ticks && move.price < Schedule.goingOn listing / 4
     let (forced, others) := (moves.extract urgent?.isSome.toNat).partition (·.price == 0)
-    modifyNode id fun node => { node with agenda := forced.toList.map (⟨0, .make ·⟩) ++ node.agenda }
+    modifyNode id fun node =>
+      { node with agenda := forced.toList.map (⟨0, .make ·⟩) ++ node.agenda }
     plan id (others.map fun move => ⟨move.price, .make move⟩)
     urgent?.forM (make rules id)
 
@@ -86,7 +87,8 @@ private def mayRepeat (current : Node) (rule : Rule) (index : Nat) : Bool :=
     !current.expansions.any fun { move, .. } =>
       if move.kind == .simplify then rule.wantsSimplified else move.inPhase == .normalise
 
-private def asking (info : GoalInfo) (index : Nat) (cue : Option Cue := none) : SearchM Planned := do
+private def asking (info : GoalInfo) (index : Nat) (cue : Option Cue := none) :
+    SearchM Planned := do
   let name := rules[index]!.name
   let features := info.features ++ (← faredFeatures "rule" name)
   let prices := (← read).prices
@@ -106,7 +108,8 @@ private def refresh (id : Nat) : SearchM Unit := do
   modifyNode id ({ · with kit := none })
   if isNew then plan id (current.opening.toArray.map (⟨0, .make ·⟩))
   let nodes := (← get).nodes
-  let onLines := current.expansions.toList.map fun line => (line.children.map (nodes[·.2]!.spent)).sum
+  let onLines := current.expansions.toList.map fun line =>
+    (line.children.map (nodes[·.2]!.spent)).sum
   let least := if isNew then 0 else Schedule.askingAgain (onLines.max?.getD current.spent)
   plan id <| ← rules.zipIdx.filterMapM fun (rule, index) => do
     unless (isNew || mayRepeat current rule index) && rule.suits info do return none
@@ -136,7 +139,8 @@ private def linesOf (id : Nat) (path : List Nat) : SearchM (Array Line) := do
     let priceOf (child : Nat) := max nodes[child]!.price (Schedule.goingOn nodes[child]!.spent)
     return {
       effort := pending.foldl (fun most child => max most nodes[child]!.price) goingOn
-      odds := Schedule.tempered expansion.odds <| expansion.move.isPlanned || expansion.leadsToPlan ||
+      odds := Schedule.tempered expansion.odds <|
+        expansion.move.isPlanned || expansion.leadsToPlan ||
         expansion.move.price == 0 && expansion.move.inPhase == .normalise
       goal := ← (pending.insertionSort (priceOf · < priceOf ·))[0]? }
   return lines.insertionSort (·.price < ·.price)

@@ -1,6 +1,6 @@
 import Sidelemma.Search.Features
 
-/-! Giving moves their prices and lines their odds, and keeping the records that those are fitted on. -/
+/-! Giving moves their prices and lines their odds, and keeping records to fit those on. -/
 open Lean
 
 namespace Sidelemma.Search

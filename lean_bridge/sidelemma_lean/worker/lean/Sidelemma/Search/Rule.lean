@@ -34,8 +34,8 @@ structure Rule where
   /-- It is not worth asking about a goal that has since been simplified. -/
   wantsSimplified : Bool := false
   /--
-  On such a goal it leaves no choice: it is the next stage of a procedure, which any other step would
-  derail. So it has no price, and its moves are made in their order, before those of priced rules.
+  On such a goal it leaves no choice: it is the next stage of a procedure, which any other step
+  would derail. So it has no price, and its moves are made in their order, before those of priced rules.
   -/
   isForced : GoalInfo → Bool := fun _ => false
   /-- It is worth asking about a goal as it was stated, even once that has been normalised. -/

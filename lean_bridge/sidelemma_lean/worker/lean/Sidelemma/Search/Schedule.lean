@@ -1,5 +1,5 @@
 /-!
-The limits of the search, and how it shares effort. What comes first is not here: `Prices` says that.
+The limits of the search, and how it shares effort. `Prices` says what comes first.
 -/
 namespace Sidelemma.Search
 
@@ -83,7 +83,8 @@ def onAgenda (price : Float) (spent : Ticks) : Float := max price (2 * goingOn s
 
 /--
 The fitted odds come mostly from quick proofs, by the likeliest line. A long search is one in which
-that line has failed, so there the long shots count for more. A plan takes long, and is often cut off.
+that line has failed, so there the long shots count for more. A plan takes long, and is often
+cut off.
 -/
 def tempered (odds : Float) (isPlanned : Bool) : Float :=
   if isPlanned then max 8 odds else max odds odds.sqrt

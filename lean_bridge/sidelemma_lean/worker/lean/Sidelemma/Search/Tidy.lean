@@ -77,7 +77,8 @@ private def squeezed (goal : Goal) (call : Call) (branches : Array (Label × Scr
     let some arguments ← rewritesUsed? goal #[{ call with head }] 0 | return none
     let options := if call.options.endsWith "only" then call.options
       else trimmed s!"{call.options} only"
-    let script := Script.step { head, options, arguments, location := call.location, cites := call.cites } branches
+    let script := Script.step
+      { head, options, arguments, location := call.location, cites := call.cites } branches
     return if ← closes goal script then some script else none
   return found?.getD (.step call branches)
 

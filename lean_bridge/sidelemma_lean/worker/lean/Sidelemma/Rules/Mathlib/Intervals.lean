@@ -114,7 +114,8 @@ def intervals : Rule where
     let isDecidable := !found.isEmpty && found.all (·.isNatural) &&
       size found ≤ mostValuesDecided && (← variablesOf #[goal.target]).size ≤ found.size
     let decided : Array Move ←
-      if isDecidable then pure #[{ call := ← deciding goal found, traits := ["decided"] }] else pure #[]
+      if isDecidable then pure #[{ call := ← deciding goal found, traits := ["decided"] }]
+      else pure #[]
     return enumerating (found.take 1) ++ decided ++
       if found.size < 2 then #[] else (enumerating found).map ({ · with rank := 1 })
 
