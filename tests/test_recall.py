@@ -106,14 +106,14 @@ def searched(project, records):
 
 def test_a_blanked_theorem_gets_the_same_search_whatever_its_proof_on_disk(tmp_path):
     def text(proof):
-        return THREE_USES + f"theorem goal (k : Nat) : weight k ≠ 9 ∧ k ≤ k + 0 := by {proof}\n"
+        return f"import Demo.Above\ntheorem not_nine (k : Nat) : weight k ≠ 9 := by {proof}\n"
 
-    project = project_with(tmp_path, Use=text("exact ⟨by parity k, Nat.le_add_right k 0⟩"))
+    project = project_with(tmp_path, Above=THREE_USES, Use=text("parity k"))
     lake(project, "build")
     first = searched(project, tmp_path / "first")
-    write(project / "Demo" / "Use.lean", text("have := not_one k; parity k"))
+    write(project / "Demo" / "Use.lean", text("have := sum_even k; omega"))
     lake(project, "build")
-    assert "recall_proof" in {rule for rule, *_ in first}
+    assert "recall_imported" in {rule for rule, *_ in first}
     assert searched(project, tmp_path / "second") == first
 
 
