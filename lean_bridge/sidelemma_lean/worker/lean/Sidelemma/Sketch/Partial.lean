@@ -56,7 +56,7 @@ private def worthOf (parent : Node) (step : Expansion) (parts : Array Float) : S
   if move.marks.contains .opened && parts.size > 1 then return Worth.ofSpecification parts
   if let #[part] := parts then
     return Worth.ofStep doubt (parent.inductions > 0 && move.isSimplified) part
-  return Worth.ofSplit (move.inPhase == .risky) doubt parts
+  return Worth.ofSplit doubt parts
 
 private partial def choose (id : Nat) (mayGuess : Bool) : ChoiceM Float := do
   let current ← node id

@@ -56,8 +56,8 @@ def ofStep (doubt : Float) (simplifiesCase : Bool) (part : Float) : Float :=
   part - 0.02 * max 0 (doubt - 1) + if simplifiesCase && doubt == 1 then 0.01 else -0.001
 
 /-- Any other split is worth the share of its goals that it settles, if it was no long shot. -/
-def ofSplit (isRisky : Bool) (doubt : Float) (parts : Array Float) : Float :=
-  if isRisky && doubt ≥ 2 then 0
+def ofSplit (doubt : Float) (parts : Array Float) : Float :=
+  if doubt ≥ 2 then 0
   else 0.75 * (parts.countP isGood).toFloat / parts.size.toFloat - 0.05 * stuck parts
 
 /-- A conjecture that a person will try to prove gets far more tests than one that search will. -/
