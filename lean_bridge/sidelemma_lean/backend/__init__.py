@@ -38,6 +38,7 @@ from sidelemma_lean.backend.requests import (
 from sidelemma_lean.backend.searching import (
     Case,
     Counterexample,
+    Diagnosis,
     Exploration,
     Explored,
     Fingerprints,
@@ -66,6 +67,7 @@ __all__ = [
     "Comparison",
     "Counterexample",
     "Description",
+    "Diagnosis",
     "Dissecting",
     "Evaluated",
     "Evidence",

@@ -32,6 +32,7 @@ from sidelemma_lean.backend.goals import (
 )
 from sidelemma_lean.backend.searching import (
     Counterexample,
+    Diagnosis,
     Exploration,
     Explored,
     Fingerprints,
@@ -101,6 +102,10 @@ class Searching(Protocol):
         self, goal: Goal, exploration: Exploration, leeway: float = math.inf
     ) -> Partial | None:
         """The most promising line of the search that was last run."""
+
+    async def diagnose(
+        self, goal: Goal, exploration: Exploration, leeway: float = math.inf
+    ) -> Diagnosis | None: ...
 
     async def lifted(
         self, goal: Goal, exploration: Exploration, stem: str, is_whole: bool

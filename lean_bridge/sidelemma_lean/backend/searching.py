@@ -94,6 +94,16 @@ class Explored:
 
 
 @dataclass(frozen=True)
+class Diagnosis:
+    """What can be said of a goal that the search has left open."""
+
+    is_tested: bool
+    """It could be evaluated on values that meet its hypotheses."""
+    needs_native: bool
+    """A tactic that is refused without `allow_native` closes it."""
+
+
+@dataclass(frozen=True)
 class Suggestion:
     """A move that a rule of the search proposes."""
 

@@ -129,6 +129,11 @@ class Fallback(Resident):
     ) -> backend.Partial | None:
         return None
 
+    async def diagnose(
+        self, goal: Goal, exploration: backend.Exploration, leeway: float = math.inf
+    ) -> backend.Diagnosis | None:
+        return None
+
     async def lifted(
         self, goal: Goal, exploration: backend.Exploration, stem: str, is_whole: bool
     ) -> backend.Lifted | None:

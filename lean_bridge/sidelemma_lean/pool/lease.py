@@ -73,6 +73,7 @@ class Lease:
     load_premises = _request(Searching.load_premises)
     explore = _request(Searching.explore)
     furthest = _request(Searching.furthest)
+    diagnose = _request(Searching.diagnose)
     lifted = _request(Searching.lifted)
     suggestions = _request(Searching.suggestions)
     fingerprints = _request(Searching.fingerprints)

@@ -23,6 +23,7 @@ from sidelemma_lean.worker_sources import PRICES
 
 _TIDY_SECONDS = 4.0
 _SUGGESTING_MS = 3000
+_DIAGNOSING_MS = 400
 _WRITING_SECONDS = 0.5
 _NEGATION_SECONDS = 6.0
 """For proving what evaluation found, beyond the time for finding it."""
@@ -146,6 +147,17 @@ class Worker(Host, Fallback):
         proof = wire.read(backend.FoundProof, found["proof"])
         lemmas = tuple(map(theorem_text, proof.lemmas))
         return backend.Partial(proof.script, tuple(found["goals"]), lemmas)
+
+    @_in_part("search")
+    async def diagnose(
+        self, goal: Goal, exploration: backend.Exploration, leeway: float = math.inf
+    ) -> backend.Diagnosis | None:
+        if not self.pid:
+            return None
+        limits = replace(_LOOKUP, leeway=leeway)
+        arguments = _search_arguments(exploration) | {"totalMs": _DIAGNOSING_MS}
+        reply = await self._on_goal(goal, "diagnosis", limits, **arguments)
+        return wire.read(backend.Diagnosis, reply["value"]) if "value" in reply else None
 
     @_in_part("search")
     async def lifted(

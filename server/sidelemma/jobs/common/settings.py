@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from sidelemma.jobs.common.removed_rules import still_rules
 from sidelemma.jobs.common.step_settings import STEP_ROLES, StepSettings
 from sidelemma_lean.backend import Policy
 
@@ -207,4 +208,4 @@ class Settings(StepSettings):
 
     @property
     def policy(self) -> Policy:
-        return Policy(self.allow_native, self.avoid_tactics, self.avoid_rules)
+        return Policy(self.allow_native, self.avoid_tactics, still_rules(self.avoid_rules))

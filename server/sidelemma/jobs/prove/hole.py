@@ -15,7 +15,7 @@ from sidelemma.jobs.prove.results import Errored, Open, Outcome, Proved, Refuted
 from sidelemma.jobs.prove.rules import CHEAP_RULES, DEFAULT_RULES, QUICK_TEST, REFUTING_RULES
 from sidelemma.jobs.prove.rules.explore import exploration_of
 from sidelemma.jobs.prove.rules.lift import from_draft
-from sidelemma_lean.backend import Counterexample, Fill, Goal, Hole, Partial, Rejection
+from sidelemma_lean.backend import Counterexample, Diagnosis, Fill, Goal, Hole, Partial, Rejection
 from sidelemma_lean.certify import Refutation, certify_refutation
 from sidelemma_lean.fills.layout import layouts
 from sidelemma_lean.pool.lease import Lease
@@ -142,7 +142,12 @@ class HoleSteps:
             partial = partial or await task.backend.furthest(
                 task.goal, exploration_of(task), task.budget.leeway
             )
-        finding = _left_open(tasks, _why_open(tasks[0].budget, found), partial)
+        diagnosis = None
+        if is_on and len(tasks) == 1:
+            (task,) = tasks
+            leeway = task.budget.leeway
+            diagnosis = await task.backend.diagnose(task.goal, exploration_of(task), leeway)
+        finding = _left_open(tasks, _why_open(tasks[0].budget, diagnosis, found), partial)
         if is_on:
             self.memory.keep(*finding)
         return finding
@@ -204,10 +209,16 @@ class HoleSteps:
         return None
 
 
-def _why_open(budget: Budget, rejection: Rejection | None) -> str:
+def _why_open(budget: Budget, diagnosis: Diagnosis | None, rejection: Rejection | None) -> str:
     reason = "no proof found"
     if budget.is_spent:
         reason += f" in {budget.seconds:g} s (`time` sets this)"
+    elif diagnosis:
+        reason += ", and the search has nothing more to try"
+    if diagnosis and diagnosis.needs_native:
+        reason += "; it can be proved with `--allow-native`"
+    elif diagnosis:
+        reason += "; it passed its tests" if diagnosis.is_tested else "; it could not be tested"
     if rejection:
         reason += f"; one candidate was not certified: {rejection.reason.partition(chr(10))[0]}"
     return reason

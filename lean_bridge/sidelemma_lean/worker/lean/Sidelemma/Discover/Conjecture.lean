@@ -204,7 +204,13 @@ private def equationFor? (explorer : Explorer) (vocabulary : Array Symbol) (cut 
   if let some known := (← explorer.equations.get).get? (left, depth) then return known
   if ← isReducible cut.symbols left then return none
   let known := (← explorer.equations.get).values.filterMap (·.map (·.getForallBody))
-  let some (table, column) ← tabulate? explorer vocabulary cut numbers types depth | return none
+  -- A function that runs `code ++ rest` goes on with `rest`, from a state that takes more to say.
+  let goesOn := match cut.symbols.toList with
+    | _ :: second :: _ :: _ => second.name == ``HAppend.hAppend
+    | _ => false
+  let some (table, column) ←
+      tabulate? explorer vocabulary cut numbers types (if goesOn then 2 else depth)
+    | return none
   -- `length xs + length ys = length (xs ++ ys)` would undo the lemma that is usually needed.
   let gathers (right : Expr) := match cut with
     | .node _ children => children.size > 1 && children.all fun

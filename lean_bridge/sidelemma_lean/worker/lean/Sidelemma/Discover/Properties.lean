@@ -105,6 +105,36 @@ private def bounds (tester : Tester) (topics : Topics) (word : String) (xs : Arr
   Option.toArray <$> options.findSomeM? fun (name, claim) =>
     return (← tested? tester xs #[] claim).map ({ name, statement := · })
 
+/-- A helper that rebuilds a value, as a rebalancing does, may change nothing that can be seen. -/
+private def unchanged (tester : Tester) (topics : Topics) (word : String) (xs : Array Expr)
+    (call : Expr) : MetaM (Array Property) := do
+  let (env, type) := (← getEnv, ← inferType call)
+  if isRecursive env call.getAppFn.constName! then return #[]
+  let inputs ← xs.mapM inferType
+  let built := topics.vocabulary.filter fun symbol =>
+    env.isConstructor symbol.name && symbol.inputs == inputs && symbol.output == type
+  let plain := built.map (·.term.beta xs) ++ (xs.zip inputs).filterMap fun (x, own) =>
+    if own == type then some x else none
+  let views := topics.vocabulary.filter fun symbol =>
+    symbol.inputs == #[type] && symbol.output != type && isOwnRecursive env symbol.name
+  views.filterMapM fun view => plain.findSomeM? fun value => do
+    let claim ← mkEq (view.term.beta #[call]) (view.term.beta #[value])
+    return (← tested? tester xs #[] claim).map ({ name := s!"{lastWord view.name}_{word}", statement := · })
+
+/-- A function that gives up when its first number runs out gives the same answer with more. -/
+private def withMoreFuel (tester : Tester) (name : Name) : MetaM (Option Property) := do
+  let info ← getConstInfo name
+  unless info.levelParams.isEmpty do return none
+  forallTelescope info.type fun xs result => do
+    let some answer := result.app1? ``Option | return none
+    let some fuel ← ((← matchedPositions name).map (xs[·]!)).findM? fun x =>
+        return (← inferType x).isConstOf ``Nat
+      | return none
+    withLocalDeclsDND #[(`m, mkConst ``Nat), (`r, answer)] fun ys => do
+      let gives ← mkEq (mkAppN (mkConst name) xs) (← mkAppM ``some #[ys[1]!])
+      let found? ← tested? tester (xs ++ ys) #[gives, ← mkLE fuel ys[0]!] (gives.replaceFVar fuel ys[0]!)
+      return found?.map ({ name := s!"{lastWord name}_mono", statement := · })
+
 /-- `p x` for `p x = true`. -/
 private def atomOf (claim : Expr) : Expr :=
   if claim.isEq && claim.appArg!.isConstOf ``true then claim.appFn!.appArg! else claim
@@ -247,11 +277,18 @@ def propertiesOf (tester : Tester) (vocabulary : Array Symbol) (terms : Array Ex
       constants.any [``Membership.mem, ``List.Pairwise, ``List.Nodup, ``List.all].contains
     let topics : Topics := { vocabulary, claims, constants, isAboutMembers, isThorough }
     let isHelper (name : Name) := isOwnRecursive env name || isThorough && isOpen env name
+    let rebuilding ← vocabulary.filterM fun symbol => pure (isOpen env symbol.name) <&&>
+      isUnfoldable symbol.name <&&>
+      return (← inductiveOf? symbol.output).any fun info => info.isRec && isOpen env info.name
+    let kept ← rebuilding.reverse.flatMapM fun symbol =>
+      withLocalDeclsDND (symbol.inputs.map (`x, ·)) fun xs =>
+        unchanged tester topics (lastWord symbol.name) xs (symbol.term.beta xs)
     let each ← (vocabulary.filter (isHelper ·.name)).reverse.flatMapM fun symbol =>
       withLocalDeclsDND (symbol.inputs.map (`x, ·)) fun xs =>
         #[contents, preserved, bounds].flatMapM
           (· tester topics (lastWord symbol.name) xs (symbol.term.beta xs))
-    let all := (← predicates.filterMapM (byRemainder tester)) ++ (← byMembers tester topics) ++
+    let fuelled ← (constants.filter (isOwnRecursive env)).filterMapM (withMoreFuel tester)
+    let all := kept ++ fuelled ++ (← predicates.filterMapM (byRemainder tester)) ++ (← byMembers tester topics) ++
       (← (if isThorough then calls.flatMapM (fromAnyStart tester stated) else pure #[])) ++ each ++
       (← calls.filterMapM (ofParts tester topics))
     return all.filter (!·.statement.hasAnyFVar (!outer.contains ·))

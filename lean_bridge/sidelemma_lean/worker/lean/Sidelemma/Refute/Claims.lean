@@ -91,11 +91,25 @@ private def charactersIn (terms : Array Expr) : MetaM (Array Char) := do
       found.modify (· ++ (part.appArg!.rawNatLit?.map Char.ofNat).toArray)
   return (← found.get).toList.eraseDups.toArray
 
+/-- If nothing is done with strings but to compare them: those in the terms, and a few more. -/
+private def namesIn (terms : Array Expr) : MetaM (Array String) := do
+  let env ← getEnv
+  let takesStrings (name : Name) := name != ``instDecidableEqString && !isUsersOwn env name &&
+    (env.find? name).any (·.type.getUsedConstants.contains ``String)
+  if terms.any (·.getUsedConstants.any takesStrings) then return #[]
+  let found ← IO.mkRef #[]
+  for term in terms do
+    term.forEach fun part => do
+      if let .lit (.strVal name) := part then found.modify (·.push name)
+  return ((← found.get).toList ++ ["x", "y", "z"]).eraseDups.toArray
+
 def Tester.claim? (tester : Tester) (statement : Expr) (carrier := mkConst ``Nat) :
     MetaM (Option Claim) := do
   let statement := atSmallestUniverses statement
   if (← tester.shapes.get).isEmpty then
-    tester.characters.set (← charactersIn (← withDefinitions statement))
+    let terms ← withDefinitions statement
+    tester.characters.set (← charactersIn terms)
+    tester.names.set (← namesIn terms)
   withLCtx {} #[] <| specialise (opened := { carrier }) statement none fun opened conclusion => do
     let types ← opened.variables.mapIdxM fun i x =>
       return (← inferType x).abstractRange i opened.variables

@@ -52,6 +52,8 @@ def Tester.test (tester : Tester) (claim : Claim) (trials : Nat) (deadline : Opt
   let mut counter : Option Counter := some {}
   let mut (passed, undecided, stock) := (0, 0, ({} : Stock))
   for round in [0:trials] do
+    -- A claim that cannot be decided uses up all the fuel of each trial.
+    if !minimise && passed == 0 && undecided > 20 then break
     if round % 16 == 15 then
       Core.checkInterrupted
       let now ← IO.monoMsNow

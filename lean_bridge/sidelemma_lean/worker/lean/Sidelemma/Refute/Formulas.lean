@@ -1,111 +1,10 @@
+import Sidelemma.Refute.Truth
 import Sidelemma.Refute.Values
 
 /-! Propositions as something that can be decided on values. -/
 open Lean Meta
 
 namespace Sidelemma.Test
-
-inductive Formula where
-  /-- A `Bool`, or a `Decidable` instance. -/
-  | decided (code : Code)
-  | equal (left right : Code)
-  | not (inner : Formula)
-  | and (left right : Formula)
-  | iff (left right : Formula)
-  /-- Tried on these values only. -/
-  | all (values : Array Value) (body : Formula)
-  | exists (values : Array Value) (isExhaustive : Bool) (body : Formula)
-  /-- For each member of a list, or each number below a bound. -/
-  | each (range : Code) (body : Formula)
-  /-- The inductive predicate with this number in `Claim.predicates`. -/
-  | holds (predicate : Nat) (arguments : Array Code)
-  | unknown
-  deriving Inhabited
-
-/-- As if each `∃` had no witness but the values that it is tried on. -/
-def Formula.withoutOtherWitnesses : Formula → Formula
-  | .exists values _ body => .exists values true body.withoutOtherWitnesses
-  | .not inner => .not inner.withoutOtherWitnesses
-  | .and left right => .and left.withoutOtherWitnesses right.withoutOtherWitnesses
-  | .iff left right => .iff left.withoutOtherWitnesses right.withoutOtherWitnesses
-  | other => other
-
-/-- What a constructor of an inductive predicate asks of one index. -/
-inductive Pattern where
-  | bind (position : Nat)
-  | ctor (tag : Nat) (fields : Array Pattern)
-  | plus (inner : Pattern) (offset : Nat)
-  | any
-  deriving Inhabited
-
-/-- One constructor: if the indices match, its variables are known and `premises` decides. -/
-structure Clause where
-  patterns : Array Pattern
-  variables : Nat
-  premises : Formula
-
-private partial def Pattern.bindIn (found : Array Value) : Pattern → Value → Option (Array Value)
-  | .bind position, value => found.set! position value
-  | .plus inner offset, .nat n =>
-    if offset ≤ n then inner.bindIn found (.nat (n - offset)) else none
-  | .ctor tag patterns, .ctor actual fields =>
-    if tag != actual then none
-    else
-      (patterns.zip fields).foldlM (fun found (pattern, field) => pattern.bindIn found field) found
-  | _, _ => found
-
-/-- `none` where it cannot be told. -/
-partial def Formula.holds? (machine : Machine) (predicates : Array (Array Clause))
-    (scope : List Value) (formula : Formula) (depth := 40) : BaseIO (Option Bool) := do
-  let decide (scope : List Value) (formula : Formula) :=
-    formula.holds? machine predicates scope depth
-  match formula with
-  | .decided code =>
-    return if let .ctor tag _ := (← machine.eval scope code) then tag == 1 else none
-  | .equal left right => return (← machine.eval scope left).equal? (← machine.eval scope right)
-  | .not inner => return (← decide scope inner).map (!·)
-  | .iff left right =>
-    return Option.bind (← decide scope left) ((← decide scope right).map <| BEq.beq ·)
-  | .and left right =>
-    let first ← decide scope left
-    if first == some false then return false
-    let second ← decide scope right
-    return if second == some false then false else first *> second
-  | .all values body =>
-    let mut result := some true
-    for value in values do
-      match ← decide (value :: scope) body with
-      | some false => return false
-      | outcome => result := result <* outcome
-    return result
-  | .each range body =>
-    let values? := match ← machine.eval scope range with
-      | .nat bound => if bound ≤ 2000 then some ((Array.range bound).map .nat) else none
-      | list => list.list?
-    let (some values, true) := (values?, ← machine.spend) | return none
-    decide scope (.all values body)
-  | .exists values isExhaustive body =>
-    let mut result := if isExhaustive then some false else none
-    for value in values do
-      match ← decide (value :: scope) body with
-      | some true => return true
-      | outcome => result := result <* outcome
-    return result
-  | .holds predicate arguments =>
-    unless depth > 0 && (← machine.spend) do return none
-    let values ← arguments.mapM (machine.eval scope)
-    let mut result := some false
-    for clause in predicates[predicate]! do
-      let start := Array.replicate clause.variables Value.stuck
-      let some found :=
-          (clause.patterns.zip values).foldlM (fun found (p, v) => p.bindIn found v) start
-        | continue
-      let bound := values.toList.reverse ++ found.toList.reverse
-      match ← clause.premises.holds? machine predicates bound (depth - 1) with
-      | some true => return true
-      | outcome => result := result <* outcome
-    return result
-  | .unknown => return none
 
 private structure Translation where
   predicates : Array (Array Clause) := #[]
@@ -125,16 +24,55 @@ private partial def patternOf (variables : Array Expr) (term : Expr) : MetaM Pat
   if ctor.induct == ``Nat then return .any
   return .ctor ctor.cidx (← (arguments.extract ctor.numParams).mapM (patternOf variables))
 
+/-- Arguments for the functions in a value of this type, if it has any. -/
+partial def Tester.probesFor (tester : Tester) (type : Expr) : MetaM (Array Value) := do
+  let type ← whnfD type
+  if let .forallE _ domain _ _ := type then
+    return ← if domain.hasFVar then pure #[] else (·.1) <$> tester.smallest domain 7
+  let .const name _ := type.getAppFn | return #[]
+  let fields ← (← getEnv).find? name |>.toArray.flatMapM fun
+    | .inductInfo { ctors := [only], isRec := false, numParams := 0, .. } =>
+      return #[(← getConstInfo only).type]
+    | _ => return #[]
+  let rec domains : Expr → Array Expr
+    | .forallE _ domain rest _ => (domains rest).push domain
+    | _ => #[]
+  let inner ← (type.getAppArgs ++ fields.flatMap domains).filterM fun part =>
+    pure !part.hasLooseBVars <&&> isType part <&&> notM (isProp part)
+  return (← inner.mapM tester.probesFor).find? (!·.isEmpty) |>.getD #[]
+
+private def probesAt (term : Expr) : TranslateM (Array Value) := do
+  let probes ← (← read).probesFor (← inferType term)
+  unless probes.isEmpty do modify ({ · with isApproximate := true })
+  return probes
+
+private def usedBy (variables : Array Expr) (term : Expr) : Array Nat :=
+  (Array.range variables.size).filter (term.containsFVar variables[·]!.fvarId!)
+
+private def argumentOf (variables : Array Expr) (term : Expr) : TranslateM Argument :=
+  return {
+    code := ← code variables term, pattern := ← patternOf variables term
+    uses := usedBy variables term, probes := ← probesAt term }
+
+/-- The claim's predicate, if it is one with indices that the connectives and `≤` do not cover. -/
+def relationOf? (claim : Expr) : MetaM (Option (InductiveVal × Expr)) := do
+  let env ← getEnv
+  let claim ← if claim.getAppFn.constName?.any (isRecursive env) then pure claim else whnfD claim
+  let some (.inductInfo info) := claim.getAppFn.constName?.bind env.find? | return none
+  let isRelation := info.numIndices > 0 && ![``Eq, ``HEq, ``Nat.le, ``Int.NonNeg].contains info.name
+  return if isRelation then some (info, claim) else none
+
 /-- Equal members of it may have different values, so only its own test can compare them. -/
 private def hasRepresentatives (type : Expr) : MetaM Bool :=
   pure (type.getUsedConstants.any [`Finset, `Multiset, `Equiv, `Equiv.Perm].contains) <||>
     return (← whnfD type).isAppOf ``Quot
 
+private partial def conjuncts (claim : Expr) : List Expr :=
+  claim.and?.elim [claim] fun (a, b) => conjuncts a ++ conjuncts b
+
 /-- The conditions in `∀ y, c₁ → ∀ z, c₂ → _`, or in `∃ y, c₁ ∧ ∃ z, c₂`, for `continue_`. -/
 private partial def withGuards [Inhabited α] (body : Expr) (isUniversal : Bool)
     (continue_ : List Expr → MetaM α) (guards : List Expr := []) : MetaM α := do
-  let rec conjuncts (claim : Expr) : List Expr :=
-    claim.and?.elim [claim] fun (a, b) => conjuncts a ++ conjuncts b
   let under (name : Name) (domain : Expr) (rest : Expr → Expr) :=
     withLocalDeclD name domain fun x =>
       withGuards (rest x) isUniversal continue_ (guards ++ conjuncts domain)
@@ -165,6 +103,28 @@ private def rangeOf? (x : Expr) (isKnown : Expr → Bool) (guards : List Expr) :
       else if type.isAppOf ``List then container else none
     | _ => none
 
+/-- For `∃ ys, c₁ ∧ c₂` or `∀ ys, c₁ → c₂`: the `ys`, and what a witness or counterexample meets. -/
+private partial def withConditions [Inhabited α] (claim : Expr)
+    (continue_ : Array Expr → Array Expr → TranslateM α) (bound : Array Expr := #[]) :
+    TranslateM α := do
+  if claim.isForall && bound.isEmpty then
+    forallTelescope claim fun binders conclusion => do
+      let guards ← (← binders.filterM (isProof ·)).mapM (inferType ·)
+      continue_ (← binders.filterM (notM <| isProof ·)) (guards.push (mkNot conclusion))
+  else if let some (domain, predicate) := claim.app2? ``Exists then
+    withLocalDeclD `y domain fun y => withConditions (predicate.beta #[y]) continue_ (bound.push y)
+  else continue_ bound #[claim]
+
+/-- The number of the predicate that `key` stands for. Its clauses may mention that number. -/
+private def numberFor (key : Expr) (clauses : TranslateM (Array Clause)) : TranslateM Nat := do
+  if let some number := (← get).known[key]? then return number
+  let number := (← get).predicates.size
+  modify fun state =>
+    { state with predicates := state.predicates.push #[], known := state.known.insert key number }
+  let clauses ← clauses
+  modify fun state => { state with predicates := state.predicates.set! number clauses }
+  return number
+
 def asPredicate (function : Expr) : MetaM Expr := do
   forallTelescope (← inferType function) fun xs _ => do
     mkLambdaFVars xs (← mkEq (function.beta xs) (mkConst ``true))
@@ -188,6 +148,19 @@ private partial def bounded? (scope : Array Expr) (claim : Expr) (depth : Nat) :
     let (range, inner) := (← code scope range, ← formulaOf (scope.push x) body depth)
     return some (if claim.isForall then .each range inner else .not (.each range (.not inner)))
 
+/-- A quantifier over the results of a relation is decided by running the relation. -/
+private partial def overDerivations? (scope : Array Expr) (claim : Expr) :
+    TranslateM (Option Formula) :=
+  withConditions claim fun bound conditions => do
+    let conditions := conditions.toList.flatMap conjuncts
+    let givesValue (condition : Expr) := return (← relationOf? condition).any fun (_, relation) =>
+      relation.getAppNumArgs > 1 && bound.any (·.occurs relation.appArg!)
+    unless ← conditions.anyM givesValue do return none
+    let number ← numberFor (← mkLambdaFVars scope claim) do
+      return #[← clauseOf (scope ++ bound) scope conditions]
+    let found := Formula.holds number (← scope.mapM (code scope))
+    return if claim.isForall then some (.not found) else found
+
 private partial def formulaOf (scope : Array Expr) (claim : Expr) (depth : Nat := 20) :
     TranslateM Formula := do
   let claim := (← instantiateMVars claim).cleanupAnnotations.headBeta
@@ -206,7 +179,8 @@ private partial def formulaOf (scope : Array Expr) (claim : Expr) (depth : Nat :
     if type.isAppOfArity `Set 1 then
       return ← part <| ← withLocalDeclD `x type.appArg! fun x => do
         mkForallFVars #[x] (mkIff (a.app x) (b.app x))
-    unless ← hasRepresentatives type do return .equal (← code scope a) (← code scope b)
+    unless ← hasRepresentatives type do
+      return .equal (← code scope a) (← code scope b) (← probesAt a)
   | _ => pure ()
   if let .forallE name domain body _ := claim then
     if ← isProp domain then
@@ -216,6 +190,7 @@ private partial def formulaOf (scope : Array Expr) (claim : Expr) (depth : Nat :
   if let .some decision ← trySynthInstance (mkApp (mkConst ``Decidable) claim) then
     unless decision.getUsedConstants.contains ``Classical.propDecidable do
       return .decided (← code scope decision)
+  if let some formula ← overDerivations? scope claim then return formula
   let quantified (name : Name) (domain : Expr) (body : Expr → Expr)
       (build : Array Value → Bool → Formula → Formula) := do
     if domain.hasFVar then return .unknown
@@ -246,7 +221,8 @@ private partial def formulaOf (scope : Array Expr) (claim : Expr) (depth : Nat :
         return Formula.not (.and (.equal taken (.nat i)) (.not body))
     return branches.foldl .and (.decided (.ctor 1 #[]))
   if let some (.inductInfo info) := claim.getAppFn.constName?.bind (← getEnv).find? then
-    return ← predicateOf scope info claim
+    let some (number, arguments) ← predicateOf? info claim | return .unknown
+    return .holds number (← arguments.mapM (code scope))
   if claim.getAppFn.constName?.any (isRecursive (← getEnv)) then return ← recursiveOf scope claim
   let some unfolded ← OptionT.run (.mk (unfoldProjInst? claim) <|> .mk (unfoldDefinition? claim))
     | return .unknown
@@ -269,68 +245,60 @@ private partial def recursiveOf (scope : Array Expr) (claim : Expr) : TranslateM
   let key := mkAppN claim.getAppFn <| claim.getAppArgs.zipWith (bs := passed) fun argument value =>
     if value.isSome then .bvar 0 else argument
   if key.hasFVar then return .unknown
-  unless (← get).known.contains key do
-    let number := (← get).predicates.size
-    modify fun state =>
-      { state with predicates := state.predicates.push #[], known := state.known.insert key number }
-    let rec open_ (locals given : Array Expr) : List (Expr × Option Expr) → TranslateM Formula
-      | [] => formulaOf locals (body.beta given)
-      | (argument, none) :: rest => open_ locals (given.push argument) rest
-      | (argument, some value) :: rest => do
-        withLocalDeclD `x (← inferType value) fun x => do
-          let use ← if value == argument then pure x else asPredicate x
-          open_ (locals.push x) (given.push use) rest
-    let premises ← open_ #[] #[] (claim.getAppArgs.zip passed).toList
-    modify fun state => { state with
-      predicates := state.predicates.set! number #[{ patterns := #[], variables := 0, premises }] }
-  return .holds (← get).known[key]! (← (passed.filterMap id).mapM (code scope))
+  let rec open_ (locals given : Array Expr) : List (Expr × Option Expr) → TranslateM Clause
+    | [] => clauseOf locals locals [body.beta given]
+    | (argument, none) :: rest => open_ locals (given.push argument) rest
+    | (argument, some value) :: rest => do
+      withLocalDeclD `x (← inferType value) fun x => do
+        let use ← if value == argument then pure x else asPredicate x
+        open_ (locals.push x) (given.push use) rest
+  let number ← numberFor key do return #[← open_ #[] #[] (claim.getAppArgs.zip passed).toList]
+  return .holds number (← (passed.filterMap id).mapM (code scope))
 
-/--
-An inductive predicate can be run if matching its indices determines each constructor's variables.
--/
-private partial def predicateOf (scope : Array Expr) (info : InductiveVal) (claim : Expr) :
-    TranslateM Formula := do
+/-- The number of an inductive predicate, and the arguments that its clauses take. -/
+private partial def predicateOf? (info : InductiveVal) (claim : Expr) :
+    TranslateM (Option (Nat × Array Expr)) := do
   let arguments := claim.getAppArgs
   let parameters := arguments.take info.numParams
   -- Parameters that are variables are passed like indices; the others are built in.
   let variable_ ← parameters.mapM fun p => pure p.hasFVar <&&> notM (isTypeFormer p)
-  if (parameters.zip variable_).any fun (p, isVariable) => p.hasFVar && !isVariable then
-    return .unknown
+  if (parameters.zip variable_).any fun (p, isVariable) => p.hasFVar && !isVariable then return none
   let key :=
     mkAppN claim.getAppFn ((parameters.zip variable_).map fun (p, v) => if v then .bvar 0 else p)
-  let passed := (arguments.zipIdx.filter fun (_, i) => variable_[i]?.getD true).map (·.1)
-  if !(← get).known.contains key then
-    let number := (← get).predicates.size
-    if number > 20 then return .unknown
-    modify fun state =>
-      { state with predicates := state.predicates.push #[], known := state.known.insert key number }
-    let clauses ← info.ctors.toArray.mapM fun ctor => do
-      let rec fix (index : Nat) (type : Expr) (locals : Array Expr) : TranslateM Clause := do
-        if index == info.numParams then return ← clauseOf type locals info.numParams
-        if variable_[index]! then
-          withLocalDeclD `p type.bindingDomain! fun p =>
-            fix (index + 1) (type.bindingBody!.instantiate1 p) (locals.push p)
-        else fix (index + 1) (type.bindingBody!.instantiate1 parameters[index]!) locals
-      fix 0 (← inferType (.const ctor claim.getAppFn.constLevels!)) #[]
-    modify fun state => { state with predicates := state.predicates.set! number clauses }
-  return .holds (← get).known[key]! (← passed.mapM (code scope))
+  if !(← get).known.contains key && (← get).predicates.size > 20 then return none
+  let rec open_ (index : Nat) (type : Expr) (locals : Array Expr) : TranslateM Clause := do
+    if index == info.numParams then
+      forallTelescope type fun fields conclusion => do
+        clauseOf (locals ++ (← fields.filterM (notM <| isProof ·)))
+          (locals ++ conclusion.getAppArgs.extract info.numParams)
+          (← (← fields.filterM (isProof ·)).toList.mapM (inferType ·))
+    else if variable_[index]! then
+      withLocalDeclD `p type.bindingDomain! fun p =>
+        open_ (index + 1) (type.bindingBody!.instantiate1 p) (locals.push p)
+    else open_ (index + 1) (type.bindingBody!.instantiate1 parameters[index]!) locals
+  let number ← numberFor key <| info.ctors.toArray.mapM fun ctor => do
+    open_ 0 (← inferType (.const ctor claim.getAppFn.constLevels!)) #[]
+  return some (number, (arguments.zipIdx.filter fun (_, i) => variable_[i]?.getD true).map (·.1))
 
-private partial def clauseOf (type : Expr) (parameters : Array Expr) (numParams : Nat) :
-    TranslateM Clause :=
-  forallTelescope type fun fields conclusion => do
-    let variables := parameters ++ (← fields.filterM (notM <| isProof ·))
-    let indices := parameters ++ conclusion.getAppArgs.extract numParams
-    let mut premises := Formula.decided (.ctor 1 #[])
-    -- The actual indices stand innermost in the scope, and must equal what the constructor builds.
-    let actual := indices.mapIdx fun i _ => Expr.fvar ⟨.num `index i⟩
-    for index in indices.extract parameters.size, i in [parameters.size:indices.size] do
-      premises :=
-        .and premises (.equal (← code (variables ++ actual) index) (.var (indices.size - 1 - i)))
-    for field in fields do
-      if ← isProof field then
-        premises := .and premises (← formulaOf (variables ++ actual) (← inferType field))
-    return {
-      patterns := ← indices.mapM (patternOf variables ·), variables := variables.size, premises }
+private partial def conditionOf (variables : Array Expr) (claim : Expr) : TranslateM Condition := do
+  if let some (type, left, right) := claim.eq? then
+    unless ← pure (type.isProp || type.isAppOf `Set) <||> hasRepresentatives type do
+      return .equal (← argumentOf variables left) (← argumentOf variables right)
+  -- The library's relations can mostly be decided, which is the quicker.
+  let isDecided := (← trySynthInstance (mkApp (mkConst ``Decidable) claim)) matches .some _
+  if let (false, some (info, relation)) := (isDecided, ← relationOf? claim) then
+    if let some (number, arguments) ← predicateOf? info relation then
+      return .holds number (← arguments.mapM (argumentOf variables))
+  return .test (usedBy variables claim) (← formulaOf variables claim)
+
+private partial def clauseOf (variables indices : Array Expr) (conditions : List Expr) :
+    TranslateM Clause := do
+  let samples ← variables.mapM fun x => do
+    let type ← inferType x
+    if type.hasFVar then pure #[] else (·.1) <$> (← read).smallest type 3
+  return {
+    samples, indices := ← indices.mapM (argumentOf variables)
+    conditions := ← (conditions.flatMap (conjuncts ·.headBeta)).mapM (conditionOf variables) }
 
 end
 

@@ -27,15 +27,36 @@ def Claim.decide (claim : Claim) (tester : Tester) (values : Array Value) (formu
   tester.machine.fuel.set 20000
   formula.holds? tester.machine claim.predicates values.toList.reverse
 
-/-- For a hypothesis `x = t` or `t = x`, the variable gets the value of `t`. -/
+/-- It has no stuck part, though it may have functions. -/
+private partial def Value.isWhole : Value → Bool
+  | .stuck => false
+  | .ctor _ fields => fields.all (·.isWhole)
+  | _ => true
+
+/-- Gives the variables at the top of the term the values that make it `value`. -/
+private partial def Code.bindIn (values : Array Value) : Code → Value → Array Value
+  | .var index, value => if value.isWhole then values.set! (values.size - 1 - index) value else values
+  | .ctor tag codes, .ctor actual fields =>
+    if tag != actual then values
+    else (codes.zip fields).foldl (fun values (code, field) => code.bindIn values field) values
+  | _, _ => values
+
+/-- A hypothesis `x = t` or `t = some x` defines `x`, and so does one such as `Step t x`. -/
 private def Claim.solved (claim : Claim) (tester : Tester) (values : Array Value) :
     BaseIO (Array Value) :=
   claim.hypotheses.foldlM (init := values) fun values hypothesis => do
-    let (index, code) ← match hypothesis with
-      | .equal (.var index) code | .equal code (.var index) => pure (index, code)
-      | _ => return values
-    let value ← tester.machine.run code values.toList.reverse
-    return if value.hash?.isSome then values.set! (values.size - 1 - index) value else values
+    let run (code : Code) := tester.machine.run code values.toList.reverse
+    match hypothesis with
+    | .equal pattern@(.var _) code _ | .equal code pattern@(.var _) _
+    | .equal code pattern@(.ctor _ ⟨_ :: _⟩) _ => return pattern.bindIn values (← run code)
+    | .holds predicate arguments =>
+      let some last@(.var _) := (arguments.extract 1).back? | return values
+      if (← claim.decide tester values hypothesis) == some true then return values
+      let given := (← arguments.pop.mapM (some <$> run ·)).push none
+      let choice := ((← run last).hash?.getD 0 >>> 8).toNat
+      let { found, .. } ← derived tester.machine claim.predicates predicate given
+      return found[choice % found.size]?.elim values (last.bindIn values ·.back!)
+    | _ => return values
 
 inductive Input where
   | admitted (values : Array Value)

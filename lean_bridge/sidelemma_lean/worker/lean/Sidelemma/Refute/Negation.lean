@@ -1,6 +1,7 @@
 import Sidelemma.Certify.Assumptions
-import Sidelemma.Goal.Printing
+import Sidelemma.Refute.Closers
 import Sidelemma.Refute.Counterexample
+import Sidelemma.Refute.Solver
 
 /-!
 From a counterexample to a Lean proof that a goal is false, and the evidence for such a proof.
@@ -38,36 +39,15 @@ def checkedAssumptions (document : Document) (index : Nat) (policy : Policy) (cl
   if value.hasSorry then throwError "the proof has a sorry"
   (← Walk.new document).ofAll index env (Expr.app claim value).getUsedConstants
 
-def unrollWhile := "show forIn Lean.Loop.mk _ _ = _ from Lean.Loop.forIn_eq_of_monadTail"
-
-private def closersFor (claim : Expr) : MetaM (List String) := do
-  let definitions ← (← ownDefinitions #[claim] (limit := 60)).mapM (shortName ·)
-  let given := if definitions.isEmpty then "" else s!" [{", ".intercalate definitions.toList}]"
-  let env ← getEnv
-  let predicates ← claim.getUsedConstants.filterM fun name =>
-    pure (!isUsersOwn env name && ![``Not, ``Ne].contains name) <&&> isUnfoldable name <&&>
-      return (← getConstInfo name).type.getForallBody.isProp
-  let meanings ← (predicates ++ #[`Set.ext_iff, `Set.subset_def, `Complex.ext_iff].filter
-    env.contains).mapM (shortName ·)
-  let all := s!" [{", ".intercalate (definitions ++ meanings).toList}]"
-  return ["decide", "rfl", "nofun", s!"norm_num{given}", "decide +kernel", s!"simp{given}",
-    s!"simp +decide{given}", "omega", s!"grind{given}", s!"simp{given} <;> omega", "rintro ⟨⟩",
-    "repeat constructor", s!"norm_num{all}", s!"simp +decide{all}", s!"grind{all}"] ++
-    -- The kernel cannot run a `while` loop, but a lemma unrolls it.
-    if (← withDefinitions claim).any (·.getUsedConstants.contains ``Lean.Loop) then
-      [s!"simp{given}; rw [{unrollWhile}]; simp; \
-        repeat (rw [Lean.Loop.forIn_eq_of_monadTail]; simp)"]
-    else []
-
-/-- The false theorem may be a `simp` lemma itself, so a closer must rest on no sorry. -/
-private def closerOf? (walk : Walk) (index ms : Nat) (claim : Expr) :
-    TermElabM (Option String) := do
-  (← closersFor claim).findM? fun tactic => do
+/-- The false theorem may be a `simp` lemma itself, so a closer's proof must pass `isSound`. -/
+private def closerOf? (tester : Tester) (isSound : Expr → TermElabM Bool) (ms : Nat)
+    (claim : Expr) : TermElabM (Option String) := do
+  (← closersFor tester claim).findM? fun tactic => do
     let outcome ← limited { ms } do
-      let goal ← mkFreshExprSyntheticOpaqueMVar claim
+      let goal ← mkFreshExprSyntheticOpaqueMVar (← instantiateMVars claim)
       guard (← runTactic {} goal.mvarId! tactic).isEmpty
-      walk.ofAll index (← getEnv) (← instantiateMVars goal).getUsedConstants
-    return outcome.toOption.any (·.sorries.isEmpty)
+      isSound (← instantiateMVars goal)
+    return outcome.toOption.getD false
 
 structure Counterexample where
   values : Array (String × String) := #[]
@@ -162,43 +142,51 @@ def findFailure? (statement : Expr) (ms : Nat) (trials : Nat) (carrier := mkCons
     let some claim ← tester.claim? statement carrier | return none
     let findings ← tester.test claim trials (some ((← IO.monoMsNow) + ms)) (minimise := true)
     if let some values := findings.counterexample then return some { tester, claim, values }
-    unless findings.undecided > 0 && trials ≥ 1000 do return none
-    let hasty := { claim with conclusion := claim.conclusion.withoutOtherWitnesses }
-    let guessed ← tester.test hasty 50
+    unless trials ≥ 1000 do return none
+    if let some values ← tester.bySolver? claim ms then return some { tester, claim, values }
+    unless findings.undecided > 0 do return none
+    let guessed ← tester.test { claim with conclusion := claim.conclusion.hasty } 2000
+      (some ((← IO.monoMsNow) + ms / 4)) (minimise := true)
     return guessed.counterexample.map ({ tester, claim, values := ·, isGuess := true })
 
-/-- The values as text, and tactics for the negation, for the scope of step `index`. -/
-def Test.Failure.explain (failure : Test.Failure) (document : Document) (index : Nat) :
+/-- The values as text, and tactics for the negation whose proofs pass `isSound`. -/
+def Test.Failure.explain (failure : Test.Failure) (isSound : Expr → TermElabM Bool) :
     TermElabM Counterexample := withLCtx {} #[] <| withInstancesOf failure.claim.statement do
   let { tester, claim, values, isGuess } := failure
-  let closerOf? := closerOf? (← Walk.new document) index (if isGuess then 60 else 1500)
-  let mut (statement, terms, arguments, shown) := (claim.statement, #[], #[], #[])
-  let mut isProved := true
+  let closerOf? := closerOf? tester isSound (if isGuess then 150 else 1500)
+  let mut (statement, terms, arguments, closers) := (claim.statement, #[], #[], #[])
   for slot in claim.slots do
     statement ← whnfD statement
     let (name, domain) := (statement.bindingName!.eraseMacroScopes, statement.bindingDomain!)
     let mut argument := default
     match slot with
-    | .fixed term =>
-      argument := term
-      arguments :=
-        arguments.push (← (if domain.isSort then argumentText term else pure "inferInstance"))
-      if domain.isSort then shown := shown.push (name, ← showTerm term)
+    | .fixed term => argument := term
     | .hypothesis =>
       argument ← mkSorry domain (synthetic := false)
-      let closer? ← closerOf? domain
-      isProved := isProved && closer?.isSome
-      arguments := arguments.push s!"(by {closer?.getD "decide"})"
+      closers := closers.push (← closerOf? domain)
     | _ =>
-      let term ← tester.reify (claim.types[terms.size]!.instantiateRev terms) values[terms.size]!
+      -- A function that a relation has computed gets its term from the derivation.
+      let type := claim.types[terms.size]!.instantiateRev terms
+      let term ← tester.reify type values[terms.size]! <|> mkFreshExprMVar type
       terms := terms.push term
       argument ←
         if slot matches .predicate then asSet domain (← plainPredicate term) else pure term
-      arguments := arguments.push (← argumentText argument)
-      shown := shown.push (name, ← valueText argument)
+    arguments := arguments.push (slot, name, argument)
     statement ← Core.betaReduce (statement.bindingBody!.instantiate1 argument)
-  let closer? ← if isProved then closerOf? (mkNot statement) else pure none
-  let use := if arguments.isEmpty then "claim" else s!"(@claim {" ".intercalate arguments.toList})"
+  let mut (words, shown, pending) := (#[], #[], closers.toList)
+  for (slot, name, argument) in arguments do
+    let argument ← instantiateMVars argument
+    if slot matches .hypothesis then
+      let closer := pending.head!.getD "decide"
+      words := words.push s!"(by {closer})"
+      pending := pending.tail
+    else if slot matches .fixed _ && !(← isType argument) then words := words.push "inferInstance"
+    else
+      words := words.push (← argumentText argument)
+      unless argument.hasMVar do shown := shown.push (name, ← valueText argument)
+  statement ← Core.betaReduce (← instantiateMVars statement)
+  let closer? ← if closers.all (·.isSome) then closerOf? (mkNot statement) else pure none
+  let use := if words.isEmpty then "claim" else s!"(@claim {" ".intercalate words.toList})"
   let values := shown.mapIdx fun index (name, text) =>
     let isShadowed := (shown.extract (index + 1)).any (·.1 == name)
     (if isShadowed then s!"{name}✝{index}" else toString name, text)

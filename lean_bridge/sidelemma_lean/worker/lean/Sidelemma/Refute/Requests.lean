@@ -42,7 +42,10 @@ private def counterexample (request : Json) : SessionM Json := do
       carriers.foldlM (init := none) fun (known : Option Counterexample) carrier => do
         if known.any (·.script.isSome) then return known
         let some failure ← findFailure? claim (ms / carriers.length) trials carrier | return known
-        let found ← atEnd session index claim (failure.explain · ·)
+        let found ← atEnd session index claim fun document index => do
+          let walk ← Walk.new document
+          failure.explain fun proof =>
+            return (← walk.ofAll index (← getEnv) proof.getUsedConstants).sorries.isEmpty
         return if found.script.isSome then some found
           else if failure.isGuess then known else known <|> some found
     let withScope (scope : String) (found : Counterexample) :=

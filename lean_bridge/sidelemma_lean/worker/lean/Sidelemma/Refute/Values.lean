@@ -66,10 +66,13 @@ structure Tester where
   shapes : IO.Ref (Std.HashMap Expr Shape)
   /-- Those that the first claim's definitions look for, such as brackets. -/
   characters : IO.Ref (Array Char)
+  /-- Where strings only name things, as the variables of a program do, these few are drawn. -/
+  names : IO.Ref (Array String)
 
 def Tester.new : MetaM Tester :=
   return {
-    machine := ← Machine.new (← getEnv), shapes := ← IO.mkRef {}, characters := ← IO.mkRef #[] }
+    machine := ← Machine.new (← getEnv), shapes := ← IO.mkRef {}, characters := ← IO.mkRef #[]
+    names := ← IO.mkRef #[] }
 
 def Tester.evaluate (tester : Tester) (term : Expr) : IO Value := do
   tester.machine.run (← tester.machine.translate term)
@@ -119,7 +122,9 @@ private def Tester.findShape (tester : Tester) (type : Expr) : MetaM Shape := do
     -- The first three are drawn the most.
     let special := (← tester.characters.get).filter (!usual.contains ·)
     among ((usual.take 1 ++ special ++ usual.extract 1).map toExpr)
-  | ``String => return .text
+  | ``String =>
+    let names ← tester.names.get
+    if names.isEmpty then return .text else among (names.map toExpr)
   | _ =>
     let some (.inductInfo info) := (← getEnv).find? name | return .unsupported
     if info.numIndices > 0 || info.ctors.isEmpty then return .unsupported
@@ -211,13 +216,18 @@ private def rising (stride : Nat) : GenM Nat := do
   let last := ((← getThe Source).made.findRev? (·.isNumber)).elim 0 (·.value)
   return last + stride * #[0, 1, 1, 1, 1, 1, 2, 2][← random 8]!
 
+/-- Words go wrong at the top of their range, at the sign bit, and at other powers of two. -/
+private def randomEdge (bound : Nat) : GenM Nat := do
+  let edges := #[bound - 2, bound / 2, 2 ^ (← random (bound.log2 + 1))]
+  return edges[← random edges.size]! + (← random 3) - 1
+
 private def randomNumber (bound : Nat) : GenM Nat := do
   let { notable, atBorders, room, largest, isRising, .. } ← getThe Source
   if isRising then return ← rising 1
   if notable.isEmpty then return ← random (largest + 1)
   match ← (if atBorders then (· - 6) <$> random 10 else random 10) with
   | 0 => return notable[← random notable.size]! + (← random 3) - 1
-  | 1 => if bound == 0 then random 40 else return bound - 1 - (← random (min bound 3))
+  | 1 => if bound == 0 then random 40 else randomEdge bound
   | 2 => random (if bound == 0 then room + 10 else bound)
   | _ => random 5
 

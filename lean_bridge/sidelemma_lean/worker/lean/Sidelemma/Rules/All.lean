@@ -3,14 +3,17 @@ import Sidelemma.Rules.Arithmetic
 import Sidelemma.Rules.Automation
 import Sidelemma.Rules.Backchain
 import Sidelemma.Rules.Cases
+import Sidelemma.Rules.Characters
 import Sidelemma.Rules.Conjectures
 import Sidelemma.Rules.Data
 import Sidelemma.Rules.Equality
 import Sidelemma.Rules.Exact
+import Sidelemma.Rules.Examples
 import Sidelemma.Rules.Forward
 import Sidelemma.Rules.Idioms
 import Sidelemma.Rules.Indices
 import Sidelemma.Rules.Induction
+import Sidelemma.Rules.Inversion
 import Sidelemma.Rules.Kit
 import Sidelemma.Rules.Ladder
 import Sidelemma.Rules.Logic
@@ -29,6 +32,7 @@ import Sidelemma.Rules.Mathlib.Sets
 import Sidelemma.Rules.Plans
 import Sidelemma.Rules.Premises
 import Sidelemma.Rules.Properties
+import Sidelemma.Rules.Quotients
 import Sidelemma.Rules.Recall
 import Sidelemma.Rules.Rounds
 import Sidelemma.Rules.Sizes
@@ -45,11 +49,12 @@ open Lean Meta Sidelemma.Search
 namespace Sidelemma.Rules
 
 def all (tactics : Array String) : Array Rule :=
-  built% [nextRound, invariant, reachable, keepsInvariant, reshape, sizes, ownOperators, idioms,
+  built% [nextRound, invariant, reachable, keepsInvariant, reshape, derive, inversion,
+    representatives, characters, counterexample, sizes, ownOperators, idioms,
     openProgram, smallValues, byIndex, lastTerm, simplify] ++
   Array.flatten (built% [coreLadder]) ++
   built% [split, wordsAsNumbers, saturate, exact, withProperties, withNewLemmas, invert,
-    withLemmasAbove, inductionThenGrind, chain, introduceNegation, extensionality, construct,
+    withLemmasAbove, inductionThenGrind, byCounting, bits, introduceNegation, extensionality, construct,
     byDefinition, witness, distribute, ruleInduction, functionalInduction, mutualInduction,
     structuralInduction, strongInduction, casesOnHypothesis, casesOnVariable, casesOnDefinition,
     casesOnCall, rewriteWithHypothesis, applyHypothesis, unfold, saturateUnfolding, unfoldOwn,

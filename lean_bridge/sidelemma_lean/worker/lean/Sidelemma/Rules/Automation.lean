@@ -25,7 +25,7 @@ def saturate : Rule where
   phase := .closer
   moves goal := return #[
     { call := ← grindOn goal
-      cost := if goal.isMain && goal.isOpening then .some .moderate else none }]
+      cost := if goal.isFirst then .some .moderate else none }]
 
 /-- A lemma that has just been proved may close a goal that was stuck. -/
 def withNewLemmas : Rule where
@@ -36,20 +36,5 @@ def withNewLemmas : Rule where
   moves goal := do
     if (← provedLemmas (← reachedConstants goal)).isEmpty then return #[]
     return #[{ call := ← simpAllOn goal }, { call := ← grindOn goal }]
-
-/-- Backward chaining through the hypotheses and the constructors of the user's predicates. -/
-def chain : Rule where
-  name := "chain"
-  phase := .closer
-  cost := .instant
-  moves goal := do
-    let constructors ← (← goal.constants.filterM (isOwnPredicate ·)).flatMapM fun name => do
-      (← getConstInfoInduct name).ctors.toArray.mapM (shortName ·)
-    let logic :=
-      if [``Or, ``Exists].any goal.target.isAppOf then #["Or.inl", "Or.inr", "Exists.intro"]
-      else #[]
-    return #[{
-      call := { head := "solve_by_elim", arguments := constructors ++ logic }
-      traits := flags [("constructors", !constructors.isEmpty)] }]
 
 end Sidelemma.Rules

@@ -1,52 +1,45 @@
+import Sidelemma.Goal.Derivation
 import Sidelemma.Rules.Premises
 
 /-!
-Theorems that leave something unknown when they are applied, as transitivity leaves its middle term.
-Further theorems are applied to the goals that mention it, until nothing is unknown any more.
+Facts that leave something unknown when they are applied, as transitivity leaves its middle term.
+Further facts are applied to the goals that mention it, until nothing is unknown any more.
 -/
 open Lean Meta Sidelemma.Search
 
 namespace Sidelemma.Rules
 
-/-- A hypothesis or a theorem. Of one such as `p ↔ q`, each field is a fact of its own. -/
-private structure Fact where
-  source : Expr
-  field : Option Name := none
-  head : Name
-  deriving Inhabited
+private def factsOf (hypotheses : Array LocalDecl) (theorems : Array Name) : SearchM (Array Fact) :=
+  (hypotheses.map (·.toExpr) ++ theorems.map (mkConst ·)).flatMapM fun source =>
+    (·.getD #[]) <$> bounded Cost.instant.ticks (factsFrom source)
 
-/-- Its proof at unknown arguments, those, and what it then says. -/
-private def Fact.use (fact : Fact) : MetaM (Expr × Array Expr × Expr) := do
-  let source ← fact.source.constName?.elim (pure fact.source) mkConstWithFreshMVarLevels
-  let (unknowns, _, claim) ← forallMetaTelescope (← inferType source)
-  let some field := fact.field | return (mkAppN source unknowns, unknowns, claim)
-  let proof ← mkProjection (mkAppN source unknowns) field
-  let (more, _, claim) ← forallMetaTelescope (← inferType proof)
-  return (mkAppN proof more, unknowns ++ more, claim)
-
-private def headOfClaim (claim : Expr) : MetaM Name :=
-  return (← whnfR (← instantiateMVars claim).headBeta).getAppFn.constName?.getD .anonymous
-
-private def factsFrom (source : Expr) : MetaM (Array Fact) := withoutModifyingMCtx do
+/-- The first of the texts that Lean takes is the move. -/
+private def moveBy (word : String) (texts : List String) (proof : Expr) : MetaM Move := do
   let env ← getEnv
-  let described (field : Option Name) : MetaM Fact := do
-    return { source, field, head := ← headOfClaim (← Fact.use ⟨source, field, .anonymous⟩).2.2 }
-  let whole ← described none
-  let fields := if isStructure env whole.head then getStructureFields env whole.head else #[]
-  return #[whole] ++ (← (if fields.size == 2 then fields else #[]).mapM (described ∘ some))
+  let theorems := proof.getUsedConstants.filter (env.find? · matches some (.thmInfo _))
+  let cites ← theorems.mapM (shortName ·)
+  let calls := texts.map fun text => { head := s!"{word} {text}", cites : Call }
+  return { call := calls.head!, otherwise := calls.tail }
 
-private def constructorsOf (head : Name) : MetaM (Array Fact) := do
-  let some (.inductInfo info) := (← getEnv).find? head | return #[]
-  return info.ctors.toArray.map ({ source := mkConst ·, head })
-
-/-- The goals that are left, if the fact fits. -/
-private def Fact.apply? (fact : Fact) (goal : MVarId) : MetaM (Option (List MVarId)) := do
-  let (proof, unknowns, claim) ← fact.use
-  unless ← withReducibleAndInstances (isDefEq claim (← goal.getType).headBeta) do return none
-  goal.assign proof
-  return some ((← unknowns.filterM (isCondition ·)).toList.map (·.mvarId!))
+/-- A whole proof from the hypotheses and the constructors, and then from the lemmas above too. -/
+def derive : Rule where
+  name := "derive"
+  phase := .closer
+  suits goal := !goal.isCalculation && !goal.target.isForall
+  isForced goal := goal.isOnRelations
+  moves goal := do
+    let facts ← factsOf (← namedFacts) #[]
+    let attempt (more : Array Fact) := Option.join <$> bounded Cost.moderate.ticks
+      (derivation? goal.target (facts ++ more) (if goal.target.hasFVar then 120 else 600))
+    let byLemmas : SearchM (Option Expr) := do
+      let above ← if goal.hasLemmasAbove then lemmasAbove goal 12 else pure #[]
+      let usable ← above.filterM (notM <| isOffLimits ·)
+      if usable.isEmpty then return none else attempt (← factsOf #[] usable)
+    let some proof ← (← attempt #[]).elim byLemmas (pure ∘ some) | return #[]
+    return #[← moveBy "exact" (← proofTexts proof) proof]
 
 private structure Chain where
+  proof : Expr
   /-- Ways to write it, the plainest first. -/
   texts : List String
   goals : List Expr
@@ -62,17 +55,12 @@ private abbrev ChainM := StateRefT Progress MetaM
 
 private def finish (root : MVarId) (pending : List MVarId) (length start : Nat) : ChainM Unit := do
   let pending ← pending.filterM fun goal => notM (withReducible goal.assumptionCore)
-  for unknown in ← getMVars (.mvar root) do
-    unless pending.contains unknown || (← unknown.isAssigned) do
-      try unknown.inferInstance catch _ => return
+  unless ← isDetermined root pending do return
   let goals ← pending.mapM fun goal => do instantiateMVars (← goal.getType)
   if goals.contains (← root.getType) || (← get).chains.any (·.goals == goals) then return
   let proof ← instantiateMVars (.mvar root)
-  let texts ← [0, 1, 5].mapM fun style =>
-    withOptions (printingStyles[style]! <| pp.mvars.set · false) (showTerm proof)
-  modify fun progress =>
-    { progress with
-      chains := progress.chains.push { texts := texts.eraseDups, goals, length, start } }
+  let chain : Chain := { proof, texts := ← proofTexts proof, goals, length, start }
+  modify fun progress => { progress with chains := progress.chains.push chain }
 
 private def isUndetermined (goal : MVarId) : MetaM Bool :=
   return (← instantiateMVars (← goal.getType)).hasExprMVar
@@ -85,9 +73,7 @@ private partial def extend (facts : Array Fact) (root : MVarId) (pending : List 
     return ← if undetermined.isEmpty then finish root pending length start else pure ()
   -- The first or the last: a chain can be built from either end.
   for goal in (undetermined.take 1 ++ undetermined.reverse.take 1).eraseDups do
-    let head ← headOfClaim (← goal.getType)
-    if head.isAnonymous then continue
-    for fact in facts.filter (·.head == head) ++ (← constructorsOf head) do
+    for fact in ← factsAbout facts (← goal.getType) do
       if (← get).fuel == 0 then return
       modify fun progress => { progress with fuel := progress.fuel - 1 }
       let mctx ← getMCtx
@@ -98,9 +84,9 @@ private partial def extend (facts : Array Fact) (root : MVarId) (pending : List 
 /-- The short ones first. Each start gets a share of the tries at each length. -/
 private def chainsFor (goal : MVarId) (starts facts : Array Fact) : MetaM (Array Chain) := do
   let search : ChainM Unit := do
-    for length in [1:6], fuel in [1, 120, 100, 100, 100] do
+    for length in [1:6], fuel in [1, 120, 60, 60, 60] do
       for fact in starts, start in [0:starts.size] do
-        if (← get).chains.size ≥ 24 && length > 2 then return
+        if (← get).chains.size ≥ 12 && length > 2 then return
         modify ({ · with fuel })
         let mctx ← getMCtx
         if let some pending ← fact.apply? goal then
@@ -108,32 +94,36 @@ private def chainsFor (goal : MVarId) (starts facts : Array Fact) : MetaM (Array
         setMCtx mctx
   return (← search.run { fuel := 0 }).2.chains
 
+/-- By the lemma that has the usual name, or else by the relation's instance of `Trans`. -/
+private def transitivity (target : Expr) : MetaM (Array Fact) := do
+  let head ← headOfClaim target
+  if [``Eq, ``Iff].contains head || target.getAppNumArgs < 2 then return #[]
+  if (← getEnv).contains (head ++ `trans) then return ← factsFrom (mkConst (head ++ `trans))
+  let relation := target.getBoundedAppFn 2
+  let source? ← observing? (mkAppOptM ``Trans.trans
+    #[none, none, none, relation, relation, relation, none])
+  return source?.toArray.map ({ source := ·, head })
+
 def backchain : Rule where
   name := "backchain"
   phase := .risky
-  suits goal := !goal.isCalculation && !goal.target.isForall
+  suits goal := !goal.isCalculation && !goal.target.isForall && !goal.target.isEq
   wantsIndex _ := true
   moves goal := do
-    let head ← headOfClaim goal.target
-    let transitive := #[head ++ `trans].filter fun _ => ![``Eq, ``Iff].contains head
-    let theorems := (transitive.filter (← getEnv).contains) ++ (← ranked goal)
-    let sources := (← namedFacts).map (·.toExpr) ++ theorems.map (mkConst ·)
-    let facts ← sources.flatMapM fun source =>
-      (·.getD #[]) <$> bounded Cost.instant.ticks (factsFrom source)
-    let own ← if [``Eq, ``Nat.le].contains head then pure #[] else constructorsOf head
-    -- What leaves nothing unknown is applied by other rules, but for the fields of a theorem.
-    let starts ← (own ++ facts.filter (·.head == head)).filterM fun fact =>
+    let facts := (← transitivity goal.target) ++ (← factsOf (← namedFacts) (← ranked goal))
+    -- What leaves nothing unknown is applied by other rules, unless it is a part of a theorem.
+    let starts ← (← factsAbout facts goal.target).filterM fun fact =>
       liftM (m := MetaM) <| withoutModifyingMCtx do
         let some pending ← fact.apply? goal.id | return false
-        pure fact.field.isSome <||> pending.anyM isUndetermined
-    let chains ← chainsFor goal.id (← best 8 starts) facts
+        pure (fact.field.isSome || fact.shape.isSome) <||> pending.anyM isUndetermined
+    let env ← getEnv
+    let (own, others) := starts.partition (·.source.constName?.any env.isConstructor)
+    let chains ← chainsFor goal.id (← best 8 (own ++ others)) facts
     let ordered := chains.insertionSort fun a b => a.goals.length < b.goals.length
-    (← best 20 ordered).mapIdxM fun rank chain => do
-      let word := if chain.goals.isEmpty then "exact" else "refine"
-      let calls := chain.texts.map fun text => (s!"{word} {text}" : Call)
-      return {
-        call := calls.head!, otherwise := calls.tail, rank
-        traits := [counted "length" chain.length, counted "left" chain.goals.length,
+    (← best 12 ordered).mapIdxM fun rank chain => do
+      let move ← moveBy (if chain.goals.isEmpty then "exact" else "refine") chain.texts chain.proof
+      return { move with
+        rank, traits := [counted "length" chain.length, counted "left" chain.goals.length,
           counted "start" chain.start] ++ flags [("closes", chain.goals.isEmpty)] }
 
 end Sidelemma.Rules

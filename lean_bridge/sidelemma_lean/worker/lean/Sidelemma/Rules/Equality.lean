@@ -22,6 +22,20 @@ def extensionality : Rule where
     return #[
       { call := "ext", traits := flags [("bits", type.isAppOf ``BitVec), ("opaque", isOpaque)] }]
 
+/-- Two lists are permutations of each other if they have each element equally often. -/
+def byCounting : Rule where
+  name := "counting"
+  phase := .safe
+  suits goal := goal.target.isAppOfArity ``List.Perm 3
+  isForced goal := goal.isFirst && !goal.isSimplified
+  moves goal := do
+    let element := goal.target.getArg! 0
+    let isDecidable := (← synthInstance? (← mkAppM ``DecidableEq #[element])).isSome
+    let classically := s!"have := Classical.typeDecidableEq {← argument element}"
+    let lines := if isDecidable then #[] else #[classically]
+    return #[{ call := after lines "simp only [List.perm_iff_count] at *", otherwise :=
+      [after lines "rw [List.perm_iff_count]"] }]
+
 def congruence : Rule where
   name := "congruence"
   phase := .risky

@@ -99,18 +99,23 @@ private def inductionOn (goal : GoalInfo) (decl : LocalDecl) (info : InductiveVa
     let shown ← termText index
     return s!"generalize {names[2 * i + 1]!} : {shown} = {names[2 * i]!} at {decl.userName}\n"
   let parameters := (← whnfR decl.type).getAppArgs.take info.numParams
+  -- The variables of an index such as `Δ ++ Γ` may differ in a premise; those of a term do not.
+  let inCalls ← loose.filterM fun index => return (← constructorApp'? index).isNone
   return {
     head := s!"{String.join lines.toList}induction {decl.userName}",
-    generalized := ← othersThan goal (parameters ++ indices) }
+    generalized := ← othersThan goal (parameters ++ indices.filter (!inCalls.contains ·)) }
 
 def ruleInduction : Rule where
   name := "rule_induction"
   phase := .safe
   opensIdioms := true
   moves goal := do
-    ((← inductiveFacts).filter (·.2.isRec)).mapM fun (decl, info) => do
-      let move := induction (← inductionOn goal decl info) decl.userName
-      return { move with traits := flags [("own", isUsersOwn (← getEnv) info.name)] }
+    ((← inductiveFacts).filter (·.2.isRec)).mapIdxM fun rank (decl, info) => do
+      let call ← inductionOn goal decl info
+      let isSpecific := (← rulesFitting info decl.type).size < info.numCtors
+      return { induction call decl.userName with
+        rank, traits := flags [("own", isUsersOwn (← getEnv) info.name), ("specific", isSpecific),
+          ("on_variables", !call.head.startsWith "generalize")] }
 
 /--
 It has one equation for each constructor of one argument, so `induction` gives the same cases.

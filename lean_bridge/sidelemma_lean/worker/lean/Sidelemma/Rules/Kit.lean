@@ -16,6 +16,12 @@ def _root_.Sidelemma.Search.Mark.obligation : Mark := { name := "obligation", is
 def _root_.Sidelemma.Search.GoalInfo.isInInvariant (goal : GoalInfo) : Bool :=
   goal.marks.contains .invariant
 
+/-- A derivation has been taken apart on the way to the goal. -/
+def _root_.Sidelemma.Search.Mark.inverting : Mark := { name := "inverting" }
+
+def _root_.Sidelemma.Search.GoalInfo.isOnRelations (goal : GoalInfo) : Bool :=
+  goal.hasDerivation || goal.wantsDerivation || goal.marks.contains .inverting
+
 def simpAll (arguments : Array String := #[]) : Call :=
   { head := "simp_all", arguments, style := .rewriting, lighter := "simp" }
 
@@ -120,6 +126,8 @@ private def currentForms (constants : Array Name) : MetaM (Array String) := do
 
 def kitFor (goal : GoalInfo) : SearchM Kit := do
   if let some kit := (← node goal.node).kit then return kit
+  -- The equations of a large `match` take longer than any move may, and would be begun each time.
+  for name in goal.definitions do discard <| bounded Cost.huge.ticks (getEqnsFor? name)
   let reached ← reachedConstants goal
   let lemmas ← provedLemmas reached
   let simple ← (← goal.definitions.filterM (notM <| unfoldsEndlessly ·)).mapM (shortName ·)

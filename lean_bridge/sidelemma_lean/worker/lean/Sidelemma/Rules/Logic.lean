@@ -1,4 +1,4 @@
-import Sidelemma.Rules.Kit
+import Sidelemma.Rules.Subjects
 
 /-! Taking apart the connectives of the target and of the hypotheses. -/
 open Lean Meta Sidelemma.Search
@@ -41,11 +41,12 @@ def reshape : Rule where
 
 /--
 Cases on a disjunction, or on a predicate with no recursion. That loses nothing, but before an
-induction it would repeat the induction in each case.
+induction it would repeat the induction in each case. `inversion` does it for goals on relations.
 -/
 def invert : Rule where
   name := "invert"
   phase := .normalise
+  suits goal := !(goal.isOnRelations && goal.inInduction)
   moves goal := do
     let found ← (← hypotheses).findSomeM? fun decl => do
       let some head := decl.type.cleanupAnnotations.getAppFn.constName? | return none
@@ -78,13 +79,10 @@ def construct : Rule where
       return #[{ call := "constructor", phase := some .safe, traits := ["only_one"] }]
     -- Arithmetic decides this one.
     if info.name == ``Nat.le then return #[]
-    let each ← info.ctors.toArray.mapM fun ctor => do
+    (← rulesFitting info goal.target).mapM fun ctor => do
       let apply (rest : String) := citing <$> shortName ctor <*> pure (s!"apply {·}{rest}")
       return { call := ← apply ""
                otherwise := [← apply " <;> assumption", ← apply "\nassumption"] : Move }
-    let repeated : Move :=
-      { call := "repeat constructor", phase := some .closer, cost := some .instant }
-    return #[repeated] ++ each
 
 /-- What a library's predicate stands for, such as `⊆`, `∣`, `Monotone` or `IsLeast`. -/
 private def meaning? (goal : GoalInfo) (claim : Expr) : MetaM (Option Expr) := do

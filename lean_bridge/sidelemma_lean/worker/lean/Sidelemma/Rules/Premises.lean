@@ -1,4 +1,5 @@
 import Sidelemma.Goal.Polynomials
+import Sidelemma.Goal.Resolution
 import Sidelemma.Rules.Kit
 
 /-! Theorems that are known already, from the file, the project and the libraries. -/
@@ -23,10 +24,6 @@ private structure Fit where
   isExact : Bool
   /-- Those of its place in the ranking. -/
   ranking : List Feature := []
-
-/-- This argument of a premise is a claim that has to be proved. -/
-def isCondition (argument : Expr) : MetaM Bool :=
-  isProof argument <&&> return (← isClass? (← inferType argument)).isNone
 
 private def fitOf (premise : Name) (terms : Array Expr) : MetaM Fit :=
   withoutModifyingMCtx <| withReducibleAndInstances do
@@ -109,13 +106,13 @@ def candidatesAbove (goal : GoalInfo) : SearchM (Array (Name × Premises.Evidenc
   return Premises.Index.candidates { file := ← theoremsAbove } (← getEnv) (← queryFor goal)
 
 /-- Those that speak of the user's own constants in the goal or in its definitions, best first. -/
-def lemmasAbove (goal : GoalInfo) : SearchM (Array Name) := do
+def lemmasAbove (goal : GoalInfo) (count := 6) : SearchM (Array Name) := do
   let env ← getEnv
   let own := (goal.definitions ++ goal.constants).filter fun name =>
     isUsersOwn env name && !isInstanceCore env name
   let aboutOwn ← (← best 20 (Premises.likeliest (← candidatesAbove goal))).filterM fun (name, _) =>
     return (← getConstInfo name).type.getUsedConstants.any own.contains && !env.isProjectionFn name
-  best 6 (aboutOwn.map (·.1))
+  best count (aboutOwn.map (·.1))
 
 /-- The goal's kit, without the definitions that it reaches only through others. -/
 def kitInSight (goal : GoalInfo) : SearchM Kit := do

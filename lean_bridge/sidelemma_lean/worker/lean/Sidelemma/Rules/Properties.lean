@@ -14,6 +14,15 @@ private def property : Mark := { name := "property" }
 private structure Conjectured where
   deriving TypeName
 
+/-- The goal's kit, without the helpers that have no recursion and that these lemmas describe. -/
+private def kitBeside (goal : GoalInfo) (lemmas : Array Lemma) : SearchM Kit := do
+  let (env, kit) := (← getEnv, ← kitFor goal)
+  let described ← goal.definitions.filterM fun name =>
+    pure (!isRecursive env name && lemmas.any fun one => one.rewrites && one.symbols.contains name) <&&>
+      return (← bodyConstants name).any (isMatcherCore env)
+  let hidden ← described.mapM (shortName ·)
+  return ⟨kit.rewrites.filter (!hidden.contains ·), kit.facts.filter (!hidden.contains ·)⟩
+
 /-- They are stated once, before any induction, so that its cases find them there. -/
 def properties : Rule where
   name := "properties"
@@ -29,18 +38,22 @@ def properties : Rule where
     let lemmas ← found.filterMapM fun one => lemmaFor? one.statement goal.within one.name [property]
     if lemmas.isEmpty then return #[]
     let laws := lawsAbout (found.flatMap (·.statement.getUsedConstants))
-    let calls := #[← grindOn goal (lemmas.map (·.name) ++ laws),
-      ← simpAllOn goal ((lemmas.filter (·.rewrites)).map (·.name))]
+    let kit ← kitBeside goal lemmas
+    let calls := #[grind (union kit.facts (lemmas.map (·.name) ++ laws)),
+      simpAll (union kit.rewrites ((lemmas.filter (·.rewrites)).map (·.name)))]
     return calls.map ({ call := ·, isPlanned := true })
 
 /-- A property is proved along the calls of its function. -/
 private def alongCalls (goal : GoalInfo) : SearchM (Array Move) := do
-  let some use := (← usesIn goal).find? fun use =>
-      use.isOwn && use.isRecursive && use.isOnVariables && use.call.occurs goal.target
-    | return #[]
-  return #[{
-    call := ← use.induction, kind := .induction, phase := some .safe, isPlanned := true
-    cost := some .heavy }]
+  let uses := (← usesIn goal).filter fun use => use.isOwn && use.isOnVariables
+  let (stated, assumed) := uses.partition (·.call.occurs goal.target)
+  -- Of two calls of one function, that in a hypothesis has the cases.
+  let same := assumed.filter fun use => stated.any (·.name == use.name)
+  let some use := (same ++ stated).find? (·.isRecursive) <|> stated[0]? | return #[]
+  let generalized ← if same.isEmpty then pure #[] else othersThan goal use.call.getAppArgs
+  let call ← if use.isRecursive then pure { ← use.induction with generalized }
+    else pure (s!"fun_cases {← use.text}" : Call)
+  return #[{ call, kind := .induction, phase := some .safe, isPlanned := true, cost := some .heavy }]
 
 /-- A property rests only on those before it, which are about the functions that its own calls. -/
 def withProperties : Rule where
@@ -61,9 +74,10 @@ def withProperties : Rule where
     if usable.isEmpty then return #[]
     let names := usable.map (·.name)
     let laws := if present.contains ``List.Pairwise then #["List.pairwise_append"] else #[]
-    let rewrite ← simpAllOn goal (names ++ laws)
-    return #[{ call := rewrite, phase := some .safe, isSimplified := true },
-      { call := ← grindOn goal names, isPlanned := true }]
+    let kit ← kitBeside goal usable
+    return #[
+      { call := simpAll (union kit.rewrites (names ++ laws)), phase := some .safe, isSimplified := true },
+      { call := grind (union kit.facts names), isPlanned := true }]
 
 /-- The goal with the properties of a helper's result as hypotheses, and if possible no call. -/
 def byContract : Rule where

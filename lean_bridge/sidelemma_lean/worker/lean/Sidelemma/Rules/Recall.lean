@@ -27,6 +27,7 @@ private def guessing : List String := ["apply", "refine", "exact", "have", "suff
 
 private def stepMove? (ours : Array Local) (neighbour : Neighbour) (step : ProofStep)
     (traits : List Feature) (followed : Nat := 0) : MetaM (Option Move) := do
+  if step.word == "sorry" then return none
   let { calls := call :: otherwise, guessed } ← neighbour.step ours step | return none
   let isFinal := step.branches.isEmpty && !step.isPart
   let neighbour := { neighbour with toAnalogy := neighbour.after ours step }

@@ -39,7 +39,7 @@ def unfoldOnce : Rule where
       if decl.type.isForall then none else some (s!" at {decl.userName}", decl.type)
     let calls ← places.flatMapM fun (place, claim) => do
       let own ← claim.getUsedConstants.filterM fun name =>
-        pure (isUsersOwn env name) <&&> isUnfoldable name
+        pure (isUsersOwn env name) <&&> isUnfoldable name <&&> notM (isReducible name)
       return (own.take 3).map (place, ·)
     (← best 8 calls).mapIdxM fun rank (place, name) => do
       let hasCases := (writtenValue? env name).any fun value =>

@@ -1,3 +1,4 @@
+import Sidelemma.Discover.Loops.Loop
 import Sidelemma.Rules.Kit
 
 /-! What to do induction or cases on: the terms that keep a call from being computed. -/
@@ -39,7 +40,21 @@ def lastBlockers (terms : Array Expr) : MetaM (Array Expr) := do
       return matched.flatMap fun argument => argument.getAppArgs.filter (·.isFVar) |>.reverse.take 1
     return if waiting.size < matched.size then waiting.filter (·.isFVar) else #[]
 
-/-- The data variables that could differ in an induction hypothesis about `majors`. -/
+/-- It is an index of a relation, or an argument that a recursion changes, as a state is. -/
+private def isPassedOn (goal : GoalInfo) (function : Expr) : MetaM Bool := do
+  let env ← getEnv
+  let calls ← IO.mkRef #[]
+  for term in goal.terms do
+    term.forEachWhere (·.getAppArgs.any function.occurs) fun call => calls.modify (·.push call)
+  (← calls.get).anyM fun call => do
+    let name := call.getAppFn.constName?.getD .anonymous
+    unless isUsersOwn env name do return false
+    let places ← match env.find? name with
+      | some (.inductInfo info) => pure (Array.range' info.numParams info.numIndices)
+      | _ => if isRecursive env name then changingPositions name else pure #[]
+    return places.any (call.getAppArgs[·]?.any function.occurs)
+
+/-- The variables that could differ in an induction hypothesis about `majors`. -/
 def othersThan (goal : GoalInfo) (majors : Array Expr) : MetaM (Array Name) := do
   let fixed ← variablesOf majors
   let used ← variablesOf goal.terms
@@ -48,7 +63,9 @@ def othersThan (goal : GoalInfo) (majors : Array Expr) : MetaM (Array Name) := d
     -- Lean itself generalises what depends on the subject.
     if majors.any fun major => major.isFVar && decl.type.containsFVar major.fvarId! then
       return false
-    isDataType decl.type <&&> isAccessible decl
+    let isState := (do return (← whnfD decl.type).isForall) <&&> notM (isProp decl.type) <&&>
+      isPassedOn goal decl.toExpr
+    isAccessible decl <&&> (isDataType decl.type <||> isState)
   return others.map (·.userName)
 
 /-- `with | cons x xs ih` names the explicit fields only, and no field may be solved for. -/
@@ -97,6 +114,21 @@ def inductiveFacts : MetaM (Array (LocalDecl × InductiveVal)) := do
   (← namedFacts).filterMapM fun decl =>
     return ((← inductiveOf? decl.type.cleanupAnnotations).filter fun info =>
       ![``Eq, ``HEq, ``Iff, ``Or, ``Nat.le, ``True].contains info.name).map (decl, ·)
+
+/-- No two constructors clash in them. -/
+private partial def mayBeEqual (term pattern : Expr) : MetaM Bool := do
+  let some (expected, patterns) ← constructorApp'? pattern | return true
+  let isOwn := term.getAppFn.constName?.any (isUsersOwn (← getEnv))
+  let some (actual, fields) ← constructorApp'? (← if isOwn then whnfD term else pure term)
+    | return true
+  pure (actual.name == expected.name) <&&> (fields.zip patterns).allM fun (a, b) => mayBeEqual a b
+
+/-- The constructors that a proof of the claim may end in, as far as its indices tell. -/
+def rulesFitting (info : InductiveVal) (claim : Expr) : MetaM (Array Name) := do
+  let indices := (← whnfR (← instantiateMVars claim).cleanupAnnotations).getAppArgs
+  info.ctors.toArray.filterM fun ctor => do
+    forallTelescope (← getConstInfo ctor).type fun _ conclusion =>
+      (indices.zip conclusion.getAppArgs).allM fun (index, pattern) => mayBeEqual index pattern
 
 /-- A call of a definition, with all its arguments. -/
 structure Use where

@@ -1,6 +1,6 @@
 import Sidelemma.Rules.Kit
 
-/-! The witness of an `∃`: found by unification, or among small terms by testing. -/
+/-! The witness of an `∃`: among small terms, by testing. `derive` finds one by unification. -/
 open Lean Meta Sidelemma.Search
 
 namespace Sidelemma.Rules
@@ -21,11 +21,15 @@ private def candidates (goal : GoalInfo) (type : Expr) : SearchM (List Expr) := 
   let count := Schedule.widened 60 (← read).seconds
   let values ← if type.hasFVar then pure #[]
     else do (← tester.smallest type count).1.mapM (tester.reify type ·)
-  return (atHand ++ (← best 4 values) ++ built.take count ++ values).toList.eraseDups
+  -- Where more is never worse, as with fuel or an index, one number serves for all at hand.
+  let numbers := atHand.filter fun term => term.isFVar && type.isConstOf ``Nat
+  let large := numbers[0]?.toArray.map fun first =>
+    ((numbers.extract 1).push (mkNatLit 1)).foldl mkNatAdd first
+  return (atHand ++ large ++ (← best 4 values) ++ built.take count ++ values).toList.eraseDups
 
 def witness : Rule where
   name := "witness"
-  phase := .safe
+  phase := .risky
   suits goal := goal.target.isAppOf ``Exists
   moves goal := do
     let some (type, predicate) := goal.target.app2? ``Exists | return #[]
@@ -39,11 +43,8 @@ def witness : Rule where
       | _ => untested := untested.push term
       -- One that passes is nearly always right; a second is kept in case it is easier to prove.
       if tested.size > 1 || untested.size == Schedule.widened 6 (← read).seconds then break
-    let proofs := #["rfl", "by assumption", "by constructor <;> assumption"]
-    let unified := proofs.map fun proof =>
-      { call := s!"exact ⟨_, {proof}⟩", phase := some .closer : Move }
-    return unified ++ (← (tested ++ untested).mapIdxM fun rank term =>
+    (tested ++ untested).mapIdxM fun rank term =>
       return { call := s!"refine ⟨{← termText term}, ?_⟩", rank
-               traits := flags [("tested", rank < tested.size)] })
+               traits := flags [("tested", rank < tested.size)] }
 
 end Sidelemma.Rules

@@ -17,6 +17,28 @@ def wordsAsNumbers : Rule where
     return { call := ← simpAllOn goal laws, kind := .simplify
              phase := if goal.mentions [word ++ `toNat] then some .normalise else none }
 
+/-- An equation between words holds if it does at each bit. -/
+def bits : Rule where
+  name := "bits"
+  phase := .safe
+  suits goal := goal.target.eq?.any (words.any ·.1.isConstOf) &&
+    goal.mentions [``HAnd.hAnd, ``HOr.hOr, ``HXor.hXor, ``HShiftLeft.hShiftLeft,
+      ``HShiftRight.hShiftRight, ``Complement.complement]
+  isForced goal := goal.isFirst && !goal.isSimplified
+  cost := .slow
+  moves goal := do
+    let (env, reached) := (← getEnv, ← reachedConstants goal)
+    let used := words.filter fun word => reached.any (·.toString.endsWith word.toString)
+    let operations := ["and", "or", "xor", "not", "shiftLeft", "shiftRight", "ofNat"] ++
+      used.map (s!"to{·}")
+    let laws := used.flatMap fun word =>
+      (operations.map (word.str <| "toBitVec_" ++ ·)).filter env.contains
+    let opening := s!"apply {goal.target.getArg! 0 |>.constName!}.eq_of_toBitVec_eq"
+    let rewrite := { simp ((← kitFor goal).rewrites ++ laws.map toString) with options := "only" }
+    let index := (← freshNames #[(mkConst ``Nat, `i)])[0]!
+    return #[#[], #[(s!"ext {index}" : Call), simp]].map fun more =>
+      { before := #[(opening : Call), rewrite] ++ more, call := grind, phase := some .closer }
+
 /-- The bounds that the variables' types carry. -/
 def bounds : Rule where
   name := "bounds"

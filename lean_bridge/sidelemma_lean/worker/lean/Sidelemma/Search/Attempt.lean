@@ -105,8 +105,9 @@ private def expand (id : Nat) (move : Try) (result : Result) : SearchM Attempted
   let parent ← node id
   let inductions := parent.inductions + move.kind.isInduction.toNat
   let marks := (parent.marks.filter (·.isInherited) ++ move.marks).eraseDups
+  let cameBy := if move.isSure then parent.cameBy else move.rule
   let children ← result.children.mapM fun (label, goal) => return (label, ← addNode
-    { goal, inductions, isSimplified := move.isSimplified, marks, depth := parent.depth + 1 })
+    { goal, inductions, isSimplified := move.isSimplified, marks, cameBy, depth := parent.depth + 1 })
   if children.any (·.2 == id) then return { outcome := .failed }
   let written := Script.chain move.calls
   let assumed := (← get).lemmas.filter fun one =>

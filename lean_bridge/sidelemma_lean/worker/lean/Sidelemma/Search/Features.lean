@@ -19,14 +19,16 @@ private def shapeOf (target : Expr) : String :=
   | _ => "target_predicate"
 
 def goalFeatures (goal : GoalInfo) : SearchM (List Feature) := do
-  let { size, depth, .. } ← node goal.node
+  let { size, depth, cameBy, .. } ← node goal.node
   let scaled := [⟨"size", ((size.whole + 1).toFloat / 100).log / 2⟩, counted "depth" depth]
   return (shapeOf goal.target : Feature) :: scaled ++ goal.marks.map ({ name := ·.name }) ++ flags [
-    ("root", goal.isRoot), ("main", goal.isMain), ("opening", goal.isMain && goal.isOpening),
+    ("root", goal.isRoot), ("main", goal.isMain), ("opening", goal.isFirst),
     ("in_induction", goal.inInduction), ("in_two_inductions", goal.inductions > 1),
     ("in_lemma", !goal.within.isEmpty), ("simplified", goal.isSimplified),
     ("calculation", goal.isCalculation), ("definitions", !goal.definitions.isEmpty),
     ("interface", goal.hasInterface), ("lemmas_above", goal.hasLemmasAbove),
+    ("has_derivation", goal.hasDerivation), ("wants_derivation", goal.wantsDerivation),
+    (s!"after {cameBy}", !cameBy.isEmpty),
     ("own_imports", goal.hasOwnImports), ("no_premises", !goal.hasPremises)]
 
 /-- How a rule, or one tactic, has done on the other goals of this search. -/

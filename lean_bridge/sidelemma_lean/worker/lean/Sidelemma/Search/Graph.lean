@@ -92,6 +92,8 @@ structure Node where
   size : Size := {}
   /-- How many moves first led to it. -/
   depth : Nat := 0
+  /-- The rule of the last of those that was a choice. -/
+  cameBy : String := ""
   /-- Known once the node has had its first turn. -/
   info : Option GoalInfo := none
   kit : Option Kit := none
@@ -178,6 +180,8 @@ structure Context where
   /-- The time for the whole search. -/
   seconds : Float
   heartbeatsPerTick : Nat
+  /-- When the request began. What Lean did before must not shift the ticks. -/
+  firstHeartbeat : Nat := 0
   /-- Refuse whatever rests on a `sorry`. -/
   outright : Bool := false
   /-- An attribute such as `to_additive` will translate the proof to another theory. -/
@@ -233,7 +237,8 @@ structure State where
 
 abbrev SearchM := ReaderT Context (StateRefT State TermElabM)
 
-def ticks : SearchM Ticks := return (← IO.getNumHeartbeats) / (← read).heartbeatsPerTick
+def ticks : SearchM Ticks :=
+  return ((← IO.getNumHeartbeats) - (← read).firstHeartbeat) / (← read).heartbeatsPerTick
 
 def effort : SearchM Ticks := return (← ticks) + (← get).charged
 

@@ -19,19 +19,21 @@ def infoOf (id : Nat) : SearchM GoalInfo := do
 
 /-- The rule's moves on the node, the cheapest first. -/
 def movesOf (id : Nat) (rule : Rule) (cue : Option Cue := none) : SearchM (Array Try) := do
-  let (info, before) := (← infoOf id, ← get)
+  let (info, lemmas) := (← infoOf id, (← get).lemmas)
   let moves? ← (← node id).goal.enter fun goal =>
     -- Listing can take theory exploration, which is far dearer than any of the moves.
     bounded Cost.huge.ticks (rule.moves { info with id := goal, cue })
   -- If listing fails, the axioms of its conjectures are undone, so they are forgotten too.
-  if moves?.isNone then modify ({ · with lemmas := before.lemmas })
+  if moves?.isNone then modify ({ · with lemmas })
   let moves ← (moves?.getD #[]).mapM fun move => priced info
     { move with
       rule := rule.name, inPhase := move.phase.getD rule.phase
       limit := (move.cost.getD rule.cost).ticks }
   -- Only the first of several plans is forced: the others are guesses for the case that it fails.
   let isForced (move : Try) := rule.isForced info && !(move.isPlanned && move.rank > 0)
-  let moves := moves.map fun move => if isForced move then { move with price := 0 } else move
+  let moves := moves.map fun move =>
+    if !isForced move then move
+    else { move with price := 0, isSure := move.isSure || move.inPhase == .normalise }
   return moves.insertionSort (·.price < ·.price)
 
 private def survivesNormalising (planned : Planned) : Bool :=
@@ -140,8 +142,7 @@ private def linesOf (id : Nat) (path : List Nat) : SearchM (Array Line) := do
     return {
       effort := pending.foldl (fun most child => max most nodes[child]!.price) goingOn
       odds := Schedule.tempered expansion.odds <|
-        expansion.move.isPlanned || expansion.leadsToPlan ||
-        expansion.move.price == 0 && expansion.move.inPhase == .normalise
+        expansion.move.isPlanned || expansion.leadsToPlan || expansion.move.isSure
       goal := ← (pending.insertionSort (priceOf · < priceOf ·))[0]? }
   return lines.insertionSort (·.price < ·.price)
 

@@ -73,6 +73,8 @@ structure Move where
   sequel : Option Sequel := none
   /-- It is a step of a plan that has passed tests as a whole. -/
   isPlanned : Bool := false
+  /-- It loses nothing, and is nearly always the way on. -/
+  isSure : Bool := false
   /-- It is to be written as it is, even if the proof would hold without it. -/
   isKept : Bool := false
   /-- It may run for long, and cannot be stopped. -/
@@ -102,6 +104,10 @@ structure GoalInfo where
   hasPremises : Bool
   /-- It is arithmetic on particular numbers, which no library states. -/
   isCalculation : Bool
+  /-- A hypothesis says that one of the user's inductive relations holds. -/
+  hasDerivation : Bool
+  /-- The target speaks of such a relation. -/
+  wantsDerivation : Bool
   /-- How many inductions lead to it. -/
   inductions : Nat
   /-- The conjectures that it is part of the proof of, innermost first. -/
@@ -125,6 +131,9 @@ def inInduction (goal : GoalInfo) : Bool := goal.inductions > 0
 
 /-- It is the hole's goal, perhaps reshaped or split, but with no induction or conjecture yet. -/
 def isMain (goal : GoalInfo) : Bool := goal.inductions == 0 && goal.within.isEmpty
+
+/-- The hole's goal, or one of the first few that it was reshaped into. -/
+def isFirst (goal : GoalInfo) : Bool := goal.isMain && goal.isOpening
 
 def mentions (goal : GoalInfo) (names : List Name) : Bool := goal.constants.any names.contains
 

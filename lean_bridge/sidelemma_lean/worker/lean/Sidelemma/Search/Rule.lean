@@ -85,7 +85,13 @@ def GoalInfo.of (number : Nat) (id : MVarId) : SearchM GoalInfo := do
     forallTelescopeReducing (← getConstInfo name).type fun _ result =>
       pure (!result.isSort || result.isProp)
   let imported := constants.filter env.isImportedConst
+  let isRelation (name : Name) : Bool := isUsersOwn env name && match env.find? name with
+    | some (.inductInfo info) => info.numIndices > 0 && info.type.getForallBody.isProp
+    | _ => false
+  let headOf (term : Expr) := return (← whnfR term).getAppFn.constName?.getD .anonymous
   let info : GoalInfo := {
+    hasDerivation := ← (terms.extract 1).anyM (isRelation <$> headOf ·)
+    wantsDerivation := terms[0]!.getUsedConstants.any isRelation || isRelation (← headOf terms[0]!)
     id, node := number, terms, constants, definitions
     isCalculation := definitions.isEmpty && isOnNumerals env terms
     hasInterface := definitions.isEmpty &&

@@ -60,6 +60,9 @@ def afterLooping (limit : Ticks) (times : Nat) : Ticks :=
 /-- Most false goals fail within a few tests, and every risky move pays for these. -/
 def riskTrials : Nat := 60
 
+/-- Enough to tell whether a goal can be tested at all. -/
+def diagnosingMs : Nat := 50
+
 /-- No proof that a person would read has more cases at one step, or more steps in a row. -/
 def mostCases : Nat := 40
 

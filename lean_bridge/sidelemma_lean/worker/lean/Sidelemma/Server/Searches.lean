@@ -4,6 +4,7 @@ import Sidelemma.Refute.Negation
 import Sidelemma.Search.Calibrate
 import Sidelemma.Search.Shorten
 import Sidelemma.Server.Driver
+import Sidelemma.Sketch.Diagnosis
 import Sidelemma.Sketch.Partial
 
 /-! The requests that look for proofs. -/
@@ -140,8 +141,9 @@ private def inSearch (book : RuleBook) (paused : IO.Ref (Option Paused)) (keepsC
       (begin book request document index capture goal)
     set resumed.core
     setMCtx resumed.mctx
-    let context :=
-      { resumed.context with deadline := (← IO.monoMsNow) + (← field request "totalMs") }
+    let context := { resumed.context with
+      deadline := (← IO.monoMsNow) + (← field request "totalMs")
+      firstHeartbeat := ← IO.getNumHeartbeats }
     -- Certification checks whatever is found, so the kernel need not check each candidate.
     let (reply, state) ← withTheReader Core.Context ({ · with maxHeartbeats := 0 }) <|
       withOptions (·.setBool `debug.skipKernelTC true) do
@@ -165,8 +167,10 @@ private def fingerprints (request : Json) : SessionM Json := do
 /-- The paused search is no global: what threads can share, Lean copies on every update. -/
 def searchRequests (book : RuleBook) : IO Requests := do
   let paused ← IO.mkRef none
+  let diagnose (_ : Array Rule) (_ : Json) := toJson <$> diagnosis (book.rules #[])
   return premiseRequests ++ [("search", inSearch book paused true continueSearch),
     ("progress", inSearch book paused false progress),
+    ("diagnosis", inSearch book paused false diagnose),
     ("suggestions", inSearch book paused false suggestions), ("fingerprints", fingerprints)]
 
 end Sidelemma

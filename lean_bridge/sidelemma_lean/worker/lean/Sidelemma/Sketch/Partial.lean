@@ -58,6 +58,14 @@ private def worthOf (parent : Node) (step : Expansion) (parts : Array Float) : S
     return Worth.ofStep doubt (parent.inductions > 0 && move.isSimplified) part
   return Worth.ofSplit doubt parts
 
+/-- Simplifying the goal has left only `False`, which nothing has proved. -/
+private partial def isDeadEnd (id : Nat) (steps := 3) : SearchM Bool := do
+  let { goal, winner, expansions, .. } ← node id
+  if winner.isSome then return false
+  if goal.type.isFalse then return true
+  pure (decide (steps > 0)) <&&> expansions.anyM fun step =>
+    pure (step.move.inPhase == .normalise) <&&> step.children.anyM (isDeadEnd ·.2 (steps - 1))
+
 private partial def choose (id : Nat) (mayGuess : Bool) : ChoiceM Float := do
   let current ← node id
   if current.winner.isSome then return 1
@@ -66,6 +74,8 @@ private partial def choose (id : Nat) (mayGuess : Bool) : ChoiceM Float := do
   let mut best : Float × Option Expansion := (0, none)
   for step in current.expansions do
     unless mayGuess || (← step.assumes.allM (isSolved ·)) do continue
+    let isGuess := step.move.inPhase == .risky && !current.goal.type.isFalse
+    if ← pure isGuess <&&> step.children.anyM (isDeadEnd ·.2) then continue
     let worth ← worthOf current step (← step.children.mapM (choose ·.2 mayGuess))
     if worth > best.1 then best := (worth, some step)
   modify (·.insert id best)

@@ -97,7 +97,7 @@ def perturbed (runs : Array (Array Snapshot)) (seed : UInt64) : Snapshot := Id.r
 /-- Where a candidate says that a variable is some term, it is mostly made so, as luck would not. -/
 def solved (equations : Array Formula) (seed : UInt64) (snapshot : Snapshot) : BaseIO Snapshot :=
   equations.zipIdx.foldlM (init := snapshot) fun snapshot (equation, salt) => do
-    let .equal (.var index) code := equation | return snapshot
+    let .equal (.var index) code _ := equation | return snapshot
     let (place, fixed) := (snapshot.size - 1 - index, runner.contextSize snapshot)
     let isSpared := (mixHash seed (hash salt) >>> 8) % 3 == 0
     if place < fixed || runner.consumed == place - fixed || isSpared then return snapshot
