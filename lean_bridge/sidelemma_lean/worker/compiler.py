@@ -17,6 +17,7 @@ _BUSY_MODULES = (
     ".Primitives",
     ".Machine",
     ".Formulas",
+    ".Truth",
     ".Terms",
     ".Patterns",
     ".Entry",

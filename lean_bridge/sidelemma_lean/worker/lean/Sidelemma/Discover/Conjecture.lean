@@ -204,9 +204,10 @@ private def equationFor? (explorer : Explorer) (vocabulary : Array Symbol) (cut 
   if let some known := (← explorer.equations.get).get? (left, depth) then return known
   if ← isReducible cut.symbols left then return none
   let known := (← explorer.equations.get).values.filterMap (·.map (·.getForallBody))
+  let env ← getEnv
   -- A function that runs `code ++ rest` goes on with `rest`, from a state that takes more to say.
   let goesOn := match cut.symbols.toList with
-    | _ :: second :: _ :: _ => second.name == ``HAppend.hAppend
+    | first :: second :: _ :: _ => isUsersOwn env first.name && second.name == ``HAppend.hAppend
     | _ => false
   let some (table, column) ←
       tabulate? explorer vocabulary cut numbers types (if goesOn then 2 else depth)

@@ -25,7 +25,7 @@ def saturate : Rule where
   phase := .closer
   moves goal := return #[
     { call := ← grindOn goal
-      cost := if goal.isFirst then .some .moderate else none }]
+      cost := if goal.isMain && goal.isOpening then .some .moderate else none }]
 
 /-- A lemma that has just been proved may close a goal that was stuck. -/
 def withNewLemmas : Rule where

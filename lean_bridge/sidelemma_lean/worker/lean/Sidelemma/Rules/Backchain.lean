@@ -18,7 +18,8 @@ private def moveBy (word : String) (texts : List String) (proof : Expr) : MetaM 
   let env ← getEnv
   let theorems := proof.getUsedConstants.filter (env.find? · matches some (.thmInfo _))
   let cites ← theorems.mapM (shortName ·)
-  let calls := texts.map fun text => { head := s!"{word} {text}", cites : Call }
+  let calls := texts.map fun text =>
+    { head := if text == "rfl" then text else s!"{word} {text}", cites : Call }
   return { call := calls.head!, otherwise := calls.tail }
 
 /-- A whole proof from the hypotheses and the constructors, and then from the lemmas above too. -/
@@ -35,7 +36,9 @@ def derive : Rule where
       let above ← if goal.hasLemmasAbove then lemmasAbove goal 12 else pure #[]
       let usable ← above.filterM (notM <| isOffLimits ·)
       if usable.isEmpty then return none else attempt (← factsOf #[] usable)
-    let some proof ← (← attempt #[]).elim byLemmas (pure ∘ some) | return #[]
+    -- `rfl` is a rule of its own.
+    let direct? ← if goal.target.isEq && facts.all (·.head != ``Eq) then pure none else attempt #[]
+    let some proof ← direct?.elim byLemmas (pure ∘ some) | return #[]
     return #[← moveBy "exact" (← proofTexts proof) proof]
 
 private structure Chain where

@@ -5,8 +5,6 @@ open Lean Meta Sidelemma.Search
 
 namespace Sidelemma.Rules
 
-private def divided : Mark := { name := "divided" }
-
 /-- The last hypothesis says whether the character is one of those. -/
 private def ascii : Mark := { name := "ascii", isInherited := false }
 
@@ -32,14 +30,14 @@ private def inEitherCase (goal : GoalInfo) (char : Name) : SearchM (Array Move) 
 def characters : Rule where
   name := "characters"
   phase := .safe
-  suits goal := goal.mentions [``Char]
-  isForced goal := goal.isFirst || goal.marks.contains ascii
-  cost := .moderate
+  suits goal := goal.mentions [``Char] && (goal.isAsStated || goal.marks.contains ascii)
+  isForced _ := true
+  cost := .heavy
   moves goal := do
     let #[char] ← (← hypotheses).filterM (notM <| isProp ·.type) | return #[]
     unless char.type.isConstOf ``Char && !goal.target.isForall do return #[]
     if goal.marks.contains ascii then return ← inEitherCase goal char.userName
     let call := s!"by_cases {← newHypothesisName} : {char.userName}.toNat < 128"
-    return if goal.marks.contains divided then #[] else #[{ call, marks := [divided, ascii] }]
+    return #[{ call, marks := [ascii] }]
 
 end Sidelemma.Rules

@@ -27,7 +27,7 @@ def byCounting : Rule where
   name := "counting"
   phase := .safe
   suits goal := goal.target.isAppOfArity ``List.Perm 3
-  isForced goal := goal.isFirst && !goal.isSimplified
+  isForced goal := goal.isAsStated
   moves goal := do
     let element := goal.target.getArg! 0
     let isDecidable := (← synthInstance? (← mkAppM ``DecidableEq #[element])).isSome

@@ -114,7 +114,8 @@ def ruleInduction : Rule where
       let call ← inductionOn goal decl info
       let isSpecific := (← rulesFitting info decl.type).size < info.numCtors
       return { induction call decl.userName with
-        rank, traits := flags [("own", isUsersOwn (← getEnv) info.name), ("specific", isSpecific),
+        rank, marks := if isUsersOwn (← getEnv) info.name then [.inverting] else []
+        traits := flags [("own", isUsersOwn (← getEnv) info.name), ("specific", isSpecific),
           ("on_variables", !call.head.startsWith "generalize")] }
 
 /--

@@ -30,6 +30,13 @@ private def Derivation.isTrivial (one : Derivation) : MetaM Bool := withoutModif
     let left? ← Fact.apply? { source := mkConst rule } (← mkFreshExprMVar one.decl.type).mvarId!
     return left?.any (·.isEmpty)
 
+/-- It says which shapes a variable can have, and another derivation rules out some of them. -/
+private def Derivation.isCutDownBy (one : Derivation) (all : Array Derivation) : Bool :=
+  let isShape := !one.info.isRec || one.info.numIndices == 1
+  isShape && one.rules.size > 1 && one.decl.type.getAppArgs.any fun index =>
+    index.isFVar && all.any fun other => other.info.name != one.info.name && other.info.isRec &&
+      other.decl.type.getAppArgs.contains index && (other.isSpecific || !one.info.isRec)
+
 private def derivations : MetaM (Array Derivation) := do
   let env ← getEnv
   let own := (← inductiveFacts).filter fun (_, info) =>
@@ -54,10 +61,7 @@ private def splitting? (goal : GoalInfo) (all : Array Derivation) : MetaM (Optio
   let several := all.findRev? fun one => one.isSpecific && one.rules.size > 1 && lastIh < one.decl.index
   if let (false, some one) := (goal.marks.contains branched, several) then
     return some { one.cases with marks := [.inverting, branched], traits := ["several"] }
-  let decides (one : Derivation) := one.decl.type.getAppArgs.any fun index =>
-    index.isFVar && all.any fun other => other.info.isRec && other.decl.type.getAppArgs.contains index
-  if let some one := all.find? fun one => !one.info.isRec && one.rules.size > 1 && decides one then
-    return some { one.cases with isSure := true }
+  if let some one := all.find? (·.isCutDownBy all) then return some { one.cases with isSure := true }
   return (facts.find? (·.type.cleanupAnnotations.isAppOf ``Or)).map fun decl =>
     let name := decl.userName
     { call := s!"rcases {name} with {name} | {name}", kind := .cases name, isSure := true }

@@ -22,6 +22,9 @@ def _root_.Sidelemma.Search.Mark.inverting : Mark := { name := "inverting" }
 def _root_.Sidelemma.Search.GoalInfo.isOnRelations (goal : GoalInfo) : Bool :=
   goal.hasDerivation || goal.wantsDerivation || goal.marks.contains .inverting
 
+/-- The lemma is one of those that a person would state about a function. -/
+def _root_.Sidelemma.Search.Mark.property : Mark := { name := "property" }
+
 def simpAll (arguments : Array String := #[]) : Call :=
   { head := "simp_all", arguments, style := .rewriting, lighter := "simp" }
 
@@ -107,6 +110,7 @@ private def dataLaws : List (Name × List String) := [
   (``List.isPerm, ["List.isPerm_iff"]),
   (``List.take, ["List.take_add_one", "List.take_of_length_le"]),
   (``List.drop, ["List.drop_eq_getElem_cons", "List.drop_of_length_le"]),
+  (``Option.bind, ["Option.bind_eq_some_iff"]),
   (``List.range, ["List.range_succ"])]
 
 def lawsAbout (constants : Array Name) : Array String :=
@@ -124,6 +128,17 @@ private def currentForms (constants : Array Name) : MetaM (Array String) := do
     (← getEnv).contains `String.length_toList
   return if isOnLists then renamed.push "← String.length_toList" else renamed
 
+/-- Without the helpers that only choose between cases, where these lemmas say what they do. -/
+def _root_.Sidelemma.Search.Kit.beside (kit : Kit) (goal : GoalInfo) (lemmas : Array Lemma) :
+    MetaM Kit := do
+  let env ← getEnv
+  let rewriting := lemmas.filter fun one => one.rewrites && one.marks.contains .property
+  let described ← goal.definitions.filterM fun name =>
+    pure (!isRecursive env name && rewriting.any (·.symbols.contains name)) <&&>
+      return (← bodyConstants name).any fun part => isMatcherCore env part || part == ``ite
+  let hidden ← described.mapM (shortName ·)
+  return ⟨kit.rewrites.filter (!hidden.contains ·), kit.facts.filter (!hidden.contains ·)⟩
+
 def kitFor (goal : GoalInfo) : SearchM Kit := do
   if let some kit := (← node goal.node).kit then return kit
   -- The equations of a large `match` take longer than any move may, and would be begun each time.
@@ -135,10 +150,11 @@ def kitFor (goal : GoalInfo) : SearchM Kit := do
   let isProgram := goal.isInInvariant || !goal.definitions.isEmpty
   let laws := if isProgram then lawsAbout reached else #[]
   let forms ← if isProgram then currentForms reached else pure #[]
-  let kit : Kit := {
+  let whole : Kit := {
     rewrites := simple ++ (lemmas.filter (·.rewrites)).map (·.name) ++ forms ++
       if goal.isInInvariant then laws.filter (!·.endsWith "getElem_cons") else #[]
     facts := (← all.mapM (shortName ·)) ++ lemmas.map (·.name) ++ laws }
+  let kit ← whole.beside goal lemmas
   modifyNode goal.node ({ · with kit })
   return kit
 

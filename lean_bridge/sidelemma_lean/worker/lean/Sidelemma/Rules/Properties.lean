@@ -8,20 +8,9 @@ open Lean Meta Sidelemma.Search
 
 namespace Sidelemma.Rules
 
-private def property : Mark := { name := "property" }
-
 /-- The properties of the goal's functions have been conjectured. -/
 private structure Conjectured where
   deriving TypeName
-
-/-- The goal's kit, without the helpers that have no recursion and that these lemmas describe. -/
-private def kitBeside (goal : GoalInfo) (lemmas : Array Lemma) : SearchM Kit := do
-  let (env, kit) := (← getEnv, ← kitFor goal)
-  let described ← goal.definitions.filterM fun name =>
-    pure (!isRecursive env name && lemmas.any fun one => one.rewrites && one.symbols.contains name) <&&>
-      return (← bodyConstants name).any (isMatcherCore env)
-  let hidden ← described.mapM (shortName ·)
-  return ⟨kit.rewrites.filter (!hidden.contains ·), kit.facts.filter (!hidden.contains ·)⟩
 
 /-- They are stated once, before any induction, so that its cases find them there. -/
 def properties : Rule where
@@ -35,10 +24,10 @@ def properties : Rule where
     if (← remembered? Conjectured).isSome || !(← isAboutOwn goal) then return #[]
     keep ({} : Conjectured)
     let found ← propertiesOf (← read).explorer.tester (← vocabularyAt goal) goal.terms
-    let lemmas ← found.filterMapM fun one => lemmaFor? one.statement goal.within one.name [property]
+    let lemmas ← found.filterMapM fun one => lemmaFor? one.statement goal.within one.name [.property]
     if lemmas.isEmpty then return #[]
     let laws := lawsAbout (found.flatMap (·.statement.getUsedConstants))
-    let kit ← kitBeside goal lemmas
+    let kit ← (← kitFor goal).beside goal lemmas
     let calls := #[grind (union kit.facts (lemmas.map (·.name) ++ laws)),
       simpAll (union kit.rewrites ((lemmas.filter (·.rewrites)).map (·.name)))]
     return calls.map ({ call := ·, isPlanned := true })
@@ -47,13 +36,20 @@ def properties : Rule where
 private def alongCalls (goal : GoalInfo) : SearchM (Array Move) := do
   let uses := (← usesIn goal).filter fun use => use.isOwn && use.isOnVariables
   let (stated, assumed) := uses.partition (·.call.occurs goal.target)
-  -- Of two calls of one function, that in a hypothesis has the cases.
-  let same := assumed.filter fun use => stated.any (·.name == use.name)
-  let some use := (same ++ stated).find? (·.isRecursive) <|> stated[0]? | return #[]
-  let generalized ← if same.isEmpty then pure #[] else othersThan goal use.call.getAppArgs
-  let call ← if use.isRecursive then pure { ← use.induction with generalized }
-    else pure (s!"fun_cases {← use.text}" : Call)
-  return #[{ call, kind := .induction, phase := some .safe, isPlanned := true, cost := some .heavy }]
+  let some use := stated.find? (·.isRecursive) <|> stated[0]? | return #[]
+  let planned (call : Call) : Array Move :=
+    #[{ call, kind := .induction, phase := some .safe, isPlanned := true, cost := some .heavy }]
+  -- Of two calls of one function, that in a hypothesis leads, and the other follows it.
+  if let some leader := assumed.find? (·.name == use.name) then
+    let fuel ← leader.matched[0]?.getM
+    let induction : Call :=
+      { head := s!"induction {← termText fuel}", generalized := ← othersThan goal #[fuel] }
+    let splits ← use.matched.mapM fun subject => return (s!"cases {← termText subject}" : Call)
+    let kit := (← kitFor goal).facts.filter (· != (← shortName use.name))
+    let whole : Move := {
+      before := #[induction] ++ splits ++ #[← simpAllOn goal], call := grind kit, cost := some .huge }
+    return #[whole]
+  return planned (← if use.isRecursive then use.induction else do pure s!"fun_cases {← use.text}")
 
 /-- A property rests only on those before it, which are about the functions that its own calls. -/
 def withProperties : Rule where
@@ -65,16 +61,16 @@ def withProperties : Rule where
   moves goal := do
     let (env, lemmas) := (← getEnv, (← get).lemmas)
     unless goal.inInduction do
-      let isProperty := (goal.within.head?.bind (lemmas[·]?)).any (·.marks.contains property)
+      let isProperty := (goal.within.head?.bind (lemmas[·]?)).any (·.marks.contains .property)
       return ← (if isProperty then alongCalls goal else pure #[])
     let present ← reachedConstants goal
     let usable := (lemmas.take (goal.within.min?.getD lemmas.size)).filter fun one =>
-      one.marks.contains property &&
+      one.marks.contains .property &&
         one.symbols.all fun name => present.contains name || !isOpen env name
     if usable.isEmpty then return #[]
     let names := usable.map (·.name)
     let laws := if present.contains ``List.Pairwise then #["List.pairwise_append"] else #[]
-    let kit ← kitBeside goal usable
+    let kit ← (← kitFor goal).beside goal usable
     return #[
       { call := simpAll (union kit.rewrites (names ++ laws)), phase := some .safe, isSimplified := true },
       { call := grind (union kit.facts names), isPlanned := true }]
@@ -86,7 +82,7 @@ def byContract : Rule where
   suits goal := goal.isMain && !goal.definitions.isEmpty && goal.marks.all (· == .opened)
   wantsSimplified := true
   moves goal := do
-    let known := (← get).lemmas.filter (·.marks.contains property)
+    let known := (← get).lemmas.filter (·.marks.contains .property)
     if known.isEmpty then return #[]
     let found? ← (← usesIn goal).findSomeM? fun { call, isOwn, .. } => do
       let (true, some (_, data)) := (isOwn && call.occurs goal.target, ← symbolOf? call)

@@ -58,14 +58,15 @@ private def isPassedOn (goal : GoalInfo) (function : Expr) : MetaM Bool := do
 def othersThan (goal : GoalInfo) (majors : Array Expr) : MetaM (Array Name) := do
   let fixed ← variablesOf majors
   let used ← variablesOf goal.terms
+  let functions ← (← hypotheses).filterM fun decl =>
+    (do return (← whnfD decl.type).isForall) <&&> notM (isProp decl.type)
+  let states := (← functions.filterM (isPassedOn goal ·.toExpr)).map (·.type)
   let others ← (← hypotheses).filterM fun decl => do
     if fixed.contains decl.toExpr || !used.contains decl.toExpr || decl.isLet then return false
     -- Lean itself generalises what depends on the subject.
     if majors.any fun major => major.isFVar && decl.type.containsFVar major.fvarId! then
       return false
-    let isState := (do return (← whnfD decl.type).isForall) <&&> notM (isProp decl.type) <&&>
-      isPassedOn goal decl.toExpr
-    isAccessible decl <&&> (isDataType decl.type <||> isState)
+    isAccessible decl <&&> (pure (states.contains decl.type) <||> isDataType decl.type)
   return others.map (·.userName)
 
 /-- `with | cons x xs ih` names the explicit fields only, and no field may be solved for. -/

@@ -27,10 +27,15 @@ private def candidates (goal : GoalInfo) (type : Expr) : SearchM (List Expr) := 
     ((numbers.extract 1).push (mkNatLit 1)).foldl mkNatAdd first
   return (atHand ++ large ++ (← best 4 values) ++ built.take count ++ values).toList.eraseDups
 
+/-- In a case of an induction on a derivation, a number that passes its tests is the way on. -/
+private def isCounting (goal : GoalInfo) : Bool :=
+  goal.marks.contains .inverting && goal.target.getAppArgs[0]?.any (·.isConstOf ``Nat)
+
 def witness : Rule where
   name := "witness"
   phase := .risky
   suits goal := goal.target.isAppOf ``Exists
+  isForced := isCounting
   moves goal := do
     let some (type, predicate) := goal.target.app2? ``Exists | return #[]
     let context := (← hypotheses).map (·.toExpr)
@@ -45,6 +50,7 @@ def witness : Rule where
       if tested.size > 1 || untested.size == Schedule.widened 6 (← read).seconds then break
     (tested ++ untested).mapIdxM fun rank term =>
       return { call := s!"refine ⟨{← termText term}, ?_⟩", rank
-               traits := flags [("tested", rank < tested.size)] }
+               isSure := isCounting goal && rank < tested.size
+               traits := flags [("tested", rank < tested.size), ("constant", !term.hasFVar)] }
 
 end Sidelemma.Rules

@@ -24,7 +24,7 @@ def bits : Rule where
   suits goal := goal.target.eq?.any (words.any ·.1.isConstOf) &&
     goal.mentions [``HAnd.hAnd, ``HOr.hOr, ``HXor.hXor, ``HShiftLeft.hShiftLeft,
       ``HShiftRight.hShiftRight, ``Complement.complement]
-  isForced goal := goal.isFirst && !goal.isSimplified
+  isForced goal := goal.isAsStated
   cost := .slow
   moves goal := do
     let (env, reached) := (← getEnv, ← reachedConstants goal)

@@ -163,8 +163,9 @@ private def planRetry (id : Nat) (move : Try) : SearchM Unit := do
   let some info := (← node id).info | return
   let limit := Schedule.onRetry move.limit
   let again ← priced info { move with limit, traits := "retry" :: move.traits, otherwise := [] }
-  -- It may run several times as long as the first try, and has no better chance.
+  -- It may run several times as long as the first try, and has no better chance. Rewriting may loop.
   let price := max again.price (move.price * limit.toFloat / move.limit.toFloat)
+  let price := if move.call.style == .rewriting then max price (Schedule.goingOn limit) else price
   plan id #[⟨price, .make { again with price }⟩]
 
 private def attemptOnce (id : Nat) (move : Try) : SearchM Attempted := do
@@ -180,9 +181,9 @@ private def attemptOnce (id : Nat) (move : Try) : SearchM Attempted := do
     make id { move with limit := Schedule.afterLooping move.limit looped }
   modifyNode id fun node => { node with tried := node.tried.insert text (move, result) }
   noteOutcome move result.outcome
-  if result.outcome == .outOfEffort && move.inPhase == .closer &&
-      move.call.style == .saturating then
-    planRetry id move
+  let isNear := move.inPhase == .closer && move.call.style == .saturating ||
+    move.kind == .simplify && looped == 0
+  if result.outcome == .outOfEffort && isNear then planRetry id move
   return result
 
 /-- Makes the move, or else one of its alternatives, and passes its sequel on to the new goals. -/

@@ -22,7 +22,7 @@ def goalFeatures (goal : GoalInfo) : SearchM (List Feature) := do
   let { size, depth, cameBy, .. } ← node goal.node
   let scaled := [⟨"size", ((size.whole + 1).toFloat / 100).log / 2⟩, counted "depth" depth]
   return (shapeOf goal.target : Feature) :: scaled ++ goal.marks.map ({ name := ·.name }) ++ flags [
-    ("root", goal.isRoot), ("main", goal.isMain), ("opening", goal.isFirst),
+    ("root", goal.isRoot), ("main", goal.isMain), ("opening", goal.isMain && goal.isOpening),
     ("in_induction", goal.inInduction), ("in_two_inductions", goal.inductions > 1),
     ("in_lemma", !goal.within.isEmpty), ("simplified", goal.isSimplified),
     ("calculation", goal.isCalculation), ("definitions", !goal.definitions.isEmpty),

@@ -116,6 +116,8 @@ structure GoalInfo where
   marks : List Mark
   /-- The search has only just begun. -/
   isOpening : Bool
+  /-- It is the hole's goal, with at most its variables introduced and its hypotheses unpacked. -/
+  isAsStated : Bool
   features : List Feature := []
   /-- For a rule that is asked as a move's sequel. -/
   cue : Option Cue := none
@@ -131,9 +133,6 @@ def inInduction (goal : GoalInfo) : Bool := goal.inductions > 0
 
 /-- It is the hole's goal, perhaps reshaped or split, but with no induction or conjecture yet. -/
 def isMain (goal : GoalInfo) : Bool := goal.inductions == 0 && goal.within.isEmpty
-
-/-- The hole's goal, or one of the first few that it was reshaped into. -/
-def isFirst (goal : GoalInfo) : Bool := goal.isMain && goal.isOpening
 
 def mentions (goal : GoalInfo) (names : List Name) : Bool := goal.constants.any names.contains
 

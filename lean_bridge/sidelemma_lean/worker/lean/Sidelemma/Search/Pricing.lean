@@ -35,8 +35,9 @@ def reviseOdds (id : Nat) : SearchM Unit := do
   for line in (← node id).expansions, index in [0:(← node id).expansions.size] do
     let nodes := (← get).nodes
     let solved := line.needs.countP (nodes[·]!.winner.isSome)
-    let leadsToPlan := line.leadsToPlan || line.children.any fun (_, child) =>
-      nodes[child]!.expansions.any fun next => next.move.isPlanned || next.leadsToPlan
+    let leadsToPlan := line.children.any fun (_, child) =>
+      nodes[child]!.winner.isNone &&
+        nodes[child]!.expansions.any fun next => next.move.isPlanned || next.leadsToPlan
     if solved == line.needs.size || solved == line.solved && leadsToPlan == line.leadsToPlan then
       continue
     let revised ← withOdds id { line with solved, leadsToPlan }

@@ -102,7 +102,7 @@ def GoalInfo.of (number : Nat) (id : MVarId) : SearchM GoalInfo := do
     hasPremises := !above.entries.isEmpty ||
       imported.any fun name => !name.isAtomic && !env.isConstructor name
     inductions := current.inductions, within := current.goal.within
-    marks := current.marks
+    marks := current.marks, isAsStated := current.cameBy.isEmpty && current.goal.within.isEmpty
     isSimplified := current.isSimplified, isOpening := (← get).nodes.size < Schedule.smallGraph }
   return { info with features := ← goalFeatures info }
 

@@ -50,7 +50,7 @@ def onLadder (cost : Cost) : Ticks := 5 * cost.ticks
 /-- One slow tactic of the ladder must leave time for the search. -/
 def ladderMs (seconds : Float) : Nat := min 2000 (seconds * 1000 / 6).toUInt64.toNat
 
-/-- A closer that ran out of effort may have been near. -/
+/-- A tactic that ran out of effort may have been near. -/
 def onRetry (limit : Ticks) : Ticks := 4 * limit
 
 /-- A rewriting tactic that used up its effort most likely loops, and will on the next goal too. -/

@@ -84,6 +84,11 @@ private def after (opening body : String) : String :=
   if mentions body "\n" || opening.length + body.length > 80 then s!"{opening}\n  {indented body}"
   else s!"{opening} {body}"
 
+/-- The proof that most of the cases have, if three do. Each `sorry` keeps its own place. -/
+private def sharedBody? (bodies : Array String) : Option String :=
+  let shared := bodies.filter fun body => bodies.count body ≥ 3 && !mentions body "sorry"
+  (shared.insertionSort (bodies.count · > bodies.count ·))[0]?
+
 partial def Script.text : Script → String
   | .chain calls =>
     let parts := calls.toList.map (·.text)
@@ -108,15 +113,18 @@ partial def Script.text : Script → String
       let names := namesFor label body
       let rename := if names.isEmpty then [] else [" ".intercalate ("rename_i" :: names)]
       return "\n".intercalate ([call.text] ++ rename ++ [body])
-    let useBullets := bodies.all fun (label, body) => (namesFor label body).isEmpty
     let useTags := bodies.all fun (label, _) =>
       !label.tag.isEmpty && !label.tag.startsWith "h_" &&
         (bodies.filter (·.1.tag == label.tag)).size == 1
-    let lines := bodies.map fun (label, body) =>
+    let usesNoNames (branch : Label × String) := (namesFor branch.1 branch.2).isEmpty
+    let shared? := if useTags then sharedBody? ((bodies.filter usesNoNames).map (·.2)) else none
+    let useBullets := shared?.isNone && bodies.all usesNoNames
+    let own := bodies.filter fun branch => !(usesNoNames branch && shared? == some branch.2)
+    let lines := own.map fun (label, body) =>
       if useBullets then s!"· {indented body}"
       else
         let opening := if useTags then ["case", label.tag] else ["next"]
         after (" ".intercalate (opening ++ namesFor label body ++ ["=>"])) body
-    return "\n".intercalate (call.text :: lines.toList)
+    return "\n".intercalate (call.text :: lines.toList ++ shared?.toList.map (after "all_goals"))
 
 end Sidelemma.Search
