@@ -5,6 +5,10 @@ open Lean Meta Sidelemma.Search
 
 namespace Sidelemma.Rules
 
+/-- In a case of an induction on a derivation, the number counts steps or fuel. -/
+private def isCounting (goal : GoalInfo) : Bool :=
+  goal.marks.contains .inverting && goal.target.getAppArgs[0]?.any (·.isConstOf ``Nat)
+
 /-- The goal's own terms, small values, and one function of the goal applied to its terms. -/
 private def candidates (goal : GoalInfo) (type : Expr) : SearchM (List Expr) := do
   let tester := (← read).explorer.tester
@@ -25,11 +29,8 @@ private def candidates (goal : GoalInfo) (type : Expr) : SearchM (List Expr) := 
   let numbers := atHand.filter fun term => term.isFVar && type.isConstOf ``Nat
   let large := numbers[0]?.toArray.map fun first =>
     ((numbers.extract 1).push (mkNatLit 1)).foldl mkNatAdd first
-  return (atHand ++ large ++ (← best 4 values) ++ built.take count ++ values).toList.eraseDups
-
-/-- In a case of an induction on a derivation, a number that passes its tests is the way on. -/
-private def isCounting (goal : GoalInfo) : Bool :=
-  goal.marks.contains .inverting && goal.target.getAppArgs[0]?.any (·.isConstOf ``Nat)
+  let first := if isCounting goal then large ++ atHand else atHand ++ large
+  return (first ++ (← best 4 values) ++ built.take count ++ values).toList.eraseDups
 
 def witness : Rule where
   name := "witness"
@@ -50,7 +51,7 @@ def witness : Rule where
       if tested.size > 1 || untested.size == Schedule.widened 6 (← read).seconds then break
     (tested ++ untested).mapIdxM fun rank term =>
       return { call := s!"refine ⟨{← termText term}, ?_⟩", rank
-               isSure := isCounting goal && rank < tested.size
+               isSure := isCounting goal && rank == 0
                traits := flags [("tested", rank < tested.size), ("constant", !term.hasFVar)] }
 
 end Sidelemma.Rules
