@@ -119,7 +119,8 @@ private def unchanged (tester : Tester) (topics : Topics) (word : String) (xs : 
     symbol.inputs == #[type] && symbol.output != type && isOwnRecursive env symbol.name
   views.filterMapM fun view => plain.findSomeM? fun value => do
     let claim ← mkEq (view.term.beta #[call]) (view.term.beta #[value])
-    return (← tested? tester xs #[] claim).map ({ name := s!"{lastWord view.name}_{word}", statement := · })
+    let name := s!"{lastWord view.name}_{word}"
+    return (← tested? tester xs #[] claim).map ({ name, statement := · })
 
 /-- A function that gives up when its first number runs out gives the same answer with more. -/
 private def withMoreFuel (tester : Tester) (name : Name) : MetaM (Option Property) := do
@@ -132,7 +133,9 @@ private def withMoreFuel (tester : Tester) (name : Name) : MetaM (Option Propert
       | return none
     withLocalDeclsDND #[(`m, mkConst ``Nat), (`r, answer)] fun ys => do
       let gives ← mkEq (mkAppN (mkConst name) xs) (← mkAppM ``some #[ys[1]!])
-      let found? ← tested? tester (xs ++ ys) #[gives, ← mkLE fuel ys[0]!] (gives.replaceFVar fuel ys[0]!)
+      let more := ys[0]!
+      let found? ←
+        tested? tester (xs ++ ys) #[gives, ← mkLE fuel more] (gives.replaceFVar fuel more)
       return found?.map ({ name := s!"{lastWord name}_mono", statement := · })
 
 /-- `p x` for `p x = true`. -/
@@ -288,7 +291,8 @@ def propertiesOf (tester : Tester) (vocabulary : Array Symbol) (terms : Array Ex
         #[contents, preserved, bounds].flatMapM
           (· tester topics (lastWord symbol.name) xs (symbol.term.beta xs))
     let fuelled ← (constants.filter (isOwnRecursive env)).filterMapM (withMoreFuel tester)
-    let all := kept ++ fuelled ++ (← predicates.filterMapM (byRemainder tester)) ++ (← byMembers tester topics) ++
+    let all := kept ++ fuelled ++ (← predicates.filterMapM (byRemainder tester)) ++
+      (← byMembers tester topics) ++
       (← (if isThorough then calls.flatMapM (fromAnyStart tester stated) else pure #[])) ++ each ++
       (← calls.filterMapM (ofParts tester topics))
     return all.filter (!·.statement.hasAnyFVar (!outer.contains ·))

@@ -62,7 +62,8 @@ def factsFrom (source : Expr) : MetaM (Array Fact) := withoutModifyingMCtx do
     if ← pure isOwn <&&> isUnfoldable whole.head then
       described { source, unfolds := true } >>= withFields
     else pure #[]
-  let isAboutRelation ← pure (isOwn && isUsersOwn env whole.head) <&&> isInductivePredicate whole.head
+  let isAboutRelation ←
+    pure (isOwn && isUsersOwn env whole.head) <&&> isInductivePredicate whole.head
   return (← withFields whole) ++ inside ++ (← if isAboutRelation then shapesFor whole else pure #[])
 
 /-- Arithmetic is left to decide the claims that these three make. -/
@@ -122,7 +123,8 @@ private partial def briefly (showsLists : Bool) (proof : Expr) : MetaM String :=
       let isShown := showsLists && [``List.nil, ``List.cons].any argument.isAppOf
       if binder.bindingInfo!.isExplicit then
         words := words.push <| parenthesised <| ←
-          if ← isProof argument then part argument else if isShown then showTerm argument else pure "_"
+          if ← isProof argument then part argument
+          else if isShown then showTerm argument else pure "_"
       else if isShown && !env.isConstructor name then
         words := words.push s!"({binder.bindingName!} := {← showTerm argument})"
     return " ".intercalate words.toList

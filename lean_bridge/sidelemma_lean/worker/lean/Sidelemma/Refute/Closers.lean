@@ -18,8 +18,8 @@ private def byEvaluation (claim : Expr) (definitions : Array Name) : MetaM (List
   let predicates ← claim.getUsedConstants.filterM fun name =>
     pure (!isUsersOwn env name && ![``Not, ``Ne].contains name) <&&> isUnfoldable name <&&>
       return (← getConstInfo name).type.getForallBody.isProp
-  let all ← listed <|
-    definitions ++ predicates ++ #[`Set.ext_iff, `Set.subset_def, `Complex.ext_iff].filter env.contains
+  let laws := #[`Set.ext_iff, `Set.subset_def, `Complex.ext_iff].filter env.contains
+  let all ← listed (definitions ++ predicates ++ laws)
   return ["decide", "rfl", "nofun", s!"norm_num{given}", "decide +kernel", s!"simp{given}",
     s!"simp +decide{given}", "omega", s!"grind{given}", s!"simp{given} <;> omega", "rintro ⟨⟩",
     "repeat constructor", s!"norm_num{all}", s!"simp +decide{all}", s!"grind{all}"] ++
@@ -53,8 +53,9 @@ private def byInduction (claim : Expr) (definitions : Array Name) : MetaM (List 
         x{place} at h; "
     -- A later index is mostly a state, which the derivation changes.
     let forgotten := String.join ((List.range fixed.size).tail.map (s!"clear e{·}; "))
+    let ending := s!"induction h <;> grind{← listed definitions}"
     return [forgotten, ""].eraseDups.map
-      (s!"rintro {pattern}; {String.join lines.toList}{·}induction h <;> grind{← listed definitions}")
+      (s!"rintro {pattern}; {String.join lines.toList}{·}{ending}")
   let some (type, predicate) := denied.app2? ``Exists | opening "h" denied
   withLocalDeclD `x type fun x => opening "⟨_, h⟩" (predicate.beta #[x])
 
@@ -73,7 +74,8 @@ private def definitionsIn (claim : Expr) : MetaM (Array Name) := do
 def closersFor (tester : Tester) (claim : Expr) : TermElabM (List String) := do
   let (definitions, relations) := (← definitionsIn claim, ← relationsIn claim)
   let derived ← if relations.isEmpty && !claim.hasMVar then pure [] else do
-    let found ← limited { ms := 1000 } do (← derivation? claim #[] 2000).elim (pure []) (proofTexts ·)
+    let found ← limited { ms := 1000 } do
+      (← derivation? claim #[] 2000).elim (pure []) (proofTexts ·)
     pure ((found.toOption.getD []).map (s!"exact {·}"))
   let claim ← instantiateMVars claim
   let byCases ← if relations.isEmpty then pure [] else

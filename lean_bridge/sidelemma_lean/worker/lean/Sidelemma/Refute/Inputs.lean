@@ -35,7 +35,8 @@ private partial def Value.isWhole : Value → Bool
 
 /-- Gives the variables at the top of the term the values that make it `value`. -/
 private partial def Code.bindIn (values : Array Value) : Code → Value → Array Value
-  | .var index, value => if value.isWhole then values.set! (values.size - 1 - index) value else values
+  | .var index, value =>
+    if value.isWhole then values.set! (values.size - 1 - index) value else values
   | .ctor tag codes, .ctor actual fields =>
     if tag != actual then values
     else (codes.zip fields).foldl (fun values (code, field) => code.bindIn values field) values

@@ -22,7 +22,8 @@ def Tester.bySolver? (tester : Tester) (claim : Claim) (ms : Nat) :
     if slot matches .value then (names.push s!"x{count}", count + 1) else (names.push "_", count)
   let text := s!"intro {" ".intercalate names.toList}\nbv_decide"
   let attempt := do
-    runTactic { allowNative := true } (← mkFreshExprSyntheticOpaqueMVar claim.statement).mvarId! text
+    let goal ← mkFreshExprSyntheticOpaqueMVar claim.statement
+    runTactic { allowNative := true } goal.mvarId! text
   let .error (.error message) ← withoutModifyingEnv (limited { ms } attempt) | return none
   let planned := assignmentIn (← message.toString) claim.types.size
   let (.admitted values, _) ← tester.input claim { planned } | return none

@@ -172,7 +172,8 @@ partial def Formula.holds? (scope : List Value) (formula : Formula) (depth := 40
       | outcome => result := result <* outcome
     return result
   | .holds predicate arguments =>
-    let { found, isAll } ← derived predicate (← arguments.mapM (some <$> machine.eval scope ·)) depth
+    let given ← arguments.mapM (some <$> machine.eval scope ·)
+    let { found, isAll } ← derived predicate given depth
     return if !found.isEmpty then true else if isAll then false else none
   | .unknown => return none
 

@@ -54,8 +54,8 @@ def all (tactics : Array String) : Array Rule :=
     openProgram, smallValues, byIndex, lastTerm, simplify] ++
   Array.flatten (built% [coreLadder]) ++
   built% [split, wordsAsNumbers, saturate, exact, withProperties, withNewLemmas, invert,
-    withLemmasAbove, inductionThenGrind, byCounting, bits, introduceNegation, extensionality, construct,
-    byDefinition, witness, distribute, ruleInduction, functionalInduction, mutualInduction,
+    withLemmasAbove, inductionThenGrind, byCounting, bits, introduceNegation, extensionality,
+    construct, byDefinition, witness, distribute, ruleInduction, functionalInduction, mutualInduction,
     structuralInduction, strongInduction, casesOnHypothesis, casesOnVariable, casesOnDefinition,
     casesOnCall, rewriteWithHypothesis, applyHypothesis, unfold, saturateUnfolding, unfoldOwn,
     unfoldLibrary, congruence, simplifyTarget, integerSquares, residues, ownAlgebra, bounds,

@@ -58,10 +58,12 @@ private def tidying? (decl : LocalDecl) : MetaM (Option Call) := do
 private def splitting? (goal : GoalInfo) (all : Array Derivation) : MetaM (Option Move) := do
   let facts ← namedFacts
   let lastIh := (facts.findRev? (·.userName.toString.startsWith "ih")).elim 0 (·.index)
-  let several := all.findRev? fun one => one.isSpecific && one.rules.size > 1 && lastIh < one.decl.index
+  let several := all.findRev? fun one =>
+    one.isSpecific && one.rules.size > 1 && lastIh < one.decl.index
   if let (false, some one) := (goal.marks.contains branched, several) then
     return some { one.cases with marks := [.inverting, branched], traits := ["several"] }
-  if let some one := all.find? (·.isCutDownBy all) then return some { one.cases with isSure := true }
+  if let some one := all.find? (·.isCutDownBy all) then
+    return some { one.cases with isSure := true }
   return (facts.find? (·.type.cleanupAnnotations.isAppOf ``Or)).map fun decl =>
     let name := decl.userName
     { call := s!"rcases {name} with {name} | {name}", kind := .cases name, isSure := true }

@@ -24,7 +24,8 @@ def properties : Rule where
     if (← remembered? Conjectured).isSome || !(← isAboutOwn goal) then return #[]
     keep ({} : Conjectured)
     let found ← propertiesOf (← read).explorer.tester (← vocabularyAt goal) goal.terms
-    let lemmas ← found.filterMapM fun one => lemmaFor? one.statement goal.within one.name [.property]
+    let lemmas ← found.filterMapM fun one =>
+      lemmaFor? one.statement goal.within one.name [.property]
     if lemmas.isEmpty then return #[]
     let laws := lawsAbout (found.flatMap (·.statement.getUsedConstants))
     let kit ← (← kitFor goal).beside goal lemmas
@@ -45,9 +46,11 @@ private def alongCalls (goal : GoalInfo) : SearchM (Array Move) := do
     let induction : Call :=
       { head := s!"induction {← termText fuel}", generalized := ← othersThan goal #[fuel] }
     let splits ← use.matched.mapM fun subject => return (s!"cases {← termText subject}" : Call)
+    -- `grind` could unfold the function for ever, so `simp_all` does that.
     let kit := (← kitFor goal).facts.filter (· != (← shortName use.name))
     let whole : Move := {
-      before := #[induction] ++ splits ++ #[← simpAllOn goal], call := grind kit, cost := some .huge }
+      before := #[induction] ++ splits ++ #[← simpAllOn goal], call := grind kit
+      cost := some .huge }
     return #[whole]
   return planned (← if use.isRecursive then use.induction else do pure s!"fun_cases {← use.text}")
 
@@ -71,8 +74,8 @@ def withProperties : Rule where
     let names := usable.map (·.name)
     let laws := if present.contains ``List.Pairwise then #["List.pairwise_append"] else #[]
     let kit ← (← kitFor goal).beside goal usable
-    return #[
-      { call := simpAll (union kit.rewrites (names ++ laws)), phase := some .safe, isSimplified := true },
+    let rewrite := simpAll (union kit.rewrites (names ++ laws))
+    return #[{ call := rewrite, phase := some .safe, isSimplified := true },
       { call := grind (union kit.facts names), isPlanned := true }]
 
 /-- The goal with the properties of a helper's result as hypotheses, and if possible no call. -/

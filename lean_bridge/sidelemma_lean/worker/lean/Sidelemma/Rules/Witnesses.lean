@@ -9,6 +9,11 @@ namespace Sidelemma.Rules
 private def isCounting (goal : GoalInfo) : Bool :=
   goal.marks.contains .inverting && goal.target.getAppArgs[0]?.any (·.isConstOf ``Nat)
 
+/-- Where more is never worse, as with fuel or an index, one number serves for all at hand. -/
+private def aboveAll? (goal : GoalInfo) : MetaM (Option Expr) := do
+  let numbers ← (← variablesOf goal.terms).filterM fun x => return (← inferType x).isConstOf ``Nat
+  return numbers[0]?.map ((numbers.extract 1).push (mkNatLit 1) |>.foldl mkNatAdd)
+
 /-- The goal's own terms, small values, and one function of the goal applied to its terms. -/
 private def candidates (goal : GoalInfo) (type : Expr) : SearchM (List Expr) := do
   let tester := (← read).explorer.tester
@@ -25,11 +30,8 @@ private def candidates (goal : GoalInfo) (type : Expr) : SearchM (List Expr) := 
   let count := Schedule.widened 60 (← read).seconds
   let values ← if type.hasFVar then pure #[]
     else do (← tester.smallest type count).1.mapM (tester.reify type ·)
-  -- Where more is never worse, as with fuel or an index, one number serves for all at hand.
-  let numbers := atHand.filter fun term => term.isFVar && type.isConstOf ``Nat
-  let large := numbers[0]?.toArray.map fun first =>
-    ((numbers.extract 1).push (mkNatLit 1)).foldl mkNatAdd first
-  let first := if isCounting goal then large ++ atHand else atHand ++ large
+  let large ← if type.isConstOf ``Nat then aboveAll? goal else pure none
+  let first := if isCounting goal then large.toArray ++ atHand else atHand ++ large.toArray
   return (first ++ (← best 4 values) ++ built.take count ++ values).toList.eraseDups
 
 def witness : Rule where
@@ -47,11 +49,12 @@ def witness : Rule where
       | .false => pure ()
       | .plausible (_ + 1) => tested := tested.push term
       | _ => untested := untested.push term
+      if isCounting goal && !(tested ++ untested).isEmpty then break
       -- One that passes is nearly always right; a second is kept in case it is easier to prove.
       if tested.size > 1 || untested.size == Schedule.widened 6 (← read).seconds then break
     (tested ++ untested).mapIdxM fun rank term =>
       return { call := s!"refine ⟨{← termText term}, ?_⟩", rank
-               isSure := isCounting goal && rank == 0
+               isSure := isCounting goal
                traits := flags [("tested", rank < tested.size), ("constant", !term.hasFVar)] }
 
 end Sidelemma.Rules

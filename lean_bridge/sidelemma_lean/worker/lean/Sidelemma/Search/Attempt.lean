@@ -107,7 +107,8 @@ private def expand (id : Nat) (move : Try) (result : Result) : SearchM Attempted
   let marks := (parent.marks.filter (·.isInherited) ++ move.marks).eraseDups
   let cameBy := if move.isSure then parent.cameBy else move.rule
   let children ← result.children.mapM fun (label, goal) => return (label, ← addNode
-    { goal, inductions, isSimplified := move.isSimplified, marks, cameBy, depth := parent.depth + 1 })
+    { goal, inductions, marks, cameBy, isSimplified := move.isSimplified
+      depth := parent.depth + 1 })
   if children.any (·.2 == id) then return { outcome := .failed }
   let written := Script.chain move.calls
   let assumed := (← get).lemmas.filter fun one =>
@@ -145,7 +146,7 @@ private partial def make (id : Nat) (move : Try) : SearchM Attempted := do
   expand id { move with call } result
 
 /-- An earlier attempt with the same text had as much effort, and no more to achieve. -/
-private def Try.covers (earlier move : Try) : Bool :=
+def Try.covers (earlier move : Try) : Bool :=
   earlier.limit ≥ move.limit && (earlier.inPhase != .closer || move.inPhase == .closer)
 
 private def noteOutcome (move : Try) (outcome : Outcome) : SearchM Unit := do
@@ -163,27 +164,33 @@ private def planRetry (id : Nat) (move : Try) : SearchM Unit := do
   let some info := (← node id).info | return
   let limit := Schedule.onRetry move.limit
   let again ← priced info { move with limit, traits := "retry" :: move.traits, otherwise := [] }
-  -- It may run several times as long as the first try, and has no better chance. Rewriting may loop.
+  -- It may run several times as long as the first try, and has no better chance.
   let price := max again.price (move.price * limit.toFloat / move.limit.toFloat)
+  -- Rewriting may be in a loop, so it waits until the search has taken as long.
   let price := if move.call.style == .rewriting then max price (Schedule.goingOn limit) else price
   plan id #[⟨price, .make { again with price }⟩]
 
+/-- How often this rewriting tactic has used up its effort, which it does if it loops. -/
+private def timesLooped (move : Try) : SearchM Nat :=
+  return ((← get).fared[move.text]?.filter fun _ => move.call.style == .rewriting).elim 0 (·.ranOut)
+
+/-- Remembers what came of the move, and plans it again with more effort if it was near. -/
+def noteAttempt (id : Nat) (move : Try) (result : Attempted) : SearchM Unit := do
+  let isNear := move.inPhase == .closer && move.call.style == .saturating ||
+    move.kind == .simplify && (← timesLooped move) == 0
+  modifyNode id fun node => { node with tried := node.tried.insert move.text (move, result) }
+  noteOutcome move result.outcome
+  if result.outcome == .outOfEffort && isNear then planRetry id move
+
 private def attemptOnce (id : Nat) (move : Try) : SearchM Attempted := do
-  let text := move.text
-  if let some (earlier, result) := (← node id).tried[text]? then
+  if let some (earlier, result) := (← node id).tried[move.text]? then
     if earlier.covers move then
       return if result.line.isSome then { result with outcome := .nothingNew } else result
-  let looped :=
-    ((← get).fared[text]?.filter fun _ => move.call.style == .rewriting).elim 0 (·.ranOut)
   let traceOf (result : Attempted) :=
     (result.outcome, if result.outcome == .progress then result.needs?.getD #[] else #[])
-  let result ← traced id move.rule text traceOf <|
-    make id { move with limit := Schedule.afterLooping move.limit looped }
-  modifyNode id fun node => { node with tried := node.tried.insert text (move, result) }
-  noteOutcome move result.outcome
-  let isNear := move.inPhase == .closer && move.call.style == .saturating ||
-    move.kind == .simplify && looped == 0
-  if result.outcome == .outOfEffort && isNear then planRetry id move
+  let result ← traced id move.rule move.text traceOf <|
+    make id { move with limit := Schedule.afterLooping move.limit (← timesLooped move) }
+  noteAttempt id move result
   return result
 
 /-- Makes the move, or else one of its alternatives, and passes its sequel on to the new goals. -/

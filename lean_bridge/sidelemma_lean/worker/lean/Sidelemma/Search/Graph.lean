@@ -1,6 +1,7 @@
 import Sidelemma.Discover.Generalise
 import Sidelemma.Premises.Rank
 import Sidelemma.Search.Move
+import Sidelemma.Search.Thread
 
 /-!
 The AND-OR graph of one search.
@@ -171,6 +172,16 @@ structure Event where
   subgoals : Array Nat := #[]
   deriving ToJson
 
+/-- A closer that runs on another thread, while the search goes on. -/
+structure Aside where
+  /-- Its node, and the nodes above that. -/
+  path : List Nat
+  move : Try
+  /-- The effort of the search when it began. -/
+  since : Ticks
+  start : BaseIO Thread
+  thread : Thread
+
 structure Context where
   policy : Policy
   prices : Prices
@@ -229,6 +240,8 @@ structure State where
   /-- By the name of a rule, or the text of a tactic. -/
   fared : Std.HashMap String Fared := {}
   needsIndex : Bool := false
+  /-- The oldest first. -/
+  asides : List Aside := []
   /-- The tick at which tidying stops looking for shorter proofs. -/
   shortenUntil : Ticks := 0
   /-- Since the driver last asked. -/
@@ -265,6 +278,9 @@ def plan (id : Nat) (actions : Array Planned) : SearchM Unit :=
 def best (count : Nat) (candidates : Array α) : SearchM (Array α) :=
   return candidates.take (Schedule.widened count (← read).seconds)
 
+def addEvent (event : Event) : SearchM Unit :=
+  modify fun state => { state with trace := state.trace.push event }
+
 /-- Adds `action` to the trace, with its outcome and the subgoals that it made. -/
 def traced (goal : Nat) (rule tactic : String) (outcomeOf : α → Outcome × Array Nat)
     (action : SearchM α) : SearchM α := do
@@ -272,8 +288,7 @@ def traced (goal : Nat) (rule tactic : String) (outcomeOf : α → Outcome × Ar
   let result ← action
   let (outcome, subgoals) := outcomeOf result
   let seconds := ((← IO.monoNanosNow) - start).toFloat / 1e9
-  modify fun state =>
-    { state with trace := state.trace.push { goal, rule, tactic, seconds, outcome, subgoals } }
+  addEvent { goal, rule, tactic, seconds, outcome, subgoals }
   return result
 
 /-- Tidying has effort left for a shorter proof, and time to finish the one that it has. -/

@@ -1,3 +1,4 @@
+import Sidelemma.Search.Aside
 import Sidelemma.Search.Lemmas
 
 /-!
@@ -54,8 +55,8 @@ private def make (id : Nat) (move : Try) : SearchM Unit := do
     else survivesNormalising rules planned
   modifyNode id fun node => { node with agenda := node.agenda.filter isKept }
 
-private def perform (id : Nat) : Action → SearchM Unit
-  | .make move => make rules id move
+private def perform (id : Nat) (path : List Nat) : Action → SearchM Unit
+  | .make move => do unless ← setAside id path move do make rules id move
   | .ask index features cue => do
     let (rule, start) := (rules[index]!, ← effort)
     let moves ← recorded id "ask" rule.name features (fun _ => none) <|
@@ -77,7 +78,8 @@ private def settleNode (id : Nat) : SearchM Bool := do
   if current.winner.isSome || current.isDead then return true
   let winner := current.expansions.find? (·.needs.all (nodes[·]!.winner.isSome))
   let isDead := winner.isNone && current.info.isSome && current.agenda.isEmpty &&
-    current.cues.isEmpty && current.expansions.all (·.needs.any (nodes[·]!.isDead))
+    current.cues.isEmpty && current.expansions.all (·.needs.any (nodes[·]!.isDead)) &&
+    !(← isWaiting id)
   modifyNode id ({ · with winner, isDead })
   if let (true, some number) := (winner.isSome, lemmas.findIdx? (·.node == id)) then
     modify fun state => { state with proved := state.proved.push number }
@@ -157,7 +159,7 @@ private def nextPrice (id : Nat) (path : List Nat) : SearchM Float := do
   return min own (line.effort + line.price)
 
 /-- Takes the node's next action. False if there is none. -/
-private def act (id : Nat) : SearchM Bool := do
+private def act (id : Nat) (path : List Nat) : SearchM Bool := do
   let next :: later := (← node id).agenda | return false
   let info ← infoOf id
   if next.action.rule?.any (rules[·]!.wantsIndex info) && (← Premises.importsIndex.get).isNone then
@@ -165,7 +167,7 @@ private def act (id : Nat) : SearchM Bool := do
   else
     modifyNode id ({ · with agenda := later })
     let start ← effort
-    perform rules id next.action
+    perform rules id path next.action
     let cost := (← effort) - start
     modifyNode id fun node => { node with spentOnAgenda := node.spentOnAgenda + cost }
   return true
@@ -179,7 +181,7 @@ private partial def advance (id : Nat) (path : List Nat) : SearchM Bool := do
   for line in ← linesOf id path do
     if moved || (← node id).agendaPrice < line.price then break
     moved ← advance line.goal (id :: path)
-  unless moved do moved ← act rules id
+  unless moved do moved ← act rules id path
   let (price, cost) := (← nextPrice id path, (← effort) - start)
   modifyNode id fun node => { node with spent := node.spent + cost, price }
   return (← settleNode id) || moved
@@ -210,11 +212,22 @@ inductive Stop where
   | solved | exhausted | outOfTime | needsIndex
   deriving ToJson
 
+/-- Takes in the outcome of a move that was set aside. False if none is due. -/
+private def collect (isIdle : Bool) : SearchM Bool := do
+  let some aside ← dueAside? isIdle | return false
+  if ← aside.succeeds then make rules aside.path.head! aside.move
+  for id in aside.path, below in [1:aside.path.length + 1] do
+    discard (settleNode id)
+    let price ← nextPrice id (aside.path.drop below)
+    modifyNode id ({ · with price })
+  return true
+
 /-- Searches from the root, node 0, until the monotonic clock reaches `pause`. -/
-def run (pause : Nat) : SearchM Stop := do
+def run (pause : Nat) : SearchM Stop := withThreads do
   modify ({ · with needsIndex := false })
   while (← IO.monoMsNow) < pause do
-    let moved ← advanceLemmas rules <||> advance rules 0 []
+    let moved ← collect rules (isIdle := false) <||> advanceLemmas rules <||>
+      advance rules 0 [] <||> collect rules (isIdle := true)
     if (← node 0).winner.isSome then return .solved
     if !moved || (← node 0).isDead then return .exhausted
     if (← get).needsIndex then return .needsIndex

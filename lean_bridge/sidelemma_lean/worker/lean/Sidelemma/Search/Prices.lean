@@ -40,9 +40,12 @@ structure Estimate where
   /-- The logarithm of its milliseconds. -/
   cost : Weights := {}
 
+def Estimate.expectedMs (estimate : Estimate) (rule : String) (features : List Feature) : Float :=
+  (estimate.cost.sum rule features).exp
+
 /-- The milliseconds that such actions take for each proof that they lead to. -/
 def Estimate.price (estimate : Estimate) (rule : String) (features : List Feature) : Float :=
-  (estimate.cost.sum rule features).exp * (1 + (-estimate.chance.sum rule features).exp)
+  estimate.expectedMs rule features * (1 + (-estimate.chance.sum rule features).exp)
 
 structure Prices where
   /-- For asking a rule for its moves. -/

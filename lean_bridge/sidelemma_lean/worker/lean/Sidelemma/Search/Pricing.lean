@@ -5,15 +5,17 @@ open Lean
 
 namespace Sidelemma.Search
 
+def addRecord (record : Record) : SearchM Unit := do
+  if (← read).keepsRecords then
+    modify fun state => { state with records := state.records.push record }
+
 /-- Runs one action of the search, and notes what it took and which goals it left. -/
 def recorded (goal : Nat) (kind rule : String) (features : List Feature)
     (needsOf : α → Option (Array Nat)) (action : SearchM α) : SearchM α := do
-  unless (← read).keepsRecords do return ← action
   let start ← IO.monoNanosNow
   let result ← action
   let ms := ((← IO.monoNanosNow) - start).toFloat / 1e6
-  let record : Record := { goal, kind, rule, features, ms, needs := needsOf result }
-  modify fun state => { state with records := state.records.push record }
+  addRecord { goal, kind, rule, features, ms, needs := needsOf result }
   return result
 
 def priced (goal : GoalInfo) (move : Try) : SearchM Try := do

@@ -35,7 +35,7 @@ structure Rule where
   wantsSimplified : Bool := false
   /--
   On such a goal it leaves no choice: it is the next stage of a procedure, which any other step
-  would derail. So it has no price, and its moves are made in their order, before those of priced rules.
+  would derail. So it has no price, and its moves are made first, in their order.
   -/
   isForced : GoalInfo → Bool := fun _ => false
   /-- It is worth asking about a goal as it was stated, even once that has been normalised. -/

@@ -108,6 +108,15 @@ def lemmaOverdraft (spent : Ticks) (size demand : Nat) : Nat :=
 /-- Closing a goal says more for a conjecture than changing one. -/
 def demand (closes : Bool) : Nat := if closes then 3 else 1
 
+/-! ## Other cores -/
+
+/-- An easy goal is done before a thread would pay, and a likely move is better made at once. -/
+def isWorthAThread (expectedMs price : Float) (effort : Ticks) : Bool :=
+  effort > 200 && expectedMs > 8 && price > 10 * expectedMs
+
+/-- With more moves waiting, or for longer, the search would learn too late of one that worked. -/
+def isDue (waiting : Nat) (waited limit : Ticks) : Bool := waiting > 4 || waited > 3 * limit
+
 /-! ## Tidying -/
 
 /-- A replay has no other lemmas in its way, so it needs no more than the search did. -/
