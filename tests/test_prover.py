@@ -143,6 +143,40 @@ def test_an_unknown_rule_is_refused_with_the_list_that_the_manual_has(tmp_path):
     assert [name for name in names.split(", ") if f"`{name.split()[0]}`" not in manual] == []
 
 
+def test_a_rule_of_an_earlier_release_draws_one_warning(tmp_path):
+    run, _ = prove(tmp_path, "example : True := sorry\n" * 2, "--avoid-rule=chain")
+    assert run.statuses == ["proved"] * 2
+    assert run.stderr.count("no longer has the rule `chain`; take it out of `avoid_rules`") == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "ending"),
+    [
+        ("opaque p : Prop\nexample : p", "nothing more to try; it could not be tested"),
+        ("example (a b : Nat) (h : 0 < b) : a ^ 4 ≠ 7 * b ^ 4", "; it passed its tests"),
+        (
+            "import Std.Tactic.BVDecide\n"
+            "example (x y : BitVec 8) : (x &&& y) + (x ||| y) + (x ^^^ y) = (x ||| y) <<< 1",
+            "; it can be proved with `--allow-native`",
+        ),
+    ],
+)
+def test_an_open_goal_says_why(tmp_path, text, ending):
+    seconds = 30 if "opaque" in text else 1
+    (result,) = prove(tmp_path, f"{text} := sorry", f"--time={seconds}")[0].results
+    assert result["status"] == "open" and result["reason"].endswith(ending)
+
+
+def test_a_dead_end_is_not_the_furthest_attempt(tmp_path):
+    text = """
+        opaque p : Nat → Prop
+        example (h : ¬ p 0) : ∃ n, n = n + 0 ∧ p n := sorry
+        """
+    (result,) = prove(tmp_path, text, "--time=1")[0].results
+    assert result["status"] == "open"
+    assert "⊢ False" not in str(result.get("partial"))
+
+
 def test_a_proof_with_no_warning_is_preferred(tmp_path):
     text = """
         opaque p : Nat → Prop

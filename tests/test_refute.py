@@ -133,3 +133,14 @@ async def test_a_true_goal_cannot_be_refuted(pool, tmp_path, script, why):
         outcome = await certify_refutation(lease.backend, goal, claimed, Policy())
     assert isinstance(outcome, Rejection)
     assert why in outcome.reason
+
+
+def test_words_are_tested_at_the_sign_bit(tmp_path):
+    statements = ["(x : BitVec 32) (h : x ≠ 0) : -x ≠ x", "(x : Int64) (h : x < 0) : 0 < -x"]
+    assert refuted(tmp_path, statements) == [{"x": "2147483648"}, {"x": "-9223372036854775808"}]
+
+
+def test_the_sat_solver_finds_a_word_that_no_test_would(tmp_path):
+    text = "import Std.Tactic.BVDecide\nexample (x : UInt32) : x * 5 + 1 ≠ 271826 := sorry"
+    (result,) = prove(tmp_path, text, "--time=10")[0].results
+    assert (result["status"], result["counterexample"]) == ("refuted", {"x": "54365"})

@@ -69,6 +69,12 @@ def test_real_project(project, share, monkeypatch):
     assert subprocess.run([*script, *draw["files"], *flags]).returncode == 0
 
 
+def test_semantics():
+    script = [sys.executable, SHARED / "tools" / "accept.py", "settle"]
+    flags = ["--command", shlex.join(SIDELEMMA), "--min", f"{18 / 22 - 0.001:.3f}"]
+    assert subprocess.run([*script, SHARED / "cases" / "semantics", *flags]).returncode == 0
+
+
 def test_everyday_developments():
     script = [sys.executable, SHARED / "tools" / "accept.py", "holes"]
     flags = ["--command", shlex.join(SIDELEMMA), "--jobs", "2"]

@@ -32,7 +32,3 @@ inductive Reach : Nat → Nat → Prop
 /-- info: simp [double] -/
 #guard_msgs in
 #moves simplify_target (n : Nat) (h : n = 2) : double n = 4
-
-/-- info: solve_by_elim [Reach.here, Reach.next] -/
-#guard_msgs in
-#moves chain (a b : Nat) (h : Reach a b) : Reach a (b + 1)

@@ -21,3 +21,33 @@ refine Leads.trans (Leads.trans (leads_double a) ?_) (Leads.trans h ?_)
 /-- info: (no moves) -/
 #guard_msgs in
 #moves backchain (p q : Prop) (h : p → q) : q
+
+inductive Path (edge : Nat → Nat → Prop) : Nat → Nat → Prop
+  | here : Path edge a a
+  | via : edge a b → Path edge b c → Path edge a c
+
+inductive Splits : List Nat → Nat → Prop
+  | any : Splits xs n → Splits xs (n + 1)
+
+opaque Before : Nat → Nat → Prop
+axiom chained : Before a b → Before b c → Before a c
+instance : Trans Before Before Before := ⟨chained⟩
+
+-- The witness and the middle terms are chosen late.
+/-- info: x -/
+#guard_msgs in
+#moves derive (e : Nat → Nat → Prop) (h : e 1 2) (k : ∀ n, e 2 n) : ∃ m, Path e 1 m ∧ m = 7
+
+/-- info: x -/
+#guard_msgs in
+#moves derive (e : Nat → Nat → Prop) (h : e 1 2) : Path e 2 1
+
+-- `xs` can only be `[]`.
+/-- info: x -/
+#guard_msgs in
+#moves derive (zs : List Nat) (h : ∀ xs, Splits (xs ++ zs) xs.length) : Splits zs 0
+
+/-- info: x -/
+#guard_msgs in
+#prove with backchain without premises, derive, forward, recall_proof
+  (a b : Nat) (h : Before a (b + 0 * a)) (k : ∀ n, n = b → Before n 9) : Before a 9

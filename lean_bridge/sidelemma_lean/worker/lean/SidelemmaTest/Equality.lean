@@ -20,3 +20,7 @@ rw [← h]
 -/
 #guard_msgs in
 #moves rewrite_hypothesis (f g : Nat → Nat) (a : Nat) (h : f a = g a) : g a < 3
+
+/-- info: x -/
+#guard_msgs in
+#moves counting {α : Type} (xs ys : List α) : (xs ++ ys).Perm (ys.reverse ++ xs)

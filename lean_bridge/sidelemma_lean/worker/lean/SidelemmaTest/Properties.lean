@@ -53,3 +53,27 @@ exact (seen_invariant d h).1
 -/
 #guard_msgs in
 #prove with reachable (d : Door) (h : Seen d) : ¬(d.isOpen = true ∧ d.isMoving = true)
+
+inductive Tree | leaf | node (l : Tree) (k : Nat) (r : Tree)
+
+def Tree.sum : Tree → Nat
+  | .leaf => 0
+  | .node l k r => l.sum + k + r.sum
+
+def rotate : Tree → Tree
+  | .node (.node a x b) y c => .node a x (.node b y c)
+  | t => t
+
+def halvings : Nat → Nat → Option Nat
+  | 0, _ => none
+  | _ + 1, 0 => some 0
+  | fuel + 1, n + 1 => (halvings fuel (n / 2)).map (· + 1)
+
+-- `rotate` is left closed.
+/-- info: x -/
+#guard_msgs in
+#moves properties (t : Tree) : (rotate (rotate t)).sum = t.sum
+
+/-- info: x -/
+#guard_msgs in
+#moves properties (n : Nat) : ∃ fuel, (halvings fuel n).isSome

@@ -28,3 +28,7 @@ omega
 /-- info: bv_omega -/
 #guard_msgs in
 #moves bv_omega (x y : BitVec 8) (h : x < y) : x ≤ y
+
+/-- info: x -/
+#guard_msgs in
+#moves bits (x y : UInt8) : x &&& y ||| y = y

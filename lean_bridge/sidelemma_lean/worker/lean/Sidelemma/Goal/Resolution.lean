@@ -80,13 +80,21 @@ def factsAbout (facts : Array Fact) (claim : Expr) : MetaM (Array Fact) := do
   return facts.filter (fun fact => fact.head == head || fact.head == inner && !inner.isAnonymous) ++
     (← constructorsOf inner)
 
-/-- The goals that are left, if the fact fits. Only a library's theorem has to fit as it stands. -/
+/-- Terms that differ can be unfolded for a long time, so it gives up after these heartbeats. -/
+private def unifies (heartbeats : Nat) (a b : Expr) : MetaM Bool := do
+  let start ← IO.getNumHeartbeats
+  withTheReader Core.Context ({ · with initHeartbeats := start, maxHeartbeats := heartbeats }) <|
+    tryCatchRuntimeEx (isDefEq a b) fun _ => pure false
+
+/-- The goals that are left, if the fact fits. Equations and libraries' theorems stay folded. -/
 def Fact.apply? (fact : Fact) (goal : MVarId) : MetaM (Option (List MVarId)) := do
+  Core.checkSystem "resolution"
   let ((proof, unknowns, claim), env) := (← fact.use, ← getEnv)
-  let isLibrary := fact.source.constName?.any fun name =>
-    !env.isConstructor name && !isUsersOwn env name
-  let mode := if isLibrary then .instances else .default
-  unless ← withTransparency mode (isDefEq claim (← goal.getType).headBeta) do return none
+  let isConstructor := fact.source.constName?.any env.isConstructor
+  let isOwn := fact.source.constName?.all (isUsersOwn env)
+  let mode := if isConstructor || isOwn && fact.head != ``Eq then .default else .instances
+  let fits := unifies (if isConstructor then 300000 else 40000) claim (← goal.getType).headBeta
+  unless ← withTransparency mode fits do return none
   goal.assign proof
   return some ((← unknowns.filterM (isCondition ·)).toList.map (·.mvarId!))
 

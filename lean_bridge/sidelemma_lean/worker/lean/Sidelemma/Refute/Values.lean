@@ -38,6 +38,8 @@ structure Source where
   /-- Each number is at least the one before, so that lists come out sorted. -/
   isRising : Bool := false
   made : Array Choice := #[]
+  /-- Some choice was among a few samples of its type, so counting does not reach every value. -/
+  isSampled : Bool := false
 
 structure Constructor where
   term : Expr
@@ -254,7 +256,9 @@ private def chooseInt : GenM Int := do
 
 partial def Tester.generate (tester : Tester) (type : Expr) : GenM Value := do
   guard ((← getThe Source).made.size < 2000)
-  match ← tester.shape type with
+  let shape ← tester.shape type
+  if shape matches .among .. | .function .. then modifyThe Source ({ · with isSampled := true })
+  match shape with
   | .number bound wrappers =>
     let n ← choose bound true (randomNumber bound)
     return wrappers.fold (init := .nat n) fun level _ inner =>
@@ -336,13 +340,12 @@ def Counter.next (counter : Counter) (made : Array Choice) : Option Counter :=
 /-- The smallest values of a type, and whether those are all. -/
 def Tester.smallest (tester : Tester) (type : Expr) (count : Nat) : MetaM (Array Value × Bool) := do
   let mut counter : Counter := {}
-  let mut values := #[]
+  let mut (values, isSampled) := (#[], false)
   for _ in [0:20 * count] do
     let (value?, source) ← (tester.generate type).run.run { planned := counter.planned }
     if counter.isNew source.made then values := values ++ value?.toArray
-    let some next := counter.next source.made
-      | return (values,
-        !values.isEmpty && !((← tester.shape type) matches .among .. | .function ..))
+    isSampled := isSampled || source.isSampled
+    let some next := counter.next source.made | return (values, !values.isEmpty && !isSampled)
     counter := next
     if values.size ≥ count then break
   return (values, false)

@@ -26,11 +26,13 @@ private def moveBy (word : String) (texts : List String) (proof : Expr) : MetaM 
 def derive : Rule where
   name := "derive"
   phase := .closer
-  suits goal := !goal.isCalculation && !goal.target.isForall
+  suits goal :=
+    !goal.isCalculation && !goal.target.isForall && (!goal.target.isEq || goal.isOnRelations)
   isForced goal := goal.isOnRelations
   moves goal := do
     let facts ← factsOf (← namedFacts) #[]
-    let attempt (more : Array Fact) := Option.join <$> bounded Cost.moderate.ticks
+    let cost : Cost := if goal.isOnRelations then .moderate else .instant
+    let attempt (more : Array Fact) := Option.join <$> bounded cost.ticks
       (derivation? goal.target (facts ++ more) (if goal.target.hasFVar then 120 else 600))
     let byLemmas : SearchM (Option Expr) := do
       let above ← if goal.hasLemmasAbove then lemmasAbove goal 12 else pure #[]

@@ -1,5 +1,5 @@
 import Sidelemma.Goal.Resolution
-import Sidelemma.Rules.Subjects
+import Sidelemma.Rules.Logic
 
 /-!
 Proofs about the user's relations, such as those of a type system or a semantics. A derivation
@@ -43,6 +43,12 @@ private def derivations : MetaM (Array Derivation) := do
     isUsersOwn env info.name && info.numIndices > 0
   own.mapM fun (decl, info) => return { decl, info, rules := ← rulesFitting info decl.type }
 
+/-- What the claim stands for, if it is a definition of the user's with no recursion. -/
+private def spelled (claim : Expr) : MetaM Expr := do
+  let (claim, env) := ((← instantiateMVars claim).cleanupAnnotations, ← getEnv)
+  let isPlain := claim.getAppFn.constName?.any fun name => isOpen env name && !isRecursive env name
+  if isPlain then whnfD claim else return claim
+
 /-- What an induction on a derivation leaves of the indices that it had to generalise. -/
 private def tidying? (decl : LocalDecl) : MetaM (Option Call) := do
   let (name, type) := (decl.userName, (← instantiateMVars decl.type).cleanupAnnotations)
@@ -51,6 +57,8 @@ private def tidying? (decl : LocalDecl) : MetaM (Option Call) := do
     let isOwnValue (side : Expr) := side.getAppFn.constName?.any fun head =>
       env.isConstructor head && isUsersOwn env head
     return if isOwnValue left && isOwnValue right then some s!"cases {name}" else none
+  let meaning ← spelled type
+  if [``And, ``Exists].any meaning.isAppOf then return ← unpacking? (decl.setType meaning)
   let isSettled := type.isArrow && type.bindingDomain!.eq?.any fun (_, left, right) => left == right
   return if isSettled then some s!"specialize {name} rfl" else none
 
@@ -64,7 +72,7 @@ private def splitting? (goal : GoalInfo) (all : Array Derivation) : MetaM (Optio
     return some { one.cases with marks := [.inverting, branched], traits := ["several"] }
   if let some one := all.find? (·.isCutDownBy all) then
     return some { one.cases with isSure := true }
-  return (facts.find? (·.type.cleanupAnnotations.isAppOf ``Or)).map fun decl =>
+  return (← facts.findM? fun decl => return (← spelled decl.type).isAppOf ``Or).map fun decl =>
     let name := decl.userName
     { call := s!"rcases {name} with {name} | {name}", kind := .cases name, isSure := true }
 

@@ -8,7 +8,7 @@ namespace Sidelemma.Rules
 private partial def conjunctions (claim : Expr) : Nat :=
   claim.and?.elim 0 (conjunctions ·.2 + 1)
 
-private def unpacking? (decl : LocalDecl) : MetaM (Option Call) := do
+def unpacking? (decl : LocalDecl) : MetaM (Option Call) := do
   let type := (← instantiateMVars decl.type).cleanupAnnotations
   if let some (_, left, right) := type.eq? then
     let eliminates (x other : Expr) :=
@@ -118,14 +118,18 @@ def applyHypothesis : Rule where
         traits := flags [("same_head", conclusion.getAppFn == goal.target.getAppFn)] }
 
 /-- `h t`, for each universal hypothesis and each term of the target that fits it. -/
-def hypothesisInstances (goal : GoalInfo) : SearchM (Array String) := do
+private def instancesAt (goal : GoalInfo) : SearchM (Array Expr) := do
   let terms ← subterms goal.target ((← hypotheses).map (·.toExpr))
   let instances ← (← namedFacts).flatMapM fun decl => do
     let .forallE _ domain _ .default ← whnfD decl.type | return #[]
     if ← isProp domain then return #[]
     let fitting ← terms.filterM fun term => do withReducible (isDefEq (← inferType term) domain)
-    (← best 6 fitting).mapM fun term => return s!"{decl.userName} {← argument term}"
+    return (← best 6 fitting).map decl.toExpr.app
   best 12 instances
+
+def hypothesisInstances (goal : GoalInfo) : SearchM (Array String) := do
+  (← instancesAt goal).mapM fun proof =>
+    return s!"{← proof.appFn!.fvarId!.getUserName} {← argument proof.appArg!}"
 
 /-- `grind` instantiates a hypothesis only at terms that match one of its patterns. -/
 def instantiate : Rule where
@@ -136,8 +140,11 @@ def instantiate : Rule where
     let instances ← hypothesisInstances goal
     if instances.isEmpty then return #[]
     let name ← newHypothesisName
-    let singly := (← best 6 instances).mapIdx fun rank fact =>
-      { call := s!"have {name} := {fact}", rank : Move }
+    let claims ← (← instancesAt goal).mapM (inferType ·)
+    let new := (instances.zip claims).filter (!goal.terms.contains ·.2)
+    let singly := (← best 6 new).mapIdx fun rank (fact, claim) =>
+      { call := s!"have {name} := {fact}", rank
+        traits := flags [("witnesses", claim.isAppOf ``Exists)] : Move }
     return singly.push
       { call := ← grindOn goal instances, phase := some .closer, cost := some .slow }
 

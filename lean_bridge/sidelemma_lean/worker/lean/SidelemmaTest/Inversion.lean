@@ -1,0 +1,43 @@
+import SidelemmaTest.Harness
+
+inductive Tm | zero | tt | succ (t : Tm) | test (t : Tm)
+
+inductive Step : Tm → Tm → Prop
+  | zero : Step (.test .zero) .tt
+  | test : Step t u → Step (.test t) (.test u)
+  | succ : Step t u → Step (.succ t) (.succ u)
+
+inductive Sees : (Nat → Bool) → List Nat → Prop
+  | nil : Sees known []
+  | cons : known x → Sees (fun y => y == x + 1 || known y) xs → Sees known (x :: xs)
+
+-- No rule fits.
+/-- info: x -/
+#guard_msgs in
+#moves inversion (u : Tm) (h : Step .zero u) : False
+
+-- One does.
+/-- info: x -/
+#guard_msgs in
+#moves inversion (t u : Tm) (h : Step (.succ t) u) : u ≠ .tt
+
+-- Two do, so the prices decide.
+/-- info: x -/
+#guard_msgs in
+#moves inversion (t u : Tm) (h : Step (.test t) u) : u ≠ .zero
+
+/-- info: x -/
+#guard_msgs in
+#prove with inversion without grind, induction_grind, premises, sparing
+  (u : Tm) (h : Step (.succ (.succ .tt)) u) : False
+
+-- `g` changes along the derivation.
+/-- info: x -/
+#guard_msgs in
+#moves rule_induction (f g : Nat → Bool) (xs : List Nat) (h : Sees f xs) (k : ∀ n, f n → g n) :
+  Sees g xs
+
+-- `f` does not.
+/-- info: x -/
+#guard_msgs in
+#moves induction (f : Nat → Bool) (xs : List Nat) : (xs.filter f).length ≤ xs.length
