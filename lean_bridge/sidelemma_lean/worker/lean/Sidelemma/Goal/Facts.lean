@@ -69,6 +69,17 @@ def inductiveOf? (type : Expr) : MetaM (Option InductiveVal) := do
   let some (.inductInfo info) := (← getEnv).find? name | return none
   return if isClass (← getEnv) name then none else some info
 
+/-- The inductive relation behind a notation or a name of the user's; else the claim as it is. -/
+def unwrapped (claim : Expr) : MetaM Expr := do
+  let (claim, env) := (← whnfR (← instantiateMVars claim).cleanupAnnotations, ← getEnv)
+  let isWrapper := claim.getAppFn.isProj || claim.getAppFn.constName?.any fun name =>
+    isUsersOwn env name && !isRecursive env name && (env.find? name matches some (.defnInfo _))
+  unless ← pure isWrapper <&&> isProp claim do return claim
+  let inner ← whnfD claim
+  let isRelation := (← inductiveOf? inner).any fun info => info.numIndices > 0 &&
+    (isUsersOwn env info.name || info.isRec && !claim.getAppFn.isProj)
+  return if isRelation then inner else claim
+
 /-- A container with one recursive constructor, such as `List`. -/
 private def isListLike (name : Name) : MetaM Bool := do
   let some (.inductInfo info) := (← getEnv).find? name | return false

@@ -36,7 +36,7 @@ def Fact.use (fact : Fact) : MetaM (Expr × Array Expr × Expr) := do
   opened part unknowns (← inferType part)
 
 def headOfClaim (claim : Expr) : MetaM Name :=
-  return (← whnfR (← instantiateMVars claim).headBeta).getAppFn.constName?.getD .anonymous
+  return (← unwrapped claim).getAppFn.constName?.getD .anonymous
 
 /-- Unification cannot solve `?xs ++ ys = zs`, unless it is told how `?xs` begins. -/
 private def shapesFor (fact : Fact) : MetaM (Array Fact) := do

@@ -91,14 +91,14 @@ def mutualInduction : Rule where
 
 private def inductionOn (goal : GoalInfo) (decl : LocalDecl) (info : InductiveVal) :
     MetaM Call := do
-  let indices := (← whnfR decl.type).getAppArgs.extract info.numParams
+  let indices := (← unwrapped decl.type).getAppArgs.extract info.numParams
   let loose := indices.filter (!·.isFVar)
   let names ← freshNames (← loose.flatMapM fun index =>
     return #[(← inferType index, .anonymous), (decl.type, `heq)])
   let lines ← loose.mapIdxM fun i index => do
     let shown ← termText index
     return s!"generalize {names[2 * i + 1]!} : {shown} = {names[2 * i]!} at {decl.userName}\n"
-  let parameters := (← whnfR decl.type).getAppArgs.take info.numParams
+  let parameters := (← unwrapped decl.type).getAppArgs.take info.numParams
   -- The variables of an index such as `Δ ++ Γ` may differ in a premise; those of a term do not.
   let inCalls ← loose.filterM fun index => return (← constructorApp'? index).isNone
   return {

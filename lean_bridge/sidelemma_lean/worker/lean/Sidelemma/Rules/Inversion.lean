@@ -78,7 +78,7 @@ private def splitting? (goal : GoalInfo) (all : Array Derivation) : MetaM (Optio
 
 /-- The one rule that can prove the target. -/
 private def concluding? (goal : GoalInfo) : MetaM (Option Move) := do
-  let some info ← inductiveOf? goal.target | return none
+  let some info ← inductiveOf? (← unwrapped goal.target) | return none
   unless isUsersOwn (← getEnv) info.name && info.numIndices > 0 && info.numCtors > 1 do return none
   let #[rule] ← rulesFitting info goal.target | return none
   return some { call := citing (← shortName rule) (s!"apply {·}"), traits := ["target"] }

@@ -43,7 +43,7 @@ def lastBlockers (terms : Array Expr) : MetaM (Array Expr) := do
 /-- It is an index of a relation, or an argument that a recursion changes, as a state is. -/
 private def isPassedOn (goal : GoalInfo) (function : Expr) : MetaM Bool := do
   let env ← getEnv
-  let calls ← IO.mkRef #[]
+  let calls ← IO.mkRef (← goal.terms.mapM unwrapped)
   for term in goal.terms do
     term.forEachWhere (·.getAppArgs.any function.occurs) fun call => calls.modify (·.push call)
   (← calls.get).anyM fun call => do
@@ -113,7 +113,7 @@ def subjectsOf (goal : GoalInfo) : MetaM (Array Subject) := do
 /-- The hypotheses of an inductive predicate, less those that other rules take apart. -/
 def inductiveFacts : MetaM (Array (LocalDecl × InductiveVal)) := do
   (← namedFacts).filterMapM fun decl =>
-    return ((← inductiveOf? decl.type.cleanupAnnotations).filter fun info =>
+    return ((← inductiveOf? (← unwrapped decl.type)).filter fun info =>
       ![``Eq, ``HEq, ``Iff, ``Or, ``Nat.le, ``True].contains info.name).map (decl, ·)
 
 /-- No two constructors clash in them. -/
@@ -126,7 +126,7 @@ private partial def mayBeEqual (term pattern : Expr) : MetaM Bool := do
 
 /-- The constructors that a proof of the claim may end in, as far as its indices tell. -/
 def rulesFitting (info : InductiveVal) (claim : Expr) : MetaM (Array Name) := do
-  let indices := (← whnfR (← instantiateMVars claim).cleanupAnnotations).getAppArgs
+  let indices := (← unwrapped claim).getAppArgs
   info.ctors.toArray.filterM fun ctor => do
     forallTelescope (← getConstInfo ctor).type fun _ conclusion =>
       (indices.zip conclusion.getAppArgs).allM fun (index, pattern) => mayBeEqual index pattern
