@@ -36,7 +36,9 @@ def main() -> None:
         one, many = (statistics.median(seconds for seconds, _ in some) for some in runs)
         outcomes = {outcome for some in runs for _, outcome in some}
         verdict = "open" if "open" in outcomes else f"{len(outcomes)} distinct proofs"
-        print(f"{file.stem}: {one:.1f} s, {many:.1f} s on {len(cores)}: {many / one:.2f}; {verdict}")
+        print(
+            f"{file.stem}: {one:.1f} s, {many:.1f} s on {len(cores)}: {many / one:.2f}; {verdict}"
+        )
 
 
 if __name__ == "__main__":

@@ -25,7 +25,7 @@ inductive Reach : Nat → Nat → Prop
 #guard_msgs in
 #prove with simplify without unfold_once (n : Nat) : double n % 2 = 0
 
-/-- info: induction h <;> solve_by_elim [Reach.here, Reach.next] -/
+/-- info: exact .next (.next h) -/
 #guard_msgs in
 #prove (a b : Nat) (h : Reach a b) : Reach a (b + 1 + 1)
 

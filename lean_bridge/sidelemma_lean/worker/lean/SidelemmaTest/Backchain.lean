@@ -5,14 +5,13 @@ axiom Leads.trans {a b c : Nat} (first : Leads a b) (second : Leads b c) : Leads
 axiom leads_double (n : Nat) : Leads n (2 * n)
 
 /--
-info: exact Leads.trans (leads_double a) h
+info: exact Leads.trans (leads_double _) h
 refine Leads.trans ?_ h
-refine Leads.trans (Leads.trans (leads_double a) h) ?_
-refine Leads.trans (Leads.trans (leads_double a) (leads_double (2 * a))) ?_
-refine Leads.trans (Leads.trans (leads_double a) ?_) h
-refine Leads.trans (Leads.trans ?_ (leads_double a)) h
+refine Leads.trans (Leads.trans (leads_double _) h) ?_
+refine Leads.trans (Leads.trans (leads_double _) (leads_double _)) ?_
+refine Leads.trans (Leads.trans (leads_double _) ?_) h
+refine Leads.trans (Leads.trans ?_ (leads_double _)) h
 refine Leads.trans ?_ (Leads.trans h ?_)
-refine Leads.trans (Leads.trans (leads_double a) ?_) (Leads.trans h ?_)
 -/
 #guard_msgs in
 #moves backchain (a b : Nat) (h : Leads (2 * a) b) : Leads a b
@@ -29,25 +28,27 @@ inductive Path (edge : Nat → Nat → Prop) : Nat → Nat → Prop
 inductive Splits : List Nat → Nat → Prop
   | any : Splits xs n → Splits xs (n + 1)
 
-opaque Before : Nat → Nat → Prop
-axiom chained : Before a b → Before b c → Before a c
-instance : Trans Before Before Before := ⟨chained⟩
+@[irreducible] def Before (a b : Nat) := a < b
+instance : Trans Before Before Before := ⟨by unfold Before; omega⟩
 
 -- The witness and the middle terms are chosen late.
-/-- info: x -/
+/-- info: exact ⟨_, ⟨.via h (.via (k _) .here), rfl⟩⟩ -/
 #guard_msgs in
 #moves derive (e : Nat → Nat → Prop) (h : e 1 2) (k : ∀ n, e 2 n) : ∃ m, Path e 1 m ∧ m = 7
 
-/-- info: x -/
+/-- info: (no moves) -/
 #guard_msgs in
 #moves derive (e : Nat → Nat → Prop) (h : e 1 2) : Path e 2 1
 
 -- `xs` can only be `[]`.
-/-- info: x -/
+/-- info: exact h _ -/
 #guard_msgs in
 #moves derive (zs : List Nat) (h : ∀ xs, Splits (xs ++ zs) xs.length) : Splits zs 0
 
-/-- info: x -/
+/--
+info: refine trans h ?_
+refine trans ?_ (trans h ?_)
+refine trans (trans h ?_) (trans h ?_)
+-/
 #guard_msgs in
-#prove with backchain without premises, derive, forward, recall_proof
-  (a b : Nat) (h : Before a (b + 0 * a)) (k : ∀ n, n = b → Before n 9) : Before a 9
+#moves backchain (a b c : Nat) (h : Before a b) : Before a c

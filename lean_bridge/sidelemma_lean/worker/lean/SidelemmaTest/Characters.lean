@@ -1,9 +1,9 @@
 import SidelemmaTest.Harness
 
-/-- info: x -/
+/-- info: by_cases h₁ : c.toNat < 128 -/
 #guard_msgs in
 #moves characters (c : Char) (h : c.isDigit) : c.toUpper = c
 
-/-- info: x -/
+/-- info: (no moves) -/
 #guard_msgs in
 #moves characters (c d : Char) : c.toUpper = d.toUpper → c.toLower = d.toLower

@@ -21,6 +21,9 @@ rw [← h]
 #guard_msgs in
 #moves rewrite_hypothesis (f g : Nat → Nat) (a : Nat) (h : f a = g a) : g a < 3
 
-/-- info: x -/
+/--
+info: have := Classical.typeDecidableEq α
+simp only [List.perm_iff_count] at *
+-/
 #guard_msgs in
 #moves counting {α : Type} (xs ys : List α) : (xs ++ ys).Perm (ys.reverse ++ xs)

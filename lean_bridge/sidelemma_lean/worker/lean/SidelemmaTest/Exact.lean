@@ -12,11 +12,13 @@ axiom cost_double (n : Nat) : cost (2 * n) = cost n + 1
 
 /-- info: exact (near_iff a).mp h -/
 #guard_msgs in
-#prove with exact (a : Nat) (h : Near a 0) : cost a = 1
+#prove with exact without premises, idioms, induction, lemmas_above, sparing, forward
+  (a : Nat) (h : Near a 0) : cost a = 1
 
 /-- info: exact Eq.symm (cost_double n) -/
 #guard_msgs in
-#prove with exact (n : Nat) : cost n + 1 = cost (2 * n)
+#prove with exact without premises, sparing, lemmas_above, idioms
+  (n : Nat) : cost n + 1 = cost (2 * n)
 
 /-- info: exact Nat.Coprime.dvd_of_dvd_mul_left h divides -/
 #guard_msgs in

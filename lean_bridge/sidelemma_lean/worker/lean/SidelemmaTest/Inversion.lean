@@ -12,32 +12,38 @@ inductive Sees : (Nat → Bool) → List Nat → Prop
   | cons : known x → Sees (fun y => y == x + 1 || known y) xs → Sees known (x :: xs)
 
 -- No rule fits.
-/-- info: x -/
+/-- info: cases h -/
 #guard_msgs in
 #moves inversion (u : Tm) (h : Step .zero u) : False
 
 -- One does.
-/-- info: x -/
+/-- info: cases h -/
 #guard_msgs in
 #moves inversion (t u : Tm) (h : Step (.succ t) u) : u ≠ .tt
 
--- Two do, so the prices decide.
-/-- info: x -/
+-- Two do, which is left to `cases_hypothesis`.
+/-- info: (no moves) -/
 #guard_msgs in
 #moves inversion (t u : Tm) (h : Step (.test t) u) : u ≠ .zero
 
-/-- info: x -/
+/--
+info: cases h
+rename_i u h
+cases h
+rename_i u h
+cases h
+-/
 #guard_msgs in
 #prove with inversion without grind, induction_grind, premises, sparing
   (u : Tm) (h : Step (.succ (.succ .tt)) u) : False
 
 -- `g` changes along the derivation.
-/-- info: x -/
+/-- info: induction h generalizing g -/
 #guard_msgs in
 #moves rule_induction (f g : Nat → Bool) (xs : List Nat) (h : Sees f xs) (k : ∀ n, f n → g n) :
   Sees g xs
 
 -- `f` does not.
-/-- info: x -/
+/-- info: induction xs -/
 #guard_msgs in
 #moves induction (f : Nat → Bool) (xs : List Nat) : (xs.filter f).length ≤ xs.length

@@ -48,7 +48,7 @@ inductive Seen : Door → Prop
 
 /--
 info: theorem seen_invariant (x : Door) (h : Seen x) : ¬(x.isOpen = true ∧ x.isMoving = true) ∧ (x.isOpen = true → x.isLocked = false) ∧ (x.isMoving = true → x.isLocked = true) := by
-  induction h <;> grind
+  induction h <;> simp_all
 exact (seen_invariant d h).1
 -/
 #guard_msgs in
@@ -70,10 +70,16 @@ def halvings : Nat → Nat → Option Nat
   | fuel + 1, n + 1 => (halvings fuel (n / 2)).map (· + 1)
 
 -- `rotate` is left closed.
-/-- info: x -/
+/--
+info: grind [Tree.sum, sum_rotate]
+simp_all [Tree.sum, sum_rotate]
+-/
 #guard_msgs in
 #moves properties (t : Tree) : (rotate (rotate t)).sum = t.sum
 
-/-- info: x -/
+/--
+info: grind [halvings, halvings_mono]
+simp_all [halvings, halvings_mono]
+-/
 #guard_msgs in
 #moves properties (n : Nat) : ∃ fuel, (halvings fuel n).isSome

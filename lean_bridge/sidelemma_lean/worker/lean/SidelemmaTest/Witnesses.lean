@@ -2,7 +2,7 @@ import SidelemmaTest.Harness
 
 /--
 info: refine ⟨11, ?_⟩
-simp
+decide +kernel
 -/
 #guard_msgs in
 #prove with witness : ∃ n : Nat, n * n + n = 132

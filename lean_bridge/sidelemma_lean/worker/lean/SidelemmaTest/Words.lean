@@ -29,6 +29,15 @@ omega
 #guard_msgs in
 #moves bv_omega (x y : BitVec 8) (h : x < y) : x ≤ y
 
-/-- info: x -/
+/--
+info: apply UInt8.eq_of_toBitVec_eq <;>
+  simp only [UInt8.toBitVec_and, UInt8.toBitVec_or, UInt8.toBitVec_xor, UInt8.toBitVec_not, UInt8.toBitVec_shiftLeft, UInt8.toBitVec_shiftRight, UInt8.toBitVec_ofNat] <;>
+  grind
+apply UInt8.eq_of_toBitVec_eq <;>
+  simp only [UInt8.toBitVec_and, UInt8.toBitVec_or, UInt8.toBitVec_xor, UInt8.toBitVec_not, UInt8.toBitVec_shiftLeft, UInt8.toBitVec_shiftRight, UInt8.toBitVec_ofNat] <;>
+  ext i <;>
+  simp <;>
+  grind
+-/
 #guard_msgs in
 #moves bits (x y : UInt8) : x &&& y ||| y = y

@@ -87,7 +87,9 @@ partial def tidyScript (id : Nat) : SearchM Script := do
   if children.isEmpty then
     let isBare := move.calls.all fun call => call.text == call.head && call.lighter.isNone
     if isBare then return .chain move.calls
-    return .chain ((← trimmed? goal move.calls).getD move.calls)
+    -- The last tactic may do without the induction before it.
+    let alone? ← if move.before.isEmpty then pure none else firstLine? goal #[#[move.call]]
+    return ← alone?.getDM do return .chain ((← trimmed? goal move.calls).getD move.calls)
   if let some line ← condensed? id then return line
   let branches ← children.mapM fun (label, child) => return (label, ← tidyScript child)
   if move.isKept then return .step move.call branches
