@@ -7,6 +7,10 @@ class SidelemmaError(Exception):
     """A job could not run. The message is fit to show as it is."""
 
 
+class NoLean(SidelemmaError):
+    """No Lean is installed where it was looked for."""
+
+
 class StaleImports(SidelemmaError):
     """The file's imports need a build that nobody asked for."""
 

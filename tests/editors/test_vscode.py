@@ -52,7 +52,7 @@ def test_from_installing_to_quick_fix_edit_undo_and_diagnostic(tmp_path):
 
         window.go_to(2, 1)
         window.command("sidelemma: Verify this theorem")
-        expect(window.notifications).to_contain_text("`top` is verified")
+        expect(window.notifications).to_contain_text("top is verified")
 
         window.go_to(4, 1)
         page.keyboard.type("#eval IO.sleep 600000\n")
@@ -86,7 +86,7 @@ def test_the_manifest_agrees_with_the_server():
     assert manifest["version"] == __version__
     defaults = {field.name: field.default for field in fields(Settings)}
     for key, described in manifest["contributes"]["configuration"]["properties"].items():
-        if not key.startswith("sidelemma.server."):
+        if not key.startswith(("sidelemma.server.", "sidelemma.lean")):
             name = re.sub("[A-Z]", lambda m: f"_{m[0].lower()}", key.removeprefix("sidelemma."))
             assert described["default"] == json.loads(json.dumps(defaults[name]))
 
@@ -173,19 +173,6 @@ def test_a_sorry_is_proved_while_another_waits_on_a_model(tmp_path, model):
 
 
 @pytest.mark.slow
-def test_the_buttons_of_a_failed_search(tmp_path):
-    file = write(tmp_path / "project" / "A.lean", STUCK)
-    settings = {"sidelemma.time": 2, "sidelemma.server.command": [*SIDELEMMA, "lsp"]}
-    with vscode(tmp_path / "state", file.parent, file, settings) as window:
-        window.go_to(7, 1)
-        window.command("sidelemma: Prove this sorry")
-        expect(window.page.get_by_role("button", name="Search longer")).to_be_visible()
-        window.page.screenshot(path=tmp_path / "buttons.png")
-        window.page.get_by_role("button", name="See how far it got").click()
-        expect(window.page.locator(".editor-instance").last).to_contain_text("furthest attempt")
-
-
-@pytest.mark.slow
 def test_a_blueprint_that_a_model_plans(tmp_path, model):
     proofs = {("prover", name): [lean("omega")] for name in ("one", "two")}
     Script(model, {("planner", "goal"): [PLAN], **proofs})
@@ -228,6 +215,6 @@ def test_a_proof_is_shortened(tmp_path):
     with vscode(tmp_path / "state", file.parent, file, settings) as window:
         window.go_to(1, 10)
         window.command("sidelemma: Shorten this proof")
-        expect(window.notifications).to_contain_text("does not need `idle`")
+        expect(window.notifications).to_contain_text("does not need ‘idle’")
         window.page.screenshot(path=tmp_path / "shortened.png")
         assert window.text == f"{head}  omega\n"

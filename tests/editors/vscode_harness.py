@@ -9,6 +9,7 @@ import socket
 import subprocess
 import sys
 import urllib.parse
+import zipfile
 from pathlib import Path
 
 import psutil
@@ -77,6 +78,13 @@ class Window:
     def command(self, title):
         self._quick_input(f">{title}", title)
 
+    def press(self, title):
+        """A button of a notification."""
+        self.notifications.get_by_role("button", name=title, exact=True).click()
+
+    def pick(self, entry):
+        self.page.locator(".quick-input-list .monaco-list-row", has_text=entry).click()
+
     def go_to(self, line, column):
         self._quick_input(f":{line}:{column}", f"line {line}")
 
@@ -116,8 +124,15 @@ def _listens(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
+def _packaged(folder, state):
+    with zipfile.ZipFile(state / f"{folder.name}.vsix", "w") as package:
+        for file in folder.iterdir():
+            package.write(file, f"extension/{file.name}")
+    return package.filename
+
+
 @contextlib.contextmanager
-def _code_server(prefix, state, settings, asks_for_trust):
+def _code_server(prefix, state, settings, asks_for_trust, extensions):
     if not VSIX.is_file():
         pytest.skip("`python scripts/dev.py slow` builds the .vsix")
     lean = {"lean4.envPathExtensions": [str(Path(shutil.which("lean")).parent)]}
@@ -131,7 +146,9 @@ def _code_server(prefix, state, settings, asks_for_trust):
         f"--user-data-dir={state / 'data'}",
         f"--extensions-dir={state / 'extensions'}",
     ]
-    subprocess.run([*command, "--install-extension", VSIX], env=environment, check=True)
+    packages = [VSIX, *(_packaged(folder, state) for folder in extensions)]
+    installing = [f"--install-extension={package}" for package in packages]
+    subprocess.run([*command, *installing], env=environment, check=True)
     port = _free_port()
     trust = [] if asks_for_trust else ["--disable-workspace-trust"]
     server = psutil.Popen(
@@ -148,8 +165,8 @@ def _code_server(prefix, state, settings, asks_for_trust):
 
 
 @contextlib.contextmanager
-def vscode(state, folder, file, settings=None, asks_for_trust=False, scale=1):
-    """A window on `folder` with `file` open. Everything that VS Code stores goes into `state`."""
+def vscode(state, folder, file, settings=None, asks_for_trust=False, scale=1, extensions=()):
+    """A window with `file` open, on `folder` if there is one. VS Code stores all in `state`."""
     if sys.platform == "win32":
         pytest.skip("conda-forge has no code-server for Windows")
     prefix = provided("code-server")
@@ -157,7 +174,7 @@ def vscode(state, folder, file, settings=None, asks_for_trust=False, scale=1):
         pytest.skip("Chromium is not on PATH")
     expect.set_options(timeout=PATIENCE_MS)
     with (
-        _code_server(prefix, state, settings or {}, asks_for_trust) as host,
+        _code_server(prefix, state, settings or {}, asks_for_trust, extensions) as host,
         sync_playwright() as playwright,
     ):
         browser = playwright.chromium.launch(
@@ -167,7 +184,8 @@ def vscode(state, folder, file, settings=None, asks_for_trust=False, scale=1):
         page = browser.new_page(viewport={"width": 1100, "height": 700}, device_scale_factor=scale)
         page.set_default_timeout(PATIENCE_MS)
         payload = json.dumps([["openFile", f"vscode-remote://{host}{file}"]])
-        query = urllib.parse.urlencode({"folder": folder, "payload": payload})
+        place = {"folder": folder} if folder else {"ew": "true"}
+        query = urllib.parse.urlencode({**place, "payload": payload})
         try:
             page.goto(f"http://{host}/?{query}")
             page.locator(".editor-instance .view-line").first.wait_for()

@@ -17,8 +17,8 @@ PROOFS = {
         "(a b : Nat) (h : P a) : P a ∧ a + b + 0 = b + a := by\n  refine ⟨h, ?_⟩\n"
         "  -- Arithmetic.\n  simp only [Nat.add_zero]\n"
         "  have swap : a + b = b + a := by omega\n  exact swap",
-        "(a b : Nat) (h : P a) : P a ∧ a + b + 0 = b + a := by\n"
-        "  -- Arithmetic.\n  simp_all; omega",
+        "(a b : Nat) (h : P a) : P a ∧ a + b + 0 = b + a := by\n  refine ⟨h, ?_⟩\n"
+        "  -- Arithmetic.\n  omega",
     ),
     "the library's lemma": (
         "(a b : Nat) : a.gcd b * a.lcm b = a * b := by\n"

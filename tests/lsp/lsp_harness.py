@@ -131,6 +131,7 @@ class Editor:
         """Each of these runs once, as an edit arrives: the user typing at the worst moment."""
         self.admits_refusal = True
         self.has_buttons = False
+        self.has_models = False
         # lsprotocol takes any code action that has a command for a bare command.
         converter = client.protocol._converter
         converter.register_structure_hook(
@@ -158,6 +159,18 @@ class Editor:
         self.has_buttons = True
         return asked
 
+    def previews(self, *choices, before=lambda: None):
+        """Gives what the panel is asked to show. It answers with each of the choices in turn."""
+        shown, waiting = [], [*choices]
+
+        def answer(params):
+            shown.append(params)
+            before()
+            return waiting.pop(0) if waiting else None
+
+        self.client.feature("sidelemma/preview")(answer)
+        return shown
+
     def notifications(self, method):
         received = []
         self.client.feature(method)(lambda params: received.append(params))
@@ -176,6 +189,7 @@ class Editor:
         capabilities.experimental = {
             "sidelemmaBlueprint": has_graph,
             "sidelemmaButtons": self.has_buttons,
+            "sidelemmaModels": self.has_models,
         }
         capabilities.general.position_encodings = [encoding]
         folders = [types.WorkspaceFolder(uri=self.folder.as_uri(), name="workspace")]

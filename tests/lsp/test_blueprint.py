@@ -3,7 +3,7 @@
 import pytest
 from lsprotocol import types
 
-from harness import write
+from harness import lake, lake_project, lean_messages, write
 from lsp_harness import eventually
 from test_lift import STUCK
 
@@ -70,3 +70,52 @@ async def test_the_graph_follows_its_file_after_the_tab_has_closed(editor):
     await eventually(lambda: "1 open" in drawn[-1])
     editor.open().replace("sorry", "by decide")
     await eventually(lambda: "1 proved" in drawn[-1])
+
+
+async def test_a_lemma_that_is_proved_in_another_file_turns_proved(editor):
+    base = "theorem easy : 1 ≤ 2 := sorry\ntheorem mid : 1 ≤ 2 := easy\n"
+    top = "import Demo.Base\ntheorem top : 1 ≤ 2 := mid\n"
+    lake(lake_project(editor.folder, {"Base": base, "Top": top}), "build")
+    drawn = editor.notifications("sidelemma/blueprint")
+
+    async def shows(text):
+        await eventually(lambda: drawn and text in str(drawn[-1]))
+
+    await editor.start(has_graph=True, background=False, checkOnSave=False)
+    await editor.open(name="Demo/Top.lean").run("Show blueprint", before="theorem top")
+    await shows("2 conditional, 1 open")
+    other = editor.open(name="Demo/Base.lean")
+    await other.run("Prove this sorry")
+    await shows("3 proved")
+    assert "Base.lean that are not built yet" in drawn[-1].notice
+    other.save()
+    other.replace(":= easy", ":= sorry")
+    await shows("1 open, 1 conditional")
+    other.replace("mid : 1 ≤ 2", "mid : 1 ≤ 3")
+    await shows("the statement of ‘mid’ has changed")
+    other.close()
+    await shows("3 proved")
+
+
+@pytest.mark.slow
+async def test_a_long_whole_proof_is_previewed_and_has_no_warning(editor):
+    previews = editor.previews("Discard", "Insert")
+    editor.notifications("sidelemma/blueprint")
+    await editor.start(has_graph=True, time=30)
+    buffer = editor.open("""
+        def countDown (n : Nat) : Nat := Id.run do
+          let mut i := n
+          let mut c := 0
+          while i > 0 do
+            i := i - 1
+            c := c + 2
+          return c
+
+        theorem countDown_spec (n : Nat) : countDown n = 2 * n := by
+          sorry
+        """)
+    for count in (0, 1):
+        await buffer.run("Generate blueprint")
+        assert len(editor.applied) == count and "A whole proof" in previews[count].question
+    buffer.save()
+    assert lean_messages(buffer.path) == []

@@ -49,10 +49,10 @@ async def test_only_what_lean_does_not_say_is_reported(editor):
     assert await buffer.hover("Classical.em") is None
 
     for name, said in [
-        ("honest", "`honest` is verified"),
-        ("leans", "rests on the unfinished `open_one`"),
+        ("honest", "honest is verified"),
+        ("leans", "rests on the unfinished ‘open_one’"),
         ("open_one", "still has a sorry"),
-        ("conjured", "the axiom `magic`"),
+        ("conjured", "the axiom ‘magic’"),
         ("computed", "native evaluation"),
         ("broken", "Lean reports an error"),
         ("cheat", "could not be checked"),
@@ -105,7 +105,7 @@ async def test_a_false_goal_shows_its_counterexample(editor, way):
         buffer.save()
     else:
         await buffer.run(way)
-        assert editor.messages == ["sidelemma: The statement is false for n = 3."]
+        assert editor.messages == ["wrong: The statement is false for n = 3."]
     note = await buffer.diagnostic("refuted")
     assert (buffer.at(note.range), buffer.text) == ("sorry", text)
     assert "false for n = 3" in note.message
@@ -138,7 +138,7 @@ async def test_a_conditional_proof_is_inserted_only_on_request(editor):
     await buffer.run("Prove this sorry", "by sorry")
     assert buffer.text == text
     assert "`given`" in (await buffer.diagnostic("conditional-proof")).message
-    await buffer.run("Insert proof that rests on the sorry in `given`", "by sorry")
+    await buffer.run("Insert proof that rests on the sorry in ‘given’", "by sorry")
     assert buffer.at((await buffer.diagnostic("rests-on-sorry")).range) == "t"
 
 

@@ -59,4 +59,16 @@ async def test_a_proof_is_shortened(editor):
     buffer = editor.open(f"{head}  have h : a + b = b + a := by omega\n  omega\n")
     await editor.command("shorten", buffer, "theorem t")
     assert buffer.text == f"{head}  omega\n"
-    assert "to 2 tokens" in editor.messages[0] and "does not need `idle`" in editor.messages[0]
+    assert "to 2 tokens" in editor.messages[0] and "does not need ‘idle’" in editor.messages[0]
+
+
+async def test_a_long_shortening_is_previewed_and_comments_stay_with_their_steps(editor):
+    previews = editor.previews("Apply")
+    await editor.start(has_graph=True, background=False)
+    head = "theorem t (a b : Nat) (h : a < b) : a ≤ b ∧ a ≠ b := by\n  constructor\n"
+    idle = "".join(f"    have h{n} : a ≤ a + {n} := by omega\n" for n in range(3))
+    left, right = "  · -- It is weaker.\n", "  · -- It is irreflexive.\n"
+    buffer = editor.open(f"{head}{left}{idle}    omega\n{right}{idle}    omega\n")
+    await buffer.run("Shorten", before="theorem t")
+    assert "tokens" in previews[0].question and len(previews[0].diff) > 6
+    assert buffer.text == f"{head}{left}    omega\n{right}    omega\n"

@@ -140,7 +140,7 @@ async def test_a_worker_over_the_memory_limit_is_stopped_with_the_remedy(editor)
     await editor.start(memoryLimit=1, **QUIET)
     buffer = editor.open(gate(editor.folder) + EASY)
     await buffer.run("Prove this sorry")
-    assert "1 MB that `sidelemma.memoryLimit` allows" in editor.messages[0]
+    assert "1 MB that ‘sidelemma.memoryLimit’ allows" in editor.messages[0]
     assert editor.children == []
 
 
@@ -167,7 +167,7 @@ async def test_bad_arguments_and_settings_get_a_message(editor):
     *usage, closed, setting = editor.messages
     assert ["takes one argument" in message for message in usage] == [True] * 3
     assert "is not open" in closed
-    assert "Did you mean `time`?" in setting
+    assert "Did you mean ‘time’?" in setting
     assert buffer.text == EASY
 
 

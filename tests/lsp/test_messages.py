@@ -1,14 +1,28 @@
 """What the editor says, and the next step that it offers."""
 
 import re
+import shutil
+from pathlib import Path
+
+import pytest
 
 from harness import ROOT, lake_project
 from lsp_harness import eventually
 from sidelemma.api import Open, Result, SidelemmaError
 from sidelemma.lsp import wording
-from sidelemma_lean.lake.toolchain import NO_LEAN
-from test_jobs import EASY, QUIET, gate, held_job
+from test_jobs import EASY, QUIET, held_job
 from test_lift import STUCK
+
+OPEN_SETTING = "sidelemma/openSetting"
+
+
+@pytest.fixture
+def no_lean(monkeypatch, tmp_path):
+    """Takes Lean off the server's PATH, and gives its folder."""
+    folder = Path(shutil.which("lean")).parent
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("ELAN_HOME", str(tmp_path))
+    return folder
 
 
 async def test_asking_twice_is_asking_once(editor):
@@ -28,7 +42,7 @@ async def test_a_job_runs_beside_a_slow_one_and_closing_a_tab_is_told(editor):
     assert "sorry" not in other.text and not job.done()
     slow.close()
     await job
-    assert editor.messages == ['sidelemma: "Prove this sorry" ended, as A.lean was closed.']
+    assert editor.messages == ['easy: "Prove this sorry" ended, as A.lean was closed.']
 
 
 async def test_open_lemmas_are_named_and_counted(editor):
@@ -40,8 +54,8 @@ async def test_open_lemmas_are_named_and_counted(editor):
         """)
     await editor.command("proveBlueprint", buffer, "theorem top")
     assert editor.messages == [
-        "sidelemma: `wrong`: The statement is false for n = 0.",
-        "sidelemma: Beneath `top`: 1 proved, 1 refuted.",
+        "wrong: The statement is false for n = 0.",
+        "top: Its lemmas: 1 proved, 1 refuted.",
     ]
 
 
@@ -53,21 +67,8 @@ async def test_stale_imports_offer_a_build_and_a_failed_one_shows_its_error(edit
     await editor.command("prove", buffer, "theorem easy")
     (shown,) = await eventually(lambda: editor.client.shown_documents)
     assert [titles for _, titles in asked] == [["Build imports"], ["Show the error"]]
-    assert asked[1][0].endswith("Demo/Base.lean:2:17: Unknown identifier `nonsense`")
+    assert asked[1][0].endswith("Demo/Base.lean:2:17: Unknown identifier ‘nonsense’")
     assert shown.uri.endswith("Demo/Base.lean") and shown.selection.start.line == 1
-
-
-async def test_a_failed_search_offers_more(editor):
-    asked = editor.presses("Search longer", "See how far it got", "Set a key")
-    texts, keys = map(editor.notifications, ("sidelemma/showText", "sidelemma/setApiKey"))
-    await editor.start(time=0.5, **QUIET)
-    buffer = editor.open(STUCK)
-    await buffer.run("Prove this sorry")
-    await eventually(lambda: texts)
-    assert asked[1][1] == ["See how far it got", "Search longer", "Set a key"]
-    assert "furthest attempt" in texts[0].text
-    await buffer.run("Prove this sorry")
-    await eventually(lambda: keys)
 
 
 async def test_buttons_insert_a_conditional_proof_and_apply_a_repair(editor):
@@ -110,14 +111,49 @@ async def test_the_place_of_a_node_follows_typing(editor):
 
 async def test_a_half_typed_step_above_a_sorry_is_called_an_error(editor):
     await editor.start(**QUIET)
-    buffer = editor.open(gate(editor.folder) + EASY)
-    job = await buffer.start("Prove this sorry")
-    await eventually((editor.folder / "reached").exists)
-    buffer.replace("  sorry", "  have h :\n  sorry")
-    (editor.folder / "go").touch()
-    await job
+    buffer = editor.open(EASY.replace("  sorry", "  have h :\n  sorry"))
     await buffer.run("Prove this sorry")
-    assert [bool(re.search(r"an error .* fix it first", m)) for m in editor.messages] == [True] * 2
+    assert re.search(r"^easy: .* an error .* fix it first", editor.messages[0])
+
+
+async def test_every_message_can_be_read_to_its_end(editor):
+    asked, previews = editor.presses(None, None, "Show all"), editor.previews()
+    await editor.start(has_graph=True, **QUIET)
+    buffer = editor.open("""
+        namespace Shelf
+        theorem wrong (n : Nat) : 0 < n := sorry
+        theorem top : 0 < 1 := wrong 1
+        example : 1 = 1 := rfl
+        """)
+    await buffer.run("Find a counterexample")
+    await buffer.run("Verify", before="theorem top")
+    await buffer.run("Verify", before="example")
+    await eventually(lambda: len(asked) == 2)
+    assert editor.messages == ["wrong: The statement is false for n = 0."]
+    assert asked == [
+        ("Shelf.top is not verified: it rests on the unfinished ‘Shelf.wrong’.", ["Close"]),
+        (
+            "example on line 4: This example is verified: no sorry beneath it, and no axioms.",
+            ["Close"],
+        ),
+    ]
+    editor.configure(rules=["none"] * 100)
+    await buffer.run("Prove this sorry")
+    (whole,) = await eventually(lambda: previews)
+    assert asked[2][0].endswith(" …") and whole.question.count("none") == 100
+
+
+async def test_a_missing_lean_names_the_setting_and_the_setting_finds_it(no_lean, editor):
+    asked, opened = editor.presses("Open the setting"), editor.notifications(OPEN_SETTING)
+    await editor.start(background=False)
+    buffer = editor.open(EASY)
+    (setting,) = await eventually(lambda: opened)
+    assert setting.name == "sidelemma.lean" and "‘sidelemma.lean’" in asked[0][0]
+    editor.configure(lean="bin")
+    await eventually(lambda: "must be a full path" in buffer.diagnostics[0].message)
+    editor.configure(lean=str(no_lean))
+    await buffer.run("Prove this sorry")
+    assert "sorry" not in buffer.text
 
 
 def test_a_lens_keeps_the_lines_of_a_proof_apart():
@@ -132,8 +168,3 @@ def test_settings_are_spelt_as_the_editor_lists_them():
     assert len(spelt) > 5 and all(f'"{name}"' in listed for name in spelt)
     result = Result(position=None, declaration="", outcome=Open("`time` is false"), seconds=0)
     assert wording.summary(result) == "`time` is false."
-
-
-def test_the_remedy_for_a_missing_lean_is_the_same_in_the_client():
-    client = (ROOT / "vscode-client" / "src" / "lean.ts").read_text("utf-8")
-    assert NO_LEAN in re.sub(r'" \+\s+"', "", client)

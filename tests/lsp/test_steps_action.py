@@ -58,3 +58,17 @@ def test_blanking_moves_no_text(text, start, stop):
     start, stop = sorted((min(start, len(text)), min(stop, len(text))))
     kept = only_comments(text, Span(start, stop))
     assert all(new in (old, " ") for old, new in zip(text[start:stop], kept, strict=True))
+
+
+async def test_steps_have_the_numbers_of_the_text_and_an_edit_clears_only_its_own_mark(editor):
+    await editor.start()
+    text = "# Eggs\n\nWe count eggs.\n\n1. There are boxes. They hold 6 × 7 = 42.\n"
+    buffer = editor.open(f"{text}2. Then 42 − 5 = 38.\n3. And 2 × 8 = 17.\n", "Notes.md")
+    await buffer.run(TITLE, selected(buffer, "# Eggs", "17."))
+    assert (editor.messages, len(buffer.diagnostics)) == (["sidelemma: Step 2 fails."], 2)
+    buffer.replace("38", "37")
+    await eventually(lambda: len(buffer.diagnostics) == 1)
+    assert buffer.at(buffer.diagnostics[0].range) == "And 2 × 8 = 17."
+    assert "an earlier step was edited" in buffer.diagnostics[0].message
+    await buffer.run(TITLE, selected(buffer, "And 2", "17."))
+    assert editor.messages[-1] == "sidelemma: Step 3 fails."

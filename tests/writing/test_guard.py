@@ -132,8 +132,8 @@ async def test_a_button_or_an_action_from_before_a_file_was_closed_edits_nothing
     await reopened.lenses()
     pressed.set()
     await editor.execute(stale.command)
-    await eventually(lambda: len(editor.messages) == 2)
-    assert editor.applied == [] and all("Ask again" in said for said in editor.messages)
+    await eventually(lambda: len(asked) == 3)
+    assert editor.applied == [] and all("Ask again" in one.message for one in asked[1:])
 
 
 def test_an_importer_outside_the_package_is_minded(tmp_path):

@@ -5,6 +5,7 @@ import { ExecuteCommandRequest } from "vscode-languageclient/node";
 
 import { askForKey } from "./key";
 import { isLean } from "./lean";
+import { chooseModel } from "./models";
 import { Problem } from "./problem";
 import type { Server } from "./server";
 import { toggleBackground } from "./settings";
@@ -27,9 +28,9 @@ async function atCursor(server: Server, command: string, takesMarkdown = false):
   }
 }
 
-async function cancelJobs(server: Server): Promise<void> {
+async function cancel(server: Server, command: string): Promise<void> {
   const client = await server.start();
-  await client?.sendRequest(ExecuteCommandRequest.type, { command: "sidelemma.cancel" });
+  await client?.sendRequest(ExecuteCommandRequest.type, { command });
 }
 
 async function openExample(context: vscode.ExtensionContext): Promise<void> {
@@ -60,9 +61,11 @@ export function registerCommands(
     explainAtCursor: () => atCursor(server, "sidelemma.explain"),
     solveSelection: () => atCursor(server, "sidelemma.solve"),
     checkStepsOfSelection: () => atCursor(server, "sidelemma.checkSteps", true),
-    cancelJobs: () => cancelJobs(server),
+    cancelJobs: () => cancel(server, "sidelemma.cancel"),
+    cancelChosenJob: () => cancel(server, "sidelemma.cancelJob"),
     toggleBackground,
     setApiKey: () => askForKey(context.secrets),
+    chooseModel: () => chooseModel(context.secrets),
     openExample: () => openExample(context),
     showCommands: () =>
       vscode.commands.executeCommand("workbench.action.quickOpen", ">sidelemma: "),

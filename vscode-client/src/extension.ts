@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
 
-import { BlueprintPanel } from "./blueprint";
 import { registerCommands } from "./commands";
 import { isLean } from "./lean";
+import { Panel } from "./panel";
 import { Server } from "./server";
 import { Status } from "./status";
 
@@ -14,8 +14,8 @@ let stop: (() => Promise<void>) | undefined;
 export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel("sidelemma", { log: true });
   const status = new Status();
-  const blueprint = new BlueprintPanel(context);
-  const server = new Server(context, log, status, blueprint);
+  const panel = new Panel(context);
+  const server = new Server(context, log, status, panel);
   stop = () => server.stop();
 
   const startFor = (document: vscode.TextDocument) => {
@@ -26,10 +26,10 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     log,
     status,
-    blueprint,
+    panel,
     ...registerCommands(context, server, log),
     vscode.workspace.onDidOpenTextDocument(startFor),
-    context.secrets.onDidChange(() => server.restartIfStarted()),
+    context.secrets.onDidChange(() => server.keyChanged()),
     vscode.workspace.onDidChangeConfiguration(async (event) => {
       if (LAUNCH_SETTINGS.some((name) => event.affectsConfiguration(name))) {
         await server.restartIfStarted();

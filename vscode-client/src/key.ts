@@ -1,15 +1,17 @@
-/** The API key lives in the system's key store, and reaches only the server's environment. */
+/** The API key lives in the system's key store, and reaches only the server. */
 import * as vscode from "vscode";
+import type { LanguageClient } from "vscode-languageclient/node";
 
 const VARIABLE = "ANTHROPIC_API_KEY";
 
-/** To store a key here is to choose a model. One that VS Code merely inherits is no such choice. */
-export async function keyVariables(secrets: vscode.SecretStorage): Promise<Record<string, string>> {
-  const key = await secrets.get(VARIABLE);
-  return key ? { [VARIABLE]: key, SIDELEMMA_USE_MODEL: "true" } : {};
+/** The server needs no restart for it, so its jobs go on. */
+export async function sendKey(client: LanguageClient, secrets: vscode.SecretStorage): Promise<void> {
+  const key = (await secrets.get(VARIABLE)) ?? null;
+  await client.sendNotification("sidelemma/storedKey", { key });
 }
 
-export async function askForKey(secrets: vscode.SecretStorage): Promise<void> {
+/** Whether a key was stored. */
+export async function askForKey(secrets: vscode.SecretStorage): Promise<boolean> {
   const answer = await vscode.window.showInputBox({
     title: "sidelemma: Anthropic API key",
     prompt: "With one, a model goes on where search stops, at your cost. Leave this empty to remove the stored key.",
@@ -17,9 +19,10 @@ export async function askForKey(secrets: vscode.SecretStorage): Promise<void> {
     ignoreFocusOut: true,
   });
   if (answer === undefined) {
-    return;
+    return false;
   }
   const key = answer.trim();
   await (key ? secrets.store(VARIABLE, key) : secrets.delete(VARIABLE));
   void vscode.window.showInformationMessage(`sidelemma: The key is ${key ? "stored" : "removed"}.`);
+  return key !== "";
 }

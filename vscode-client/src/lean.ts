@@ -1,28 +1,12 @@
-import { existsSync } from "node:fs";
 import * as os from "node:os";
 import * as path from "node:path";
 import * as vscode from "vscode";
-
-import { openPage, Problem } from "./problem";
 
 /** The Lean 4 extension adds these folders to PATH too, but only after our server has started. */
 export function searchPath(): string[] {
   const extra = vscode.workspace.getConfiguration("lean4").get<string[]>("envPathExtensions") ?? [];
   const elan = path.join(process.env.ELAN_HOME ?? path.join(os.homedir(), ".elan"), "bin");
   return [...extra, elan, ...(process.env.PATH ?? "").split(path.delimiter)].filter(Boolean);
-}
-
-/** The server says the same. */
-export const NO_LEAN =
-  "Lean 4 was not found on PATH or in ~/.elan. " +
-  "Install it (https://lean-lang.org/install), or add its bin folder to PATH.";
-
-export function missingLean(): Problem | undefined {
-  const program = process.platform === "win32" ? "lean.exe" : "lean";
-  if (searchPath().some((folder) => existsSync(path.join(folder, program)))) {
-    return undefined;
-  }
-  return new Problem(NO_LEAN, [openPage("Install Lean", "https://lean-lang.org/install")]);
 }
 
 /** By name as well as by language, since only the Lean 4 extension declares the language. */

@@ -8,11 +8,13 @@ import {
   State,
 } from "vscode-languageclient/node";
 
-import type { BlueprintPanel } from "./blueprint";
 import { bundledServer } from "./install";
-import { askForKey, keyVariables } from "./key";
-import { LEAN_DOCUMENTS, MARKDOWN_DOCUMENTS, missingLean, searchPath } from "./lean";
+import { sendKey } from "./key";
+import { LEAN_DOCUMENTS, MARKDOWN_DOCUMENTS, searchPath } from "./lean";
+import { serveModels } from "./models";
+import type { Panel } from "./panel";
 import { openSettings, Problem, showOutput } from "./problem";
+import { extendProtocol } from "./protocol";
 import { chosenSettings } from "./settings";
 import type { Status } from "./status";
 
@@ -23,7 +25,7 @@ export class Server {
     private readonly context: vscode.ExtensionContext,
     private readonly log: vscode.LogOutputChannel,
     private readonly status: Status,
-    private readonly blueprint: BlueprintPanel,
+    private readonly panel: Panel,
   ) {}
 
   /** Tries once: after a failure, only `restart` tries again. */
@@ -50,6 +52,13 @@ export class Server {
     }
   }
 
+  async keyChanged(): Promise<void> {
+    const client = await this.client;
+    if (client?.isRunning()) {
+      await sendKey(client, this.context.secrets);
+    }
+  }
+
   async running(): Promise<LanguageClient | undefined> {
     const client = await this.start();
     return client?.isRunning() ? client : this.restart();
@@ -64,21 +73,20 @@ export class Server {
 
   private async launch(): Promise<LanguageClient | undefined> {
     this.status.enter("starting");
-    const missing = missingLean();
-    void missing?.show();
     try {
       const client = await this.createClient();
       client.onDidChangeState(({ newState }) => {
         const phase = newState === State.Starting ? "starting" : "stopped";
-        this.status.enter(newState === State.Running ? (missing ? "noLean" : "running") : phase);
+        this.status.enter(newState === State.Running ? "running" : phase);
+        if (newState === State.Running) {
+          void sendKey(client, this.context.secrets); // Also after a crash.
+        }
       });
-      this.blueprint.attach(client);
-      client.onNotification("sidelemma/setApiKey", () => askForKey(this.context.secrets));
-      client.onNotification("sidelemma/showText", async ({ text }: { text: string }) => {
-        const document = await vscode.workspace.openTextDocument({ content: text });
-        await vscode.window.showTextDocument(document, vscode.ViewColumn.Beside);
-      });
+      extendProtocol(client);
+      serveModels(client);
+      this.panel.attach(client);
       await client.start();
+      await sendKey(client, this.context.secrets); // A command may be waiting for the start.
       return client;
     } catch (error) {
       this.status.enter("stopped");
@@ -97,11 +105,7 @@ export class Server {
       : await bundledServer(this.context, this.log);
     // On Windows the variable is usually spelt `Path`, and a copy of the environment minds.
     const pathName = Object.keys(process.env).find((name) => /^path$/i.test(name)) ?? "PATH";
-    const env = {
-      ...process.env,
-      ...(await keyVariables(this.context.secrets)),
-      [pathName]: searchPath().join(path.delimiter),
-    };
+    const env = { ...process.env, [pathName]: searchPath().join(path.delimiter) };
     this.log.info(`Starting ${[command, ...args].join(" ")}`);
     return new LanguageClient(
       "sidelemma",

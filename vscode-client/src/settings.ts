@@ -2,13 +2,13 @@ import * as vscode from "vscode";
 
 const SECTION = "sidelemma";
 /**
- * These spend money, send text elsewhere or write files, so a cloned project's settings.json has
- * no say in them. VS Code sees to that only for the settings that package.json declares.
+ * These spend money, send text elsewhere, write files or choose a program, so a cloned project's
+ * settings.json has no say in them. VS Code sees to that only for those that package.json declares.
  */
 const PERSONAL = new Set(
   [
     ...["useModel", "noModel", "model", "roleModels", "maxCost", "maxCalls", "maxTokens", "prices"],
-    ...["agentDocuments", "loogle", "leansearch", "log", "replay"],
+    ...["agentDocuments", "loogle", "leansearch", "log", "replay", "lean"],
   ].map(plain),
 );
 

@@ -6,14 +6,14 @@ import type {
   WorkDoneProgressReport,
 } from "vscode-languageclient/node";
 
-import { isLean, NO_LEAN } from "./lean";
+import { isLean } from "./lean";
 
-type Phase = "starting" | "running" | "noLean" | "stopped";
+type Phase = "starting" | "running" | "stopped";
 type Report = WorkDoneProgressBegin | WorkDoneProgressReport | WorkDoneProgressEnd;
 
-const LONGEST_TEXT = 70;
+const LONGEST_TEXT = 80;
 
-/** The status bar item: idle, or the latest job, which a click cancels. */
+/** The status bar item: idle, or the latest job. A click cancels one. */
 export class Status implements vscode.Disposable {
   private readonly item = vscode.window.createStatusBarItem("status", vscode.StatusBarAlignment.Left);
   private readonly jobs = new Map<ProgressToken, { title: string; message?: string }>();
@@ -54,16 +54,16 @@ export class Status implements vscode.Disposable {
     const latest = lines.at(-1);
     if (latest !== undefined) {
       const text = latest.length > LONGEST_TEXT ? `${latest.slice(0, LONGEST_TEXT)}…` : latest;
-      const tooltip = [...lines, "Click to cancel."].join("\n");
-      return [`$(loading~spin) ${text} $(close)`, tooltip, "sidelemma.cancelJobs"];
+      const others = lines.length > 1 ? `(${String(lines.length)} jobs) ` : "";
+      const hint = others ? "Click to choose which to cancel." : "Click to cancel.";
+      const tooltip = [...lines, hint].join("\n");
+      return [`$(loading~spin) ${others}${text} $(close)`, tooltip, "sidelemma.cancelChosenJob"];
     }
     switch (this.phase) {
       case "starting":
         return ["$(loading~spin) sidelemma", "Starting.", "sidelemma.showOutput"];
       case "running":
         return ["$(circle-large-outline) sidelemma", "Idle.", "sidelemma.showCommands"];
-      case "noLean":
-        return ["$(warning) sidelemma", `${NO_LEAN} Then click here.`, "sidelemma.restart"];
       case "stopped":
         return ["$(warning) sidelemma", "Not running. Click to start it.", "sidelemma.restart"];
     }

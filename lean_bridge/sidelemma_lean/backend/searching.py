@@ -1,10 +1,14 @@
 """What a search for a proof, or for a counterexample, is given and finds."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Literal
 
 from sidelemma_lean.backend.goals import Policy
+
+watcher: ContextVar[Callable[[str], None] | None] = ContextVar("watcher", default=None)
+"""Hears of each tactic that a search begins, while somebody is watching the job."""
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from sidelemma_lean.errors import SidelemmaError
+from sidelemma_lean.errors import NoLean, SidelemmaError
 from sidelemma_lean.lake import elan
 from sidelemma_lean.running import process
 
@@ -57,7 +57,7 @@ async def toolchain_for(folder: Path) -> Toolchain:
     """The one that `lean` would run in the folder."""
     lean = find_lean()
     if lean is None:
-        raise SidelemmaError(NO_LEAN)
+        raise NoLean(NO_LEAN)
     variables: dict[str, str] = {}
     if elan.is_proxy(lean):
         lean, variables = elan.lean_for(folder)

@@ -50,6 +50,23 @@ def lost_comments(old: str, new: str) -> list[Token]:
     return lost
 
 
+def orphans_comment(snapshot: Snapshot, edit: Edit) -> bool:
+    """Whether an edit of whole steps would part a comment from the steps that it is about.
+
+    A comment is about the step on its own line, or else about those up to the next comment.
+    """
+    old = snapshot[edit.span]
+    lost = lost_comments(old, edit.text)
+    if edit.text or not lost:
+        return bool(lost)
+    # A deletion runs up to the next step, and so covers the comments above that.
+    code = without_comments(old).rstrip()
+    if not old.startswith(code) or "\n" not in old[len(code) : lost[0].span.start]:
+        return True
+    before = snapshot.text[: edit.span.start].rstrip()
+    return any(comment.span.stop >= len(before) for comment in comments_in(before)[-1:])
+
+
 def keeping_comments(snapshot: Snapshot, edit: Edit) -> Edit:
     """The edit, with the comments that it would drop: after its text, or on lines above it."""
     start, old = edit.span.start, snapshot[edit.span]

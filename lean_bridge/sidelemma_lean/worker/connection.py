@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self
 
+from sidelemma_lean.backend.searching import watcher
 from sidelemma_lean.errors import LeanStopped, SidelemmaError
 from sidelemma_lean.lake.project import Project
 from sidelemma_lean.running import process
@@ -86,6 +87,8 @@ class Connection:
                     return json.loads(line.removeprefix(self._mark))
                 if line.startswith(_TRYING):
                     self.trying = line.removeprefix(_TRYING).decode(errors="replace").strip()
+                    if tell := watcher.get():
+                        tell(self.trying)
                 elif line.startswith(_ASKING):
                     self._stdin.write(await asyncio.to_thread(_answer, line))
         await self.stop()

@@ -42,6 +42,14 @@ class Searched:
 
 
 @dataclass(frozen=True)
+class LemmaProved:
+    """On the way to a proof of the current hole. It is certified only with that proof."""
+
+    path: Path
+    name: str
+
+
+@dataclass(frozen=True)
 class Logged:
     """Something for the run log: a prompt, a reply or a verdict."""
 
@@ -50,7 +58,7 @@ class Logged:
     facts: Mapping[str, object]
 
 
-Event = Loading | HoleStarted | Trying | Searched | Logged
+Event = Loading | HoleStarted | Trying | Searched | LemmaProved | Logged
 Listener = Callable[[Event], None]
 
 

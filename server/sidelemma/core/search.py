@@ -8,7 +8,7 @@ from contextlib import aclosing
 from dataclasses import KW_ONLY, dataclass, field, replace
 
 from sidelemma.core.budget import Budget
-from sidelemma.core.events import Listener, Logged, Trying
+from sidelemma.core.events import LemmaProved, Listener, Logged, Trying
 from sidelemma.core.graph import Graph, Lemma, Node, Reduction
 from sidelemma.core.purse import Share
 from sidelemma.core.turns import Turns
@@ -196,6 +196,7 @@ async def _prove(task: Task, lemma: Lemma, rules: Sequence[Rule]) -> None:
         proof = written if await _prove_all(task, written.lemmas, rules) else None
     if proof:
         graph.settle(lemma, proof)
+        task.emit(LemmaProved(task.goal.hole.snapshot.path, lemma.name))
         await task.on_progress()
     else:
         graph.failed[lemma] = task.account

@@ -55,6 +55,8 @@ def _model_note(settings: Settings) -> str:
     route = routes_of(settings)["prover"]
     if settings.no_model:
         return "switched off"
+    if route.is_editors:
+        return f"none here; {route.model} is the editor's, so it works only in VS Code"
     lacking = [] if route.is_open else [route.key_variable]
     if not settings.use_model:
         lacking.append(f"either {CHOOSING_FLAGS}")

@@ -4,8 +4,6 @@ import asyncio
 from collections.abc import Sequence
 from typing import Protocol
 
-from lsprotocol import types
-
 from sidelemma.api import Edit, Span
 from sidelemma.jobs.common.revision import Revision
 from sidelemma.lsp.job import Button, EditorJob
@@ -56,7 +54,7 @@ def _offer(job: EditorJob, revision: Revision, change: Insertable, label: str, w
         await send_or_tell(job, revision, change.edits, label)
 
     buttons = Button("Check to the end", wait), Button("Apply unchecked", insist)
-    job.tell(f"A certified change is waiting: {why}.", *buttons, kind=types.MessageType.Warning)
+    job.warn(f"A certified change is waiting: {why}.", *buttons)
 
 
 async def _check(job: EditorJob, change: Insertable, seconds: float | None) -> None:
@@ -85,9 +83,9 @@ async def apply(
     return await send(job, revision, change.edits, label)
 
 
-def tell_refusal(job: EditorJob, what: str, why: Refused) -> None:
+def tell_refusal(job: EditorJob, what: str, why: Refused, about: str = "") -> None:
     if not isinstance(why, Offered):
-        job.editor.warn(f"{what}: {why}.")
+        job.warn(f"{what}: {why}.", about=about)
 
 
 async def send_or_tell(

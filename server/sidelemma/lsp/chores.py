@@ -1,8 +1,10 @@
 """What the server does unasked: checking a file, redrawing its blueprint, proving easy holes."""
 
 from sidelemma import api
-from sidelemma.api import SidelemmaError
+from sidelemma.api import SidelemmaError, Span
+from sidelemma.jobs.common.revision import Revision
 from sidelemma.jobs.prove.job import results_of
+from sidelemma.jobs.prove.looking import holes_of
 from sidelemma.lsp.actions.repair import explained
 from sidelemma.lsp.job import EditorJob
 
@@ -17,6 +19,15 @@ async def _is_the_users_own(job: EditorJob) -> bool:
     return not path.is_relative_to((await job.pool.project(path)).toolchain.prefix)
 
 
+async def _note_roles(job: EditorJob, revision: Revision, found: api.Inspection) -> None:
+    """Where the build was read, only a definition's sorry is worth loading the file for."""
+    unfinished = [d for d in found.declarations if d.has_sorry]
+    if asked := [d.span for d in unfinished if not (found.from_build and d.is_theorem)]:
+        within = Span(min(span.start for span in asked), max(span.stop for span in asked))
+        holes = await holes_of(job, revision.snapshot, within)
+        job.document.findings.record_roles(revision, [(hole.span, hole.role) for hole in holes])
+
+
 async def check(job: EditorJob) -> None:
     findings = job.document.findings
     try:
@@ -24,6 +35,7 @@ async def check(job: EditorJob) -> None:
             revision = job.document.current
             found = await api.inspect(job.pool, revision.snapshot, job.settings, use_build=True)
             findings.record_check(revision, found, is_whole=True)
+            await _note_roles(job, revision, found)
             source = "read from Lake's build" if found.from_build else "checked"
             job.editor.log(f"{job.document.path}: {source} at version {revision.version}")
         else:

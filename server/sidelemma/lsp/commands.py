@@ -8,7 +8,7 @@ from lsprotocol import types
 
 from sidelemma.api import SidelemmaError, Span
 from sidelemma.lsp.document import Document
-from sidelemma.lsp.editor import Editor, inert
+from sidelemma.lsp.editor import Editor, as_title
 
 _START = types.Position(line=0, character=0)
 _USAGE = 'a command takes one argument: {"uri": ..., "range": ..., "version": ...}.'
@@ -19,7 +19,7 @@ def command(editor: Editor, name: str, title: str, document: Document, span: Spa
     place = editor.range(revision.snapshot, span)
     argument = {"uri": document.uri, "version": revision.version, "range": place}
     argument |= {"opening": document.opening}
-    return types.Command(title=inert(title), command=name, arguments=[argument])
+    return types.Command(title=as_title(title), command=name, arguments=[argument])
 
 
 def _position(value: object) -> types.Position:

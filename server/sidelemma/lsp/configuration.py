@@ -9,6 +9,7 @@ from pygls.exceptions import JsonRpcException
 
 from sidelemma.api import Settings, load_settings
 from sidelemma.lsp.editor import Editor
+from sidelemma.lsp.environment import Environment
 
 _SECTION = "sidelemma"
 _PATIENCE_SECONDS = 5
@@ -21,6 +22,7 @@ def _snake_case(name: str) -> str:
 class Configuration:
     def __init__(self, editor: Editor) -> None:
         self._editor = editor
+        self.environment = Environment()
         self._pushed: object = None
         self._pulled: dict[Path, object] = {}
 
@@ -38,6 +40,7 @@ class Configuration:
         section = self._pushed if pulled[path] is None else pulled[path]
         given = section.items() if isinstance(section, dict) else ()
         editor = {_snake_case(name): value for name, value in given if value is not None}
+        self.environment.look_for_lean_in(editor.pop("lean", ""))
         return load_settings(path, editor=editor, use_model=False)
 
     async def _pull(self, path: Path) -> object:

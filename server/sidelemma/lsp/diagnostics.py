@@ -6,17 +6,18 @@ from dataclasses import dataclass
 from lsprotocol import types
 from lsprotocol.types import DiagnosticSeverity as Severity
 
-from sidelemma.api import Span, Step, Support
+from sidelemma.api import Span, Support
 from sidelemma.lsp import wording
 from sidelemma.lsp.document import Document
 from sidelemma.lsp.editor import Editor
-from sidelemma.lsp.findings import Attempt, Checked, Explained, own_axioms
+from sidelemma.lsp.findings import Attempt, Checked, Explained, Faulted, own_axioms
 from sidelemma.lsp.links import location
 from sidelemma.output.steps.results import why
 from sidelemma_lean.words import plural
 
 _OUTDATED = "(Found before the latest changes; saving checks again.)"
 _UNCHECKED = "(Found by an earlier check; the file could not be checked again.)"
+_EARLIER_STEP = "(Found before an earlier step was edited.)"
 _MOST_LINKS = 20
 
 _FOR_STATUS = {
@@ -89,9 +90,12 @@ def _of_explanation(explained: Explained) -> Iterator[_Note]:
         )
 
 
-def _of_step(step: Step) -> _Note:
+def _of_step(faulted: Faulted) -> _Note:
+    step = faulted.step
     stated = "A model states this step as" if step.stated_by == "model" else "This step reads as"
     text = f"{stated}\n{step.statement}\n{why(step.state, step.remark)}."
+    if not faulted.lead_up.now:
+        text += f"\n{_EARLIER_STEP}"
     severity = Severity.Error if step.state == "refuted" else Severity.Information
     return _Note(f"step-{step.state}", severity, text)
 
@@ -115,8 +119,8 @@ def _notes(document: Document) -> Iterator[tuple[Span, _Note, bool]]:
             if explained.text.now and (error := explained.error.now):
                 yield error, note, explained.holds_for(current)
     for faulted in findings.steps:
-        if faulted.lead_up.now and (place := faulted.place.now):
-            yield place, _of_step(faulted.step), True
+        if faulted.text.now and (place := faulted.place.now):
+            yield place, _of_step(faulted), True
     for vacuity in findings.vacuities:
         if statement := vacuity.statement.now:
             names = (c.name.now for c in findings.checked)

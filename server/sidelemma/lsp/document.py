@@ -10,7 +10,8 @@ from dataclasses import replace
 
 from sidelemma.api import Edit, Snapshot, Span
 from sidelemma.jobs.common.revision import Anchor, Revision
-from sidelemma.lsp.findings import Attempt, Findings
+from sidelemma.lsp.findings import NO_GOAL, Attempt, Findings
+from sidelemma.lsp.scan import declared_name, is_whole_definition, lead_up
 from sidelemma_lean.source.commands import command_at
 
 _REVISIONS_KEPT = 32
@@ -62,9 +63,14 @@ class Document:
                     await self._changed.wait()
         return self.current.version != revision.version
 
+    @property
+    def age(self) -> float:
+        """Seconds since the last change."""
+        return time.monotonic() - self._changed_at
+
     async def at_rest(self, seconds: float) -> Revision:
         """The current revision, once it is that old."""
-        while (remaining := self._changed_at + seconds - time.monotonic()) > 0:
+        while (remaining := seconds - self.age) > 0:
             await asyncio.sleep(remaining)
         return self.current
 
@@ -78,9 +84,38 @@ class Document:
         around = command_at(snapshot.text, line.start).span
         return revision.holes_touching(around) if around.touches(line) else []
 
+    def goals_among(self, holes: Sequence[Span]) -> list[Span]:
+        """Those that stand for proofs. Until Lean has said which do, the text is a guide."""
+        known, text = self.findings.roles(), self.current.snapshot.text
+        return [
+            hole
+            for hole in holes
+            if (
+                known[hole] not in NO_GOAL if hole in known else not is_whole_definition(text, hole)
+            )
+        ]
+
+    def goals_near(self, selection: Span) -> list[Span]:
+        return self.goals_among(self.current.holes_near(selection))
+
+    def attempt_near(self, selection: Span) -> Attempt | None:
+        return next(map(self.findings.attempt_at, self.current.holes_near(selection)), None)
+
     def proof_waiting(self, selection: Span) -> Attempt | None:
-        attempts = map(self.findings.attempt_at, self.current.holes_near(selection)[:1])
-        return next((attempt for attempt in attempts if attempt and attempt.proof), None)
+        attempt = self.attempt_near(selection)
+        return attempt if attempt and attempt.proof else None
+
+    def name_at(self, offset: int) -> str:
+        """What a message calls the declaration there. Empty if there is none."""
+        snapshot, here = self.current.snapshot, Span(offset, offset)
+        line = snapshot.line(snapshot.position(offset).line)
+        start = lead_up(snapshot.text, Span(min(line.start + 1, line.stop), line.stop)).start
+        name = declared_name(snapshot.text, start)
+        if name == "example":
+            return f"example on line {snapshot.position(start).line}"
+        around = (c for c in self.findings.checked if c.extent.now and c.extent.now.touches(here))
+        full_names = (c.declaration.name for c in around)
+        return next((full for full in full_names if name and full.endswith(f".{name}")), name)
 
     def unclaimed(self, holes: Sequence[Span]) -> list[Span]:
         taken = {anchor.now for anchor in self._claimed}

@@ -1,7 +1,9 @@
 """The editor, as the server sees it: what it can do, and what we send to it."""
 
 import asyncio
-from collections.abc import Iterable, Sequence
+import re
+import uuid
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +16,25 @@ from sidelemma.jobs.common.revision import Revision
 from sidelemma.lsp.protocol import Server
 from sidelemma_lean.source.text import Encoding
 
+_CODE = re.compile(r"`([^`\n]+)`")
+_NO_EDITS = "This editor takes no edits. Use `sidelemma prove --write`."
 
-def inert(text: str) -> str:
+
+def _inert(text: str) -> str:
     """VS Code makes links of `[a](b)` in messages, and icons of `$(a)` in titles."""
     return text.replace("](", "] (").replace("$(", "$ (")
 
 
-_NO_EDITS = "This editor takes no edits. Use `sidelemma prove --write`."
+def as_title(text: str) -> str:
+    """No editor renders Markdown in a title or a message, so code stands in quotation marks."""
+    return _inert(_CODE.sub(r"‘\1’", text))
+
+
+def as_message(text: str, about: str = "") -> str:
+    """It begins with the name of the declaration that it is about."""
+    if about and text.startswith(f"`{about}` "):
+        return as_title(about + text.removeprefix(f"`{about}`"))
+    return as_title(f"{about or 'sidelemma'}: {text}")
 
 
 class Editor:
@@ -67,9 +81,9 @@ class Editor:
         name = "".join(filter(str.isalnum, uri.partition(":")[2])) or "Untitled"
         return Path(home, f"{name}.lean")
 
-    def tell(self, text: str, kind: types.MessageType = types.MessageType.Info) -> None:
-        message = inert(f"sidelemma: {text}")
-        self.server.window_show_message(types.ShowMessageParams(type=kind, message=message))
+    def tell(self, message: str, kind: types.MessageType = types.MessageType.Info) -> None:
+        params = types.ShowMessageParams(type=kind, message=_inert(message))
+        self.server.window_show_message(params)
 
     def has(self, extension: str) -> bool:
         """Whether it announced one of our own additions to the protocol."""
@@ -77,16 +91,43 @@ class Editor:
         return isinstance(features, dict) and bool(features.get(extension))
 
     async def ask(
-        self, text: str, titles: Iterable[str], kind: types.MessageType = types.MessageType.Info
+        self, message: str, titles: Iterable[str], kind: types.MessageType = types.MessageType.Info
     ) -> str | None:
         """The title of the button that the user pressed."""
         actions = [types.MessageActionItem(title=title) for title in titles]
-        question = types.ShowMessageRequestParams(kind, inert(f"sidelemma: {text}"), actions)
+        question = types.ShowMessageRequestParams(kind, _inert(message), actions)
         try:
             answer = await asyncio.shield(self.server.window_show_message_request_async(question))
         except JsonRpcException:
             return None
         return answer.title if answer else None
+
+    async def request(self, method: str, content: object) -> Any:
+        """One of our own additions to the protocol. Cancelling the caller cancels the request."""
+        protocol, name = self.server.protocol, str(uuid.uuid4())
+        try:
+            return await asyncio.shield(protocol.send_request_async(method, content, name))
+        except asyncio.CancelledError:
+            protocol.notify(types.CANCEL_REQUEST, types.CancelParams(id=name))
+            raise
+
+    async def ask_model(self, call: Mapping[str, object]) -> object:
+        """One of the language models that the editor provides."""
+        try:
+            answer = await self.request("sidelemma/askModel", call)
+        except JsonRpcException as error:
+            return {"error": error.message}
+        return answer._asdict() if hasattr(answer, "_asdict") else answer  # pygls makes a tuple.
+
+    async def pick(self, question: str, options: Sequence[str]) -> str | None:
+        """One of a list, which may be too long for buttons."""
+        if not self.has("sidelemmaPick"):
+            return await self.ask(as_message(question), options)
+        try:
+            answer = await self.request("sidelemma/pick", {"title": question, "options": options})
+        except JsonRpcException:
+            return None
+        return answer if answer in options else None
 
     async def show(self, path: Path, line: int = 1, column: int = 0) -> None:
         place = types.Position(line=line - 1, character=column)
@@ -95,9 +136,6 @@ class Editor:
             await self.server.window_show_document_async(
                 types.ShowDocumentParams(uri=uri, take_focus=True, selection=selection)
             )
-
-    def warn(self, text: str) -> None:
-        self.tell(text, types.MessageType.Warning)
 
     def log(self, text: str) -> None:
         kind = types.MessageType.Info

@@ -1,113 +1,105 @@
 """Proving holes of a document, and telling what became of them."""
 
+import uuid
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import aclosing
-from dataclasses import dataclass
+from dataclasses import replace
 
-from sidelemma.api import Edit, Open, Snapshot, Span
+from sidelemma.api import Open, Span
 from sidelemma.jobs.prove.filling import NOT_INSERTED, Filling, Slot
 from sidelemma.lsp import wording
-from sidelemma.lsp.applying import apply_or_tell, tell_refusal
+from sidelemma.lsp.applying import tell_refusal
 from sidelemma.lsp.buffer import EditorBuffer, inserted
-from sidelemma.lsp.findings import Attempt
+from sidelemma.lsp.findings import Attempt, Search
+from sidelemma.lsp.furthest import insert_skeleton, show_attempt
 from sidelemma.lsp.job import Button, EditorJob
-from sidelemma_lean.backend.changes import Reach
-from sidelemma_lean.fallback.reading import reach_of
 
 _COUNTED_AS = {"open": "not proved", "error": "could not be checked"}
-_LONGER = 6
-"""How many times the usual time "Search longer" gives."""
+_LONGER = 3
+"""How many times the last search's time "Search longer" gives."""
 
 
-@dataclass(frozen=True)
-class _Skeleton:
-    """A partial proof has no certificate, so its reach is told from its text."""
-
-    snapshot: Snapshot
-    edits: Sequence[Edit]
-
-    @property
-    def result(self) -> Snapshot:
-        return self.snapshot.apply(self.edits)
-
-    @property
-    def reach(self) -> Reach:
-        return reach_of(self.snapshot, self.result, self.edits[-1].span.start)
-
-
-def _after_insertion(job: EditorJob, attempt: Attempt) -> None:
+def _after_insertion(job: EditorJob, attempt: Attempt, name: str) -> None:
     job.document.findings.forget_attempt(attempt)
     if "vacuous" in attempt.result.warnings:
-        job.editor.warn(f"`{attempt.result.declaration}`: {wording.VACUOUS}")
+        job.warn(wording.VACUOUS, about=name)
 
 
 async def insert_waiting(job: EditorJob, selection: Span) -> None:
     if not ((attempt := job.document.proof_waiting(selection)) and attempt.proof):
         job.tell("No proof is waiting here.", Button("Search", fill_near, selection))
     elif await inserted(job, attempt.revision, attempt.proof, "The proof"):
-        _after_insertion(job, attempt)
+        _after_insertion(job, attempt, job.subject)
     else:
         job.document.findings.forget_attempt(attempt)
 
 
-async def _search_longer(job: EditorJob, hole: Span) -> None:
-    await fill_near(job.with_settings(time=_LONGER * job.settings.time), hole)
+async def search_longer(job: EditorJob, selection: Span) -> None:
+    """It goes on from where the last search stopped, unless the imports have changed since."""
+    seconds, attempt = job.settings.time, job.document.attempt_near(selection)
+    if attempt and attempt.search:
+        seconds = max(seconds, attempt.search.seconds)
+        if attempt.may_go_on and attempt.holds_for(job.document.current):
+            job = replace(job, search_id=attempt.search.id)
+    await fill_near(job.with_settings(time=_LONGER * seconds), selection)
 
 
-async def _ask_for_key(job: EditorJob, _: Span) -> None:
-    job.editor.server.protocol.notify("sidelemma/setApiKey", {})
+async def _choose_model(job: EditorJob, _: Span) -> None:
+    job.editor.server.protocol.notify("sidelemma/chooseModel", {})
 
 
 def next_steps(job: EditorJob, attempt: Attempt) -> Iterator[Button]:
-    async def show_progress(job: EditorJob, _: Span) -> None:
-        text = wording.of_result(attempt.result)
-        job.editor.server.protocol.notify("sidelemma/showText", {"text": text})
-
-    async def insert_skeleton(job: EditorJob, hole: Span) -> None:
-        assert isinstance(outcome, Open) and outcome.skeleton
-        if attempt.revision.means_the_same(job.document.current):
-            skeleton = _Skeleton(attempt.revision.snapshot, outcome.skeleton.edits)
-            await apply_or_tell(job, attempt.revision, skeleton, "Insert a skeleton")
-        else:
-            job.tell("The file has changed since.", Button("Search again", fill_near, hole))
-
     outcome, hole = attempt.result.outcome, attempt.hole.now
     if hole and attempt.proof:
         yield Button("Insert the conditional proof", insert_waiting, hole)
-    elif hole and isinstance(outcome, Open) and not attempt.result.warnings:
+    elif hole and isinstance(outcome, Open) and attempt.may_go_on:
         if outcome.skeleton:
             yield Button("Insert the skeleton", insert_skeleton, hole)
         if outcome.partial:
-            yield Button("See how far it got", show_progress)
-        yield Button("Search longer", _search_longer, hole)
+            yield Button("See how far it got", show_attempt, hole)
+        yield Button("Search longer", search_longer, hole)
         if job.models and job.models.lacking:
-            yield Button("Set a key", _ask_for_key)
+            yield Button("Use a model", _choose_model)
+
+
+def _tell_failure(job: EditorJob, attempt: Attempt, name: str) -> None:
+    result = attempt.result
+    said = wording.dated(wording.summary(result), attempt.revision, job.document.current)
+    could_ask = job.models and job.models.lacking and attempt.may_go_on
+    if could_ask and not job.editor.has("sidelemmaButtons"):
+        said += f" {wording.NO_MODEL}"
+    job.tell(said, *next_steps(job, attempt), about=name)
 
 
 def _report(job: EditorJob, slot: Slot, is_alone: bool) -> str:
     """A proof speaks for itself. Gives what the result counts as."""
     result, document = slot.result, job.document
     job.editor.log(f"{document.path}: {result.status} {result.declaration}")
-    name = "" if is_alone else f"`{result.declaration}`: "
+    name = result.declaration
+    if name in ("", "example"):
+        name = f"{name or 'sorry'} on line {result.position.line}"
+        name = job.subject if is_alone and job.subject else name
     if slot.refusal:
-        tell_refusal(job, name + NOT_INSERTED.capitalize(), slot.refusal)
+        tell_refusal(job, NOT_INSERTED.capitalize(), slot.refusal, name)
         return "dropped"
     if slot.found_on:
-        attempt = document.findings.record_attempt(*slot.found_on, result, was_asked_for=True)
+        search = Search(job.search_id, job.settings.time)
+        attempt = document.findings.record_attempt(
+            *slot.found_on, result, was_asked_for=True, search=search
+        )
         if result.applied:
             if document.current.snapshot == result.applied.result:
                 document.findings.carry_vacuities(attempt.revision, document.current)
-            _after_insertion(job, attempt)
+            _after_insertion(job, attempt, name)
         elif is_alone or result.status == "refuted":
-            said = name + wording.dated(wording.summary(result), attempt.revision, document.current)
-            could_ask = job.models and job.models.lacking and result.status == "open"
-            job.tell(f"{said} {wording.NO_KEY}" if could_ask else said, *next_steps(job, attempt))
+            _tell_failure(job, attempt, name)
     return _COUNTED_AS.get(result.status, result.status)
 
 
 async def fill(job: EditorJob, holes: Sequence[Span], is_alone: bool) -> Counter[str]:
     """A hole that another job is working on is left to that one."""
+    job = replace(job, search_id=job.search_id or uuid.uuid4().hex)
     filling, counts = Filling(EditorBuffer(job)), Counter[str]()
     with job.document.claiming(holes) as free:
         for slot in filling.choose(free):

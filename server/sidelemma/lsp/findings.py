@@ -13,6 +13,7 @@ from sidelemma.api import (
     Proved,
     Result,
     SidelemmaError,
+    Skipped,
     Snapshot,
     Span,
     Step,
@@ -20,8 +21,9 @@ from sidelemma.api import (
 )
 from sidelemma.jobs.common.revision import Anchor, Revision
 from sidelemma.lsp.scan import lead_up
-from sidelemma_lean.backend import STANDARD_AXIOMS
+from sidelemma_lean.backend import STANDARD_AXIOMS, Role
 
+NO_GOAL: tuple[Role, ...] = ("data", "statement", "unreached")
 _CHECKS_REMEMBERED = 64
 
 
@@ -46,6 +48,23 @@ class Checked:
 
 
 @dataclass(frozen=True)
+class Search:
+    """What it takes to go on with a search."""
+
+    id: str
+    seconds: float
+
+
+@dataclass(frozen=True)
+class _Cast:
+    """What Lean takes a hole to stand for, until the text that leads up to it is edited."""
+
+    role: Role
+    hole: Anchor
+    lead_up: Anchor
+
+
+@dataclass(frozen=True)
 class Attempt:
     result: Result
     revision: Revision
@@ -53,11 +72,17 @@ class Attempt:
     was_asked_for: bool
     hole: Anchor
     lead_up: Anchor
+    search: Search | None
 
     @property
     def proof(self) -> Proved | None:
         outcome = self.result.outcome
         return outcome if isinstance(outcome, Proved) else None
+
+    @property
+    def may_go_on(self) -> bool:
+        """Nothing was found, and nothing suggests that the goal is false."""
+        return self.result.status == "open" and not self.result.warnings
 
     @property
     def is_alive(self) -> bool:
@@ -103,6 +128,8 @@ class Faulted:
 
     step: Step
     place: Anchor
+    text: Anchor
+    """The step with one character more, so that typing at its end counts as an edit."""
     lead_up: Anchor
     """The reasoning as far as this step."""
 
@@ -117,6 +144,7 @@ class Findings:
         self.vacuities: list[Vacuity] = []
         self._by_name: dict[str, Checked] = {}
         self._attempts: list[Attempt] = []
+        self._casts: list[_Cast] = []
         self.explanations: list[Explained] = []
         self.steps: list[Faulted] = []
         self._header: tuple[Revision, int | None, frozenset[str]] | None = None
@@ -188,11 +216,29 @@ class Findings:
         """The support's declaration, if it is in this buffer."""
         return self._by_name.get(support.name) if support.file == path else None
 
+    def record_roles(self, revision: Revision, roles: Iterable[tuple[Span, Role]]) -> None:
+        text, anchor = revision.snapshot.text, revision.anchor
+        fresh = [_Cast(role, anchor(hole), anchor(lead_up(text, hole))) for hole, role in roles]
+        replaced = {None, *(cast.hole.now for cast in fresh)}
+        self._casts = [cast for cast in self._casts if cast.hole.now not in replaced] + fresh
+
+    def roles(self) -> dict[Span, Role]:
+        """By the present places of the holes."""
+        return {at: one.role for one in self._casts if (at := one.hole.now) and one.lead_up.now}
+
     def record_attempt(
-        self, revision: Revision, span: Span, result: Result, was_asked_for: bool
+        self,
+        revision: Revision,
+        span: Span,
+        result: Result,
+        was_asked_for: bool,
+        search: Search | None = None,
     ) -> Attempt:
-        before = revision.anchor(lead_up(revision.snapshot.text, span))
-        attempt = Attempt(result, revision, span, was_asked_for, revision.anchor(span), before)
+        if result.status != "error":
+            role: Role = result.outcome.reason if isinstance(result.outcome, Skipped) else "proof"
+            self.record_roles(revision, [(span, role)])
+        hole, before = map(revision.anchor, (span, lead_up(revision.snapshot.text, span)))
+        attempt = Attempt(result, revision, span, was_asked_for, hole, before, search)
         self._attempts = [a for a in self.attempts if a.hole.now != attempt.hole.now] + [attempt]
         if "vacuous" in result.warnings:
             opening = lead_up(revision.snapshot.text, span).start
@@ -229,15 +275,19 @@ class Findings:
     def record_steps(
         self, revision: Revision, selection: Span, steps: Iterable[tuple[Span, Step]]
     ) -> None:
-        """A step's lead-up has one character more, so that typing at its end counts as an edit."""
-        now = revision.anchor(selection, elastic=True).now
+        anchor, now = revision.anchor, revision.anchor(selection, elastic=True).now
         self.steps = [
             old
             for old in self.steps
-            if old.lead_up.now and (at := old.place.now) and not (now and at.touches(now))
+            if old.text.now and (at := old.place.now) and not (now and at.touches(now))
         ]
         self.steps += [
-            Faulted(step, revision.anchor(at), revision.anchor(Span(selection.start, at.stop + 1)))
+            Faulted(
+                step,
+                anchor(at),
+                anchor(Span(at.start, at.stop + 1)),
+                anchor(Span(selection.start, at.stop)),
+            )
             for at, step in steps
             if step.state in ("refuted", "unproved")
         ]
@@ -246,11 +296,7 @@ class Findings:
         """Drops the claims that may no longer hold. That an attempt failed stays true."""
         self.vacuities = [v for v in self.vacuities if v.holds_for(current)]
         self.explanations = [e for e in self.explanations if e.holds_for(current)]
-        self._attempts = [
-            a
-            for a in self.attempts
-            if a.holds_for(current) or (a.result.status == "open" and not a.result.warnings)
-        ]
+        self._attempts = [a for a in self.attempts if a.holds_for(current) or a.may_go_on]
 
     def forget_attempt(self, attempt: Attempt) -> None:
         self._attempts = [other for other in self._attempts if other is not attempt]

@@ -9,6 +9,7 @@ from lsprotocol import types
 
 from sidelemma.api import Snapshot, Span
 from sidelemma.jobs.common.context import Context
+from sidelemma.jobs.common.revision import Revision
 from sidelemma.lsp.board import Board
 from sidelemma.lsp.document import Document
 from sidelemma.lsp.editor import Editor
@@ -26,7 +27,10 @@ class Button:
 
 
 class Teller(Protocol):
-    def __call__(self, text: str, *buttons: Button, kind: types.MessageType = ...) -> None: ...
+    def __call__(
+        self, text: str, *buttons: Button, kind: types.MessageType = ..., about: str = ...
+    ) -> None:
+        """Unless it is `about` another declaration, a message is about the job's own."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +39,9 @@ class EditorJob(Context):
 
     editor: Editor
     document: Document
+    began_on: Revision
+    subject: str
+    """The name of the declaration that it was started in. Empty if it is about no single one."""
     progress: Progress
     board: Board
     guard: Guard
@@ -43,6 +50,9 @@ class EditorJob(Context):
     show_findings: Callable[[], None]
     """Brings the document's diagnostics and code lenses up to date."""
     tell: Teller
+
+    def warn(self, text: str, *buttons: Button, about: str = "") -> None:
+        self.tell(text, *buttons, kind=types.MessageType.Warning, about=about or self.subject)
 
     def with_settings(self, **changes: Any) -> "EditorJob":
         return replace(self, settings=replace(self.settings, **changes))

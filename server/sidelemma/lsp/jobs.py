@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import os
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -22,11 +22,14 @@ from sidelemma.lsp.configuration import Configuration
 from sidelemma.lsp.document import Document
 from sidelemma.lsp.editor import Editor
 from sidelemma.lsp.job import Button, EditorJob
+from sidelemma.lsp.messages import Messages
 from sidelemma.lsp.progress import Progress
+from sidelemma_lean.errors import NoLean
 from sidelemma_lean.guard.guard import Guard
 
 _QUIET_SECONDS = 1.0
 """A chore that is over sooner shows no progress."""
+_ALL = "All of them"
 _CORES = min(os.cpu_count() or 1, 4)
 _CHORES = {
     Chore.DRAW: ("Drawing the blueprint in", chores.draw),
@@ -40,13 +43,20 @@ class _Request:
     action: Action
     document: Document
     selection: Anchor
+    subject: str
 
     def repeats(self, other: "_Request") -> bool:
         is_alike = (self.action, self.document) == (other.action, other.document)
         return is_alike and self.selection.now == other.selection.now
 
 
+async def _open_lean_setting(job: EditorJob, _: Span) -> None:
+    job.editor.server.protocol.notify("sidelemma/openSetting", {"name": "sidelemma.lean"})
+
+
 def _remedies(error: SidelemmaError) -> list[Button]:
+    if isinstance(error, NoLean):
+        return [Button("Open the setting", _open_lean_setting)]
     if isinstance(error, BuildFailed):
         place = (error.path, error.line, error.column)
         return [Button("Show the error", lambda job, _: job.editor.show(*place))]
@@ -67,18 +77,24 @@ class Jobs:
         # One more than a job may use, so that another never has to wait for it.
         self._pool = Pool(_CORES + 1, notify=self._notice, is_for_editor=True)
         self._guard = Guard(self._pool, self._notice)
-        self._questions: set[asyncio.Task[None]] = set()
+        self.messages = Messages(editor)
+        self._has_told_of_no_lean = False
         self._running: dict[asyncio.Task[None], _Request] = {}
-        self._displays: set[Progress] = set()
+        self._displays: list[Progress] = []
         self.background = Background(self._do_chore, self._note_cancelled)
-        self.board = Board(editor)
+        self.board = Board(editor, open_texts)
 
-    async def run(self, action: Action, document: Document, selection: Anchor) -> None:
+    async def run(
+        self, action: Action, document: Document, selection: Anchor, subject: str = ""
+    ) -> None:
         """Returns when the job has ended, in whatever way."""
         if not document.is_open:  # A message outlives its file, whose text may be another by now.
-            self._editor.warn(f"{document.path.name} was closed since that was offered. Ask again.")
+            text = f"{document.path.name} was closed since that was offered. Ask again."
+            self.messages.tell(text, types.MessageType.Warning, subject)
             return
-        request = _Request(action, document, selection)
+        if action.is_for_declaration and (span := selection.now):
+            subject = document.name_at(span.start)
+        request = _Request(action, document, selection, subject)
         if any(map(request.repeats, self._running.values())):
             return
         task = asyncio.create_task(self._do_action(request))
@@ -97,19 +113,29 @@ class Jobs:
             if document in (None, request.document):
                 task.cancel()
 
+    async def cancel_chosen(self) -> None:
+        """Ends the only job, or else those that the user picks."""
+        displays = {f"{n}. {one.label}": one for n, one in enumerate(self._displays, 1)}
+        if len(displays) > 1:
+            chosen = await self._editor.pick("Which job should end?", [*displays, _ALL])
+        else:
+            chosen = next(iter(displays), None)
+        if chosen == _ALL:
+            self.cancel()
+        elif chosen:
+            displays[chosen].cancel()
+
     def close_document(self, document: Document) -> None:
         """An editor closes a preview tab by itself, so the user may not expect its jobs to end."""
         for request in (r for r in self._running.values() if r.document is document):
-            self._editor.warn(
-                f'"{request.action.title}" ended, as {document.path.name} was closed.'
-            )
+            text = f'"{request.action.title}" ended, as {document.path.name} was closed.'
+            self.messages.tell(text, types.MessageType.Warning, request.subject)
         self.cancel(document)
 
     async def close(self) -> None:
         self.background.forget()
         self.cancel()
-        for question in self._questions:
-            question.cancel()
+        self.messages.close()
         await asyncio.gather(self.background.close(), *self._running, return_exceptions=True)
         await self._pool.close()
         self._guard.close()
@@ -125,28 +151,24 @@ class Jobs:
         text: str,
         *buttons: Button,
         kind: types.MessageType = types.MessageType.Info,
+        about: str = "",
     ) -> None:
-        """Other editors would stop the user with a prompt, so they get no buttons."""
-        anchors = [document.current.anchor(button.span) for button in buttons]
+        def step(button: Button) -> Callable[[], Awaitable[None]]:
+            action = Action("", button.title, lambda *_: (), button.run, is_for_declaration=False)
+            return partial(self.run, action, document, document.current.anchor(button.span), about)
 
-        async def follow() -> None:
-            pressed = await self._editor.ask(text, (button.title for button in buttons), kind)
-            for button, anchor in zip(buttons, anchors, strict=True):
-                if button.title == pressed:
-                    await self.run(Action("", pressed, lambda *_: (), button.run), document, anchor)
-
-        if buttons and self._editor.has("sidelemmaButtons"):
-            self._questions.add(question := asyncio.create_task(follow()))
-            question.add_done_callback(self._questions.discard)
-        else:
-            self._editor.tell(text, kind)
+        self.messages.tell(text, kind, about, {button.title: step(button) for button in buttons})
 
     @asynccontextmanager
-    async def _job(self, document: Document, title: str, delay: float) -> AsyncIterator[EditorJob]:
+    async def _job(
+        self, document: Document, title: str, subject: str = "", delay: float = 0
+    ) -> AsyncIterator[EditorJob]:
+        began_on = document.current
         settings = await self._configuration.settings(document.path)
         self._pool.limit(settings.load_time, settings.idle_time, settings.memory_limit)
-        with Progress(self._editor, title, delay) as progress:
-            self._displays.add(progress)
+        place = subject or ("" if delay else document.path.name)
+        with Progress(self._editor, title, place, delay) as progress:
+            self._displays.append(progress)
             try:
                 yield EditorJob(
                     self._pool,
@@ -154,12 +176,14 @@ class Jobs:
                     listener=progress.listen,
                     editor=self._editor,
                     document=document,
+                    began_on=began_on,
+                    subject=subject,
                     progress=progress,
                     board=self.board,
                     guard=self._guard,
                     open_texts=self._open_texts,
                     show_findings=lambda: self._show(document),
-                    tell=partial(self._tell, document),
+                    tell=partial(self._tell, document, about=subject),
                 )
             finally:
                 self._displays.remove(progress)
@@ -169,13 +193,12 @@ class Jobs:
         before = document.current
         with self.background.held():
             try:
-                async with self._job(document, request.action.title, 0) as job:
+                async with self._job(document, request.action.title, request.subject) as job:
                     if (selection := request.selection.now) is None:
                         raise SidelemmaError("That text was edited meanwhile. Ask again.")
                     await self._with_models(request.action, job, selection)
             except SidelemmaError as error:
-                said, kind = wording.of_error(error), types.MessageType.Error
-                self._tell(document, said, *_remedies(error), kind=kind)
+                self._tell_error(document, error, request.subject)
                 if isinstance(error, StaleImports):
                     document.findings.record_failure(error)
             except Exception:
@@ -184,25 +207,37 @@ class Jobs:
             if document.current is not before:
                 self.background.request(Chore.CHECK, document)
 
+    def _tell_error(self, document: Document, error: SidelemmaError, about: str = "") -> None:
+        said, kind = wording.of_error(error), types.MessageType.Error
+        self._tell(document, said, *_remedies(error), kind=kind, about=about)
+
     async def _with_models(self, action: Action, job: EditorJob, selection: Span) -> None:
-        async with Models(job.settings) as models:
+        ask = self._editor.ask_model if self._editor.has("sidelemmaModels") else None
+        async with Models(job.settings, ask_editor=ask) as models:
             try:
                 await action.run(replace(job, models=models), selection)
             finally:
                 if models.was_asked:
-                    self._editor.tell(f"{models.account}.")
+                    job.tell(f"{models.account}.")
                     self._editor.log(f"run log: {models.log_path or 'could not be written'}")
 
     async def _do_chore(self, chore: Chore, document: Document) -> None:
         verb, work = _CHORES[chore]
+        title = f"{verb} {document.path.name}"
         try:
-            async with self._job(document, f"{verb} {document.path.name}", _QUIET_SECONDS) as job:
+            async with self._job(document, title, delay=_QUIET_SECONDS) as job:
                 await work(job.with_settings(build=False))
         except SidelemmaError as error:
             self._note_failure(chore, document, error)
         except Exception:
-            self._report_bug(f"{verb} {document.path.name}")
+            self._report_bug(title)
             self._note_failure(chore, document, SidelemmaError("there was an internal error."))
+        if (
+            isinstance(failure := document.findings.failure, NoLean)
+            and not self._has_told_of_no_lean
+        ):
+            self._has_told_of_no_lean = True
+            self._tell_error(document, failure)
 
     def _note_failure(self, chore: Chore, document: Document, error: SidelemmaError) -> None:
         document.findings.record_failure(error)
@@ -221,4 +256,4 @@ class Jobs:
     def _report_bug(self, title: str) -> None:
         logging.exception("%s failed", title)
         text = f'"{title}" met an internal error. Please report it, with the server\'s log.'
-        self._editor.tell(text, types.MessageType.Error)
+        self.messages.tell(text, types.MessageType.Error)

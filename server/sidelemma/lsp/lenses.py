@@ -14,11 +14,11 @@ from sidelemma.lsp.editor import Editor
 
 def _open_declarations(document: Document) -> dict[Span, list[Span]]:
     """Holes, by the place of their lens. One that no check has placed yet has its own."""
-    places = {hole: hole for hole in document.current.holes}
+    places = {hole: hole for hole in document.goals_among(document.current.holes)}
     known = [(c.extent.now, c.name.now) for c in document.findings.checked]
     # The outermost comes last and wins, so a helper under `where` counts for its parent.
     for extent, name in sorted(((e, n) for e, n in known if e and n), reverse=True):
-        places.update(dict.fromkeys(document.current.holes_touching(extent), name))
+        places |= {hole: name for hole in document.current.holes_touching(extent) if hole in places}
     groups: dict[Span, list[Span]] = {}
     for hole, place in places.items():
         groups.setdefault(place, []).append(hole)
@@ -30,8 +30,6 @@ def lenses(editor: Editor, document: Document) -> Iterator[types.CodeLens]:
     for place, holes in _open_declarations(document).items():
         name, title = prove.ACTION.command, prove.title_for(holes)
         if len(holes) == 1 and (attempt := attempts.get(holes[0])):
-            if attempt.result.status == "skipped":
-                continue
             if isinstance(outcome := attempt.result.outcome, Refuted) and attempt.holds_for(
                 document.current
             ):

@@ -7,7 +7,18 @@ from sidelemma_lean.source.lexer import comment_spans
 
 _MARKS = re.compile(r"\A(?:--+|/-[-!]?)|-/\Z")
 _NOT_SPACE = re.compile(r"\S")
-_THEOREM = re.compile(r"\s*(?:@\[.*\]\s*)?(?:[a-z]+\s+){0,2}(?:theorem|lemma|example)\b")
+_MODIFIERS = r"[ \t]*(?:/--.*?-/\s*)?(?:@\[.*\]\s*)?(?:[a-z]+[ \t]+){0,2}?"
+_THEOREM = re.compile(rf"{_MODIFIERS}(theorem|lemma|example)\b")
+_DECLARATION = re.compile(
+    rf"{_MODIFIERS}(?:(example|instance(?=\s*[:({{\[]))\b"
+    r"|(?:theorem|lemma|def|abbrev|instance|opaque)\s+((?:«[^»\n]*»|[^\s:({\[⦃])+))"
+)
+_WHOLE_DEFINITION = re.compile(
+    rf"{_MODIFIERS}(?:def|abbrev|opaque)\s(?>(?s:.*?):=)\s*(?:by\s+)?\w+"
+)
+_NEXT_COMMAND = re.compile(
+    r"\n(?!--|(?:sorry|admit|by|where|termination_by|decreasing_by)\b)[^\s|]"
+)
 _UNINDENTED = re.compile(r".*\n(?=[^\s|])", re.DOTALL)
 
 
@@ -28,8 +39,27 @@ def only_comments(text: str, selection: Span) -> str:
     return "".join(kept).ljust(selection.stop)[selection.start : selection.stop]
 
 
-def starts_theorem(line: str) -> bool:
-    return _THEOREM.match(line) is not None
+def theorem_keyword(line: str) -> str | None:
+    """`theorem`, `lemma` or `example`, if the line begins one."""
+    found = _THEOREM.match(line)
+    return found[1] if found else None
+
+
+def declared_name(text: str, start: int) -> str:
+    """Of the declaration that begins there; its keyword if it has no name."""
+    found = _DECLARATION.match(text, start)
+    return (found[1] or found[2]).rstrip(".") if found else ""
+
+
+def declaration_from(text: str, line: Span) -> Span:
+    """From its first line up to the next that is not indented."""
+    following = _NEXT_COMMAND.search(text, line.stop)
+    return Span(line.start, following.start() if following else len(text))
+
+
+def is_whole_definition(text: str, hole: Span) -> bool:
+    """Such a hole nearly always stands for data."""
+    return bool(_WHOLE_DEFINITION.fullmatch(text, lead_up(text, hole).start, hole.stop))
 
 
 def lead_up(text: str, hole: Span) -> Span:

@@ -31,6 +31,10 @@ def _route(server: Server, session: Session) -> None:
     async def cancel(_: Sequence[object]) -> None:
         session.jobs.cancel()
 
+    @server.command("sidelemma.cancelJob")
+    async def cancel_job(_: Sequence[object]) -> None:
+        await session.jobs.cancel_chosen()
+
     @server.command("sidelemma.hideBlueprint")
     async def hide_blueprint(_: Sequence[object]) -> None:
         session.jobs.board.close()
@@ -38,6 +42,10 @@ def _route(server: Server, session: Session) -> None:
     @on("sidelemma/blueprintPlace")
     def place(params: Any) -> object:
         return session.jobs.board.place_of(params.node)
+
+    @on("sidelemma/storedKey")
+    def stored_key(params: Any) -> None:
+        session.environment.use_key(getattr(params, "key", None))
 
     @on(types.INITIALIZE)
     def initialize(params: types.InitializeParams) -> None:

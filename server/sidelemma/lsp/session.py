@@ -33,6 +33,7 @@ class Session:
     def __init__(self, editor: Editor) -> None:
         self._editor = editor
         self._configuration = Configuration(editor)
+        self.environment = self._configuration.environment
         self._documents: dict[str, Document] = {}
         self._marked: set[str] = set()
         """The documents for which the editor now shows diagnostics of ours."""
@@ -77,6 +78,8 @@ class Session:
             self.jobs.close_document(document)
             if document is self.jobs.board.document:
                 self._draw_from(_on_disk(document))
+            else:
+                self._draw_with(document)
             self._watch()
             self._marked.discard(document.uri)
             self._editor.publish(document.uri, None, [])
@@ -123,7 +126,7 @@ class Session:
             if not revision or target.opening not in (None, document.opening):
                 raise SidelemmaError("The file has changed since that was offered. Ask again.")
         except SidelemmaError as error:
-            self._editor.tell(str(error), types.MessageType.Error)
+            self.jobs.messages.tell(str(error), types.MessageType.Error)
             return
         selection = self._editor.span(revision.snapshot, target.range)
         await self.jobs.run(action, document, revision.anchor(selection))
@@ -163,8 +166,12 @@ class Session:
     def _follow(self, document: Document) -> None:
         if document.uri in self._marked:
             self._publish(document)
-        if document is self.jobs.board.document:
-            self.jobs.background.request(Chore.DRAW, document)
+        self._draw_with(document)
+
+    def _draw_with(self, changed: Document) -> None:
+        board = self.jobs.board
+        if board.document and (changed is board.document or board.shows(changed.path)):
+            self.jobs.background.request(Chore.DRAW, board.document)
 
     def _publish(self, document: Document) -> None:
         found = diagnostics(self._editor, document)

@@ -53,31 +53,34 @@ def affects(changed: set[Path], document: Document) -> bool:
 class Watcher:
     def __init__(self, on_change: Callable[[set[Path]], None]) -> None:
         self._on_change = on_change
-        self._tasks: dict[Path, asyncio.Task[None]] = {}
+        self._tasks: dict[Path, tuple[asyncio.Task[None], asyncio.Event]] = {}
 
     def cover(self, files: Iterable[Path]) -> None:
         """Watches the projects of just these files."""
         homes = set(map(home_of, files))
         for home in self._tasks.keys() - homes:
-            self._tasks.pop(home).cancel()
+            task, stop = self._tasks.pop(home)
+            stop.set()  # The watching thread would otherwise hold up the server's exit for seconds.
+            task.cancel()
         for home in homes - self._tasks.keys():
-            self._tasks[home] = asyncio.create_task(self._watch(home))
+            stop = asyncio.Event()
+            self._tasks[home] = asyncio.create_task(self._watch(home, stop)), stop
 
-    async def _watch(self, home: Path) -> None:
+    async def _watch(self, home: Path, stop: asyncio.Event) -> None:
         try:
-            while home.is_dir():
+            while home.is_dir() and not stop.is_set():
                 with contextlib.suppress(FileNotFoundError):  # A folder went as we began.
-                    await self._until_folders_change(home)
+                    await self._until_folders_change(home, stop)
         except (OSError, RuntimeError) as error:
             logging.error(
                 "Cannot watch %s (%s). Changes there are seen at the next save.", home, error
             )
 
-    async def _until_folders_change(self, home: Path) -> None:
+    async def _until_folders_change(self, home: Path, stop: asyncio.Event) -> None:
         from watchfiles import Change, awatch
 
         folders = await asyncio.to_thread(lambda: set(_folders(home)))
-        watch = awatch(*folders, recursive=False, watch_filter=None, step=200)
+        watch = awatch(*folders, recursive=False, watch_filter=None, step=200, stop_event=stop)
         async with contextlib.aclosing(watch) as batches:
             async for batch in batches:
                 self._on_change({Path(name) for _, name in batch})

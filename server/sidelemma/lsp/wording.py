@@ -19,16 +19,21 @@ from sidelemma.api import (
 from sidelemma.jobs.common.revision import Revision
 from sidelemma.lsp.findings import own_axioms
 from sidelemma_lean.backend import falsity
+from sidelemma_lean.errors import NoLean
 from sidelemma_lean.words import counted, plural
 
 LIKELY_FALSE = "This is probably false: a counterexample evaluates, but could not be certified."
 NO_SORRY = "There is no sorry here. Put the cursor on one."
-NO_KEY = "With a stored key, or the setting `sidelemma.model`, a model would go on from here."
+NO_MODEL = "With the setting `sidelemma.model`, a model would go on from here."
+NO_LEAN = (
+    "Lean 4 was not found on PATH or in ~/.elan. Install it (https://lean-lang.org/install), "
+    "or give its bin folder in the setting `sidelemma.lean`."
+)
 VACUOUS = "The hypotheses of this theorem contradict each other, so it holds only vacuously."
 
 _MOST_NAMES = 5
 _SETTING = re.compile(
-    r"`(load_time|model_time|memory_limit|max_cost|no_model|allow_native|avoid_tactics)`"
+    r"`(load_time|model_time|memory_limit|max_cost|max_calls|no_model|allow_native|avoid_tactics)`"
     r"|(?<=\()`(time|model)`"
 )
 """Those that an editor's settings page lists."""
@@ -55,7 +60,10 @@ def dated(said: str, found_on: Revision, current: Revision) -> str:
 
 
 def sentence(clause: str) -> str:
-    return f"{clause[:1].upper()}{clause[1:]}."
+    """Lines after the first may be Lean's text, so they stay as they are."""
+    first, *others = clause.split("\n")
+    stop = "" if first.endswith((".", ":", "?")) else "."
+    return "\n".join([f"{first[:1].upper()}{first[1:]}{stop}", *others])
 
 
 def tally(counts: Counter[str]) -> str:
@@ -75,6 +83,8 @@ def _for_editors(text: str) -> str:
 
 def of_error(error: SidelemmaError) -> str:
     """The command line's remedies are flags; here they are actions and settings."""
+    if isinstance(error, NoLean):
+        return NO_LEAN
     if isinstance(error, StaleImports):
         return (
             "the imports of this file are not built, or out of date. "
@@ -103,8 +113,12 @@ def _of_proof(proof: Proved) -> str:
     return f"{head}.\n{proof.script}"
 
 
+def _why_open(outcome: Open) -> str:
+    return sentence(_for_editors(outcome.reason.replace("--no-cache", "asking once more")))
+
+
 def _of_failure(outcome: Open) -> str:
-    lines = [sentence(_for_editors(outcome.reason.replace("--no-cache", "asking once more")))]
+    lines = [_why_open(outcome)]
     if partial := outcome.partial:
         lines += ["The furthest attempt was", textwrap.indent(partial.text, "  "), "which leaves"]
         lines += [textwrap.indent(goal, "  ") for goal in partial.goals]
@@ -132,7 +146,10 @@ def of_result(result: Result) -> str:
 
 
 def summary(result: Result) -> str:
-    return LIKELY_FALSE if "likely_false" in result.warnings else headline(of_result(result))
+    if not isinstance(result.outcome, Open):
+        return headline(of_result(result))
+    why = _why_open(result.outcome)
+    return f"{LIKELY_FALSE} {why}" if "likely_false" in result.warnings else why
 
 
 def verdict(declaration: Declaration) -> tuple[bool, str]:

@@ -8,6 +8,7 @@ from typing import Protocol
 
 from sidelemma.core.purse import OverBudget, Price, Purse, Tokens
 from sidelemma.core.search import Task
+from sidelemma.models.editor_route import AskEditor
 from sidelemma.models.prices import price_of
 from sidelemma.models.protocol import (
     CallFailed,
@@ -21,6 +22,7 @@ from sidelemma.models.replies import encodable
 from sidelemma.models.routes import Route
 from sidelemma.models.run_log import Replay
 from sidelemma_lean.backend import Hole
+from sidelemma_lean.words import counted
 
 _CHEAP_OUTPUT = 1.0
 """Dollars for a million tokens."""
@@ -73,9 +75,10 @@ class Broker:
         limits: CallLimits,
         replay: Replay | None,
         journal: Journal | None = None,
+        ask_editor: AskEditor | None = None,
     ) -> None:
         self.is_capped = False
-        self._journal = journal
+        self._journal, self._ask_editor = journal, ask_editor
         self._routes, self.purse, self._prices = routes, purse, prices
         self._limits, self._replay = limits, replay
         self._models: dict[Route, Model] = {}
@@ -84,9 +87,13 @@ class Broker:
         self._warnings: list[str] = []
 
     def serves(self, role: str) -> bool:
-        return self._replay is not None or self._routes[role].is_open
+        route = self._routes[role]
+        is_open = self._ask_editor is not None if route.is_editors else route.is_open
+        return self._replay is not None or is_open
 
     def is_cheap(self, role: str) -> bool:
+        if self._routes[role].is_editors:  # A subscription counts calls.
+            return False
         with suppress(ModelUnusable):  # The first call will say so.
             price = price_of(self._routes[role], self._prices)
             return self._replay is None and price.output <= _CHEAP_OUTPUT
@@ -120,7 +127,11 @@ class Broker:
             raise NoReply(f"the rule `{share.rule}` has had its share of the time and the caps")
         verb = "replaying" if self._replay else f"asking {self._routes[role].model}"
         attempt = f"{share.rule or role}, attempt {share.attempts + 1}"
-        task.announce(f"{verb} ({attempt}; ${self.purse.usage.cost:.2f} so far)")
+        used = self.purse.usage
+        spent = (
+            counted(used.calls, "call") if self._routes[role].is_editors else f"${used.cost:.2f}"
+        )
+        task.announce(f"{verb} ({attempt}; {spent} so far)")
         share.attempts += 1
         calls = [asyncio.create_task(self._reply(task, role, request)) for _ in range(count)]
         failures: list[NoReply] = []
@@ -187,7 +198,9 @@ class Broker:
         price = await asyncio.to_thread(price_of, route, self._prices, estimated_tokens(request))
         async with self._connecting:
             if route not in self._models:
-                self._models[route] = await asyncio.to_thread(route.connect, self._limits.effort)
+                self._models[route] = await asyncio.to_thread(
+                    route.connect, self._limits.effort, self._ask_editor
+                )
         model, failures = self._models[route], 0
         while True:
             if self._unusable:

@@ -51,6 +51,8 @@ def _rates(entry: "ModelPrice", prompt: int) -> dict[str, float]:
 
 def listed_price(route: Route, overrides: Overrides, prompt: int = 0) -> Price | None:
     """Some models cost more once the `prompt` has many tokens."""
+    if route.is_editors:  # So a project cannot choose one: no cap in dollars would bind it.
+        return None
     if own := overrides.get(route.model):
         usual = {"cache_read": 0.1 * own["input"], "cache_write": 1.25 * own["input"]}
         return Price(**{**usual, **own})
@@ -63,7 +65,7 @@ def listed_price(route: Route, overrides: Overrides, prompt: int = 0) -> Price |
 def price_of(route: Route, overrides: Overrides, prompt: int = 0) -> Price:
     """Raises `ModelUnusable` if it is unknown."""
     is_local = route.is_on_this_machine and not _HOSTED.search(route.model)
-    if is_local and route.model not in overrides:
+    if route.is_editors or (is_local and route.model not in overrides):
         return _FREE
     if price := listed_price(route, overrides, prompt):
         return price

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
+from sidelemma.models.editor_route import AskEditor, EditorModel
 from sidelemma.models.faults import KEY_VARIABLES
 from sidelemma.models.protocol import Model, ModelUnusable
 
@@ -19,18 +20,23 @@ def _is_set(*variables: str) -> bool:
 @dataclass(frozen=True)
 class Route:
     api: str
-    """`anthropic` or `openai`."""
+    """`anthropic`, `openai` or `editor`."""
     model: str
 
     @classmethod
     def of(cls, name: str) -> "Route":
         """A bare name is Anthropic's, unless only an OpenAI-compatible address is set."""
         api, _, model = name.partition(":")
-        if model and api in ("anthropic", "openai"):
+        if model and api in ("anthropic", "openai", "editor"):
             return cls(api, model)
         default = cls("anthropic", name or DEFAULT_MODEL)
         is_local = name and _is_set("OPENAI_BASE_URL") and not default.is_open
         return cls("openai", name) if is_local else default
+
+    @property
+    def is_editors(self) -> bool:
+        """The editor makes the calls, under the user's subscription. It needs no key."""
+        return self.api == "editor"
 
     @property
     def key_variable(self) -> str:
@@ -47,6 +53,9 @@ class Route:
 
     @property
     def is_open(self) -> bool:
+        """With what the environment holds."""
+        if self.is_editors:
+            return False
         other = "ANTHROPIC_AUTH_TOKEN" if self.api == "anthropic" else self.address_variable
         return _is_set(self.key_variable, other)
 
@@ -59,8 +68,11 @@ class Route:
             return (address := ip_address(host)).is_loopback or address.is_unspecified
         return False
 
-    def connect(self, effort: str) -> Model:
+    def connect(self, effort: str, ask_editor: AskEditor | None = None) -> Model:
         """Importing an SDK takes a second, so this is left until a call is made."""
+        if self.is_editors:
+            assert ask_editor
+            return EditorModel(self.model, ask_editor)
         if self.api == "anthropic":
             from sidelemma.models.anthropic_route import AnthropicModel
 
@@ -70,6 +82,8 @@ class Route:
         return OpenAIModel(self.model, effort)
 
     def check_environment(self) -> None:
+        if self.is_editors:
+            return
         from httpx2 import URL, InvalidURL
 
         for name in (name for name in KEY_VARIABLES if name.startswith(self.api.upper())):

@@ -1,11 +1,16 @@
-/** What passes between the extension and the blueprint's page. */
+/** What passes between the extension and the panel's page. */
 
 export interface Content {
   declaration: string;
   /** The server escapes all text in it, and the page's policy lets no script in it run. */
   html?: string;
   style?: string;
-  /** Only a preview has one. */
+  /** Stands above the graph. */
+  notice?: string;
+  /** These four make a preview. The last choice dismisses it. */
+  question?: string;
+  choices?: string[];
+  sections?: { heading: string; text: string }[];
   diff?: string[];
   /** The last graph stays, with this above it. */
   error?: string;

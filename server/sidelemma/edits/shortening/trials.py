@@ -8,7 +8,7 @@ from sidelemma.core.budget import Budget
 from sidelemma.edits.shortening.bounds import Bounds, assumes_no_more, most_heartbeats
 from sidelemma_lean.backend import Anatomy, Backend, Limits, Tactic, Trial
 from sidelemma_lean.backend.assistance import Original
-from sidelemma_lean.source.comments import keeping_comments
+from sidelemma_lean.source.comments import keeping_comments, orphans_comment
 from sidelemma_lean.source.lexer import tokens
 from sidelemma_lean.source.text import WIDTH, Edit, Snapshot, Span
 
@@ -150,6 +150,8 @@ class Trials:
         if not place.span.covers(edit.span) or any(
             e.span.start < edit.span.stop and edit.span.start < e.span.stop for e in others
         ):
+            return False
+        if orphans_comment(self.snapshot, edit):
             return False
         old, new = self.text(place.span), self.text(place.span, edit)
         saved = size(old) - size(new)

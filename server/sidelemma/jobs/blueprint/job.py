@@ -10,6 +10,7 @@ from sidelemma.core.graph import ProofText
 from sidelemma.core.proving import certify, solve
 from sidelemma.core.search import Rule
 from sidelemma.jobs.blueprint.dependencies import dependencies
+from sidelemma.jobs.blueprint.linting import without_unused_names
 from sidelemma.jobs.common.applying import Apply, guarded, unchecked
 from sidelemma.jobs.common.context import Context
 from sidelemma.jobs.common.models import Models
@@ -81,7 +82,7 @@ class _Planner:
         self.best = found if isinstance(found, Proved) else self.best
 
 
-async def _plan_hole(steps: HoleSteps, *, apply: Apply, proves: bool, may_lift: bool) -> Finding:
+async def _plan(steps: HoleSteps, apply: Apply, proves: bool, may_lift: bool) -> Finding:
     if known := await steps.stored():
         return known
     hole, settings, models = steps.hole, steps.settings, steps.context.models
@@ -102,6 +103,13 @@ async def _plan_hole(steps: HoleSteps, *, apply: Apply, proves: bool, may_lift: 
     if planner.best.certificate.depends_on:
         return planner.best, ()
     return await steps.kept(planner.best)
+
+
+async def _plan_hole(steps: HoleSteps, *, apply: Apply, proves: bool, may_lift: bool) -> Finding:
+    outcome, warnings = await _plan(steps, apply, proves, may_lift)
+    if isinstance(outcome, Proved):
+        outcome = await without_unused_names(steps.task, outcome)
+    return outcome, warnings
 
 
 async def blueprint(

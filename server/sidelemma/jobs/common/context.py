@@ -1,6 +1,6 @@
 """What a job carries. It does not change while the job runs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sidelemma.core import events
 from sidelemma.core.budget import Budget
@@ -9,6 +9,7 @@ from sidelemma.jobs.common.applying import Apply, unchecked
 from sidelemma.jobs.common.models import Models
 from sidelemma.jobs.common.settings import Settings
 from sidelemma_lean.backend import Goal, Hole
+from sidelemma_lean.cache import digest
 from sidelemma_lean.pool.lease import Lease
 from sidelemma_lean.pool.pool import Pool
 
@@ -22,12 +23,22 @@ class Context:
     listener: events.Listener = events.ignore
     apply: Apply = unchecked
     """Takes each change, before the job builds on it."""
+    search_id: str = ""
+    """If an earlier job had the same, its search goes on, provided that a worker still holds it."""
 
     def emit(self, event: events.Event) -> None:
         """To the listener, and to the run log."""
         self.listener(event)
         if self.models:
             self.models.listen(event)
+
+    def resumable(self, task: Task) -> Task:
+        """A search holds only for its own goal, under the very same text."""
+        if not self.search_id:
+            return task
+        hole = task.goal.hole
+        above = hole.snapshot.text[: hole.span.stop]
+        return replace(task, id=digest(self.search_id, above, str(task.goal.index)))
 
     def task(self, lease: Lease, hole: Hole) -> Task:
         """For the hole as a whole, with the time that a model gets."""

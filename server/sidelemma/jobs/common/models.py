@@ -9,12 +9,15 @@ from sidelemma.core.purse import Purse, Usage
 from sidelemma.jobs.common.drafts import StoredDrafts
 from sidelemma.jobs.common.settings import ROLES, Settings
 from sidelemma.models.broker import Broker, CallLimits, Journal
+from sidelemma.models.editor_route import AskEditor
 from sidelemma.models.protocol import ModelUnusable
 from sidelemma.models.routes import Route
 from sidelemma.models.run_log import Replay, RunLog
+from sidelemma_lean.words import counted
 
 _ROLE_OF = {"direct": "prover", "agent": "agent", "decompose": "planner"}
 CHOOSING_FLAGS = "--model or --max-cost"
+OTHER_MODEL = "another `model` (one that begins with `editor:` works only in VS Code)"
 
 
 def routes_of(settings: Settings) -> dict[str, Route]:
@@ -24,7 +27,12 @@ def routes_of(settings: Settings) -> dict[str, Route]:
 class Models:
     """The models, the spending caps and the run log of one job, however many holes it has."""
 
-    def __init__(self, settings: Settings, journal: Journal | None = None) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        journal: Journal | None = None,
+        ask_editor: AskEditor | None = None,
+    ) -> None:
         self._settings = settings
         self._purse = Purse(settings.max_calls, settings.max_tokens, settings.max_cost)
         self._log = RunLog(Path(settings.log).expanduser() if settings.log else None)
@@ -38,6 +46,7 @@ class Models:
             limits=CallLimits(settings.reply_tokens, settings.context_tokens, settings.effort),
             replay=replay,
             journal=journal,
+            ask_editor=ask_editor,
         )
         self._broker = self._new_broker(self._purse)
         self._by_project: dict[Path, Broker] = {}
@@ -70,7 +79,10 @@ class Models:
     def account(self) -> str:
         """What was spent, and whatever made a model do less than was asked."""
         warnings = dict.fromkeys(said for broker in self._brokers for said in broker.warnings)
-        return "; ".join([str(self.usage), *warnings])
+        spent = str(self.usage)
+        if all(route.is_editors for route in routes_of(self._settings).values()):
+            spent = f"{counted(self.usage.calls, 'model call')} through the editor"
+        return "; ".join([spent, *warnings])
 
     @property
     def is_capped(self) -> bool:
@@ -97,7 +109,8 @@ class Models:
         return key if self._is_chosen else f"{key} and either {CHOOSING_FLAGS}"
 
     def _key_for(self, role: str) -> str:
-        return routes_of(self._settings)[role].key_variable
+        route = routes_of(self._settings)[role]
+        return OTHER_MODEL if route.is_editors else route.key_variable
 
     def choose(self) -> None:
         """To ask for a job that cannot run without a model is to choose one."""

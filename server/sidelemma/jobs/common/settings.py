@@ -114,7 +114,9 @@ class Settings(StepSettings):
     Python it is true by default, since a program chooses by making `Models`.
     """
     model: str = ""
-    """The model for every role: Claude's name, or `openai:NAME`. If empty, `claude-opus-5-5`."""
+    """The model for every role: Claude's name, `openai:NAME`, or in VS Code `editor:VENDOR/ID`.
+    If empty, `claude-opus-5-5`.
+    """
     role_models: Mapping[str, str] = field(default_factory=dict)
     """A table from a role to a model of its own."""
     effort: str = ""

@@ -9,7 +9,7 @@ from sidelemma.core.proving import certify
 from sidelemma.jobs.common.applying import Apply, unchecked
 from sidelemma.jobs.common.context import Context
 from sidelemma.jobs.common.limits import leased
-from sidelemma.jobs.common.revision import Revision
+from sidelemma.jobs.common.revision import Anchor, Revision
 from sidelemma.jobs.common.settings import Settings
 from sidelemma.jobs.prove.hole import not_a_goal
 from sidelemma.jobs.prove.results import Errored, Proved
@@ -25,8 +25,11 @@ class Buffer(Protocol):
     @property
     def current(self) -> Revision: ...
 
-    async def at_rest(self) -> Revision:
-        """The current text, once nobody is typing."""
+    async def at_rest(self, hole: Anchor) -> Revision:
+        """The current text, once nobody is typing, and no half-typed text hides the hole."""
+
+    async def is_typed_on(self, revision: Revision) -> bool:
+        """Whether a later text follows. If this one is half typed, that is waited for."""
 
     async def insert(self, revision: Revision, certificate: Certificate) -> bool:
         """False if the text is no longer that `revision`. Raises `Refused` to give up."""
@@ -38,8 +41,11 @@ class InMemory:
     def __init__(self, snapshot: Snapshot, apply: Apply = unchecked) -> None:
         self.current, self._apply = Revision(snapshot, 0), apply
 
-    async def at_rest(self) -> Revision:
+    async def at_rest(self, hole: Anchor) -> Revision:
         return self.current
+
+    async def is_typed_on(self, revision: Revision) -> bool:
+        return revision is not self.current
 
     def take(self, certificate: Certificate) -> None:
         for edit in reversed(certificate.edits):
@@ -82,7 +88,7 @@ async def insert(context: Context, buffer: Buffer, revision: Revision, proof: Pr
         if await buffer.insert(revision, proof.certificate):
             return proof
         context.emit(events.Trying(revision.snapshot.path, "certifying on the current text"))
-        latest = await buffer.at_rest()
+        latest = await buffer.at_rest(hole)
         if not (span := hole.now):
             break
         again = await recertify(context.pool, latest.snapshot, span, proof, context.settings)
@@ -93,6 +99,6 @@ async def insert(context: Context, buffer: Buffer, revision: Revision, proof: Pr
         else:
             revision, proof = latest, again
             continue
-        if latest is buffer.current:  # Otherwise that text may have been half typed.
+        if not await buffer.is_typed_on(latest):
             raise Refused(why)
     raise Refused("its sorry was edited meanwhile")

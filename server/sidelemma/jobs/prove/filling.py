@@ -133,8 +133,6 @@ class Filling:
             declaration and declaration.removeprefix("_root_."),
         )
         self._setup: Setup | None = None
-        self._expected = buffer.current
-        """Any other text is somebody's typing, which is left to come to rest."""
         self._filled: dict[Revision, Revision] = {}
         """What each text became, where nothing but one of these proofs changed it."""
 
@@ -203,9 +201,7 @@ class Filling:
     ) -> None:
         if outcome := slot.hole and not_a_goal(slot.hole):
             slot.outcome, slot.is_settled = outcome, True
-        if self.buffer.current is not self._expected:
-            self._expected = await self.buffer.at_rest()
-        revision, span = self.buffer.current, slot.anchor.now
+        revision, span = await self.buffer.at_rest(slot.anchor), slot.anchor.now
         is_outdated = not (slot.found_on and slot.found_on[0].means_the_same(revision))
         if not (span and (slot.wants(effort) or (slot.is_waiting and is_outdated))):
             return
@@ -266,7 +262,7 @@ class Filling:
                 slot.applied, after = proof.certificate, self.buffer.current
                 fill = slot.applied.fill
                 if (before.snapshot, after.snapshot) == (fill.hole.snapshot, fill.result):
-                    self._filled[before] = self._expected = after
+                    self._filled[before] = after
             except Refused as why:
                 said = f"{NOT_INSERTED}: {why}\n{proof_text(proof.lemmas, proof.script)}"
                 slot.outcome, slot.warnings, slot.refusal = Errored(said), (), why

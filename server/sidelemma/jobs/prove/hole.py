@@ -69,7 +69,7 @@ class HoleSteps:
     def goals(self) -> list[Task]:
         tasks = self.task.on(self.hole, self.settings.time, _OVERTIME)
         tasks[0].budget.charge(self.searched)
-        return tasks
+        return [self.context.resumable(task) for task in tasks]
 
     async def _with_warnings(self, proof: Proved) -> Finding:
         return proof, ("vacuous",) if await self.task.backend.is_vacuous(self.task.goal) else ()
@@ -192,11 +192,11 @@ class HoleSteps:
             task.notes.partial = Partial(sketch.script, tuple(goals), sketch.lemmas)
         is_own = task.notes.partial not in (None, failure.partial)
         skeleton = (
-            await self._skeleton(task.notes.partial) if task.notes.partial and is_own else None
+            await self.skeleton(task.notes.partial) if task.notes.partial and is_own else None
         )
         return Open(f"no proof found; {why}", task.notes.partial or failure.partial, skeleton), ()
 
-    async def _skeleton(self, partial: Partial) -> Fill | None:
+    async def skeleton(self, partial: Partial) -> Fill | None:
         policy = self.task.policy_for(partial.lemmas)
         for fill in layouts(self.hole, partial.script, partial.lemmas):
             if not await self.task.backend.examine(fill, policy, self.settings.load_time):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from sidelemma.core import events
+from sidelemma.edits.rewrites import certify_rewrite
 from sidelemma.jobs.common.applying import Apply, guarded
 from sidelemma.jobs.common.context import Context
 from sidelemma.jobs.common.limits import leased
@@ -19,7 +20,7 @@ from sidelemma_lean.errors import LeanStopped
 from sidelemma_lean.guard.guard import Refused
 from sidelemma_lean.pool.lease import Lease
 from sidelemma_lean.pool.pool import Pool
-from sidelemma_lean.source.text import Position, Snapshot, Span
+from sidelemma_lean.source.text import Edit, Position, Snapshot, Span
 from sidelemma_lean.words import quoted
 
 
@@ -123,6 +124,17 @@ async def shorten_file(
             one = await _applied(context.apply, lease, one)
             current = one.change.result if one.change else current
             yield replace(one, seconds=time.monotonic() - start)
+
+
+async def carried_over(context: Context, snapshot: Snapshot, edit: Edit) -> Repair | None:
+    """An edit that shortened a proof in an earlier text, certified in this one."""
+    policy, inside = context.settings.policy, Span(edit.span.stop - 1, edit.span.stop - 1)
+    async with leased(context.pool, snapshot, context.settings, "shortening") as lease:
+        for theorem in await lease.backend.theorems(snapshot, inside, policy):
+            found = await certify_rewrite(lease.backend, theorem, snapshot.apply([edit]), policy)
+            if isinstance(found, Repair) and not found.reach.alters_interface:
+                return found
+    return None
 
 
 async def shorten(

@@ -15,6 +15,8 @@ from sidelemma.jobs.shorten.stages import Stages, Version
 from sidelemma_lean.backend import Anatomy, Backend, Hole, Policy
 from sidelemma_lean.backend.assistance import Original
 from sidelemma_lean.certify import Repair
+from sidelemma_lean.source.comments import comments_in
+from sidelemma_lean.source.lexer import tokens
 from sidelemma_lean.source.text import WIDTH, Edit, Snapshot, Span
 
 _SHORT = 4
@@ -32,6 +34,13 @@ _BY_EXACT = re.compile(r":= by\s+exact (?!rfl$)([^\n;]+)")
 def proof_size(theorem: Original) -> int:
     """In tokens, without the `:=`."""
     return size(theorem.snapshot[Span(theorem.value or 0, theorem.stop)].removeprefix(":="))
+
+
+def _has_commented_steps(proof: str) -> bool:
+    """A comment above the first step is about the whole proof, and so can stay with a new one."""
+    steps = (token.span.start for token in tokens(proof) if token.text not in (":=", "by"))
+    first = next(steps, len(proof))
+    return any(comment.span.start > first for comment in comments_in(proof))
 
 
 @dataclass(frozen=True)
@@ -63,7 +72,7 @@ class Shortener:
         old = self.theorem.snapshot
         is_bare = best != old and bool(_BARE.fullmatch(best[self._proof(best)]))
         most = proof_size(self.theorem.in_text(old if is_bare else best))
-        if most <= _SHORT:
+        if most <= _SHORT or _has_commented_steps(best[self._proof(best)]):
             return None
         task = self.task_on(hole)
         policy = replace(task.policy, avoid_tactics=tuple(bounds.avoided))

@@ -10,6 +10,7 @@ from sidelemma.core.turns import Turns
 from sidelemma.jobs.steps import opinions
 from sidelemma.jobs.steps.by_model import Stated, StepCheck, StepPlan, without_false_premises
 from sidelemma.jobs.steps.by_rule import Piece, Read, read_all
+from sidelemma.jobs.steps.numbering import numbered
 from sidelemma.jobs.steps.results import Exercise, Ranking, Solution, Step
 from sidelemma.jobs.steps.scoring.answers import final_answer
 from sidelemma.jobs.steps.scoring.choice import Method, best_of
@@ -48,7 +49,8 @@ class Pipeline:
         self._setback: str | None = None
 
     async def run(self) -> Ranking:
-        pieces = await self._divided(self._exercise.solutions or await self._sampled())
+        written = self._exercise.solutions or await self._sampled()
+        pieces = await self._divided(written)
         solutions = await self._checked(await read_all(self._task, self._problem, pieces))
         texts = [[step.text for step in steps] for steps in solutions]
         answers = [*map(final_answer, texts)]
@@ -59,13 +61,13 @@ class Pipeline:
         scores = self._course.method.scores(retro, pro, answers)
         ranked = (
             Solution(
-                steps=tuple(steps),
+                steps=tuple(numbered(steps, text) if isinstance(text, str) else steps),
                 answer=answers[at],
                 retrospective=retro[at],
                 prospective=pro[at] if pro else None,
                 score=scores[at],
             )
-            for at, steps in enumerate(solutions)
+            for at, (steps, text) in enumerate(zip(solutions, written, strict=True))
         )
         return Ranking(tuple(ranked), best_of(scores), self._setback)
 

@@ -30,6 +30,8 @@ class Step:
     remark: str = ""
     span: Span | None = None
     """In the solution, if that was given as one text."""
+    number: int | None = None
+    """That of the item in which it stands, if the text numbers its steps."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sidelemma.api import Span
 from sidelemma.lsp.document import Document
 from sidelemma.lsp.job import EditorJob
-from sidelemma.lsp.scan import starts_theorem
+from sidelemma.lsp.scan import declaration_from, theorem_keyword
 
 
 @dataclass(frozen=True)
@@ -31,10 +31,28 @@ class Action:
     """It is also offered wherever the editor shows an error of another server's."""
     is_for_prose: bool = False
     """It also works in a document that is not Lean."""
+    is_for_declaration: bool = True
+    """Its messages are about the declaration at the cursor."""
 
 
-def on_theorem(document: Document, selection: Span) -> Iterator[Offer]:
+@dataclass(frozen=True)
+class Theorem:
+    """One that begins on the cursor's line, as far as the text tells."""
+
+    offer: Offer
+    is_named: bool
+    holes: list[Span]
+
+
+def theorem_at(document: Document, selection: Span) -> Theorem | None:
     snapshot = document.current.snapshot
     line = snapshot.line(snapshot.position(selection.start).line)
-    if starts_theorem(snapshot[line]):
-        yield Offer(Span(line.stop, line.stop))
+    if not (keyword := theorem_keyword(snapshot[line])):
+        return None
+    holes = document.current.holes_touching(declaration_from(snapshot.text, line))
+    return Theorem(Offer(Span(line.stop, line.stop)), keyword != "example", holes)
+
+
+def on_named_theorem(document: Document, selection: Span) -> Iterator[Offer]:
+    if (theorem := theorem_at(document, selection)) and theorem.is_named:
+        yield theorem.offer

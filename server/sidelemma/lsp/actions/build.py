@@ -19,4 +19,4 @@ async def build(job: EditorJob, _: Span) -> None:
     job.document.surroundings_changed()
 
 
-ACTION = Action("sidelemma.buildImports", "Build imports", _offers, build)
+ACTION = Action("sidelemma.buildImports", "Build imports", _offers, build, is_for_declaration=False)

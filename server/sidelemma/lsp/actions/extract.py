@@ -19,7 +19,7 @@ _WHOLE_PROOF = re.compile(r"(?>.*?:=)\s*(?:by\s+)?\w+", re.DOTALL)
 
 def _offers(document: Document, selection: Span) -> Iterator[Offer]:
     snapshot = document.current.snapshot
-    for hole in document.current.holes_near(selection)[:1]:
+    for hole in document.goals_near(selection)[:1]:
         if not _WHOLE_PROOF.fullmatch(snapshot[lead_up(snapshot.text, hole)]):
             yield Offer(hole)
 

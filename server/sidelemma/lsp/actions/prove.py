@@ -13,7 +13,7 @@ def title_for(holes: Sequence[Span]) -> str:
 
 
 def _offers(document: Document, selection: Span) -> Iterator[Offer]:
-    if holes := document.current.holes_near(selection):
+    if holes := document.goals_near(selection):
         yield Offer(Span(holes[0].start, holes[-1].stop), title_for(holes))
 
 

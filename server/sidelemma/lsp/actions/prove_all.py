@@ -10,7 +10,7 @@ from sidelemma.lsp.job import EditorJob
 
 
 def _offers(document: Document, selection: Span) -> Iterator[Offer]:
-    if document.current.holes_near(selection):
+    if document.goals_near(selection):
         yield Offer(Span(0, 0))
 
 
@@ -21,4 +21,6 @@ async def _run(job: EditorJob, _: Span) -> None:
         job.tell("This file has no sorry.")
 
 
-ACTION = Action("sidelemma.proveAll", "Prove all sorries in this file", _offers, _run)
+ACTION = Action(
+    "sidelemma.proveAll", "Prove all sorries in this file", _offers, _run, is_for_declaration=False
+)

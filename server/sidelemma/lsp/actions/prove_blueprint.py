@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from sidelemma.api import Node, Span
 from sidelemma.lsp import wording
-from sidelemma.lsp.actions.action import Action, Offer, on_theorem
+from sidelemma.lsp.actions.action import Action, Offer, on_named_theorem
 from sidelemma.lsp.actions.show_blueprint import graph_at
 from sidelemma.lsp.document import Document
 from sidelemma.lsp.filling import fill
@@ -13,7 +13,7 @@ from sidelemma.lsp.job import EditorJob
 
 
 def _offers(document: Document, selection: Span) -> Iterator[Offer]:
-    for offer in on_theorem(document, selection):
+    for offer in on_named_theorem(document, selection):
         extents = (c.extent.now for c in document.findings.checked if c.declaration.sorries)
         if any(extent and extent.touches(offer.span) for extent in extents):
             yield offer
@@ -42,10 +42,10 @@ async def prove_beneath(job: EditorJob, name: str) -> None:
             holes = {h for n in lemmas if n.span for h in revision.holes_touching(n.span)}
             counts += await fill(job, sorted(holes), is_alone=False)
             await job.board.refresh(job.pool, job.settings)
-    said = [f"Beneath `{name}`: {wording.tally(counts)}"] if counts else []
+    said = [f"Its lemmas: {wording.tally(counts)}"] if counts else []
     if waiting:
         said.append(f"Open in other files: {wording.names(n.name for n in waiting)}.")
-    job.tell(" ".join(said) or f"Nothing beneath `{name}` is open.")
+    job.tell(" ".join(said) or "Nothing beneath it is open.", about=name)
 
 
 async def _run(job: EditorJob, selection: Span) -> None:

@@ -11,7 +11,7 @@ from sidelemma.lsp.job import EditorJob
 
 
 def _offers(document: Document, selection: Span) -> Iterator[Offer]:
-    for hole in document.current.holes_near(selection)[:1]:
+    for hole in document.goals_near(selection)[:1]:
         yield Offer(hole)
 
 

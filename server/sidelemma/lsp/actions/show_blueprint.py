@@ -2,7 +2,7 @@
 
 from sidelemma import api
 from sidelemma.api import Span
-from sidelemma.lsp.actions.action import Action, on_theorem
+from sidelemma.lsp.actions.action import Action, on_named_theorem
 from sidelemma.lsp.job import EditorJob
 
 
@@ -16,4 +16,4 @@ async def _run(job: EditorJob, selection: Span) -> None:
     await job.board.show(job.pool, job.settings, job.document, name)
 
 
-ACTION = Action("sidelemma.showBlueprint", "Show blueprint", on_theorem, _run)
+ACTION = Action("sidelemma.showBlueprint", "Show blueprint", on_named_theorem, _run)

@@ -29,14 +29,16 @@ async def _run(job: EditorJob, selection: Span) -> None:
     job.editor.log(f"{solved.reasoning}\n\n{solved.statement or ''}")
     if not solved.certificate:
         stated = f" The last statement was: {solved.statement}" if solved.statement else ""
-        job.editor.warn(f"UNCERTIFIED: {solved.reason}.{stated}")
+        job.warn(f"UNCERTIFIED: {solved.reason}.{stated}")
         return
     text, path = solved.certificate.result.text, free_path(path)
     if not await job.editor.create(path, text):
         job.editor.log(text)
-        job.editor.warn(f"The editor did not create {path.name}. Its text is in the server's log.")
+        job.warn(f"The editor did not create {path.name}. Its text is in the server's log.")
     answer = f"The answer is {solved.answer}, and " if solved.answer else ""
     job.tell(f"{answer}Lean has certified {path.name}. {caveat(solved.is_judged)}")
 
 
-ACTION = Action("sidelemma.solve", "Formalize and solve this problem", _offers, _run)
+ACTION = Action(
+    "sidelemma.solve", "Formalize and solve this problem", _offers, _run, is_for_declaration=False
+)

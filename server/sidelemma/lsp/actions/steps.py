@@ -5,6 +5,7 @@ from contextlib import aclosing
 
 from sidelemma import api
 from sidelemma.api import Ranking, Span
+from sidelemma.jobs.steps.split import without_marker
 from sidelemma.lsp.actions.action import Action, Offer
 from sidelemma.lsp.document import Document
 from sidelemma.lsp.job import EditorJob
@@ -24,6 +25,10 @@ async def _run(job: EditorJob, selection: Span) -> None:
     snapshot = revision.snapshot
     if is_prose and selection.start == selection.stop:
         selection = Span(0, len(snapshot.text))
+    elif is_prose:  # A selection that begins just after an item's number means the item.
+        line = snapshot.line(snapshot.position(selection.start).line)
+        if not without_marker(snapshot[Span(line.start, selection.start)].lstrip()):
+            selection = Span(line.start, selection.stop)
     text = snapshot[selection] if is_prose else only_comments(snapshot.text, selection)
     if not (found := [one for one in passages(text) if one.solutions and text.strip()]):
         job.tell("Select the text of a worked solution first.")
@@ -52,5 +57,10 @@ def _summary(ranking: Ranking) -> str:
 
 
 ACTION = Action(
-    "sidelemma.checkSteps", "Check this reasoning step by step", _offers, _run, is_for_prose=True
+    "sidelemma.checkSteps",
+    "Check this reasoning step by step",
+    _offers,
+    _run,
+    is_for_prose=True,
+    is_for_declaration=False,
 )

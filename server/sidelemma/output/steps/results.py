@@ -60,9 +60,18 @@ def _indented(text: str) -> str:
     return textwrap.indent(text, _MARGIN)
 
 
-def _step_lines(number: int, step: Step) -> Iterator[tuple[str, str]]:
+def _numbers(solution: Solution) -> list[int | None]:
+    """As the text has them. If it has none, the steps are counted."""
+    own = [step.number for step in solution.steps]
+    return own if any(number is not None for number in own) else [*range(1, len(own) + 1)]
+
+
+def _step_lines(number: int | None, step: Step) -> Iterator[tuple[str, str]]:
     mark, word, style = _MARKS[step.state]
-    yield f"{number:>4} {mark} {word:<15} {_indented(step.text).lstrip()}", style
+    yield (
+        f"{'' if number is None else number:>4} {mark} {word:<15} {_indented(step.text).lstrip()}",
+        style,
+    )
     if step.statement:
         by_model = "\n(as a model states it)" if step.stated_by == "model" else ""
         yield _indented(step.statement + by_model), "dim"
@@ -73,7 +82,12 @@ def _step_lines(number: int, step: Step) -> Iterator[tuple[str, str]]:
 def _verdict(solution: Solution) -> str:
     states = [step.state for step in solution.steps]
     if "refuted" in states:
-        return f"step {states.index('refuted') + 1} fails"
+        first = states.index("refuted")
+        if (number := _numbers(solution)[first]) is not None:
+            return f"step {number} fails"
+        return (
+            f"the step “{textwrap.shorten(solution.steps[first].text, 60, placeholder=' …')}” fails"
+        )
     if "proved" not in states:
         return "no step could be verified"
     if unknown := states.count("unformalized") + states.count("unproved"):
@@ -84,7 +98,8 @@ def _verdict(solution: Solution) -> str:
 def conclusion(ranking: Ranking) -> str:
     best = ranking.solutions[ranking.best]
     if len(ranking.solutions) == 1:
-        return f"{_verdict(best).capitalize()}."
+        verdict = _verdict(best)
+        return f"{verdict[0].upper()}{verdict[1:]}."
     answer = "" if best.answer is None else f", with the answer {best.answer}"
     return f"Best: solution {ranking.best + 1}{answer}; {_verdict(best)}."
 
@@ -98,7 +113,7 @@ def lines(row: Row, ranking: Ranking) -> Iterator[tuple[str, str]]:
         if is_many:
             answer = "" if solution.answer is None else f", answer {solution.answer}"
             yield f"\nSolution {index + 1} (score {solution.score:.3f}{answer})", "bold"
-        for number, step in enumerate(solution.steps, 1):
+        for number, step in zip(_numbers(solution), solution.steps, strict=True):
             yield from _step_lines(number, step)
         failed = (_step(step, row, index) for step in solution.steps if step.state == "refuted")
         line = next(failed, {}).get("line")

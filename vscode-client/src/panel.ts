@@ -1,12 +1,7 @@
-/** The blueprint's panel. The server draws the graph; this shows it and passes clicks on. */
+/** The panel for a blueprint and for previews. The server draws; this passes clicks on. */
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
-import {
-  ExecuteCommandRequest,
-  type ClientCapabilities,
-  type LanguageClient,
-  type StaticFeature,
-} from "vscode-languageclient/node";
+import { ExecuteCommandRequest, type LanguageClient } from "vscode-languageclient/node";
 
 import type { Click, Content } from "./webview/messages";
 
@@ -27,16 +22,7 @@ const COMMANDS: Partial<Record<string, string>> = {
   decompose: "sidelemma.blueprint",
 };
 
-const announcement: StaticFeature = {
-  fillClientCapabilities(capabilities: ClientCapabilities) {
-    capabilities.experimental = { sidelemmaBlueprint: true, sidelemmaButtons: true };
-  },
-  initialize: () => undefined,
-  getState: () => ({ kind: "static" }),
-  clear: () => undefined,
-};
-
-export class BlueprintPanel implements vscode.Disposable {
+export class Panel implements vscode.Disposable {
   private client: LanguageClient | undefined;
   private panel: vscode.WebviewPanel | undefined;
   private graph: Graph | undefined;
@@ -47,14 +33,12 @@ export class BlueprintPanel implements vscode.Disposable {
   attach(client: LanguageClient): void {
     this.panel?.dispose();
     this.client = client;
-    client.registerFeature(announcement);
     client.onNotification("sidelemma/blueprint", (graph: Graph) => {
       this.graph = graph;
       this.draw(graph.reveal);
     });
-    client.onRequest(
-      "sidelemma/previewBlueprint",
-      (content: Content, token: vscode.CancellationToken) => this.ask(content, token),
+    client.onRequest("sidelemma/preview", (content: Content, token: vscode.CancellationToken) =>
+      this.ask(content, token),
     );
   }
 
@@ -75,7 +59,7 @@ export class BlueprintPanel implements vscode.Disposable {
       this.preview = undefined;
       if (this.graph) {
         this.draw(false);
-      } else if (!choice || !content.html) {
+      } else if (choice === null || choice === content.choices?.at(-1) || !content.html) {
         this.panel?.dispose();
       }
     }
@@ -88,7 +72,8 @@ export class BlueprintPanel implements vscode.Disposable {
       (this.panel ??= this.open()).reveal(undefined, true);
     }
     if (this.panel && content) {
-      this.panel.title = `Blueprint: ${content.declaration}`;
+      const name = content.declaration || "sidelemma";
+      this.panel.title = content.choices && !content.html ? name : `Blueprint: ${name}`;
       void this.panel.webview.postMessage(content);
     }
   }
@@ -128,7 +113,7 @@ export class BlueprintPanel implements vscode.Disposable {
     if (action === "ready") {
       this.draw(false);
     } else if (action.startsWith("answer:")) {
-      this.preview?.answer(action.slice("answer:".length) || null);
+      this.preview?.answer(action.slice("answer:".length));
     } else if (this.client && !this.preview) {
       const place = await this.client.sendRequest<Place | null>("sidelemma/blueprintPlace", {
         node,
