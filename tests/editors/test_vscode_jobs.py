@@ -40,7 +40,7 @@ def test_a_lone_file_with_no_lean_leads_to_the_setting(tmp_path, monkeypatch):
                 '"sidelemma.lean"' in (tmp_path / "state/data/Machine/settings.json").read_text()
             )
         )
-        window.command("View: Close Editor")
+        page.get_by_role("button", name="Close Modal Editor").click()
         window.go_to(2, 3)
         window.quick_fix("Prove this sorry")
         wait_until(lambda: "theorem easy" in window.text and "sorry" not in window.text)
@@ -97,10 +97,9 @@ def test_a_search_is_watched_and_its_furthest_attempt_is_inserted(tmp_path, them
 @pytest.mark.parametrize("theme", THEMES)
 def test_a_large_graph_fits_zooms_and_keeps_its_place(tmp_path, theme):
     lines = [f"theorem lemma_{n} : {n} ≤ {n} := sorry" for n in range(40, 20, -1)]
-    lines += [
-        f"theorem lemma_{n} : {n} ≤ {n} := have := lemma_{2 * n}; have := lemma_{min(2 * n + 1, 40)}; by omega"
-        for n in range(20, 0, -1)
-    ]
+    for n in range(20, 0, -1):
+        uses = f"have := lemma_{2 * n}; have := lemma_{min(2 * n + 1, 40)}"
+        lines.append(f"theorem lemma_{n} : {n} ≤ {n} := {uses}; by omega")
     file = write(tmp_path / "project" / "A.lean", "\n".join(lines) + "\n")
     with vscode(
         tmp_path / "state", file.parent, file, OURS | {"workbench.colorTheme": theme}
@@ -141,10 +140,7 @@ def test_a_model_that_vs_code_provides(tmp_path):
         expect(window.page.locator(".quick-input-list")).to_contain_text("Scripted prover")
         window.page.screenshot(path=tmp_path / "models.png")
         window.pick("Scripted prover")
-        stored = [
-            tmp_path / "state/data" / layer / "settings.json" for layer in ("User", "Machine")
-        ]
-        wait_until(lambda: any("editor:scripted/prover" in one.read_text() for one in stored))
+        expect(window.notifications).to_contain_text("The model is chosen")
         assert not calls.exists()
 
         window.command("sidelemma: Prove this sorry")

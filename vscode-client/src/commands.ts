@@ -17,12 +17,14 @@ async function atCursor(server: Server, command: string, takesMarkdown = false):
     const kinds = takesMarkdown ? "Lean or Markdown" : "Lean";
     return new Problem(`Put the cursor in a ${kinds} file first.`).show();
   }
+  // The first start takes a while, and the cursor may move meanwhile.
+  const [selection, version] = [editor.selection, editor.document.version];
   const client = await server.running();
   if (client) {
     const target = {
       uri: client.code2ProtocolConverter.asUri(editor.document.uri),
-      version: editor.document.version,
-      range: client.code2ProtocolConverter.asRange(editor.selection),
+      version,
+      range: client.code2ProtocolConverter.asRange(selection),
     };
     await client.sendRequest(ExecuteCommandRequest.type, { command, arguments: [target] });
   }

@@ -66,7 +66,10 @@ export async function chooseModel(secrets: vscode.SecretStorage): Promise<void> 
   const offered = (await vscode.lm.selectChatModels()).map((model) => ({
     label: model.name,
     description: `${model.vendor}, through VS Code`,
-    run: () => choose(PREFIX + nameOf(model)),
+    run: async () => {
+      await choose(PREFIX + nameOf(model));
+      void vscode.window.showInformationMessage("sidelemma: The model is chosen.");
+    },
   }));
   const withKey = {
     label: "Claude, with an API key",
