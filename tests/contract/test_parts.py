@@ -72,6 +72,7 @@ async def proves(pool, tmp_path, claim="double n = 2 * n"):
     text = "def double : Nat → Nat | 0 => 0 | n + 1 => double n + 2\n"
     text += f"theorem t (n : Nat) : {claim} := sorry\n"
     snapshot, settings = api.Snapshot(tmp_path / "P.lean", text), api.Settings(time=60, cache=False)
+    await pool.project(snapshot.path)  # Otherwise the stand-in would answer first.
     (result,) = [one async for one in api.prove(pool, snapshot, settings)]
     assert result.status == "proved"
 

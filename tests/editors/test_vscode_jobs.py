@@ -54,6 +54,7 @@ def test_one_of_two_jobs_is_cancelled_and_the_other_outlasts_a_new_key(tmp_path,
         for line in (5, 7):
             window.go_to(line, 3)
             window.command("sidelemma: Prove this sorry")
+            expect(window.status).to_contain_text("Prove this sorry")
         expect(window.status).to_contain_text("(2 jobs)")
         window.status.click()
         expect(window.page.locator(".quick-input-list")).to_contain_text("All of them")
@@ -146,7 +147,7 @@ def test_a_model_that_vs_code_provides(tmp_path):
         window.command("sidelemma: Prove this sorry")
         wait_until(calls.exists)
         window.status.click()
-        wait_until(file.with_name("cancelled").exists)
+        expect(window.status).not_to_contain_text("Prove this sorry")
 
         write(file.with_name("reply.txt"), lean("exact Eq.refl 1"))
         window.command("sidelemma: Prove this sorry")

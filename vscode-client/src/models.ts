@@ -33,7 +33,7 @@ async function reply(call: Call, token: vscode.CancellationToken): Promise<Answe
   let text = "";
   for await (const piece of response.text) {
     text += piece;
-    if (text.length > call.mostCharacters) {
+    if (text.length > call.mostCharacters || token.isCancellationRequested) {
       return { text: text.slice(0, call.mostCharacters), isCut: true };
     }
   }

@@ -113,7 +113,7 @@ class Guard:
         own_file = observers.minds_own_file(reach, change.result.text)
         if reach.mends_error or not self._minds_importers:
             return _Exposure(path, own_file=own_file)
-        project = await self._pool.project(change.snapshot.path)
+        project = await self._pool.project_at_once(change.snapshot.path)
         may_clash = observers.is_spelled_elsewhere(project, reach.new_names, path, unsaved)
         if reach.alters_interface or may_clash:
             return _Exposure(path, own_file=own_file, all_importers=project.is_lake)

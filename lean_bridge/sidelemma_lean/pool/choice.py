@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from sidelemma_lean.errors import NoWorker, SidelemmaError
 from sidelemma_lean.lake.project import Project
-from sidelemma_lean.worker.build import BuiltWorker, ensure_worker, forget_failures
+from sidelemma_lean.worker.build import BuiltWorker, ensure_worker, forget_failures, is_unbuilt
 from sidelemma_lean.worker.driver import Worker
 from sidelemma_lean.worker_sources import Part, parts
 
@@ -48,6 +48,11 @@ class Choice:
         from sidelemma_lean.stand_in.driver import ServerBackend
 
         return ServerBackend(self.project, load_seconds)
+
+
+def may_stand_in_meanwhile(project: Project) -> bool:
+    """Whether `choose` will compile the worker, and nobody has asked for one back end alone."""
+    return not os.environ.get(VARIABLE, "").strip() and is_unbuilt(project.toolchain)
 
 
 async def choose(project: Project, notify: Callable[[str], None], retry: bool = False) -> Choice:

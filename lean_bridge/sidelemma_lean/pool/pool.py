@@ -15,7 +15,7 @@ from sidelemma_lean.lake.artifacts import built_parts, may_have_examples
 from sidelemma_lean.lake.paths import configuration_stamp, home_of
 from sidelemma_lean.lake.project import Project, Setup
 from sidelemma_lean.lake.setups import Setups, guess, keep_as_guess
-from sidelemma_lean.pool.choice import Choice, Process, choose
+from sidelemma_lean.pool.choice import Choice, Process, choose, may_stand_in_meanwhile
 from sidelemma_lean.pool.lease import Lease
 from sidelemma_lean.running.memory import JobSlots, OverMemoryLimit, private_bytes
 from sidelemma_lean.running.tasks import task_group
@@ -52,6 +52,8 @@ class Pool:
         self._projects: dict[Path, Choice] = {}
         self._setups = Setups()
         self._preparing: dict[Path, asyncio.Task[None]] = {}
+        self._compiling: dict[Path, asyncio.Future[Project]] = {}
+        """Each has its result once the project is loaded, if its worker has still to be built."""
         self._loading = asyncio.Lock()
         self._busy: set[Process] = set()
         self._idle: dict[Process, asyncio.Task[None]] = {}  # oldest first, each with its timer
@@ -75,17 +77,54 @@ class Pool:
         await asyncio.gather(*tasks, return_exceptions=True)
         await asyncio.gather(*map(self._retire, [*self._idle, *self._busy]))
 
+    def _preparation(self, home: Path, may_build: bool) -> asyncio.Task[None] | None:
+        """None if the project is ready."""
+        known = self._projects.get(home)
+        if known and known.project.stamp == configuration_stamp(home) and known.is_usable:
+            return None
+        if home not in self._preparing or self._preparing[home].done():
+            self._compiling[home] = asyncio.get_running_loop().create_future()
+            self._preparing[home] = task = asyncio.create_task(self._prepare(home, may_build))
+            task.add_done_callback(lambda task: task.cancelled() or task.exception())
+        return self._preparing[home]
+
     async def project(self, path: Path, may_build: bool = False) -> Project:
         """The file's project, with the worker built for its toolchain."""
-        home = home_of(path)
-        known = self._projects.get(home)
-        if known is None or known.project.stamp != configuration_stamp(home) or not known.is_usable:
-            if home not in self._preparing or self._preparing[home].done():
-                self._preparing[home] = task = asyncio.create_task(self._prepare(home, may_build))
-                task.add_done_callback(lambda task: task.cancelled() or task.exception())
+        if preparing := self._preparation(home := home_of(path), may_build):
             # A job that is cancelled must not throw away a half-compiled worker.
-            await asyncio.shield(self._preparing[home])
+            await asyncio.shield(preparing)
         return replace(self._projects[home].project, load_seconds=self._load_seconds)
+
+    async def _without_worker(self, path: Path, may_build: bool) -> Project | None:
+        """The file's project if its worker is being compiled. Raises like `project`."""
+        if preparing := self._preparation(home := home_of(path), may_build):
+            compiling = self._compiling[home]
+            either: list[asyncio.Future[Any]] = [preparing, compiling]
+            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
+            if not preparing.done():
+                return replace(compiling.result(), load_seconds=self._load_seconds)
+            preparing.result()
+        return None
+
+    async def is_compiling(self, path: Path) -> bool:
+        """Whether the worker for the file's project is."""
+        return await self._without_worker(path, may_build=False) is not None
+
+    async def project_at_once(self, path: Path, may_build: bool = False) -> Project:
+        """Its worker may still be compiling, so this is for what needs no back end."""
+        return await self._without_worker(path, may_build) or await self.project(path, may_build)
+
+    @asynccontextmanager
+    async def stand_in(self, path: Path, may_build: bool = False) -> AsyncIterator["Pool | None"]:
+        """A pool of `lean --server` for the file's project, if its worker is being compiled."""
+        if not (project := await self._without_worker(path, may_build)):
+            yield None
+            return
+        async with Pool(
+            1, self._load_seconds, notify=self._notify, megabytes=self._megabytes
+        ) as other:
+            other._projects[project.home] = Choice(project, None, "the worker is being compiled")
+            yield other
 
     def choice(self, project: Project) -> Choice:
         """For a project that this pool has given."""
@@ -94,6 +133,8 @@ class Pool:
     async def _prepare(self, home: Path, may_build: bool) -> None:
         async with self._loading:
             project = await Project.load(home, may_build)
+            if may_stand_in_meanwhile(project):
+                self._compiling[home].set_result(project)
             self._projects[home] = await choose(project, self._notify)
         for worker in [w for w in self._idle if w.project.home == home and w.project != project]:
             if worker in self._idle:

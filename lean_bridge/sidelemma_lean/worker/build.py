@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import sys
 import time
 from collections.abc import Callable, Mapping
@@ -35,6 +36,12 @@ def _kept(target: Path) -> BuiltWorker | None:
         if is_whole(target):
             return BuiltWorker(target, json.loads(target.with_suffix(".missing").read_bytes()))
     return None
+
+
+def is_unbuilt(toolchain: Toolchain) -> bool:
+    """There is neither a worker, nor a record of why there can be none."""
+    target = worker_path(toolchain)
+    return not any(map(os.path.exists, (target, target.with_suffix(".failed"))))
 
 
 def forget_failures(toolchain: Toolchain) -> None:

@@ -42,7 +42,7 @@ async def _prove(paths: Sequence[Path], scope: Sequence[Path], options: Namespac
         models = await stack.enter_async_context(models_for(settings, display, journal))
         pool = await stack.enter_async_context(pool_for(settings, display))
         # Without Lean, say so once and not for each file.
-        await pool.project(scope[0], settings.build)
+        await pool.project_at_once(scope[0], settings.build)
         writer = stack.enter_context(writer_for(options, pool, display))
         batch = Batch(pool, partial(settings_for, options=options), models, writer, display)
         job = Run(batch, order, settings, show)

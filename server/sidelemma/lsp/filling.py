@@ -36,11 +36,12 @@ async def insert_waiting(job: EditorJob, selection: Span) -> None:
 
 
 async def search_longer(job: EditorJob, selection: Span) -> None:
-    """It goes on from where the last search stopped, unless the imports have changed since."""
+    """It goes on with a search that ran out of time. One that ran out of moves starts wider."""
     seconds, attempt = job.settings.time, job.document.attempt_near(selection)
     if attempt and attempt.search:
         seconds = max(seconds, attempt.search.seconds)
-        if attempt.may_go_on and attempt.holds_for(job.document.current):
+        was_cut_off = attempt.may_go_on and attempt.result.seconds >= attempt.search.seconds
+        if was_cut_off and attempt.holds_for(job.document.current):
             job = replace(job, search_id=attempt.search.id)
     await fill_near(job.with_settings(time=_LONGER * seconds), selection)
 

@@ -1,5 +1,5 @@
 // A provider for VS Code's Language Model API. It answers with the workspace's reply.txt, and
-// appends what it is asked to calls.jsonl. With no such file, it waits to be cancelled.
+// appends what it is asked to calls.jsonl. With no such file, it never answers.
 const fs = require("node:fs");
 const path = require("node:path");
 const vscode = require("vscode");
@@ -20,13 +20,11 @@ exports.activate = () => {
   vscode.lm.registerLanguageModelChatProvider("scripted", {
     provideLanguageModelChatInformation: () => [model],
     provideTokenCount: async () => 1,
-    async provideLanguageModelChatResponse(_model, messages, _options, progress, token) {
+    async provideLanguageModelChatResponse(_model, messages, _options, progress) {
       const texts = messages.map(({ content }) => content.map((part) => part.value).join(""));
       fs.appendFileSync(file("calls.jsonl"), `${JSON.stringify(texts)}\n`);
       if (!fs.existsSync(file("reply.txt"))) {
-        await new Promise((resolve) => token.onCancellationRequested(resolve));
-        fs.writeFileSync(file("cancelled"), "");
-        return;
+        await new Promise(() => undefined);
       }
       for (const line of fs.readFileSync(file("reply.txt"), "utf8").split(/(?<=\n)/)) {
         progress.report(new vscode.LanguageModelTextPart(line));

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable, Sequence
+from contextlib import aclosing
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
@@ -12,6 +13,7 @@ from sidelemma.jobs.common.revision import Anchor, Revision
 from sidelemma.jobs.common.settings import Settings
 from sidelemma.jobs.prove.ahead import Ahead
 from sidelemma.jobs.prove.buffer import Buffer, InMemory, hole_at, insert, unaccepted
+from sidelemma.jobs.prove.early import easy_proof, plain_holes
 from sidelemma.jobs.prove.hole import Finding, HoleSteps, not_a_goal
 from sidelemma.jobs.prove.memory import Uncertified
 from sidelemma.jobs.prove.results import Errored, Open, Outcome, Proved, Result
@@ -176,6 +178,10 @@ class Filling:
         With several jobs, later holes are searched meanwhile, and certified again in their turn.
         """
         context = replace(context, settings=effort.applied_to(context.settings))
+        if effort > Effort.NONE and not step and "automation" in context.settings.rules:
+            async with aclosing(self._before_the_worker(context)) as proved:
+                async for slot in proved:
+                    yield slot
         slots = [
             slot for slot in await self._load(context) if slot.wants(effort) or slot.is_waiting
         ]
@@ -194,6 +200,29 @@ class Filling:
                 await self._improve(context, slot, effort, step)
                 await self._apply(context, slot)
                 if slot.is_answered:
+                    yield slot
+
+    async def _before_the_worker(self, context: Context) -> AsyncGenerator[Slot, None]:
+        """While that is being compiled, each slot that the stand-in can prove."""
+        path, may_build = self.given.path, context.settings.build
+        async with context.pool.stand_in(path, may_build) as pool:
+            if not pool:
+                return
+            early = replace(context, pool=pool)
+            if self.slots is None:
+                holes = await plain_holes(early, self.given, self._within)
+                if holes := [
+                    h for h in holes if self._declaration in (None, h.declaration, h.parent)
+                ]:
+                    self.choose(hole.span for hole in holes)
+            for slot in (slot for slot in self.slots or () if not slot.is_answered):
+                if not await context.pool.is_compiling(path):
+                    return
+                revision, span, start = self.buffer.current, slot.anchor.now, time.monotonic()
+                if span and (found := await easy_proof(early, revision.snapshot, span)):
+                    slot.hole, (slot.outcome, slot.warnings) = found
+                    slot.found_on, slot.seconds = (revision, span), time.monotonic() - start
+                    await self._apply(context, slot)
                     yield slot
 
     async def _improve(
