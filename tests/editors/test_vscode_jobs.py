@@ -70,7 +70,7 @@ def test_one_of_two_jobs_is_cancelled_and_the_other_outlasts_a_new_key(tmp_path,
         assert EASY in window.text
 
         unchosen.says(lean("omega"))
-        write(file.with_name("sidelemma.toml"), 'rules = ["direct"]\n')
+        write(file.with_name("sidelemma.toml"), 'rules = ["direct"]\ncache = false\n')
         window.go_to(5, 3)
         window.command("sidelemma: Prove this sorry")
         expect(window.notifications).to_contain_text("1 model call")
@@ -132,7 +132,7 @@ def test_a_large_graph_fits_zooms_and_keeps_its_place(tmp_path, theme):
 def test_a_model_that_vs_code_provides(tmp_path):
     text = "theorem one : 1 = 1 := by\n  sorry\n"
     file = write(tmp_path / "project" / "A.lean", text)
-    write(file.with_name("sidelemma.toml"), 'rules = ["direct"]\n')
+    write(file.with_name("sidelemma.toml"), 'rules = ["direct"]\ncache = false\n')
     calls, provider = file.with_name("calls.jsonl"), Path(__file__).with_name("provider")
     with vscode(tmp_path / "state", file.parent, file, OURS, extensions=[provider]) as window:
         window.go_to(2, 3)
@@ -152,6 +152,6 @@ def test_a_model_that_vs_code_provides(tmp_path):
         write(file.with_name("reply.txt"), lean("exact Eq.refl 1"))
         window.command("sidelemma: Prove this sorry")
         expect(window.notifications).to_contain_text("one: 1 model call through the editor")
-        assert "exact Eq.refl 1" in window.text
+        wait_until(lambda: "exact Eq.refl 1" in window.text)
         (prompt,) = json.loads(calls.read_text("utf-8").splitlines()[-1])
         assert "⊢ 1 = 1" in prompt

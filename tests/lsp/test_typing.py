@@ -20,13 +20,20 @@ def errors_in(buffer):
     return [message["data"] for message in messages if message["severity"] == "error"]
 
 
-async def test_a_proof_waits_for_the_theorem_that_is_being_typed_above_it(editor):
+@pytest.mark.parametrize(
+    ("gap", "half", "rest"),
+    [
+        ("\n\n", "theorem new (n : ", "Nat) : n = n := rfl"),
+        pytest.param("", "theorem new : 1 = 1 := by\n", "  rfl\n\n", marks=pytest.mark.slow),
+    ],
+)
+async def test_a_proof_waits_for_the_theorem_that_is_being_typed_above_it(editor, gap, half, rest):
     await editor.start(time=60, **QUIET)
-    buffer = editor.open(f"{REV}\n\n{TWICE}")
-    editor.before_edit.append(lambda: buffer.splice((len(REV), len(REV), "theorem new (n : ")))
+    buffer = editor.open(REV + gap + TWICE)
+    editor.before_edit.append(lambda: buffer.splice((len(REV), len(REV), half)))
     job = await buffer.start("Prove this sorry")
     await editor.progress("Prove this sorry", WAITING)
-    buffer.replace("(n : ", "(n : Nat) : n = n := rfl")
+    buffer.replace(half, half + rest)
     await job
     assert "sorry" not in buffer.text and (editor.messages, errors_in(buffer)) == ([], [])
 
@@ -97,4 +104,6 @@ async def test_after_random_edits_a_proof_lands_unless_its_declaration_changed(e
     own = buffer.text.partition("theorem twice")[2].split("\n\n")[0]
     assert ("sorry" in own or "admit" in own, len(editor.applied)) == (is_spoilt, not is_spoilt)
     assert ["not inserted" in message for message in editor.messages] == [True] * is_spoilt
-    assert all(text in buffer.text for text in [DECOY, *typed]) and errors_in(buffer) == []
+    lemmas = [edit.new_text for change in editor.applied for edit in change.edits[:-1]]
+    own_text = buffer.text.replace("".join(lemmas), "")
+    assert all(text in own_text for text in [DECOY, *typed]) and errors_in(buffer) == []

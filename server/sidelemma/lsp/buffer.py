@@ -37,20 +37,30 @@ class EditorBuffer:
             if latest is self.current:
                 return latest
 
+    def _typed(self) -> Span | None:
+        """From the first to the last place that has changed since the job began."""
+        given, snapshot = self._job.began_on.snapshot, self.current.snapshot
+        if not self._was_typed_in or snapshot == given:
+            return None
+        edit = narrowed(Edit(Span(0, len(given.text)), snapshot.text), given)
+        return Span(edit.span.start, edit.span.start + len(edit.text))
+
     async def is_typed_on(self, revision: Revision) -> bool:
         """Text is half typed if it is new since the job began, and has an error."""
-        job, snapshot, given = self._job, revision.snapshot, self._job.began_on.snapshot
-        if self._was_typed_in and revision is self.current and snapshot != given:
-            edit = narrowed(Edit(Span(0, len(given.text)), snapshot.text), given)
-            typed = Span(edit.span.start, edit.span.start + len(edit.text))
-            if line := await line_of_error(job, snapshot, typed):
-                job.progress.report(f"waiting until line {line} has no error")
-                await job.document.moves_on(revision, _PATIENCE_SECONDS - job.document.age)
+        job, typed = self._job, revision is self.current and self._typed()
+        if typed and (line := await line_of_error(job, revision.snapshot, typed)):
+            job.progress.report(f"waiting until line {line} has no error")
+            await job.document.moves_on(revision, _PATIENCE_SECONDS - job.document.age)
         return revision is not self.current
 
     async def insert(self, revision: Revision, certificate: Certificate) -> bool:
-        before = self.current
+        before, fill = self.current, certificate.fill
         self._was_typed_in |= before is not self._expected
+        # Lemmas that go in just where somebody is typing would cut that text in two.
+        start = fill.hole.command.start
+        typed = self._typed() if fill.lemmas and revision.means_the_same(before) else None
+        if typed and typed.touches(Span(start, start)) and await self.is_typed_on(before):
+            return False
         is_applied = await apply(self._job, revision, certificate, "Fill a sorry")
         if is_applied and self.current.snapshot == certificate.result:
             self._job.document.findings.carry_vacuities(before, self.current)
