@@ -72,6 +72,7 @@ async def test_the_graph_follows_its_file_after_the_tab_has_closed(editor):
     await eventually(lambda: "1 proved" in drawn[-1])
 
 
+@pytest.mark.slow
 async def test_a_lemma_that_is_proved_in_another_file_turns_proved(editor):
     base = "theorem easy : 1 ≤ 2 := sorry\ntheorem mid : 1 ≤ 2 := easy\n"
     top = "import Demo.Base\ntheorem top : 1 ≤ 2 := mid\n"

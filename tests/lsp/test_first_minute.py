@@ -56,3 +56,12 @@ theorem wrong (n : Nat) : 0 < n := sorry
     await job
     assert editor.messages[-1] == "sidelemma: 2 proved, 1 refuted."
     await buffer.diagnostic("axiom")
+
+
+@pytest.mark.slow
+async def test_an_editor_can_leave_before_the_worker_is_there(unbuilt, editor):
+    await editor.start()
+    buffer = editor.open(EASY)
+    await buffer.run("Prove this sorry")
+    await editor.client.shutdown_session()
+    assert "sorry" not in buffer.text and editor.client._server.returncode == 0

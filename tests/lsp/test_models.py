@@ -83,6 +83,7 @@ async def test_a_failed_model_leaves_a_skeleton_to_insert(keyed, model):
     await eventually(lambda: buffer.text.endswith("by\n  constructor\n  · rfl\n  · sorry\n"))
 
 
+@pytest.mark.slow
 async def test_a_key_is_stored_and_removed_while_a_job_goes_on(keyless, unchosen):
     unchosen.says(lean("rfl"))
     await keyless.start(**QUIET)

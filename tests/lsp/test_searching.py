@@ -61,6 +61,7 @@ async def test_searching_longer_is_longer_each_time_and_goes_on(records, editor)
     assert len([*records.iterdir()]) == 2
 
 
+@pytest.mark.slow
 async def test_the_furthest_attempt_is_shown_beside_its_goal_and_inserted(editor):
     asked = editor.presses("See how far it got", "Use a model")
     previews = editor.previews("Insert", before=lambda: buffer.splice((0, 0, "-- typed\n")))

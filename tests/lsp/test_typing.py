@@ -38,7 +38,9 @@ async def test_a_proof_waits_for_the_theorem_that_is_being_typed_above_it(editor
     assert "sorry" not in buffer.text and (editor.messages, errors_in(buffer)) == ([], [])
 
 
-@pytest.mark.parametrize("place", ["theorem first", "theorem second"])
+@pytest.mark.parametrize(
+    "place", ["theorem first", pytest.param("theorem second", marks=pytest.mark.slow)]
+)
 async def test_a_later_hole_waits_for_the_comment_that_hides_it(editor, place):
     """At the very top, an open comment keeps Lean from reading even the imports."""
     await editor.start(**QUIET)
@@ -51,6 +53,7 @@ async def test_a_later_hole_waits_for_the_comment_that_hides_it(editor, place):
     assert editor.messages == ["sidelemma: 2 proved."]
 
 
+@pytest.mark.slow
 async def test_a_shorter_proof_is_applied_after_typing_above_it(editor):
     await editor.start(**QUIET)
     head = "theorem t (a b : Nat) : a + b + 1 = 1 + b + a := by\n"

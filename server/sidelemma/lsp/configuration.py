@@ -51,6 +51,8 @@ class Configuration:
             types.ConfigurationParams(items=[item])
         )
         try:
-            return next(iter(await asyncio.wait_for(asking, _PATIENCE_SECONDS)), None)
+            # `wait_for` would lose a cancellation that comes together with the answer.
+            async with asyncio.timeout(_PATIENCE_SECONDS):
+                return next(iter(await asyncio.shield(asking)), None)
         except (JsonRpcException, TimeoutError):
             return None
