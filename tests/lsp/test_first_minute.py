@@ -32,6 +32,7 @@ def unbuilt(monkeypatch, tmp_path, _no_personal_settings):
         yield finish
 
 
+@pytest.mark.slow
 def test_the_command_line_writes_an_easy_proof_and_ends(unbuilt, tmp_path):
     file = write(tmp_path / "A.lean", EASY)
     run = sidelemma("prove", "A.lean", "--write", "--format=json", cwd=tmp_path, env=os.environ)

@@ -143,6 +143,7 @@ async def test_every_message_can_be_read_to_its_end(editor):
     assert asked[2][0].endswith(" …") and whole.question.count("none") == 100
 
 
+@pytest.mark.slow
 async def test_a_missing_lean_names_the_setting_and_the_setting_finds_it(no_lean, editor):
     asked, opened = editor.presses("Open the setting"), editor.notifications(OPEN_SETTING)
     await editor.start(background=False)
