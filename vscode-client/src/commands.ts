@@ -5,6 +5,7 @@ import { ExecuteCommandRequest } from "vscode-languageclient/node";
 
 import { askForKey } from "./key";
 import { isLean } from "./lean";
+import { chooseModel } from "./models";
 import { Problem } from "./problem";
 import type { Server } from "./server";
 import { toggleBackground } from "./settings";
@@ -16,20 +17,22 @@ async function atCursor(server: Server, command: string, takesMarkdown = false):
     const kinds = takesMarkdown ? "Lean or Markdown" : "Lean";
     return new Problem(`Put the cursor in a ${kinds} file first.`).show();
   }
+  // The first start takes a while, and the cursor may move meanwhile.
+  const [selection, version] = [editor.selection, editor.document.version];
   const client = await server.running();
   if (client) {
     const target = {
       uri: client.code2ProtocolConverter.asUri(editor.document.uri),
-      version: editor.document.version,
-      range: client.code2ProtocolConverter.asRange(editor.selection),
+      version,
+      range: client.code2ProtocolConverter.asRange(selection),
     };
     await client.sendRequest(ExecuteCommandRequest.type, { command, arguments: [target] });
   }
 }
 
-async function cancelJobs(server: Server): Promise<void> {
+async function cancel(server: Server, command: string): Promise<void> {
   const client = await server.start();
-  await client?.sendRequest(ExecuteCommandRequest.type, { command: "sidelemma.cancel" });
+  await client?.sendRequest(ExecuteCommandRequest.type, { command });
 }
 
 async function openExample(context: vscode.ExtensionContext): Promise<void> {
@@ -60,9 +63,11 @@ export function registerCommands(
     explainAtCursor: () => atCursor(server, "sidelemma.explain"),
     solveSelection: () => atCursor(server, "sidelemma.solve"),
     checkStepsOfSelection: () => atCursor(server, "sidelemma.checkSteps", true),
-    cancelJobs: () => cancelJobs(server),
+    cancelJobs: () => cancel(server, "sidelemma.cancel"),
+    cancelChosenJob: () => cancel(server, "sidelemma.cancelJob"),
     toggleBackground,
     setApiKey: () => askForKey(context.secrets),
+    chooseModel: () => chooseModel(context.secrets),
     openExample: () => openExample(context),
     showCommands: () =>
       vscode.commands.executeCommand("workbench.action.quickOpen", ">sidelemma: "),

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable, Sequence
+from contextlib import aclosing
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
@@ -12,6 +13,7 @@ from sidelemma.jobs.common.revision import Anchor, Revision
 from sidelemma.jobs.common.settings import Settings
 from sidelemma.jobs.prove.ahead import Ahead
 from sidelemma.jobs.prove.buffer import Buffer, InMemory, hole_at, insert, unaccepted
+from sidelemma.jobs.prove.early import easy_proof, plain_holes
 from sidelemma.jobs.prove.hole import Finding, HoleSteps, not_a_goal
 from sidelemma.jobs.prove.memory import Uncertified
 from sidelemma.jobs.prove.results import Errored, Open, Outcome, Proved, Result
@@ -133,8 +135,6 @@ class Filling:
             declaration and declaration.removeprefix("_root_."),
         )
         self._setup: Setup | None = None
-        self._expected = buffer.current
-        """Any other text is somebody's typing, which is left to come to rest."""
         self._filled: dict[Revision, Revision] = {}
         """What each text became, where nothing but one of these proofs changed it."""
 
@@ -178,6 +178,10 @@ class Filling:
         With several jobs, later holes are searched meanwhile, and certified again in their turn.
         """
         context = replace(context, settings=effort.applied_to(context.settings))
+        if effort > Effort.NONE and not step and "automation" in context.settings.rules:
+            async with aclosing(self._before_the_worker(context)) as proved:
+                async for slot in proved:
+                    yield slot
         slots = [
             slot for slot in await self._load(context) if slot.wants(effort) or slot.is_waiting
         ]
@@ -198,14 +202,35 @@ class Filling:
                 if slot.is_answered:
                     yield slot
 
+    async def _before_the_worker(self, context: Context) -> AsyncGenerator[Slot, None]:
+        """While that is being compiled, each slot that the stand-in can prove."""
+        path, may_build = self.given.path, context.settings.build
+        async with context.pool.stand_in(path, may_build) as pool:
+            if not pool:
+                return
+            early = replace(context, pool=pool)
+            if self.slots is None:
+                holes = await plain_holes(early, self.given, self._within)
+                if holes := [
+                    h for h in holes if self._declaration in (None, h.declaration, h.parent)
+                ]:
+                    self.choose(hole.span for hole in holes)
+            for slot in (slot for slot in self.slots or () if not slot.is_answered):
+                if not await context.pool.is_compiling(path):
+                    return
+                revision, span, start = self.buffer.current, slot.anchor.now, time.monotonic()
+                if span and (found := await easy_proof(early, revision.snapshot, span)):
+                    slot.hole, (slot.outcome, slot.warnings) = found
+                    slot.found_on, slot.seconds = (revision, span), time.monotonic() - start
+                    await self._apply(context, slot)
+                    yield slot
+
     async def _improve(
         self, context: Context, slot: Slot, effort: Effort, step: Step | None
     ) -> None:
         if outcome := slot.hole and not_a_goal(slot.hole):
             slot.outcome, slot.is_settled = outcome, True
-        if self.buffer.current is not self._expected:
-            self._expected = await self.buffer.at_rest()
-        revision, span = self.buffer.current, slot.anchor.now
+        revision, span = await self.buffer.at_rest(slot.anchor), slot.anchor.now
         is_outdated = not (slot.found_on and slot.found_on[0].means_the_same(revision))
         if not (span and (slot.wants(effort) or (slot.is_waiting and is_outdated))):
             return
@@ -266,7 +291,7 @@ class Filling:
                 slot.applied, after = proof.certificate, self.buffer.current
                 fill = slot.applied.fill
                 if (before.snapshot, after.snapshot) == (fill.hole.snapshot, fill.result):
-                    self._filled[before] = self._expected = after
+                    self._filled[before] = after
             except Refused as why:
                 said = f"{NOT_INSERTED}: {why}\n{proof_text(proof.lemmas, proof.script)}"
                 slot.outcome, slot.warnings, slot.refusal = Errored(said), (), why
