@@ -16,7 +16,7 @@ from sidelemma_lean.source.commands import commands, header_of
 from sidelemma_lean.source.lexer import code_of
 from sidelemma_lean.stand_in import printing
 
-EASY = "example : 1 < 2 := sorry\n"
+EASY = "axiom P : Prop\nexample (h : P) : P := sorry\n"
 
 
 def run_with(folder, **variables):

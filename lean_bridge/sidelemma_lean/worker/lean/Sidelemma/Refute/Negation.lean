@@ -40,10 +40,10 @@ def checkedAssumptions (document : Document) (index : Nat) (policy : Policy) (cl
   (← Walk.new document).ofAll index env (Expr.app claim value).getUsedConstants
 
 /-- The false theorem may be a `simp` lemma itself, so a closer's proof must pass `isSound`. -/
-private def closerOf? (tester : Tester) (isSound : Expr → TermElabM Bool) (ms : Nat)
+private def closerOf? (tester : Tester) (isSound : Expr → TermElabM Bool) (limits : Limits)
     (claim : Expr) : TermElabM (Option String) := do
   (← closersFor tester claim).findM? fun tactic => do
-    let outcome ← limited { ms } do
+    let outcome ← limited limits do
       let goal ← mkFreshExprSyntheticOpaqueMVar (← instantiateMVars claim)
       guard (← runTactic {} goal.mvarId! tactic).isEmpty
       isSound (← instantiateMVars goal)
@@ -153,7 +153,8 @@ def findFailure? (statement : Expr) (ms : Nat) (trials : Nat) (carrier := mkCons
 def Test.Failure.explain (failure : Test.Failure) (isSound : Expr → TermElabM Bool) :
     TermElabM Counterexample := withLCtx {} #[] <| withInstancesOf failure.claim.statement do
   let { tester, claim, values, isGuess } := failure
-  let closerOf? := closerOf? tester isSound (if isGuess then 150 else 1500)
+  let closerOf? := closerOf? tester isSound <|
+    if isGuess then { ms := 1000, heartbeats := 1500 } else { ms := 1500 }
   let mut (statement, terms, arguments, closers) := (claim.statement, #[], #[], #[])
   for slot in claim.slots do
     statement ← whnfD statement

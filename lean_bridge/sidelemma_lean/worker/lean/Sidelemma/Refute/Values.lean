@@ -220,8 +220,8 @@ private def rising (stride : Nat) : GenM Nat := do
 
 /-- Words go wrong at the top of their range, at the sign bit, and at other powers of two. -/
 private def randomEdge (bound : Nat) : GenM Nat := do
-  let edges := #[bound - 2, bound / 2, 2 ^ (← random (bound.log2 + 1))]
-  return edges[← random edges.size]! + (← random 3) - 1
+  let edges := #[bound - 1, bound / 2, 2 ^ (← random (bound.log2 + 1))]
+  return edges[← random edges.size]! + #[1, 1, 0, 2][← random 4]! - 1
 
 private def randomNumber (bound : Nat) : GenM Nat := do
   let { notable, atBorders, room, largest, isRising, .. } ← getThe Source
@@ -231,6 +231,7 @@ private def randomNumber (bound : Nat) : GenM Nat := do
   | 0 => return notable[← random notable.size]! + (← random 3) - 1
   | 1 => if bound == 0 then random 40 else randomEdge bound
   | 2 => random (if bound == 0 then room + 10 else bound)
+  | 3 | 4 => if bound < 256 then random 5 else randomEdge bound
   | _ => random 5
 
 /-- One of the constructors from `start` on, of those that this input uses at all. -/

@@ -23,9 +23,12 @@ def diagnosis (rules : Array Rule) : SearchM Diagnosis := do
   let { explorer, policy, .. } ← read
   let judge := explorer.tester.judge (← node 0).goal.closed (ms := some Schedule.diagnosingMs)
   let verdict ← Meta.withLCtx {} #[] (bounded Cost.heavy.ticks judge)
+  -- A test of `¬ p` looks for values that meet `p`, and it passes if there are none.
+  let claim := (← node 0).goal.type.getForallBody
+  let isDenial := [``Not, ``Ne, ``False].any claim.isAppOf
   let native := rules.filter fun rule => !policy.allowNative && rule.needs.any (· matches .native)
   return {
-    isTested := verdict matches some (.plausible (_ + 1))
+    isTested := if let some (.plausible passed) := verdict then isDenial || passed > 0 else false
     needsNative := ← native.anyM closesNatively }
 
 end Sidelemma.Search

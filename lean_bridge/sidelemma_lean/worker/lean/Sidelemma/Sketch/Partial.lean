@@ -149,18 +149,21 @@ private def unproved (proof : Proof) : SearchM (Array Lemma) := do
   (← get).lemmas.filterM fun one =>
     pure (proof.lemmas.any (·.name == one.name)) <&&> notM (isSolved one.node)
 
-/-- A step that settles all of a conjunction but one part. The search never splits such a goal. -/
+/-- A step that settles all of a conjunction but one part, which no other line can better. -/
 private def leavingOnePart? : SearchM (Option Expansion) := do
   let root ← node 0
   root.expansions.findM? fun step => do
-    let (true, #[(_, child)]) := (root.goal.type.isAppOf ``And, step.children) | return false
-    return step.assumes.isEmpty && root.goal.type.getAppArgs.contains (← node child).goal.type
+    let (true, #[left]) := (root.goal.type.isAppOf ``And, ← step.needs.filterM (notM <| isSolved ·))
+      | return false
+    return root.goal.type.getAppArgs.contains (← node left).goal.type &&
+      step.children.any (·.2 == left)
 
 /-- The best line with a `sorry` at each end, and the goals that remain, its conjectures' first. -/
 def partialProof? : SearchM (Option (Proof × Array Goal)) := OptionT.run do
   let (worth, choices) ← (choose 0 true).run {}
-  let choices ← if Worth.isWorthShowing worth then pure choices
-    else do pure (.ofList [(0, worth, some (← OptionT.mk leavingOnePart?))])
+  let split? ← leavingOnePart?
+  guard (split?.isSome || Worth.isWorthShowing worth)
+  let choices := if split?.isSome then choices.insert 0 (worth, split?) else choices
   let ends ← graft choices none none 0
   let proof ← tidied Worth.showingMs (·.withHoles (ends.map (·.closing)))
   let guesses ← (← unproved proof).mapM fun one => return (← node one.node).goal
