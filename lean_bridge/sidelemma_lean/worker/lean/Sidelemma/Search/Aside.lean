@@ -17,10 +17,11 @@ def isWaiting (id : Nat) : SearchM Bool := return (← get).asides.any (·.path.
 
 /-- False if the move is to be made at once. `path` leads from the node `id` up to the root. -/
 def setAside (id : Nat) (path : List Nat) (move : Try) : SearchM Bool := do
-  let { prices, policy, heartbeatsPerTick, .. } ← read
+  let { prices, policy, heartbeatsPerTick, usesThreads, .. } ← read
   let expected := prices.move.expectedMs move.rule move.features
   unless move.inPhase == .closer && move.call.style == .saturating && move.otherwise.isEmpty &&
-      !move.isPlanned && Schedule.isWorthAThread expected move.price (← effortSoFar) do
+      usesThreads && !move.isPlanned &&
+      Schedule.isWorthAThread expected move.price (← effortSoFar) do
     return false
   let goal := (← node id).goal
   let move := { move with call := ← withUsableArguments goal move.call }

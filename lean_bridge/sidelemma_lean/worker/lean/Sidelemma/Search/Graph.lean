@@ -199,6 +199,8 @@ structure Context where
   isTranslated : Bool := false
   /-- It is told of each tactic before that runs, and may refuse it by throwing. -/
   announce : String → IO Unit := fun _ => pure ()
+  /-- False after a crash, whose cause can be told only if one tactic runs at a time. -/
+  usesThreads : Bool := true
   /-- Answers a question about polynomials, as `algebra/questions.py` defines it, or gives null. -/
   solve : Json → CoreM Json := fun _ => pure .null
   /-- The sorried declarations beneath a constant. -/

@@ -57,13 +57,15 @@ private def begin (book : RuleBook) (request : Json) (document : Document) (inde
   let (policy, walk, env) := (← field request "policy", ← Walk.new document, ← getEnv)
   let rules ← (book.rules (← field request "tactics")).filterM (·.isAvailable policy)
   let isTranslated := (step.stx.find? (["to_additive", "to_dual"].any ·.isToken)).isSome
+  let banned : Array String ← field request "banned"
   let context : Search.Context := {
     policy, env, prefixes, isTranslated, seconds := ← field request "seconds"
     prices := ← pricesFor request, keepsRecords := ← field request "keepsRecords"
     commands := document.steps.take index
     finishers := book.finishers.filter (!isTranslated || ·.style != .saturating)
     heartbeatsPerTick := ← heartbeatsPerTick book.yardstick
-    outright := ← field request "outright", announce := announce (← field request "banned")
+    outright := ← field request "outright"
+    announce := announce banned, usesThreads := banned.isEmpty
     sorriesUnder := fun name => (·.sorries) <$> walk.ofAll index env #[name]
     isRefuted := isRefuted env, solve := askDriver
     outer := { step.before.scopes.head! with

@@ -161,7 +161,7 @@ private def leavingOnePart? : SearchM (Option Expansion) := do
 /-- The best line with a `sorry` at each end, and the goals that remain, its conjectures' first. -/
 def partialProof? : SearchM (Option (Proof × Array Goal)) := OptionT.run do
   let (worth, choices) ← (choose 0 true).run {}
-  let split? ← leavingOnePart?
+  let split? ← OptionT.lift leavingOnePart?
   guard (split?.isSome || Worth.isWorthShowing worth)
   let choices := if split?.isSome then choices.insert 0 (worth, split?) else choices
   let ends ← graft choices none none 0
