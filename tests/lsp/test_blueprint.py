@@ -1,5 +1,7 @@
 """Blueprints through the protocol, in an editor that has no view for them."""
 
+import re
+
 import pytest
 from lsprotocol import types
 
@@ -34,7 +36,8 @@ async def test_a_blueprint_is_previewed_and_follows_edits(editor, title):
     await buffer.run("Generate blueprint", before="theorem all_shifted")
     assert "theorem all_shifted_cons" in asked[0]
     assert len(editor.applied) == ("theorem all_shifted_cons" in buffer.text) == (title == "Insert")
-    assert any("└─ all_shifted_cons: open" in m for m in editor.messages) == (title == "Insert")
+    is_shown = any(re.search(r"└─ all_shifted_cons\w*: open", m) for m in editor.messages)
+    assert is_shown == (title == "Insert")
 
 
 async def test_proving_the_lemmas_beneath_a_theorem(editor):

@@ -113,6 +113,7 @@ private partial def briefly (showsLists : Bool) (proof : Expr) : MetaM String :=
   if proof.isMVar then return "?_"
   match proof.getAppFnArgs with
   | (``Eq.refl, _) => return "rfl"
+  | (``True.intro, _) => return "trivial"
   | (``of_decide_eq_true, _) => return "by decide"
   | (``Exists.intro, #[_, _, _, rest]) => return s!"⟨_, {← part rest}⟩"
   | (``And.intro, #[_, _, left, right]) => return s!"⟨{← part left}, {← part right}⟩"

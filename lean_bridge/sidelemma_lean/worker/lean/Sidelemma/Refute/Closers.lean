@@ -51,11 +51,11 @@ private def byInduction (claim : Expr) (definitions : Array Name) : MetaM (List 
     let lines ← fixed.mapIdxM fun place index =>
       return s!"generalize e{place} : ({← showTerm index} : {← showTerm (← inferType index)}) = \
         x{place} at h; "
-    -- A later index is mostly a state, which the derivation changes.
+    -- A later index is mostly a state, which the derivation may change.
     let forgotten := String.join ((List.range fixed.size).tail.map (s!"clear e{·}; "))
-    let ending := s!"induction h <;> grind{← listed definitions}"
-    return [forgotten, ""].eraseDups.map
-      (s!"rintro {pattern}; {String.join lines.toList}{·}{ending}")
+    let endings := [s!"{forgotten}induction h <;> grind{← listed definitions}",
+      s!"induction h <;> grind{← listed (definitions.push info.name)}"]
+    return endings.map (s!"rintro {pattern}; {String.join lines.toList}{·}")
   let some (type, predicate) := denied.app2? ``Exists | opening "h" denied
   withLocalDeclD `x type fun x => opening "⟨_, h⟩" (predicate.beta #[x])
 
