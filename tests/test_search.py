@@ -1,7 +1,7 @@
 """The graph and the search, on rules that are plain tables."""
 
 import asyncio
-from unittest.mock import AsyncMock
+from unittest.mock import AsyncMock, Mock
 
 from hypothesis import given
 from hypothesis import strategies as st
@@ -31,7 +31,7 @@ def solve(table, seconds=1000, width=1):
             working.append(key)
             await asyncio.sleep(0)  # as for Lean
             assert (working.pop(), working) == (key, [])
-            lemmas = tuple(Lemma(name, f"{name} by\n  sorry", hole=object()) for name in needs)
+            lemmas = tuple(Lemma(name, f"{name} by\n  sorry", hole=Mock()) for name in needs)
             task.graph.check_invariants()
             yield Reduction(f"[{needs}]", lemmas)
 
