@@ -5,7 +5,7 @@ Most of a long search goes on closers that fail. Those that are costly and unlik
 to run on other cores while the search goes on.
 
 The search is charged what such a move is expected to take, and learns its outcome at a point that
-depends only on the effort so far. So it takes the same path on any number of cores.
+depends only on the effort so far. So which thread ends first makes no difference.
 -/
 open Lean
 
