@@ -1,7 +1,10 @@
 import contextlib
 import os
 import pty
+import signal
 import subprocess
+import sys
+import textwrap
 
 import pytest
 
@@ -148,3 +151,23 @@ def test_a_terminal_gets_progress_and_colour(tmp_path):
     assert b"\x1b[31m-theorem a" in shown
     assert b"[bold]" in shown
     assert b"\x1b]0;title" not in shown
+
+
+def test_a_signal_that_arrives_in_a_finalizer_still_ends_the_command():
+    program = """
+        import signal, time
+        from sidelemma.cli.main import unwind_at_signals
+
+        class Signalled:
+            def __del__(self):
+                signal.raise_signal(signal.SIGTERM)
+
+        unwind_at_signals()
+        try:
+            Signalled()
+            time.sleep(60)
+        except KeyboardInterrupt as interrupt:
+            print(int(*interrupt.args))
+    """
+    done = subprocess.run([sys.executable, "-c", textwrap.dedent(program)], capture_output=True)
+    assert (done.stdout, done.stderr) == (b"%d\n" % signal.SIGTERM, b"")

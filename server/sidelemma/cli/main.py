@@ -6,6 +6,7 @@ import io
 import os
 import signal
 import sys
+import threading
 from argparse import Namespace
 from collections.abc import Sequence
 from types import ModuleType
@@ -21,8 +22,17 @@ def _interrupt(number: int, _: object) -> None:
     raise KeyboardInterrupt(number)
 
 
-def _unwind_at_signals() -> None:
+def _interrupt_again(lost: "sys.UnraisableHookArgs") -> None:
+    """Python drops what is raised in a finalizer, and a signal may arrive while one runs."""
+    if isinstance(lost.exc_value, KeyboardInterrupt) and lost.exc_value.args:
+        threading.Timer(0.01, os.kill, (os.getpid(), *lost.exc_value.args)).start()
+    else:
+        sys.__unraisablehook__(lost)
+
+
+def unwind_at_signals() -> None:
     """As at Ctrl-C, so that temporary files go and half-tried writes are taken back."""
+    sys.unraisablehook = _interrupt_again
     for name in ("SIGTERM", "SIGHUP"):
         if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, _interrupt)
@@ -68,7 +78,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     options = parser().parse_args(arguments)
     if arguments is None and options.command not in _SERVERS:
-        _unwind_at_signals()
+        unwind_at_signals()
     try:
         return _run(options)
     except BrokenPipeError:
