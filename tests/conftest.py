@@ -28,10 +28,31 @@ def _no_personal_settings(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
 
 
+@pytest.fixture(scope="session")
+async def _warm_pools():
+    """One for each back end. A second process keeps one test's imports from costing the others."""
+    async with Pool(2) as worker, Pool(2) as lsp:
+        yield {"worker": worker, "lsp": lsp}
+
+
 @pytest.fixture
-async def pool():
-    async with Pool() as pool:
-        yield pool
+async def pool(request, _warm_pools):
+    if request.node.get_closest_marker("warm"):
+        yield _warm_pools[os.environ["SIDELEMMA_BACKEND"]]
+    else:
+        async with Pool() as pool:
+            yield pool
+
+
+@pytest.fixture
+def tmp_path(request, tmp_path, tmp_path_factory):
+    """A Lean process serves one folder, so the warm tests have the same one, emptied each time."""
+    if not request.node.get_closest_marker("warm"):
+        return tmp_path
+    (folder := tmp_path_factory.getbasetemp() / "warm").mkdir(exist_ok=True)
+    for entry in list(folder.iterdir()):
+        entry.rename(tmp_path / entry.name)
+    return folder
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""The acceptance cases, through the command line, with plain Lean as the second opinion."""
+"""The acceptance cases, with plain Lean as the second opinion."""
 
 import json
 import re
@@ -7,10 +7,32 @@ import shutil
 import pytest
 
 from harness import CASES, lean_messages, sidelemma
+from sidelemma import api
+from sidelemma.output.report import result_json
 
-HOLE_CASES = [
+pytestmark = pytest.mark.warm
+
+_CASES = [
     case for kind in ("forms", "refuse", "reports") for case in sorted(CASES.glob(f"{kind}/*.lean"))
 ]
+# The files that cannot be read, how a file is written, and each exit code.
+_FOR_COMMAND = {
+    "byte_order_mark",
+    "invalid_utf8",
+    "missing_import",
+    "crlf_line_endings",
+    "several_holes",
+    "no_holes",
+    "data_definition",
+    "false_lists",
+    "sorry_in_statement",
+}
+COMMAND_CASES = [case for case in _CASES if case.stem in _FOR_COMMAND]
+HOLE_CASES = [case for case in _CASES if case.stem not in _FOR_COMMAND]
+
+
+def expectation(case):
+    return json.loads(case.with_suffix(".json").read_bytes())
 
 
 def label(result):
@@ -34,30 +56,40 @@ def assert_only_holes_changed(before, after, filled):
     assert re.fullmatch(pattern, "\n" + after, re.DOTALL), after
 
 
+def seconds_for(case):
+    return 5 if "refuse" in case.parts else 30
+
+
 @pytest.mark.parametrize("case", HOLE_CASES, ids=lambda case: case.stem)
-def test_holes(case, tmp_path):
-    expected = json.loads(case.with_suffix(".json").read_bytes())
+async def test_holes(case, pool, tmp_path):
+    snapshot = api.Snapshot.read(file := shutil.copyfile(case, tmp_path / "Case.lean"))
+    settings = api.Settings(time=seconds_for(case), cache=False)
+    results = [result async for result in api.prove(pool, snapshot, settings)]
+    for result in (result for result in results if result.applied):
+        file.write_bytes(result.applied.result.text.encode())
+    assert_as_expected(case, file, [result_json(file, result) for result in results])
+
+
+@pytest.mark.parametrize("case", COMMAND_CASES, ids=lambda case: case.stem)
+def test_holes_on_the_command_line(case, tmp_path):
     file = shutil.copyfile(case, tmp_path / "Case.lean")
-    flags = [
-        "--write",
-        "--no-cache",
-        "--format=json",
-        "--time",
-        "5" if "refuse" in case.parts else "30",
-    ]
+    flags = ["--write", "--no-cache", "--format=json", "--time", seconds_for(case)]
     run = sidelemma("prove", file.name, *flags, cwd=tmp_path)
-    if expected.get("unreadable"):
+    if expectation(case).get("unreadable"):
         assert (run.code, run.statuses) == (2, ["error"])
         assert file.read_bytes() == case.read_bytes()
-        return
+    else:
+        assert_as_expected(case, file, run.results)
+        assert run.code == any(status != "proved" for status in run.statuses)
+
+
+def assert_as_expected(case, file, results):
+    expected = expectation(case)
     holes = expected["holes"]
-    assert [(r["line"], r["column"]) for r in run.results] == [
-        (h["line"], h["column"]) for h in holes
-    ]
-    for result, hole in zip(run.results, holes, strict=True):
+    assert [(r["line"], r["column"]) for r in results] == [(h["line"], h["column"]) for h in holes]
+    for result, hole in zip(results, holes, strict=True):
         assert label(result) in hole["expect"].split("|")
-    filled = [result for result in run.results if result["status"] == "proved"]
-    assert run.code == (len(filled) < len(holes))
+    filled = [result for result in results if result["status"] == "proved"]
     before, after = case.read_bytes().decode(), file.read_bytes().decode()
     assert_only_holes_changed(before, after, filled)
     assert ("\r\n" in before) == (after.count("\n") == after.count("\r\n"))

@@ -8,6 +8,8 @@ from sidelemma_lean.backend import Fill, Policy, Rejection
 from sidelemma_lean.certify import Certificate, certify_fill
 from sidelemma_lean.source.text import Edit, Snapshot, Span
 
+pytestmark = pytest.mark.warm
+
 FALSE = "theorem t : 2 ^ 10 = 1000 := by\n  sorry\n"
 EASY = "theorem t (n : Nat) : n ≤ n + 1 := by\n  sorry\n"
 CHECKABLE = "theorem t : ∀ n : Fin 9, n.val * n.val % 4 < 2 := by\n  sorry\n"

@@ -5,6 +5,8 @@ from sidelemma import api
 from sidelemma_lean.backend import Counterexample, Goal, Policy, Rejection
 from sidelemma_lean.certify import certify_refutation
 
+pytestmark = pytest.mark.warm
+
 SMALLEST = [
     ("(n : Nat) : n < 1000", {"n": "1000"}),
     ("(i : Int) : i.natAbs = i", {"i": "-1"}),

@@ -7,6 +7,8 @@ import pytest
 from harness import CASES, lean_messages, write
 from sidelemma import api
 
+pytestmark = pytest.mark.warm
+
 
 async def run(job, pool, folder, text, **given):
     snapshot = api.Snapshot(folder / "A.lean", textwrap.dedent(text).lstrip("\n"))

@@ -10,6 +10,8 @@ from sidelemma import api
 from sidelemma_lean.backend import Closed, Failed, Fill, Goal, GoalsLeft, Limits, Policy
 from sidelemma_lean.certify import Certificate, certify_fill, certify_script
 
+pytestmark = pytest.mark.warm
+
 ANY, SOON = Policy(), Limits(60)
 
 

@@ -13,6 +13,8 @@ from sidelemma_lean.backend import Policy, Rejection
 from sidelemma_lean.certify import certify_repair
 from sidelemma_lean.source.comments import comments_in
 
+pytestmark = pytest.mark.warm
+
 
 async def explain(pool, folder, text, models=None, **given):
     snapshot = api.Snapshot(folder / "A.lean", textwrap.dedent(text).lstrip("\n"))

@@ -7,6 +7,8 @@ import pytest
 from harness import lake_project, lean_messages, sidelemma, write
 from sidelemma import api
 
+pytestmark = pytest.mark.warm
+
 BASE = """\
 def twice (n : Nat) : Nat := n + n
 opaque P : Nat → Nat → Prop

@@ -7,6 +7,8 @@ import pytest
 from harness import lake_project, lean_messages, sidelemma, write
 from sidelemma import api
 
+pytestmark = pytest.mark.warm
+
 LOCKED = "opaque P : Nat → Prop\nopaque f : Nat → Nat\naxiom step (n : Nat) : P n → P (n + 1)\n"
 PROOFS = {
     "a dead step": (

@@ -10,6 +10,8 @@ from sidelemma_lean.source.lexer import scan
 from sidelemma_lean.source.text import Edit, Snapshot, Span
 from test_repair import complaints, git, repaired
 
+pytestmark = pytest.mark.warm
+
 P = "opaque P : Nat → Prop\n"
 
 

@@ -68,7 +68,13 @@ async def ask(pool, folder, text, **given):
     return Done(results, (applied or [snapshot])[-1].text, models)
 
 
+_COMPILED = set()
+
+
 def assert_compiles(folder, text):
+    if text in _COMPILED:
+        return
     (folder / "Check.lean").write_text(text, "utf-8")
     faults = [m for m in lean_messages(folder / "Check.lean") if m["severity"] == "error"]
     assert (faults, "sorry" in text) == ([], False), text
+    _COMPILED.add(text)

@@ -9,6 +9,8 @@ from model_harness import EASY, HARD, HELPER, ROUTES, ask, assert_compiles
 from scripted import Http, Say, ScriptedServer, call, lean
 from sidelemma import api
 
+pytestmark = pytest.mark.warm
+
 AGENT = {"rules": ("agent",)}
 SKETCH = f"""{HELPER}
 theorem cubes (n : Nat) : ∃ k, cubesTo n = k * k := by

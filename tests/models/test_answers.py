@@ -7,6 +7,8 @@ import pytest
 from model_harness import ask, assert_compiles
 from scripted import Say, call, lean
 
+pytestmark = pytest.mark.warm
+
 ALONE = {"time": 1e-9, "attempts": 1}
 HEAD = "theorem t (a b : Nat) : a + b = b + a ∧ a * b = b * a := by\n"
 PAIR = HEAD + "  constructor\n  -- sums\n  · sorry\n  -- products\n  · sorry /- by the library -/\n"

@@ -14,6 +14,8 @@ from sidelemma import api
 from sidelemma.core.purse import OverBudget, Price, Purse, Tokens
 from sidelemma.models.routes import Route
 
+pytestmark = pytest.mark.warm
+
 THREE = "".join(EASY.replace("t (", f"t{n} (") for n in range(3))
 
 

@@ -9,6 +9,8 @@ from model_harness import EASY, HARD, HARD_PROOF, ROUTES, SUMS, ask, assert_comp
 from scripted import lean
 from sidelemma import api
 
+pytestmark = pytest.mark.warm
+
 LOCKED = """\
 opaque P : Nat → Prop
 theorem t (h : P 0) (step : ∀ n, P n → P (n + 1)) : P 2 ∧ P 1 := by

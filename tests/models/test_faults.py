@@ -10,6 +10,8 @@ from harness import prove, sidelemma, write
 from model_harness import EASY, ROUTES, ask
 from scripted import KEY, Http, Say, lean
 
+pytestmark = pytest.mark.warm
+
 GOOD = lean("omega")
 
 

@@ -9,6 +9,8 @@ from scripted import Http, Say, call, lean
 from sidelemma import api
 from sidelemma.jobs.common.journal import StoredJournal
 
+pytestmark = pytest.mark.warm
+
 AGENT = {"rules": ("agent",), "time": 1e-9}
 LOOK, PROVE = call("diagnostics"), call("check_proof", code="omega")
 

@@ -17,6 +17,8 @@ from sidelemma_lean.backend import Goal, Policy, Rejection
 from sidelemma_lean.certify import certify_decisions
 from steps_harness import ranked, states
 
+pytestmark = pytest.mark.warm
+
 LINES = Path(__file__).with_name("arithmetic.txt").read_text("utf-8").splitlines()
 CASES = [line.split(" ", 1) for line in LINES if not line.startswith("#")]
 FITS = {
