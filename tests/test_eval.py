@@ -19,6 +19,8 @@ def test_blanked_theorems(tmp_path):
         ("byCases", 4, "proved"),
     ]
     assert (run.code, run.json["summary"]["statuses"]) == (0, {"proved": 2})
+    counted = [row["rule"] for row in run.json["rules"] for _ in range(row["proofs"])]
+    assert sorted(rule for r in run.results for rule in r["rules"]) == sorted(counted) != []
     assert (tmp_path / "A.lean").read_bytes() == before
     assert (
         len(sidelemma("eval", ".", "--blank", "--sample=1", "--format=json", cwd=tmp_path).results)

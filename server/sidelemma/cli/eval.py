@@ -6,6 +6,7 @@ import sys
 from argparse import Namespace
 from collections import Counter
 from pathlib import Path
+from typing import NamedTuple
 
 from sidelemma.api import Models, ModelUnusable, Result, SidelemmaError, Snapshot, events
 from sidelemma.cli.common import models_for, pool_for, print_json, settings_for
@@ -15,12 +16,19 @@ from sidelemma.output import files, report
 from sidelemma.output.trace import RuleTally
 
 
+class _Entry(NamedTuple):
+    path: Path
+    result: Result
+    rules: list[str]
+    """Those that found its proof."""
+
+
 async def _measure(
     options: Namespace, tally: RuleTally
-) -> tuple[list[tuple[Path, Result]], dict[Path, str], Models]:
+) -> tuple[list[_Entry], dict[Path, str], Models]:
     paths = files.lean_files(options.paths)
     settings = settings_for(paths[0], options)
-    results: dict[Path, list[Result]] = {path: [] for path in paths}
+    entries: dict[Path, list[_Entry]] = {path: [] for path in paths}
     failures: dict[Path, str] = {}
     pending = iter(paths)
 
@@ -40,9 +48,8 @@ async def _measure(
                     models=models,
                     listener=listen,
                 ):
-                    results[path].append(result)
-                    if result.status == "proved":
-                        tally.count_proof(path)
+                    rules = tally.count_proof(path) if result.status == "proved" else []
+                    entries[path].append(_Entry(path, result, rules))
                     if options.format == "text":
                         line = f"{report.headline(path, result)} ({result.seconds:.1f} s)"
                         display.write(line, report.STYLES.get(result.status, "red"))
@@ -57,12 +64,12 @@ async def _measure(
         async with models_for(settings, display) as models, pool_for(settings, display) as pool:
             await pool.project(paths[0], settings.build)
             await asyncio.gather(*(work() for _ in range(settings.jobs)))
-    return [(path, result) for path in paths for result in results[path]], failures, models
+    return [entry for path in paths for entry in entries[path]], failures, models
 
 
 def run(options: Namespace) -> int:
     entries, failures, models = asyncio.run(_measure(options, tally := RuleTally()))
-    results = [result for _, result in entries]
+    results = [entry.result for entry in entries]
     if not results and not failures:
         remedy = "" if options.blank else " With --blank, finished theorems become tasks."
         raise SidelemmaError(f"there is no task to measure.{remedy}")
@@ -71,7 +78,7 @@ def run(options: Namespace) -> int:
     if options.format == "json":
         counts = Counter(result.status for result in results)
         print_json(
-            results=[report.result_json(*entry) for entry in entries]
+            results=[report.result_json(e.path, e.result) | {"rules": e.rules} for e in entries]
             + [report.failure_json(*failure) for failure in failures.items()],
             summary={"tasks": len(results), "statuses": counts, "median_seconds": median},
             rules=tally.as_json(),

@@ -41,9 +41,12 @@ class RuleTally:
             if event.rules:
                 self._found[event.path] = list(event.rules)
 
-    def count_proof(self, path: Path) -> None:
-        for rule in self._found.pop(path, ()):
+    def count_proof(self, path: Path) -> list[str]:
+        """Gives the rules that found it."""
+        found = self._found.pop(path, [])
+        for rule in found:
             self.rules[rule].proofs += 1
+        return found
 
     def _dearest_first(self) -> list[tuple[str, RuleFigures]]:
         return sorted(self.rules.items(), key=lambda item: -item[1].seconds)
