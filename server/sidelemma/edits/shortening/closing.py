@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from sidelemma.edits.shortening.lemmas import needed
 from sidelemma.edits.shortening.trials import Place, Trials, size
 from sidelemma_lean.backend import Tactic
 from sidelemma_lean.source.calls import filled_list
@@ -73,10 +74,7 @@ class Closer:
 
         if not await self.trials.holds(place, edit(lemmas), _LEAST_SAVING):
             return False
-        for lemma in lemmas[::-1]:
-            fewer = [other for other in lemmas if other != lemma]
-            if await self.trials.holds(place, edit(fewer)):
-                lemmas = fewer
+        await needed(lemmas, lambda fewer: self.trials.holds(place, edit(fewer)))
         return True
 
     async def _closes(self, place: Place, span: Span, lead: str, bare: Sequence[str]) -> bool:

@@ -1,14 +1,12 @@
 """Edits to single steps: dropping one, and the lemmas that one lists."""
 
-import math
 import re
 from collections.abc import Iterator, Sequence
 
-from sidelemma.edits.shortening.bounds import most_heartbeats
 from sidelemma.edits.shortening.joining import joins
 from sidelemma.edits.shortening.trials import Place, Trials
 from sidelemma_lean.backend import Tactic
-from sidelemma_lean.source.calls import Listing, filled_list, listings
+from sidelemma_lean.source.calls import Listing, filled_list
 from sidelemma_lean.source.text import Edit, Snapshot, Span
 
 _FLEXIBLE = re.compile(
@@ -45,7 +43,7 @@ async def drop_steps(trials: Trials) -> None:
                     break
 
 
-def _are_flexible(trials: Trials, steps: Sequence[Tactic]) -> bool:
+def are_flexible(trials: Trials, steps: Sequence[Tactic]) -> bool:
     """They do not depend on just how the step before them leaves the goal."""
     return all(_FLEXIBLE.match(trials.text(step.span)) for step in steps)
 
@@ -62,7 +60,7 @@ async def _drop_from(trials: Trials, place: Place, call: Listing) -> None:
     text = trials.snapshot
     head, lemmas = text[Span(call.name.start, call.place.start)], [*call.lemmas]
     is_last = not re.search("<;>|\n", trials.text(Span(call.place.stop, place.step.span.stop)))
-    if call.is_only and is_last and _are_flexible(trials, trials.later(place)):
+    if call.is_only and is_last and are_flexible(trials, trials.later(place)):
         bare = re.sub(r"\s+only$", "", head)
         if await trials.holds(place, relisted(text, call, (), bare)):
             return
@@ -78,23 +76,6 @@ async def _drop_from(trials: Trials, place: Place, call: Listing) -> None:
 
 async def drop_lemmas(trials: Trials) -> None:
     """And the arguments of those that stay."""
-    body = Span(trials.theorem.value or 0, trials.theorem.stop)
-    for call in [*listings(trials.snapshot[body], body.start)][::-1]:
+    for call in reversed(trials.calls):
         if (place := trials.place_around(call.name)) and not trials.is_gone(call.name):
             await _drop_from(trials, place, call)
-
-
-async def squeeze(trials: Trials) -> None:
-    """What a bare `simp` leaves changes with the library, which can break the next step."""
-    most = most_heartbeats(trials.anatomy.heartbeats)
-    for place in trials.places:
-        bare = re.fullmatch(r"simp( at [^\n]+|)", trials.text(place.step.span))
-        if not bare or trials.is_gone(place.span) or _are_flexible(trials, trials.later(place)[:1]):
-            continue
-        found = await trials.run(place.step, f"simp?{bare[1]}", most)
-        said = " ".join("".join(found[0].said if found else ()).split())
-        for call in (call for call in listings(said) if call.is_only):
-            text = (
-                filled_list(trials.snapshot, place.span.start, "simp only", call.lemmas) + bare[1]
-            )
-            await trials.holds(place, Edit(place.step.span, text), saving=-math.inf)

@@ -8,6 +8,7 @@ from sidelemma.core.budget import Budget
 from sidelemma.edits.shortening.bounds import Bounds, assumes_no_more, most_heartbeats
 from sidelemma_lean.backend import Anatomy, Backend, Limits, Tactic, Trial
 from sidelemma_lean.backend.assistance import Original
+from sidelemma_lean.source.calls import Listing, listings
 from sidelemma_lean.source.comments import keeping_comments, orphans_comment
 from sidelemma_lean.source.lexer import tokens
 from sidelemma_lean.source.text import WIDTH, Edit, Snapshot, Span
@@ -51,6 +52,8 @@ class Trials:
 
     backend: Backend
     theorem: Original
+    region: Span
+    """Nothing outside it is edited."""
     anatomy: Anatomy
     bounds: Bounds
     budget: Budget
@@ -68,7 +71,13 @@ class Trials:
     def blocks(self) -> list[list[Place]]:
         """The outer ones first."""
         ran = (block for block in self.anatomy.blocks if all(step.goals for step in block))
-        return [[Place(step, block[at + 1 :]) for at, step in enumerate(block)] for block in ran]
+        places = ([Place(step, block[at + 1 :]) for at, step in enumerate(block)] for block in ran)
+        return [[p for p in block if self.region.covers(p.step.span)] for block in places]
+
+    @cached_property
+    def calls(self) -> list[Listing]:
+        """Of the tactics that take a list of lemmas."""
+        return [*listings(self.snapshot[self.region], self.region.start)]
 
     @cached_property
     def places(self) -> list[Place]:
@@ -151,7 +160,7 @@ class Trials:
             e.span.start < edit.span.stop and edit.span.start < e.span.stop for e in others
         ):
             return False
-        if orphans_comment(self.snapshot, edit):
+        if not self.region.covers(edit.span) or orphans_comment(self.snapshot, edit):
             return False
         old, new = self.text(place.span), self.text(place.span, edit)
         saved = size(old) - size(new)

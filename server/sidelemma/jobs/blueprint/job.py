@@ -10,7 +10,6 @@ from sidelemma.core.graph import ProofText
 from sidelemma.core.proving import certify, solve
 from sidelemma.core.search import Rule
 from sidelemma.jobs.blueprint.dependencies import dependencies
-from sidelemma.jobs.blueprint.linting import without_unused_names
 from sidelemma.jobs.common.applying import Apply, guarded, unchecked
 from sidelemma.jobs.common.context import Context
 from sidelemma.jobs.common.models import Models
@@ -20,6 +19,7 @@ from sidelemma.jobs.prove.buffer import InMemory
 from sidelemma.jobs.prove.filling import Filling, Step
 from sidelemma.jobs.prove.hole import Finding, HoleSteps
 from sidelemma.jobs.prove.job import results_of
+from sidelemma.jobs.prove.linting import without_unused_names
 from sidelemma.jobs.prove.memory import Memory
 from sidelemma.jobs.prove.results import Open, Proved, Result
 from sidelemma.jobs.prove.rules.lift import from_draft, lifted_draft

@@ -11,6 +11,7 @@ from sidelemma.core.turns import Turns
 from sidelemma.jobs.common.context import Context
 from sidelemma.jobs.prove.asking import model_rules
 from sidelemma.jobs.prove.memory import Memory, NothingFound, Uncertified
+from sidelemma.jobs.prove.polishing import polished
 from sidelemma.jobs.prove.results import Errored, Open, Outcome, Proved, Refuted, Skipped
 from sidelemma.jobs.prove.rules import CHEAP_RULES, DEFAULT_RULES, QUICK_TEST, REFUTING_RULES
 from sidelemma.jobs.prove.rules.explore import exploration_of
@@ -127,7 +128,9 @@ class HoleSteps:
             return refutation
         if not isinstance(found, Proved):
             return Open("no single tactic proves it, and the run ended before its search"), ()
-        return await (self._with_warnings if found.certificate.depends_on else self.kept)(found)
+        if found.certificate.depends_on:
+            return await self._with_warnings(found)
+        return await self.kept(await polished(tasks[0], found))
 
     async def search(self, tasks: Sequence[Task] = ()) -> Finding:
         """Even with automation off, the goal is tested: a false one is not worth a call."""
@@ -136,7 +139,7 @@ class HoleSteps:
         if refutation := self._refutation(tasks):
             return refutation
         if isinstance(found, Proved):
-            return await self.kept(found)
+            return await self.kept(await polished(tasks[0], found))
         partial = None
         for task in reversed(tasks):  # Only the last to have searched has anything.
             partial = partial or await task.backend.furthest(

@@ -4,6 +4,7 @@ import time
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from sidelemma.core.budget import Budget
 from sidelemma.core.events import Listener
@@ -14,6 +15,8 @@ from sidelemma.edits.repairs import Guess, Kind, Precedents, Site, guesses
 from sidelemma.edits.repairs.automation import old_lemmas
 from sidelemma.edits.repairs.site import reach
 from sidelemma.edits.rewrites import certify_rewrite
+from sidelemma.edits.shortening.lemmas import needed
+from sidelemma.jobs.prove.polishing import polished
 from sidelemma.jobs.prove.rules import DEFAULT_RULES
 from sidelemma.jobs.prove.rules.mending import unparsed_step
 from sidelemma.jobs.repair.rehearsal import Rehearsal
@@ -22,7 +25,7 @@ from sidelemma_lean.backend.assistance import Fault, Problem
 from sidelemma_lean.certify import Repair, Suggestion
 from sidelemma_lean.errors import LeanStopped
 from sidelemma_lean.fills.draft import word
-from sidelemma_lean.source.calls import listings
+from sidelemma_lean.source.calls import Listing, listings
 from sidelemma_lean.source.comments import keeping_comments
 from sidelemma_lean.source.text import Edit, Snapshot, Span, follow, narrowed, stretch
 
@@ -225,7 +228,7 @@ class Mender:
         """From nothing unfinished that the author did not cite: that could be false as well."""
         found = await solve(tasks, rules, self._is_cited)
         if isinstance(found, Proved) and all(map(self._is_cited, found.certificate.depends_on)):
-            return (await _trimmed(tasks, found)).certificate.result
+            return (await polished(tasks[0], await _trimmed(tasks, found))).certificate.result
         return None
 
     async def filled(self, snapshot: Snapshot | None, seconds: float) -> Snapshot | None:
@@ -243,14 +246,13 @@ async def _trimmed(tasks: Sequence[Task], found: Proved) -> Proved:
     task, script = tasks[0], Snapshot(tasks[0].goal.hole.snapshot.path, found.script)
     if len(tasks) > 1 or found.lemmas or not any(one in script.text for one in task.tactics):
         return found
+
+    async def closes(call: Listing, lemmas: Sequence[str]) -> bool:
+        text = script.apply([call.listing(lemmas)]).text
+        return await task.backend.attempt(task.goal, text, task.policy, _TRIMMING) == Closed()
+
     for call in [*listings(script.text)][::-1]:
-        lemmas = call.lemmas
-        for lemma in call.lemmas:
-            fewer = tuple(other for other in lemmas if other != lemma)
-            text = script.apply([call.listing(fewer)]).text
-            if await task.backend.attempt(task.goal, text, task.policy, _TRIMMING) == Closed():
-                lemmas = fewer
-        script = script.apply([call.listing(lemmas)])
+        script = script.apply([call.listing(await needed(call.lemmas, partial(closes, call)))])
     shorter = await certify(task, ProofText(script.text))
     rests_on = set(found.certificate.depends_on)
     if isinstance(shorter, Proved) and rests_on.issuperset(shorter.certificate.depends_on):

@@ -9,9 +9,9 @@ from sidelemma.core.search import Task
 from sidelemma.edits.repairs.automation import old_lemmas
 from sidelemma.edits.rewrites import certify_rewrite
 from sidelemma.edits.shortening.bounds import Bounds
+from sidelemma.edits.shortening.minimiser import Minimiser, Version
 from sidelemma.edits.shortening.trials import size
 from sidelemma.jobs.prove.rules.explore import explore
-from sidelemma.jobs.shorten.stages import Stages, Version
 from sidelemma_lean.backend import Anatomy, Backend, Hole, Policy
 from sidelemma_lean.backend.assistance import Original
 from sidelemma_lean.certify import Repair
@@ -22,6 +22,7 @@ from sidelemma_lean.source.text import WIDTH, Edit, Snapshot, Span
 _SHORT = 4
 """Tokens. No search could save enough of so few."""
 _SEARCH_SHARE = 0.1
+_SQUEEZING_SECONDS = 1.0
 _MOST_CERTIFIED = 3
 _USUAL_SIZE, _MOST_TIME = 100, 3
 """A proof of more tokens gets more time in proportion, up to so many times as much."""
@@ -113,17 +114,19 @@ class Shortener:
 
     async def shorter(self, statement: Hole | None) -> Shorter | None:
         bounds = Bounds.of(self.before, self.policy.avoid_tactics)
-        stages = Stages(self.backend, bounds, [Version(self.theorem, self.before)])
-        await stages.edit(
+        whole = self._proof(self.theorem.snapshot)
+        minimiser = Minimiser(self.backend, bounds, [Version(self.theorem, self.before)], whole)
+        await minimiser.shorten(
             self.seconds * min(_MOST_TIME, max(1, proof_size(self.theorem) / _USUAL_SIZE))
         )
-        best = stages.versions[-1].theorem.snapshot
-        await stages.offer(await self._anew(statement, best, bounds) if statement else None)
-        await stages.offer(self._in_usual_form(stages.versions[-1].theorem.snapshot))
-        for text in self._without_bare_rfl(stages.versions[-1].theorem.snapshot):
-            if await stages.offer(text):
+        await minimiser.squeeze(_SQUEEZING_SECONDS)
+        best = minimiser.versions[-1].theorem.snapshot
+        await minimiser.offer(await self._anew(statement, best, bounds) if statement else None)
+        await minimiser.offer(self._in_usual_form(minimiser.versions[-1].theorem.snapshot))
+        for text in self._without_bare_rfl(minimiser.versions[-1].theorem.snapshot):
+            if await minimiser.offer(text):
                 break
-        for version in stages.versions[:0:-1][:_MOST_CERTIFIED]:
+        for version in minimiser.versions[:0:-1][:_MOST_CERTIFIED]:
             text = version.theorem.snapshot
             found = await certify_rewrite(self.backend, self.theorem, text, self.policy)
             if isinstance(found, Repair) and not found.reach.alters_interface:

@@ -1,12 +1,12 @@
-"""Editing a proof in stages. Each starts from the whole proof as Lean has checked it."""
+"""Making a proof shorter, in stages. Each starts from the whole proof as Lean has checked it."""
 
 import re
-from collections.abc import Awaitable, Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Awaitable, Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from sidelemma.core.budget import Budget
-from sidelemma.edits.shortening import steps
+from sidelemma.edits.shortening import squeezing, steps
 from sidelemma.edits.shortening.bounds import Bounds
 from sidelemma.edits.shortening.closing import close_blocks
 from sidelemma.edits.shortening.parts import reduce_parts
@@ -25,8 +25,6 @@ _STAGES: tuple[tuple[_Stage, float], ...] = (
     *_SMALL_EDITS,
 )
 """Each with its share of the time that is left. A trial that was made before costs nothing."""
-_SQUEEZING = 1.0
-"""Seconds."""
 _UNUSED_LEMMA = re.compile("This simp argument is unused")
 _UNUSED_VARIABLE = re.compile(r"(?i)unused variable|variable name .* not explicitly referenced")
 
@@ -37,9 +35,8 @@ class Version:
     anatomy: Anatomy
 
 
-def _without_unused(theorem: Original, warnings: Sequence[Problem]) -> Iterator[Edit]:
+def _without_unused(text: Snapshot, proof: Span, warnings: Sequence[Problem]) -> Iterator[Edit]:
     """An edit can take away the last use of a variable, or the need for a lemma of `simp`."""
-    text, proof = theorem.snapshot, Span(theorem.value or 0, theorem.stop)
 
     def spans(pattern: re.Pattern[str]) -> list[Span]:
         found = {Span(one.offset, one.stop) for one in warnings if pattern.match(one.text)}
@@ -56,12 +53,23 @@ def _without_unused(theorem: Original, warnings: Sequence[Problem]) -> Iterator[
 
 
 @dataclass
-class Stages:
+class Minimiser:
     backend: Backend
     bounds: Bounds
     versions: list[Version]
     """The original, and then those that keep within the bounds."""
+    region: Span
+    """The part of the original that may change."""
     _outcomes: dict[tuple[str, str], Outcome | None] = field(default_factory=dict)
+
+    def region_in(self, theorem: Original) -> Span:
+        growth = len(theorem.snapshot.text) - len(self.versions[0].theorem.snapshot.text)
+        return Span(self.region.start, self.region.stop + growth)
+
+    def _quieter(self, version: Version) -> Snapshot | None:
+        text, region = version.theorem.snapshot, self.region_in(version.theorem)
+        edits = [*_without_unused(text, region, version.anatomy.warnings)]
+        return text.apply(edits) if edits else None
 
     async def _measured(self, text: Snapshot) -> Version | None:
         theorem = self.versions[0].theorem.in_text(text)
@@ -69,8 +77,8 @@ class Stages:
             return None
         if self.bounds.admit(found):
             return Version(theorem, found)
-        edits = [*_without_unused(theorem, found.warnings)]
-        return await self._measured(text.apply(edits)) if edits else None
+        quieter = self._quieter(Version(theorem, found))
+        return await self._measured(quieter) if quieter else None
 
     async def offer(self, text: Snapshot | None) -> bool:
         """It becomes the latest version if it keeps within the bounds."""
@@ -82,7 +90,13 @@ class Stages:
         """An edit that held at its step can fail in the whole. Such edits are found by halving."""
         last = self.versions[-1]
         trials = Trials(
-            self.backend, last.theorem, last.anatomy, self.bounds, Budget(seconds), self._outcomes
+            backend=self.backend,
+            theorem=last.theorem,
+            region=self.region_in(last.theorem),
+            anatomy=last.anatomy,
+            bounds=self.bounds,
+            budget=Budget(seconds),
+            outcomes=self._outcomes,
         )
         await stage(trials)
         kept: list[Edit] = []
@@ -93,8 +107,16 @@ class Stages:
             elif len(edits) > 1 and not checking.is_spent:
                 pending += [edits[len(edits) // 2 :], edits[: len(edits) // 2]]
 
-    async def edit(self, seconds: float) -> None:
+    async def shorten(self, seconds: float) -> None:
         budget = Budget(seconds)
         for stage, share in _STAGES:
             await self._run(stage, share * budget.remaining)
-        await self._run(steps.squeeze, _SQUEEZING)
+
+    async def squeeze(self, seconds: float, always: Collection[str] = ()) -> None:
+        """`always` names the tactics that get an `only` even where they end a proof."""
+        await self._run(partial(squeezing.squeeze, always=always), seconds)
+
+    async def mend_warnings(self) -> None:
+        """Those of unused names and lemmas. No later version may have them again."""
+        while await self.offer(self._quieter(self.versions[-1])):
+            self.bounds = replace(self.bounds, warnings=len(self.versions[-1].anatomy.warnings))
