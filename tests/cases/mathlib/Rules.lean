@@ -34,13 +34,4 @@ theorem at_numerals (a b : ℝ) (h : ∀ x, (x + a) * (x + b) = x ^ 2 + 7 * x + 
 
 theorem finite_induction (s : Multiset ℕ) : s.sum + 1 ≤ (s.map (· + 1)).prod := by sorry
 
-theorem two_above {α : Type} [LinearOrder α] [NoMaxOrder α] (a b : α) :
-    ∃ c d, a < c ∧ b < c ∧ c < d := by
-  obtain ⟨c, h⟩ := exists_gt (max a b)
-  obtain ⟨d, k⟩ := exists_gt c
-  exact ⟨c, d, (max_lt_iff.1 h).1, (max_lt_iff.1 h).2, k⟩
-
-theorem order_dual {α : Type} [LinearOrder α] [NoMinOrder α] (a b : α) :
-    ∃ c d, c < a ∧ c < b ∧ d < c := by sorry
-
 theorem exact {α : Type} (s t : Finset α) (h : s ⊂ t) : s.card < t.card := by sorry

@@ -3,7 +3,10 @@
 import functools
 import logging
 
-_REMOVED = frozenset({"chain"})
+_REMOVED = frozenset(
+    {"chain", "chains", "distribute", "groups", "order_dual", "reachable", "rewrite_normalise"}
+    | {"integer_squares", "quotients", "signs"}
+)
 
 
 @functools.cache

@@ -32,3 +32,9 @@ inductive Reach : Nat → Nat → Prop
 /-- info: simp [double] -/
 #guard_msgs in
 #moves simplify_target (n : Nat) (h : n = 2) : double n = 4
+
+def shout (s : String) : String := String.ofList (s.toList.map Char.toUpper)
+
+/-- info: simp_all [shout, ← String.length_toList] -/
+#guard_msgs in
+#moves simplify (s : String) : (shout s).length = s.length

@@ -5,11 +5,6 @@ import SidelemmaTest.Harness
 #prove with by_index (a : Array Int) (h : a.toList.Pairwise (· ≤ ·)) (m : Nat) (hm : m < a.size)
   (low : a[m]! < 0) : ∀ j, j ≤ m → a[j]! < 0
 
-/-- info: induction b <;> grind -/
-#guard_msgs in
-#prove with chains (f : Nat → Int) (up : ∀ n, f n < f (n + 1))
-  (a b : Nat) (hab : a < b) : f a < f b
-
 /--
 info: have := up k m
 have := up m k

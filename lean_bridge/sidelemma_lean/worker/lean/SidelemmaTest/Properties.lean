@@ -35,25 +35,6 @@ simp_all [threes_iff]
 #guard_msgs in
 #moves properties (m n : Nat) (h : Threes (m + n)) (hm : Threes m) : Threes n
 
-structure Door where
-  isOpen : Bool
-  isMoving : Bool
-  isLocked : Bool
-
-inductive Seen : Door → Prop
-  | start : Seen ⟨false, false, false⟩
-  | unlatch : Seen d → d.isLocked = false → Seen { d with isOpen := true }
-  | lock : Seen d → d.isOpen = false → Seen { d with isLocked := true }
-  | go : Seen d → d.isLocked = true → Seen { d with isMoving := true }
-
-/--
-info: theorem seen_invariant (x : Door) (h : Seen x) : ¬(x.isOpen = true ∧ x.isMoving = true) ∧ (x.isOpen = true → x.isLocked = false) ∧ (x.isMoving = true → x.isLocked = true) := by
-  induction h <;> simp_all
-exact (seen_invariant d h).1
--/
-#guard_msgs in
-#prove with reachable (d : Door) (h : Seen d) : ¬(d.isOpen = true ∧ d.isMoving = true)
-
 inductive Tree | leaf | node (l : Tree) (k : Nat) (r : Tree)
 
 def Tree.sum : Tree → Nat

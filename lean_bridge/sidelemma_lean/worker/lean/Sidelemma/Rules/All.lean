@@ -5,7 +5,6 @@ import Sidelemma.Rules.Backchain
 import Sidelemma.Rules.Cases
 import Sidelemma.Rules.Characters
 import Sidelemma.Rules.Conjectures
-import Sidelemma.Rules.Data
 import Sidelemma.Rules.Equality
 import Sidelemma.Rules.Exact
 import Sidelemma.Rules.Examples
@@ -20,7 +19,6 @@ import Sidelemma.Rules.Logic
 import Sidelemma.Rules.Loops
 import Sidelemma.Rules.Mathlib.BigOperators
 import Sidelemma.Rules.Mathlib.Combination
-import Sidelemma.Rules.Mathlib.Duals
 import Sidelemma.Rules.Mathlib.Eliminators
 import Sidelemma.Rules.Mathlib.Instances
 import Sidelemma.Rules.Mathlib.Intervals
@@ -29,6 +27,7 @@ import Sidelemma.Rules.Mathlib.Order
 import Sidelemma.Rules.Mathlib.Products
 import Sidelemma.Rules.Mathlib.Remainders
 import Sidelemma.Rules.Mathlib.Sets
+import Sidelemma.Rules.Monads
 import Sidelemma.Rules.Plans
 import Sidelemma.Rules.Premises
 import Sidelemma.Rules.Properties
@@ -49,25 +48,24 @@ open Lean Meta Sidelemma.Search
 namespace Sidelemma.Rules
 
 def all (tactics : Array String) : Array Rule :=
-  built% [nextRound, invariant, reachable, keepsInvariant, reshape, derive, inversion,
-    representatives, characters, counterexample, sizes, ownOperators, idioms,
-    openProgram, smallValues, byIndex, lastTerm, simplify] ++
+  built% [nextRound, invariant, keepsInvariant, reshape, derive, inversion, representatives,
+    characters, counterexample, sizes, ownOperators, idioms, verificationConditions, openProgram,
+    smallValues, byIndex, lastTerm, simplify] ++
   Array.flatten (built% [coreLadder]) ++
   built% [split, wordsAsNumbers, saturate, exact, withProperties, withNewLemmas, invert,
     withLemmasAbove, inductionThenGrind, byCounting, bits, introduceNegation, extensionality,
-    construct, byDefinition, witness, distribute, ruleInduction, functionalInduction, mutualInduction,
+    construct, byDefinition, witness, ruleInduction, functionalInduction, mutualInduction,
     structuralInduction, strongInduction, casesOnHypothesis, casesOnVariable, casesOnDefinition,
     casesOnCall, rewriteWithHypothesis, applyHypothesis, unfold, saturateUnfolding, unfoldOwn,
-    unfoldLibrary, congruence, simplifyTarget, integerSquares, residues, ownAlgebra, bounds,
-    instantiate, bitVectorArithmetic, bitBlast, chains, quotients, signs, premises, forward,
-    properties, byContract, laws, equations, generalise, longerEquations, programPlan,
-    backchain, sparing, unfoldOnce, recallProof, recallNext, recallStep, recallImported] ++
+    unfoldLibrary, congruence, simplifyTarget, residues, ownAlgebra, bounds, instantiate,
+    bitVectorArithmetic, bitBlast, nonlinear, premises, forward, properties, byContract, laws,
+    equations, generalise, longerEquations, programPlan, backchain, sparing, unfoldOnce,
+    recallProof, recallNext, recallStep, recallImported] ++
   Array.flatten (built% [projectLadder tactics, libraryLadder]) ++
   built% [products, combination, quotient, congruences, clearDenominators, pushCasts, pullCasts,
-    liftCasts, numerals, expand, toIntegers, pushNegations, byContradiction,
-    rewriteThenNormalise, countingInduction, lastFactor, evaluate, divisors, intervals,
-    polynomialRemainders, periodicPowers, absoluteValues, monotonicity, antisymmetry, sameMembers,
-    listMembers, finiteInduction, libraryCases, atNumerals, groups, orderDual]
+    liftCasts, numerals, expand, toIntegers, pushNegations, byContradiction, countingInduction,
+    lastFactor, evaluate, divisors, intervals, polynomialRemainders, periodicPowers, absoluteValues,
+    monotonicity, antisymmetry, sameMembers, listMembers, finiteInduction, libraryCases, atNumerals]
 
 def book : RuleBook where
   rules := all

@@ -1,6 +1,5 @@
 import Sidelemma.Goal.Polynomials
 import Sidelemma.Rules.Logic
-import Sidelemma.Rules.Subjects
 
 /-! Facts about numbers that linear arithmetic does not find by itself. -/
 open Lean Meta Sidelemma.Search
@@ -20,17 +19,42 @@ private def basesIn (goal : GoalInfo) : SearchM (Array String) := do
   return names ++ pairs.map (fun (a, b) => s!"({a} - {b})") ++
     pairs.map fun (a, b) => s!"({a} + {b})"
 
-def integerSquares : Rule where
-  name := "integer_squares"
+/-- Each takes the two operands. -/
+private def lawsOf (operator type : Name) : Array String :=
+  match operator, type with
+  | ``HMul.hMul, ``Int => #["mul_pos", "mul_pos_of_neg_of_neg", "mul_neg_of_neg_of_pos",
+      "mul_neg_of_pos_of_neg", "mul_nonneg", "mul_nonneg_of_nonpos_of_nonpos",
+      "mul_nonpos_of_nonneg_of_nonpos", "mul_nonpos_of_nonpos_of_nonneg"].map ("@Int." ++ ·)
+  | ``HDiv.hDiv, ``Nat | ``HMod.hMod, ``Nat => #["Nat.div_add_mod", "@Nat.mod_lt"]
+  | ``HDiv.hDiv, ``Int | ``HMod.hMod, ``Int =>
+    #["Int.mul_ediv_add_emod", "@Int.emod_lt_of_pos", "@Int.emod_nonneg", "@Int.ediv_nonneg"]
+  | _, _ => #[]
+
+private def factsAbout (term : Expr) : MetaM (Array String) := do
+  let (operator, #[.const type _, _, _, _, left, right]) := term.getAppFnArgs | return #[]
+  unless right.hasFVar && (left.hasFVar || operator != ``HMul.hMul) do return #[]
+  (lawsOf operator type).mapM fun law => return s!"{law} {← argument left} {← argument right}"
+
+/-- To linear arithmetic a product or a quotient is an unknown, so it is told what bounds each. -/
+def nonlinear : Rule where
+  name := "nonlinear"
   phase := .closer
-  suits goal := [``LE.le, ``LT.lt, ``GE.ge, ``GT.gt].any goal.target.isAppOf &&
-    goal.target.getAppArgs[0]!.isConstOf ``Int && goal.mentions [``HMul.hMul, ``HPow.hPow]
+  suits goal := goal.mentions [``HDiv.hDiv, ``HMod.hMod] ||
+    [[``HMul.hMul, ``HPow.hPow], [``Int], [``LT.lt, ``LE.le, ``GT.gt, ``GE.ge]].all goal.mentions
   cost := .slow
-  wantsSimplified := true
   moves goal := do
-    let squares := (← basesIn goal).map (s!"Int.sq_nonneg {·}")
-    if squares.isEmpty then return #[]
-    return #[{ call := ← grindOn goal squares }]
+    let (products, quotients) := (← partsOf goal).partition (·.isAppOf ``HMul.hMul)
+    let about (terms : Array Expr) := do best 4 ((← terms.mapM (factsAbout ·)).filter (!·.isEmpty))
+    let isOrder := (constraint? goal.target).any fun claim =>
+      claim.isOrder && claim.type.isConstOf ``Int
+    let squares ← if isOrder then basesIn goal else pure #[]
+    let call ← grindOn goal
+    let withFacts (trait : String) (facts : Array String) : Move :=
+      { call := { call with facts }, traits := [trait] }
+    let moves := #[withFacts "quotients" (union (← about quotients).flatten #[]),
+      withFacts "squares" (squares.map (s!"Int.sq_nonneg {·}"))] ++
+      (← about products).mapIdx fun rank facts => { withFacts "signs" facts with rank }
+    return moves.filter (!·.call.facts.isEmpty)
 
 /-- A polynomial modulo a small number depends only on the residues of its variables. -/
 def residues : Rule where
@@ -68,14 +92,25 @@ def residues : Rule where
     return #["", String.join splits].map fun split =>
       { call := after facts { call with head := split ++ call.head } }
 
-/-- A call that waits for a product can go on once the product is a sum, as `2 * n + 2` is. -/
-def distribute : Rule where
-  name := "distribute"
-  phase := .normalise
-  suits goal := goal.mentions [``HMul.hMul]
+/-- A difference of natural numbers, as in `n - 1`, is exact but for the smallest values. -/
+def smallValues : Rule where
+  name := "small_values"
+  phase := .closer
+  suits goal := goal.mentions [``HSub.hSub] && goal.inInduction &&
+    goal.mentions [``HMul.hMul, ``List.take, ``List.range]
+  cost := .slow
   moves goal := do
-    unless (← blockers goal.terms).any (·.isAppOf ``HMul.hMul) do return #[]
-    let arguments := #["Nat.mul_add", "Nat.add_mul", "Nat.mul_one", "Nat.one_mul"]
-    return #[{ call := { head := "simp only", arguments }, kind := .simplify }]
+    let isOn (operator : Name) (part : Expr) :=
+      part.isAppOfArity operator 6 && (part.getArg! 0).isConstOf ``Nat
+    let parts ← subterms goal.target
+    let differences := parts.filter fun part => isOn ``HSub.hSub part && part.appArg!.nat?.isSome
+    let some x := (← variablesOf differences)[0]? | return #[]
+    let name ← termText x
+    let isNested := parts.any fun part => isOn ``HMul.hMul part && part.appFn!.appArg!.hasFVar &&
+      differences.any (·.occurs part)
+    let split := s!"rcases {name} with {if isNested then "_ | " else ""}_ | {name}"
+    let laws := if isNested then #["Nat.mul_add"] else lawsAbout goal.constants
+    unless isNested || goal.mentions [``List.take, ``List.range] do return #[]
+    return #[{ before := #[split, ← simpAllOn goal laws], call := grind }]
 
 end Sidelemma.Rules

@@ -181,37 +181,4 @@ def byIndex : Rule where
     let last ← (← opening? goal.target).elim (closing goal) (pure #[step ·])
     return (first ++ last).mapIdx fun rank move => { move with rank }
 
-/-- For a hypothesis `∀ n, _ → t n < t (n + 1)`, the claim that `t i < t j` whenever `i < j`. -/
-private def chained? (claim : Expr) (i j : Expr) : MetaM (Option Expr) := do
-  let .forallE _ (.const ``Nat _) rest _ := claim | return none
-  let (next, fact) := (mkNatAdd i (mkNatLit 1), rest.instantiate1 i)
-  let step := fact.getForallBody
-  unless [``LT.lt, ``LE.le, ``GT.gt, ``GE.ge].any (step.isAppOfArity · 4) do return none
-  let lower := step.appFn!.appArg!
-  unless !step.hasLooseBVars && step.appArg! == lower.replaceFVar i next do return none
-  let far := fact.replace fun part =>
-    if part == next then some j else if part == lower then some part
-    else if part == i then some (mkNatSub j (mkNatLit 1)) else none
-  mkForallFVars #[i, j] (← mkArrow (← mkLT i j) far)
-
-/-- What holds from each index to the next holds from each to every later one. -/
-def chains : Rule where
-  name := "chains"
-  phase := .closer
-  suits goal := (goal.terms.extract 1).any (·.isForall)
-  cost := .slow
-  wantsSimplified := true
-  moves goal := do
-    let (name, nat) := (← newHypothesisName, mkConst ``Nat)
-    let names ← freshNames #[(nat, `i), (nat, `j)]
-    let numbers ← (← variablesOf #[goal.target]).filterM fun x => return (← inferType x) == nat
-    let numbers ← (← best 4 numbers).mapM (termText ·)
-    let uses := numbers.flatMap fun a => (numbers.erase a).map (s!"have := {name} {a} {·}")
-    (goal.terms.extract 1).filterMapM fun fact => do
-      let some claim ← withLocalDeclsDND (names.map (·, nat)) fun xs => chained? fact xs[0]! xs[1]!
-        | return none
-      let lines := #[s!"have {name} : {← termText claim} := by", s!"  intro {spaced names} {name}",
-        s!"  induction {name} <;> grind"]
-      return some { call := after (lines ++ uses) (← grindOn goal) }
-
 end Sidelemma.Rules

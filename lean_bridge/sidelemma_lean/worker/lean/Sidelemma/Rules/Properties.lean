@@ -1,5 +1,4 @@
 import Sidelemma.Discover.Properties
-import Sidelemma.Discover.Reachable
 import Sidelemma.Rules.Conjectures
 import Sidelemma.Rules.Subjects
 
@@ -101,24 +100,5 @@ def byContract : Rule where
     let hidden := after lines s!"generalize {← termText call} = {result} at *"
     return #[{ call := hidden, phase := some .risky, marks := [.contract] },
       { call := after lines.pop lines.back!, marks := [.contract] }]
-
-/-- A claim about all reachable states is seldom kept by each step, unless more is said with it. -/
-def reachable : Rule where
-  name := "reachable"
-  phase := .closer
-  suits goal := goal.isRoot
-  moves goal := do
-    let (env, tester) := (← getEnv, (← read).explorer.tester)
-    (← inductiveFacts).filterMapM fun (decl, info) => do
-      let .app (.const _ _) state@(.fvar _) := decl.type.cleanupAnnotations | return none
-      unless info.isRec && isOpen env info.name do return none
-      unless (← variablesOf #[goal.target]) == #[state] do return none
-      let some facts := (← reachableInvariant? tester info state goal.target).filter (·.size > 1)
-        | return none
-      let statement ← mkForallFVars #[state, decl.toExpr] (mkAndN facts.toList)
-      let some new ← lemmaFor? statement goal.within s!"{lastWord info.name}_invariant"
-        | return none
-      let use := s!"exact ({new.name} {← termText state} {decl.userName}).1"
-      return some { call := citing new.name fun _ => use, isPlanned := true }
 
 end Sidelemma.Rules

@@ -96,8 +96,8 @@ private def avoiding (goal : Goal) (call : Call) (theorems : List Name) : Search
     if call.style == .rewriting then erased.filter (!call.arguments.contains ·) else #[]
   return { call with arguments }
 
-private def failsTests (goal : Goal) : SearchM Bool := do
-  let judge := (← read).explorer.tester.judge goal.closed Schedule.riskTrials
+def failsTests (claim : Expr) : SearchM Bool := do
+  let judge := (← read).explorer.tester.judge claim Schedule.riskTrials
   return (← bounded Cost.quick.ticks judge) matches some .false
 
 /-- Adds the expansion to the node, unless it needs all that an earlier one does. -/
@@ -141,7 +141,7 @@ private partial def make (id : Nat) (move : Try) : SearchM Attempted := do
     let changed ← avoiding goal call offLimits
     if changed == call then return { outcome := .failed }
     return ← make id { move with call := changed }
-  if ← pure (move.inPhase == .risky) <&&> result.children.anyM (failsTests ·.2) then
+  if ← pure (move.inPhase == .risky) <&&> result.children.anyM (failsTests ·.2.closed) then
     return { outcome := .leftFalseGoal }
   expand id { move with call } result
 

@@ -31,18 +31,4 @@ def atNumerals : Rule where
       { call := after lines s!"norm_num at {spaced names}", phase := some .safe
         isSimplified := true }]
 
-/-- `grind` knows commutative rings and groups written with `+`, but no group written with `*`. -/
-def groups : Rule where
-  name := "groups"
-  phase := .closer
-  needs := [.constant `mul_inv_rev]
-  suits goal := goal.mentions [`Group] && goal.mentions [``HMul.hMul, ``Inv.inv]
-  cost := .slow
-  moves goal := do
-    let instances ← hypothesisInstances goal
-    let laws := #[#["mul_assoc", "mul_one", "one_mul", "inv_mul_cancel", "mul_inv_cancel"],
-      #["mul_inv_rev", "inv_inv", "→ inv_eq_of_mul_eq_one_right"]]
-    return (laws.push laws.flatten).mapIdx fun rank some =>
-      { call := grind (some ++ instances), rank }
-
 end Sidelemma.Rules

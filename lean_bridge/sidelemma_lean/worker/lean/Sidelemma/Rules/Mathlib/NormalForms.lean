@@ -115,17 +115,4 @@ def byContradiction : Rule where
       claim.isOrder && claim.left.nat?.isSome && claim.right.isFVar && claim.type.isConstOf ``Nat
     return #[{ call := s!"by_contra! {← newHypothesisName}", traits := flags [("bound", isBound)] }]
 
-/-- `grind` does this in commutative rings, and does not know the other structures. -/
-def rewriteThenNormalise : Rule where
-  name := "rewrite_normalise"
-  phase := .closer
-  needs := [.tactic "ring"]
-  suits goal := goal.target.isEq && (goal.target.find? isOperation).isSome
-  moves goal := do
-    let equations ← (← namedFacts).filterM fun decl =>
-      return (← instantiateMVars decl.type).eq?.any (·.2.1.occurs goal.target)
-    return (← best 4 equations).mapIdx fun rank decl =>
-      let closing (tactic : String) := after #[s!"rw [{decl.userName}]"] tactic
-      { call := closing "ring", otherwise := ["abel", "group", "noncomm_ring"].map closing, rank }
-
 end Sidelemma.Rules
