@@ -60,7 +60,7 @@ async def rankings(
     async with pool.lease(snapshot) as lease:
         worker = await lease.hold()
         assert isinstance(worker, Worker)
-        proofs = await lease.backend.finished_proofs(snapshot)
+        proofs = await lease.backend.finished_proofs(snapshot, ("theorem", "lemma"))
         blanked = snapshot.apply([Edit(span, BLANK) for span in proofs])
         holes, shift = await lease.backend.holes(blanked), 0
         for span in proofs:

@@ -41,3 +41,10 @@ def test_no_task_is_an_error(tmp_path):
     run = sidelemma("eval", ".", cwd=tmp_path)
     assert run.code == 2
     assert "--blank" in run.stderr
+
+
+def test_examples_are_blanked_only_when_asked(tmp_path):
+    write(tmp_path / "A.lean", "theorem t : 1 < 2 := by omega\nexample : 2 < 3 := by omega\n")
+    for flags, lines in ((["--blank"], [1]), (["--blank", "--examples"], [1, 2])):
+        run = sidelemma("eval", ".", *flags, "--format=json", cwd=tmp_path)
+        assert [(r["line"], r["status"]) for r in run.results] == [(n, "proved") for n in lines]

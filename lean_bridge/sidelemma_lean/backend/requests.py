@@ -50,8 +50,8 @@ class Reading(Protocol):
     async def holes(self, snapshot: Snapshot, within: Span | None = None) -> list[Hole]:
         """The holes that touch `within`, or all, in the order of the file."""
 
-    async def finished_proofs(self, snapshot: Snapshot) -> list[Span]:
-        """The proof of each finished theorem that declares nothing else, from its `:=` on."""
+    async def finished_proofs(self, snapshot: Snapshot, keywords: Sequence[str]) -> list[Span]:
+        """From the `:=` on, in each such command that is finished and declares nothing else."""
 
     async def inspect(self, snapshot: Snapshot, within: Span) -> list[Declaration]:
         """At least the declarations that touch `within`, each replayed through the kernel."""

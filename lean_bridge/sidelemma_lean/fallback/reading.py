@@ -38,11 +38,12 @@ def outline(text: str) -> Iterator[Outlined]:
             )
 
 
-def finished_proofs(text: str) -> list[Span]:
+def finished_proofs(text: str, keywords: Sequence[str]) -> list[Span]:
     return [
         Span(command.value.span.start, command.span.stop)
         for command in commands(text)
-        if command.is_theorem and command.value and not (command.holes or command.helpers)
+        if len(command.heads) == 1 and command.heads[0][0].text in keywords
+        if command.value and not (command.holes or command.helpers)
     ]
 
 

@@ -197,5 +197,5 @@ class ServerBackend(LeanServer, Fallback):
         found = await self.about(snapshot, offset, "$/lean/plainGoal")
         return list(found["goals"]) if found else []
 
-    async def finished_proofs(self, snapshot: Snapshot) -> list[Span]:
-        return reading.finished_proofs(snapshot.text)
+    async def finished_proofs(self, snapshot: Snapshot, keywords: Sequence[str]) -> list[Span]:
+        return reading.finished_proofs(snapshot.text, keywords)

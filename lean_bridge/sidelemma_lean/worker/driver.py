@@ -81,8 +81,9 @@ class Worker(Host, Fallback):
         found = await (await self._connected()).request(message, self.load_seconds)
         return wire.read_all(Vertex, found)
 
-    async def finished_proofs(self, snapshot: Snapshot) -> list[Span]:
-        return wire.read_all(Span, await self._load(snapshot, "proofs"), snapshot)
+    async def finished_proofs(self, snapshot: Snapshot, keywords: Sequence[str]) -> list[Span]:
+        found = await self._load(snapshot, "proofs", keywords=keywords)
+        return wire.read_all(Span, found, snapshot)
 
     async def describe(self, goal: Goal, tactics: Sequence[str] = ()) -> backend.Description:
         limits = Limits(self.load_seconds)

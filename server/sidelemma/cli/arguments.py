@@ -132,6 +132,7 @@ def parser() -> argparse.ArgumentParser:
     measure = command("eval", "measure how much is proved; no file is changed")
     measure.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="a file or a folder")
     _switch(measure, "--blank", "take away the proof of each finished theorem in turn, and try it")
+    _switch(measure, "--examples", "like --blank, but for each `example` too")
     measure.add_argument("--sample", type=_from_one, metavar="N", help="at most N tasks a file")
     for searching in (prove, measure):
         searching.add_argument(

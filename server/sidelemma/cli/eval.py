@@ -23,6 +23,12 @@ class _Entry(NamedTuple):
     """Those that found its proof."""
 
 
+def _blanked(options: Namespace) -> tuple[str, ...]:
+    if options.examples:
+        return ("theorem", "lemma", "example")
+    return ("theorem", "lemma") if options.blank else ()
+
+
 async def _measure(
     options: Namespace, tally: RuleTally
 ) -> tuple[list[_Entry], dict[Path, str], Models]:
@@ -43,7 +49,7 @@ async def _measure(
                     pool,
                     Snapshot.read(path),
                     settings_for(path, options),
-                    blank=bool(options.blank),
+                    blanked=_blanked(options),
                     sample=options.sample,
                     models=models,
                     listener=listen,
@@ -71,7 +77,7 @@ def run(options: Namespace) -> int:
     entries, failures, models = asyncio.run(_measure(options, tally := RuleTally()))
     results = [entry.result for entry in entries]
     if not results and not failures:
-        remedy = "" if options.blank else " With --blank, finished theorems become tasks."
+        remedy = "" if _blanked(options) else " With --blank, finished theorems become tasks."
         raise SidelemmaError(f"there is no task to measure.{remedy}")
     times = [result.seconds for result in results if result.status in ("proved", "refuted")]
     median = round(statistics.median(times), 2) if times else None

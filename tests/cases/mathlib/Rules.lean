@@ -34,4 +34,11 @@ theorem at_numerals (a b : ℝ) (h : ∀ x, (x + a) * (x + b) = x ^ 2 + 7 * x + 
 
 theorem finite_induction (s : Multiset ℕ) : s.sum + 1 ≤ (s.map (· + 1)).prod := by sorry
 
+def Near (s : ℕ → ℚ) (a : ℚ) : Prop := ∀ ε > 0, ∃ N, ∀ n ≥ N, |s n - a| < ε
+
+theorem epsilon {s t a b} (hs : Near s a) (ht : Near t b) :
+    Near (fun n => 2 * s n - 5 * t n) (2 * a - 5 * b) := by sorry
+
+theorem estimate {s t a b} (hs : Near s a) (ht : Near t b) (h : ∀ n, s n ≤ t n) : a ≤ b := by sorry
+
 theorem exact {α : Type} (s t : Finset α) (h : s ⊂ t) : s.card < t.card := by sorry

@@ -1,7 +1,7 @@
 """Measuring the prover on a file's sorries, or on its theorems with the proofs taken away."""
 
 import random
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 from dataclasses import replace
 
@@ -19,14 +19,14 @@ _BLANK = ":= by\n  sorry"
 
 
 async def _tasks(
-    pool: Pool, snapshot: Snapshot, settings: Settings, blank: bool
+    pool: Pool, snapshot: Snapshot, settings: Settings, blanked: Sequence[str]
 ) -> list[tuple[Edit | None, Span]]:
     """Each as the edit that makes it, and the place of its hole afterwards."""
     async with leased(pool, snapshot, settings) as lease:
-        if not blank:
+        if not blanked:
             holes = await lease.backend.holes(snapshot)
             return [(None, hole.span) for hole in holes if hole.role == "proof"]
-        proofs = await lease.backend.finished_proofs(snapshot)
+        proofs = await lease.backend.finished_proofs(snapshot, blanked)
     return [(Edit(span, _BLANK), Span(span.start, span.start + len(_BLANK))) for span in proofs]
 
 
@@ -35,14 +35,17 @@ async def evaluate(
     snapshot: Snapshot,
     settings: Settings,
     *,
-    blank: bool,
+    blanked: Sequence[str],
     sample: int | None,
     models: Models,
     listener: events.Listener,
 ) -> AsyncGenerator[Result, None]:
-    """Each task stands alone: it gains from no other task's proof, and from no stored result."""
+    """The tasks are the commands that have a keyword of `blanked`; with none, the sorries.
+
+    Each stands alone: it gains from no other task's proof, and from no stored result.
+    """
     settings = replace(settings, cache=False)
-    tasks = await _tasks(pool, snapshot, settings, blank)
+    tasks = await _tasks(pool, snapshot, settings, blanked)
     chosen = random.Random(0).sample(range(len(tasks)), min(sample or len(tasks), len(tasks)))
     for edit, place in (tasks[index] for index in sorted(chosen)):
         task = snapshot.apply([edit] if edit else [])

@@ -56,4 +56,4 @@ mvcgen invariants
   · ⇓ ⟨⟨done, rest, _⟩, acc, _⟩ => ⌜(acc = none → ∀ (x : Int), x ∈ done → 0 ≤ x) ∧ (acc = none ∨ rest = [])⌝
 -/
 #guard_msgs in
-#moves mvcgen (xs : List Int) : firstNegative xs = none ↔ ∀ x ∈ xs, 0 ≤ x
+#prove with mvcgen without open_program (xs : List Int) : firstNegative xs = none ↔ ∀ x ∈ xs, 0 ≤ x

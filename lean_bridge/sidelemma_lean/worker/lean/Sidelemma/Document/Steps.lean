@@ -55,9 +55,9 @@ structure Step extends Parsed, Outcome where
   replayed : IO.Ref (Option Outcome)
 
 /-- A theorem, or a macro such as `lemma`, whose proof has no hole and declares nothing. -/
-def canSkipProof (stx : Syntax) : Bool :=
+def canSkipProof (stx : Syntax) (keywords := ["theorem", "lemma"]) : Bool :=
   let has (test : Syntax → Bool) := (stx.find? test).isSome
-  has (fun node => node.isToken "theorem" || node.isToken "lemma") && !has fun node =>
+  has (fun node => keywords.any node.isToken) && !has fun node =>
     isHoleSyntax node || isAdmission node || node.isMissing || node.isQuot ||
       node.isToken "#guard_msgs" || node.isOfKind ``Parser.Term.letRecDecl ||
       node.isOfKind ``Parser.Command.mutual

@@ -20,6 +20,8 @@ import Sidelemma.Rules.Loops
 import Sidelemma.Rules.Mathlib.BigOperators
 import Sidelemma.Rules.Mathlib.Combination
 import Sidelemma.Rules.Mathlib.Eliminators
+import Sidelemma.Rules.Mathlib.Epsilon
+import Sidelemma.Rules.Mathlib.Estimates
 import Sidelemma.Rules.Mathlib.Instances
 import Sidelemma.Rules.Mathlib.Intervals
 import Sidelemma.Rules.Mathlib.NormalForms
@@ -48,7 +50,8 @@ open Lean Meta Sidelemma.Search
 namespace Sidelemma.Rules
 
 def all (tactics : Array String) : Array Rule :=
-  built% [nextRound, invariant, keepsInvariant, reshape, derive, inversion, representatives,
+  built% [nextRound, invariant, keepsInvariant, reshape, epsilon, estimate,
+    derive, inversion, representatives,
     characters, counterexample, sizes, ownOperators, idioms, verificationConditions, openProgram,
     smallValues, byIndex, lastTerm, simplify] ++
   Array.flatten (built% [coreLadder]) ++

@@ -61,12 +61,21 @@ private def prover (finisher : Call) : SearchM (Expr → SearchM Bool) := do
     if let some holds := (← known.get)[claim]? then return holds
     let closed ← mkForallFVars (← variablesOf #[claim]) claim
     -- `grind` does not see by itself that the current item is one of the whole.
-    let openings := ["intros\n", "intros\nsimp_all +zetaDelta [← Array.mem_toList_iff] <;> "]
+    let laws := "← Array.mem_toList_iff, or_imp, forall_and"
+    let openings := ["intros\n", s!"intros\nsimp_all +zetaDelta [{laws}] <;> "]
     let holds ← notM (failsTests closed) <&&> openings.anyM fun opening =>
       Option.isSome <$> bounded Cost.moderate.ticks do
         guard (← claimsAfter claim (opening ++ finisher.text)).isEmpty
     known.modify (·.insert claim holds)
     return holds
+
+/-- If it is long, each fact has a line of its own. -/
+private def conjunctionText (facts : Array Expr) : MetaM String := do
+  let whole ← termText (mkAndN facts.toList)
+  if whole.length < 64 then return whole
+  let lines ← facts.mapM fun fact => do
+    if fact.isForall || fact.isAppOf ``Or || fact.isAppOf ``Iff then argument fact else termText fact
+  return "\n    " ++ " ∧\n    ".intercalate lines.toList
 
 /-- `mvcgen` with an invariant for the loop whose invariants have this type. -/
 private def withInvariant (goal : GoalInfo) (opening : String) (type : Expr) : SearchM Move := do
@@ -75,22 +84,23 @@ private def withInvariant (goal : GoalInfo) (opening : String) (type : Expr) : S
   let hints := #[(list, `done), (list, `rest)] ++ held.map (·, `acc) ++ (statesOf shape).map (·, `s)
   let (start, ending) ← frameFor goal.target.appArg!
   withLocalDeclsDND ((← freshNames hints).zip (hints.map (·.1))) fun variables => do
-    let written (claim : Expr) : MetaM String := do
-      let names ← variables.mapM fun x => if x.occurs claim then termText x else pure "_"
+    let written (facts : Array Expr) : MetaM String := do
+      let names ← variables.mapM fun x => if facts.any x.occurs then termText x else pure "_"
       let cursor := if names.take 2 == #["_", "_"] then "_" else s!"⟨{names[0]!}, {names[1]!}, _⟩"
       let pattern := ", ".intercalate (cursor :: (names.extract 2 (2 + held.size)).toList)
       let binders := " ".intercalate (s!"⟨{pattern}⟩" :: (names.extract (2 + held.size)).toList)
-      return s!"{opening} invariants\n  · {start} {binders} => ⌜{← termText claim}⌝{ending}"
+      let invariant := s!"{start} {binders} => ⌜{← conjunctionText facts}⌝{ending}"
+      return s!"{opening} invariants\n  · {invariant}"
     let name := (← freshNames #[(mkSort 0, `P)])[0]!
     withLocalDeclD name (← mkForallFVars variables (mkSort 0)) fun unknown => do
-      let claims ← claimsAfter goal.target (← written (mkAppN unknown variables))
+      let claims ← claimsAfter goal.target (← written #[mkAppN unknown variables])
       let programs ← (← programsOf goal).mapM (shortName ·)
       let finisher ← withUsableArguments (← node goal.node).goal
         (grind ((← kitFor goal).facts.filter (!programs.contains ·)))
       let proves ← prover finisher
       let (facts, areEnough) ← controlAt TermElabM fun run =>
         Conditions.invariant { unknown, variables, claims } (run <| proves ·)
-      let step ← written (mkAndN facts.toList)
+      let step ← written facts
       return { call := (step : Call), marks := [.obligation], isPlanned := areEnough }
 
 def verificationConditions : Rule where

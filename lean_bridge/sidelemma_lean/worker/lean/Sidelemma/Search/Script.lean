@@ -117,7 +117,9 @@ partial def Script.text : Script → String
       !label.tag.isEmpty && !label.tag.startsWith "h_" &&
         (bodies.filter (·.1.tag == label.tag)).size == 1
     let usesNoNames (branch : Label × String) := (namesFor branch.1 branch.2).isEmpty
-    let shared? := if useTags then sharedBody? ((bodies.filter usesNoNames).map (·.2)) else none
+    let areAlike := bodies.all fun branch => usesNoNames branch && branch.2 == bodies[0]!.2
+    let shared? :=
+      if useTags || areAlike then sharedBody? ((bodies.filter usesNoNames).map (·.2)) else none
     let useBullets := shared?.isNone && bodies.all usesNoNames
     let own := bodies.filter fun branch => !(usesNoNames branch && shared? == some branch.2)
     let lines := own.map fun (label, body) =>

@@ -76,9 +76,10 @@ private def holes (request : Json) : SessionM Json := do
   toJson <$> steps.flatMapM fun step => do
     (← step.holes withMacros).mapM (holeJson (← current) step ·)
 
-private def proofs (_ : Json) : SessionM Json := do
+private def proofs (request : Json) : SessionM Json := do
   let document ← elaborateThrough (← current).input.source.utf8ByteSize
-  return toJson <| (document.steps.filter (canSkipProof ·.stx)).filterMap fun step =>
+  let keywords : List String ← field request "keywords"
+  return toJson <| (document.steps.filter (canSkipProof ·.stx keywords)).filterMap fun step =>
     (step.stx.find? (valueKinds.contains ·.getKind)).bind spanOf? |>.map (·.stretch document.input)
 
 def stepAtHole (request : Json) : SessionM (Nat × Step) := do

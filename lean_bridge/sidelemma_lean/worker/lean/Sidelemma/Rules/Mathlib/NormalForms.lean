@@ -69,7 +69,12 @@ def liftCasts : Rule where
   moves goal := return #[
     { call := if goal.mentions [`Real] then "rify" else "qify", isSimplified := true }]
 
-def pushNegations : Rule := normalForm "push_negations" "push Not" fun term =>
+/-- An older Mathlib has only the second spelling, and a newer one warns of it. -/
+def pushNegations : Rule := { normalForm "push_negations" "push_neg" isNegation with
+  needs := [.tactic "by_contra!"]
+  moves := fun goal => return (← location? goal isNegation).toArray.map fun place =>
+    { call := s!"push Not{place}", otherwise := [s!"push_neg{place}"], isSimplified := true } }
+where isNegation (term : Expr) :=
   term.not?.any fun claim => claim.isForall || [``Exists, ``And, ``Or].any claim.isAppOf
 
 /-- Linear arithmetic knows remainders, and does not look inside a congruence. -/
