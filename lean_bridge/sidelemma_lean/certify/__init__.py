@@ -5,6 +5,7 @@ docs/reference/certification.md says what that means.
 
 from sidelemma_lean.certify.completion import Verdict, verify_completion
 from sidelemma_lean.certify.decision import Decision, certify_decisions
+from sidelemma_lean.certify.duplicate import certify_deletion
 from sidelemma_lean.certify.fill import Certificate, certify_fill, certify_script
 from sidelemma_lean.certify.imports import certify_renewal
 from sidelemma_lean.certify.refutation import Refutation, certify_refutation
@@ -22,6 +23,7 @@ __all__ = [
     "Suggestion",
     "Verdict",
     "certify_decisions",
+    "certify_deletion",
     "certify_fill",
     "certify_refutation",
     "certify_renewal",

@@ -3,7 +3,15 @@
 from collections.abc import AsyncIterator, Callable, Iterable
 from dataclasses import replace
 
-from sidelemma.edits.repairs import arguments, automation, definitions, dialect, names, steps
+from sidelemma.edits.repairs import (
+    arguments,
+    automation,
+    declaring,
+    definitions,
+    dialect,
+    names,
+    steps,
+)
 from sidelemma.edits.repairs.site import Guess, Kind, Precedents, Site
 
 __all__ = ["Guess", "Kind", "Precedents", "Site", "guesses"]
@@ -12,6 +20,7 @@ _MOST_PRECEDENTS = 8
 _KINDS: tuple[Kind | Callable[[Site], AsyncIterator[Guess]], ...] = (
     dialect.lean_3,
     dialect.stand_ins,
+    declaring.private_theorem,
     names.local,
     names.declared,
     steps.surplus,

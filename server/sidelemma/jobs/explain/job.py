@@ -15,6 +15,8 @@ from sidelemma_lean.pool.pool import Pool
 from sidelemma_lean.source.text import Snapshot, Span
 
 STAGES = (
+    stages.taken_name,
+    stages.missing_include,
     stages.false_statement,
     stages.false_step,
     stages.small_edits,

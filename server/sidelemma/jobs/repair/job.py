@@ -19,6 +19,8 @@ from sidelemma_lean.pool.pool import Pool
 from sidelemma_lean.source.text import Snapshot, Span
 
 STAGES = (
+    stages.taken_name,
+    stages.missing_include,
     stages.false_statement,
     stages.small_edits,
     stages.search_at_the_failing_step,

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from sidelemma.core.budget import Budget
-from sidelemma.edits.repairs import Guess, Site, names
+from sidelemma.edits.repairs import Guess, Site, declaring, names
 from sidelemma.edits.repairs.automation import with_option
 from sidelemma.edits.repairs.site import reach
 from sidelemma.jobs.repair.mend import Mender, Version
-from sidelemma_lean.certify import Repair, Suggestion
+from sidelemma_lean.certify import Repair, Suggestion, certify_deletion
 from sidelemma_lean.source.comments import without_comments
 from sidelemma_lean.source.text import Snapshot, Span
 from sidelemma_lean.words import counted
@@ -100,6 +100,36 @@ class Remedies:
         said = [*version.said, *filter(None, [also])] or ["a step needs another tactic"]
         new_proof = self._proof_in(snapshot) if is_anew else None
         return Remedy(found, ", and ".join(said), new_proof, said[0])
+
+    async def without_duplicate(self) -> Remedy | None:
+        """If its name is taken, it is deleted, or else a new name is suggested."""
+        mender, fault = self.mender, self.mender.original
+        if not (name := declaring.taken_name(fault)):
+            return None
+        edit = declaring.deletion(fault)
+        found = await certify_deletion(mender.backend, fault, name, edit, mender.policy)
+        if isinstance(found, Repair):
+            said = "an import now has this theorem, so it can go"
+            return Remedy(found, said, cause=said)
+        renamed = fault.snapshot.apply([declaring.primed(fault)])
+        said = f"another declaration has the name `{name}`"
+        return await self.certified(renamed, Version(renamed, None), said)
+
+    async def with_variables(self) -> Remedy | None:
+        """A theorem has only those variables of its section that its statement mentions."""
+        mender, fault = self.mender, self.mender.original
+        version, included = Version(fault.snapshot, fault), list[str]()
+        if not (fault.is_theorem and "variable" in fault.snapshot.text[: fault.span.start]):
+            return None
+        while version.fault:
+            unknown = [name.partition(".")[0] for p in version.problems if (name := p.unknown_name)]
+            if not unknown or set(unknown) & set(included):
+                return None
+            included += dict.fromkeys(unknown)
+            text = fault.snapshot.apply([declaring.including(fault, included)])
+            version = await mender.version(text)
+        said = f"the theorem needs `include {' '.join(included)} in`"
+        return await self.certified(version.snapshot, version, said)
 
     async def edited(self) -> Version:
         """As far as small edits get."""

@@ -93,6 +93,15 @@ async def _false_claim(
     return None
 
 
+async def taken_name(inquiry: Inquiry) -> Remedy | None:
+    return await inquiry.remedies.without_duplicate()
+
+
+async def missing_include(inquiry: Inquiry) -> Remedy | None:
+    """Without the hypothesis the statement is mostly false, but that is not what was meant."""
+    return await inquiry.remedies.with_variables()
+
+
 async def false_statement(inquiry: Inquiry) -> Falsehood | None:
     holes = await _statement_holes(inquiry.mender)
     return await _refuted(inquiry, holes, None, trials=_QUICK, share=0.05)

@@ -14,7 +14,8 @@ private def programsOf (goal : GoalInfo) : MetaM (Array Name) :=
   goal.definitions.filterM fun name => do
     if isRecursive (← getEnv) name then return false
     pure (isRun (← getEnv) name) <||> forallTelescope (← getConstInfo name).type fun _ result =>
-      (do return (← synthInstance? (← mkAppM ``Monad #[result.getBoundedAppFn 1])).isSome) <|> pure false
+      try return (← synthInstance? (← mkAppM ``Monad #[result.getBoundedAppFn 1])).isSome
+      catch _ => return false
 
 /-- The tactics that end in `mvcgen`, for a triple or for a claim about a call of `Id.run do …`. -/
 private def opening? (goal : GoalInfo) : MetaM (Option String) := do
@@ -35,7 +36,7 @@ private partial def statesOf (shape : Expr) : Array Expr :=
   if shape.isAppOfArity `Std.Do.PostShape.arg 2 then #[shape.getArg! 0] ++ statesOf shape.appArg!
   else if shape.isAppOfArity `Std.Do.PostShape.except 2 then statesOf shape.appArg! else #[]
 
-/-- What stands before the invariant's variables, and after it. It treats exceptions as `aim` does. -/
+/-- The text before the invariant's variables, and after it. Exceptions are as in `aim`. -/
 private def frameFor (aim : Expr) : MetaM (String × String) := do
   if aim.isAppOf `Std.Do.PostCond.mayThrow then return ("⇓?", "")
   let mut (rest, handlers) := (aim, #[])
@@ -54,7 +55,7 @@ private def claimsAfter (target : Expr) (text : String) : SearchM (Array Expr) :
     if ← isProp type then zetaReduce (← instantiateMVars (← mkForallFVars own type))
     else instantiateMVars type
 
-/-- Whether `finisher` closes a claim. Most of those that are asked about are false, or come up again. -/
+/-- Whether `finisher` closes a claim. Most claims are false, or come up again. -/
 private def prover (finisher : Call) : SearchM (Expr → SearchM Bool) := do
   let known ← IO.mkRef ({} : Std.HashMap Expr Bool)
   return fun claim => do
@@ -73,8 +74,8 @@ private def prover (finisher : Call) : SearchM (Expr → SearchM Bool) := do
 private def conjunctionText (facts : Array Expr) : MetaM String := do
   let whole ← termText (mkAndN facts.toList)
   if whole.length < 64 then return whole
-  let lines ← facts.mapM fun fact => do
-    if fact.isForall || fact.isAppOf ``Or || fact.isAppOf ``Iff then argument fact else termText fact
+  let lines ← facts.mapM fun fact =>
+    if fact.isForall || [``Or, ``Iff].any fact.isAppOf then argument fact else termText fact
   return "\n    " ++ " ∧\n    ".intercalate lines.toList
 
 /-- `mvcgen` with an invariant for the loop whose invariants have this type. -/

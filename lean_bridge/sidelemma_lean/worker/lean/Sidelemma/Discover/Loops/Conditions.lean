@@ -34,7 +34,7 @@ private def isInScope (term : Expr) : MetaM Bool := do
   let context ← getLCtx
   return !term.hasAnyFVar (!context.contains ·) && !conditions.unknown.occurs term
 
-/-- `claim` with these facts for the invariant that it assumes, and `shown` for that which it shows. -/
+/-- `claim` with `facts` for the invariant that it assumes, and `shown` for the one it shows. -/
 private def given (claim : Expr) (facts : Array Expr) (shown : Expr) : MetaM Expr := do
   let putting (fact term : Expr) := term.replace fun part =>
     if conditions.isUnknown part then fact.replaceFVars conditions.variables part.getAppArgs
@@ -57,7 +57,8 @@ private def restated (binders : Array Expr) (use body : Expr) : MetaM (Array Exp
   (conjunctsOf body).mapM fun part => do
     let bound := binders.filter fun x => !isOfState x && (types.push part).any x.occurs
     let plain := match part.iff? with
-      | some (left, right) => if left.isTrue then right else if left.isFalse then mkNot right else part
+      | some (left, right) =>
+        if left.isTrue then right else if left.isFalse then mkNot right else part
       | none => part
     let fact ← mkForallFVars (bound ++ assumed) plain
     return (values.zip variables).foldl (fun fact (value, x) => replaced fact value x) fact

@@ -84,7 +84,7 @@ private def nested? (operator : String) : List String → Option String
   | first :: rest =>
     (nested? operator rest).elim first (s!"{operator} {enclosed first} {enclosed ·}")
 
-/-- A name from this stem that the context does not have. Where there are several, a numbered one. -/
+/-- A name that the context does not have. Where there are several, they are numbered. -/
 private def nameFor (stem : String) (place count : Nat) : MetaM String := do
   let stem := if count > 1 then stem ++ (place + 1).toSubscriptString else stem
   let isTaken (name : String) := return (← getLCtx).usesUserName (.mkSimple name)
@@ -170,7 +170,8 @@ def epsilon : Rule where
     -- Bounds that may be reached do not add up to one that may not.
     let isWeak (claim : Expr) := (constraint? claim).any (·.relation == .le)
     let parts := max 1 count + (estimates.any isWeak && !isWeak (estimateIn goal.target)).toNat
-    let choices := ((← best 2 (← gaps)).push "1").flatMap fun gap => #[(gap, parts), (gap, 2 * parts)]
+    let choices := ((← best 2 (← gaps)).push "1").flatMap fun gap =>
+      #[(gap, parts), (gap, 2 * parts)]
     let calls ← choices.filterMapM fun (gap, parts) => choosing goal gap parts
     return calls.mapIdx fun rank call => { call, rank, marks := [.chosen], isPlanned := true }
 

@@ -15,12 +15,14 @@ private def points (goal : GoalInfo) : MetaM (Array Expr) := do
       (part.appFn!.isFVar || part.isAppOfArity ``HAdd.hAdd 7 || part.isAppOfArity ``HSub.hSub 7)
   let found := ((← (← allSubterms claims).filterM isCall).map (·.appArg!)).toList.eraseDups.toArray
   if !found.isEmpty then return found.reverse
-  let numbers ← ((← hypotheses).map (·.toExpr)).filterM fun x => return (← inferType x).isConstOf ``Nat
+  let numbers ← ((← hypotheses).map (·.toExpr)).filterM fun x =>
+    return (← inferType x).isConstOf ``Nat
   let some first := numbers[0]? | return #[]
   return #[← (numbers.extract 1).foldlM (fun all n => mkAppM ``max #[all, n]) first]
 
-/-- The hypothesis at these points, with `_` for each of its conditions. -/
-private partial def instancesOf (claim : Expr) (points : Array Expr) : MetaM (Array (List String)) := do
+/-- The hypothesis at these points, with `_` for each condition. -/
+private partial def instancesOf (claim : Expr) (points : Array Expr) :
+    MetaM (Array (List String)) := do
   let .forallE _ domain body info ← whnfD claim | return #[[]]
   if claim.isAppOf ``Not || claim.isAppOf ``Ne then return #[[]]
   if ← isProp domain then

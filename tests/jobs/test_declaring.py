@@ -1,0 +1,74 @@
+"""Errors that come of how things are declared."""
+
+import pytest
+
+from harness import lean_messages, write
+from sidelemma import api
+from sidelemma_lean.certify import Repair
+
+pytestmark = pytest.mark.warm
+
+USE = "example (xs : List Nat) : xs.reverse.length = xs.length := List.length_reverse\n"
+SAME = "{β} {l : List β} : l.reverse.length = l.length := by\n  -- By induction.\n  simp\n\n"
+SECTION = "section\nvariable (a b c : Nat) (ab : a ≤ b) (bc : b ≤ c)\n\n"
+PRIVATE = "module\n\nprivate theorem small (n : Nat) : n % 9 < 9 := by omega\n\n"
+
+
+@pytest.fixture
+def mend(pool, tmp_path):
+    async def mend(text, job=api.repair):
+        snapshot = api.Snapshot(tmp_path / "A.lean", text)
+        (found,) = [one async for one in job(pool, snapshot, api.Settings(time=1))]
+        if found.repair:
+            assert lean_messages(write(snapshot.path, found.repair.result.text)) == []
+        return found
+
+    return mend
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("above", "head"),
+    [
+        ("", "/-- Ours. -/\n@[simp] theorem List.length_reverse"),
+        ("namespace List\n", "theorem length_reverse"),
+    ],
+)
+async def test_a_theorem_that_the_library_has_gained_is_deleted(mend, above, head, newline):
+    found = await mend(f"{above}{head} {SAME}{USE}".replace("\n", newline))
+    assert isinstance(found.repair, Repair)
+    assert found.repair.result.text == f"{above}-- By induction.\n{USE}".replace("\n", newline)
+
+
+@pytest.mark.parametrize(
+    ("above", "name"), [("", "Nat.add_comm"), ("theorem mine : 1 < 2 := by omega\n", "mine")]
+)
+async def test_any_other_holder_of_a_name_gets_a_suggestion(mend, above, name):
+    found = await mend(f"{above}theorem {name} : 1 < 2 := by omega\n")
+    assert found.applied is None
+    assert found.repair.result.text == f"{above}theorem {name}' : 1 < 2 := by omega\n"
+
+
+@pytest.mark.parametrize("job", [api.repair, api.explain])
+@pytest.mark.parametrize("proof", ["Nat.le_trans ab bc", "by\n  apply Nat.le_trans ab\n  exact bc"])
+async def test_a_missing_include_is_suggested(mend, proof, job):
+    theorem = f"/-- Ours. -/\ntheorem t : a ≤ c := {proof}\n"
+    found = await mend(SECTION + theorem, job)
+    assert (found.kind, found.applied) == ("syntax", None)
+    assert found.repair.result.text == f"{SECTION}include ab bc in\n{theorem}"
+
+
+async def test_a_name_that_is_no_variable_leaves_the_statement_false(mend):
+    found = await mend(SECTION + "theorem t : a ≤ c := Nat.le_trans ab nothing_like_it\n")
+    assert (found.kind, found.repair) == ("math", None)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [("⟨20 % 9, small 20⟩", "⟨20 % 9, by exact small 20⟩"), (".mk (20 % 9) (small 20)", None)],
+)
+async def test_a_private_theorem_in_an_exposed_body(mend, before, after):
+    text = PRIVATE + "@[expose] public def two : Fin 9 := "
+    found = await mend(f"{text}{before}\n")
+    expected = after or before.replace("small", "by exact small")
+    assert found.applied.result.text == f"{text}{expected}\n"
