@@ -30,6 +30,7 @@ SOME = [
     "(f : Nat → Nat) : f 0 = f 1",
     "(p q : Prop) (h : p ∨ q) : p",
     "(p : Nat → Bool) (xs : List Nat) : xs.filter p = xs",
+    "(p : Nat → Prop) (xs : List Nat) : xs.filter (open Classical in fun x => p x) = xs",
     "{α : Type} [DecidableEq α] (x : α) (xs : List α) : x ∉ xs.erase x",
     "(n : Nat) (h : Even n) : n < 3",
     "(r : Range) : r.low = r.high",

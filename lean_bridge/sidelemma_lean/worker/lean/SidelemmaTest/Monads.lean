@@ -37,7 +37,10 @@ def label (xs : List String) : StateM Nat (List Nat) := do
 -- What is wanted at the end is not enough to go on.
 /--
 info: mvcgen [label, tick] invariants
-  · ⇓ ⟨⟨done, _, _⟩, acc⟩ s => ⌜acc.Nodup ∧ acc.length = done.length ∧ ∀ (x : Nat), x ∈ acc → x < s⌝
+  · ⇓ ⟨⟨done, _, _⟩, acc⟩ s => ⌜
+    acc.Nodup ∧
+    acc.length = done.length ∧
+    (∀ (x : Nat), x ∈ acc → x < s)⌝
 -/
 #guard_msgs in
 #moves mvcgen (xs : List String) : ⦃⌜True⌝⦄ label xs ⦃⇓ r => ⌜r.Nodup ∧ r.length = xs.length⌝⦄
@@ -53,7 +56,11 @@ info: generalize h : firstNegative xs = r
 apply Id.of_wp_run_eq h
 clear h
 mvcgen invariants
-  · ⇓ ⟨⟨done, rest, _⟩, acc, _⟩ => ⌜(acc = none → ∀ (x : Int), x ∈ done → 0 ≤ x) ∧ (acc = none ∨ rest = [])⌝
+  · ⇓ ⟨⟨done, rest, _⟩, acc, _⟩ => ⌜
+    (∀ (a : Option Int), acc = some a → (a = none ↔ ∀ (x : Int), x ∈ done → 0 ≤ x)) ∧
+    (acc = none → ∀ (x : Int), x ∈ done → 0 ≤ x) ∧
+    (acc = none ∨ rest = [])⌝
+
 -/
 #guard_msgs in
-#prove with mvcgen without open_program (xs : List Int) : firstNegative xs = none ↔ ∀ x ∈ xs, 0 ≤ x
+#moves mvcgen (xs : List Int) : firstNegative xs = none ↔ ∀ x ∈ xs, 0 ≤ x

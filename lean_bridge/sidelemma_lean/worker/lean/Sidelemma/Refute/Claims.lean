@@ -30,6 +30,12 @@ def atSmallestUniverses (term : Expr) : Expr :=
   term.instantiateLevelParams names <| names.map fun name =>
     if (term.find? (· == .sort (.param name))).isSome then .succ .zero else .zero
 
+/-- A predicate that is tried as a function to `Bool` needs no choice to be decided. -/
+private partial def withoutChoice (term : Expr) : Expr := term.replace fun part => do
+  let claim ← part.app1? ``Classical.propDecidable
+  let (.const ``Bool _, left, right) ← claim.eq? | none
+  return mkApp2 (mkConst ``instDecidableEqBool) (withoutChoice left) right
+
 /-- Opens the binders of a closed statement or function, with one type for its type variables. -/
 partial def specialise (term : Expr) (limit : Option Nat)
     (continue_ : Specialised → Expr →
@@ -44,7 +50,8 @@ partial def specialise (term : Expr) (limit : Option Nat)
       else continue_ opened term)
   let (name, domain) := (term.bindingName!, term.bindingDomain!.cleanupAnnotations)
   let next (argument : Expr) (slot : Slot) (opened : Specialised) := do
-    specialise (← Core.betaReduce (term.bindingBody!.instantiate1 argument)) limit continue_
+    let rest ← Core.betaReduce (term.bindingBody!.instantiate1 argument)
+    specialise (if slot matches .predicate then withoutChoice rest else rest) limit continue_
       { opened with slots := opened.slots.push slot }
   let withVariable (type : Expr) (slot : Slot) (use : Expr → MetaM Expr) :=
     withLocalDeclD name type fun x => do
