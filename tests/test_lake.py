@@ -14,7 +14,7 @@ def prove(folder, *arguments):
     return sidelemma("prove", *arguments, "--format=json", "--no-cache", cwd=folder)
 
 
-@pytest.mark.parametrize("jobs", [pytest.param(1, marks=pytest.mark.slow), 2])
+@pytest.mark.parametrize("jobs", [1, 2])
 def test_the_example_project_is_finished_and_builds(tmp_path, jobs):
     copy = shutil.copytree(
         ROOT / "examples", tmp_path / "my examples", ignore=shutil.ignore_patterns(".lake")

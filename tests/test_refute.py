@@ -80,7 +80,6 @@ def test_the_smallest_counterexample_with_a_proof_that_lean_accepts(tmp_path):
     assert refuted(tmp_path, statements) == list(values)
 
 
-@pytest.mark.slow
 def test_functions_predicates_and_invariants(tmp_path):
     assert all(refuted(tmp_path, SOME))
 

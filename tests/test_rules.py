@@ -50,12 +50,7 @@ def lean(tmp_path_factory):
     return run
 
 
-def in_its_tier(file):
-    is_long = file.stem in ("Conjectures", "Algebra", "Arithmetic", "Rounds", "Loops")
-    return pytest.param(file, marks=[pytest.mark.slow] * is_long)
-
-
-@pytest.mark.parametrize("file", [*map(in_its_tier, FILES)], ids=lambda file: file.stem)
+@pytest.mark.parametrize("file", FILES, ids=lambda file: file.stem)
 def test_in_lean(lean, file):
     lean(file)
 

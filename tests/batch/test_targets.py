@@ -22,7 +22,7 @@ OUTLYING = """
     """
 
 
-@pytest.mark.parametrize("lakefile", ["toml", pytest.param("lean", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("lakefile", ["toml", "lean"])
 def test_sources_that_a_walk_of_the_folder_misses(tmp_path, lakefile):
     project = write(tmp_path / "pkg/lakefile.toml", OUTLYING).parent
     write(project / ".hidden/Tool.lean", "def main : IO Unit := sorry\n")
@@ -71,7 +71,6 @@ def test_a_nested_project_counts_if_it_is_used_or_named(tmp_path):
     assert findings(check(tmp_path, ".", "book")) == {"c": "sorry"}
 
 
-@pytest.mark.slow
 def test_a_broken_proof_in_a_precompiled_library(tmp_path):
     files = {
         "A": "module\npublic theorem gap : 1 + 1 = 2 := sorry\n",

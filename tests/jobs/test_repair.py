@@ -163,7 +163,7 @@ async def test_a_deprecated_name_in_a_definition_hides_no_later_error(pool, tmp_
     assert after == text.replace("add_com", "add_comm")
 
 
-@pytest.mark.parametrize("newline", ["\n", pytest.param("\r\n", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
 async def test_a_sorry_at_the_smallest_broken_step(pool, tmp_path, newline):
     text = (
         f"{BASE}theorem t : 1 = 1 ∧ P 1 2 := by\n  constructor\n  · rfl\n"
@@ -188,7 +188,7 @@ def builds(project):
     return subprocess.run(["lake", "build"], cwd=project, capture_output=True).returncode == 0
 
 
-@pytest.mark.parametrize("lead", ["", pytest.param("module", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("lead", ["", "module"])
 def test_a_broken_file_hides_none_behind_it(tmp_path, lead):
     def module(imported, text):
         header = f"{'public ' * bool(lead)}import Demo.{imported}\n" * bool(imported)
@@ -210,7 +210,7 @@ def test_a_broken_file_hides_none_behind_it(tmp_path, lead):
     assert sidelemma("repair", cwd=project).stdout == "nothing to repair\n"
 
 
-@pytest.mark.parametrize("lead", ["", pytest.param("public ", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("lead", ["", "public "])
 def test_a_deprecated_import_is_replaced(tmp_path, lead):
     def module(imported, text):
         header = "".join(f"{lead}import Demo.{name}\n" for name in imported.split())
@@ -250,7 +250,6 @@ def test_an_old_revision_says_what_a_name_meant(tmp_path):
     assert (run.code, "git knows no revision" in run.stderr) == (2, True)
 
 
-@pytest.mark.slow
 def test_a_dependency_says_what_a_name_meant(tmp_path):
     library, project = tmp_path / "library", tmp_path / "project"
     law = "theorem {} (n : Nat) : n + 0 = n ∧ True := ⟨rfl, trivial⟩\n"

@@ -62,7 +62,7 @@ def complaints(folder, text):
     return [m["data"] for m in lean_messages(write(folder / "Check.lean", text))]
 
 
-@pytest.mark.parametrize("newline", ["\n", pytest.param("\r\n", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
 @pytest.mark.parametrize("name", PROOFS)
 async def test_a_proof_gets_shorter(pool, tmp_path, name, newline):
     old, new = (f"{LOCKED}theorem t {text}\n".replace("\n", newline) for text in PROOFS[name])

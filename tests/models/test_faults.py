@@ -41,7 +41,7 @@ FAULTS = {
 
 
 @ROUTES
-@pytest.mark.parametrize("rule", ["direct", pytest.param("agent", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("rule", ["direct", "agent"])
 async def test_a_fault_costs_one_attempt_at_most(pool, tmp_path, model, route, rule):
     for name, fault in FAULTS.items():
         model.says(fault, GOOD)

@@ -60,7 +60,6 @@ mvcgen invariants
     (∀ (a : Option Int), acc = some a → (a = none ↔ ∀ (x : Int), x ∈ done → 0 ≤ x)) ∧
     (acc = none → ∀ (x : Int), x ∈ done → 0 ≤ x) ∧
     (acc = none ∨ rest = [])⌝
-
 -/
 #guard_msgs in
 #moves mvcgen (xs : List Int) : firstNegative xs = none ↔ ∀ x ∈ xs, 0 ≤ x
