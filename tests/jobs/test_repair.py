@@ -35,6 +35,26 @@ CHANGES = {
         "axiom swap (a b : Nat) : P a b → P b a\ntheorem t (h : P 1 2) : P 2 1 := mirror_law 1 2 h",
         ("mirror_law", "swap"),
     ),
+    "a theorem that dot notation does not find": (
+        "axiom p_trans {a b c : Nat} : P a b → P b c → P a c\n"
+        "theorem t (h : P 1 2) (k : P 2 3) : P 1 3 := h.trans k",
+        ("h.trans k", "p_trans h k"),
+    ),
+    "the tags of cases": (
+        "theorem t (h : P 1 2 ∧ P 2 3) : P 2 3 ∧ P 1 2 := by\n"
+        "  constructor\n  case fst => exact h.2\n  case snd => exact h.1",
+        ("fst => exact h.2\n  case snd", "left => exact h.2\n  case right"),
+    ),
+    "the name of one alternative": (
+        "theorem t (xs : List Nat) : xs ++ [] = xs := by\n"
+        "  induction xs with\n  | nil => rfl\n  | node x xs _ => simp",
+        ("node", "cons"),
+    ),
+    "the names of all alternatives": (
+        "theorem t (xs : List Nat) : xs ++ [] = xs := by\n"
+        "  induction xs with\n  | empty => rfl\n  | node x xs _ => simp",
+        ("empty => rfl\n  | node", "nil => rfl\n  | cons"),
+    ),
     "a sibling": (
         "def assemble (n : Nat) : Nat × Nat := (n, n)\ndef assembleList (n : Nat) := [n]\n"
         "theorem t : ∃ l : List Nat, l = [1] := ⟨assemble 1, rfl⟩",

@@ -11,6 +11,7 @@ from sidelemma.edits.repairs import (
     dialect,
     names,
     steps,
+    tags,
 )
 from sidelemma.edits.repairs.site import Guess, Kind, Precedents, Site
 
@@ -22,6 +23,8 @@ _KINDS: tuple[Kind | Callable[[Site], AsyncIterator[Guess]], ...] = (
     dialect.stand_ins,
     declaring.private_theorem,
     names.local,
+    tags.of_case,
+    tags.of_alternatives,
     names.declared,
     steps.surplus,
     names.siblings,

@@ -11,7 +11,6 @@ from sidelemma_lean.source.commands import commands
 from sidelemma_lean.source.lexer import BRACKETS, tokens
 from sidelemma_lean.source.text import Span
 
-_ALTERNATIVE = re.compile(r"[Ii]nvalid alternative name [`']([^`']+)[`']")
 _DEPRECATED = re.compile(r"(?s)`([^`\s]+)`[^`]* deprecated.*?\b[Uu]s(?:e|ing) `([^`]+)`")
 _SHORTEST_FUNCTION = 6
 """Shorter names are mostly variables and tactics."""
@@ -56,9 +55,6 @@ def local(site: Site) -> Iterator[Guess]:
         close = difflib.get_close_matches(name, sorted(words), 4, 0.4)
         for guess in _instead(site, name, close, is_field=False):
             yield Guess(guess.diagnosis, guess.edit)
-    elif wrong := _ALTERNATIVE.search(site.problem.text):
-        expected = re.findall(r"`([^`]+)`", site.problem.text[wrong.end() :])
-        yield from _instead(site, wrong[1], expected[:6], is_field=False)
 
 
 def deprecated(site: Site) -> Iterator[Guess]:
@@ -96,10 +92,20 @@ async def declared(site: Site) -> AsyncIterator[Guess]:
                 yield replace(guess, is_known=_last(option) == above)
 
 
+def _without_dot(site: Site, name: str, options: Iterable[str]) -> Iterator[Guess]:
+    """`h.trans` finds only a theorem in the namespace of the type of `h`."""
+    for use in site.finding(rf"(?<![\w.'])({NAME})\.{re.escape(_last(name))}\b", site.line())[:1]:
+        for option in options:
+            for text in (f"{option} {use[1]}", f"({option} {use[1]})"):
+                yield Guess(f"`{use[0]}` should be `{option} {use[1]}`", replacing(use, text))
+
+
 async def by_type(site: Site) -> AsyncIterator[Guess]:
     if name := site.problem.unknown_name:
         options = await site.fitting(is_for_simp=False)
         for guess in _instead(site, name, options, _lacks_a_field(site)):
+            yield guess
+        for guess in _without_dot(site, name, options) if _lacks_a_field(site) else ():
             yield guess
 
 
