@@ -120,3 +120,30 @@ def test_a_project_is_written_and_builds(tmp_path):
     assert subprocess.run(["lake", "build", "--wfail"], cwd=project).returncode == 0
     run = sidelemma("shorten", "--decl=c", cwd=project)
     assert (run.code, "no finished theorem is named `c`" in run.stderr) == (2, True)
+
+
+async def shortened_text(pool, folder, text):
+    (one,) = await api.shorten(pool, api.Snapshot(folder / "A.lean", text), declarations=["t"])
+    return one.change.result.text if one.change else text
+
+
+async def test_a_file_that_writes_only_keeps_it(pool, tmp_path):
+    proof = (
+        "theorem t (xs : List Nat) : (xs.reverse ++ []).length = xs.length := by\n"
+        "  simp only [List.append_nil, List.length_reverse]\n"
+    )
+    habit = "example (n : Nat) : n + 0 = n := by simp only [Nat.add_zero]\n" * 5
+    assert "simp only" not in await shortened_text(pool, tmp_path, proof)
+    assert await shortened_text(pool, tmp_path, habit + proof) == habit + proof
+
+
+async def test_no_bullet_comes_to_follow_another(pool, tmp_path):
+    text = (
+        "opaque P : Nat → Prop\n"
+        "theorem t (h : ∀ n, P n) : P 1 ∧ P 2 := by\n"
+        "  constructor\n  · skip\n    · exact h 1\n  · exact h 2\n"
+    )
+    snapshot = api.Snapshot(tmp_path / "A.lean", text)
+    settings = api.Settings(avoid_tactics=("simp", "simp_all", "grind", "solve_by_elim"))
+    (one,) = await api.shorten(pool, snapshot, settings)
+    assert "· ·" not in one.change.result.text

@@ -60,7 +60,8 @@ async def _drop_from(trials: Trials, place: Place, call: Listing) -> None:
     text = trials.snapshot
     head, lemmas = text[Span(call.name.start, call.place.start)], [*call.lemmas]
     is_last = not re.search("<;>|\n", trials.text(Span(call.place.stop, place.step.span.stop)))
-    if call.is_only and is_last and are_flexible(trials, trials.later(place)):
+    may_open = call.is_only and call.tactic not in trials.bounds.avoided
+    if may_open and is_last and are_flexible(trials, trials.later(place)):
         bare = re.sub(r"\s+only$", "", head)
         if await trials.holds(place, relisted(text, call, (), bare)):
             return

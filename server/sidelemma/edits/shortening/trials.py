@@ -1,5 +1,6 @@
 """A proof with the edits that have held so far, and trying one more at one of its steps."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -23,6 +24,10 @@ def size(text: str) -> int:
 
 def _widest(text: str, column: int) -> int:
     return max(map(len, (" " * column + text).splitlines()), default=0)
+
+
+def _stacked_bullets(text: str) -> int:
+    return len(re.findall(r"(?m)^ *· +· ", text))
 
 
 @dataclass(frozen=True)
@@ -163,6 +168,10 @@ class Trials:
         if not self.region.covers(edit.span) or orphans_comment(self.snapshot, edit):
             return False
         old, new = self.text(place.span), self.text(place.span, edit)
+        if _stacked_bullets(self.text(self.region, edit)) > _stacked_bullets(
+            self.text(self.region)
+        ):
+            return False
         saved = size(old) - size(new)
         if saved < saving or _widest(new, column) > max(WIDTH, _widest(old, column)):
             return False

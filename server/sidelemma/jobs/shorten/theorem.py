@@ -10,6 +10,7 @@ from sidelemma.edits.repairs.automation import old_lemmas
 from sidelemma.edits.rewrites import certify_rewrite
 from sidelemma.edits.shortening.bounds import Bounds
 from sidelemma.edits.shortening.minimiser import Minimiser, Version
+from sidelemma.edits.shortening.squeezing import habits
 from sidelemma.edits.shortening.trials import size
 from sidelemma.jobs.prove.rules.explore import explore
 from sidelemma_lean.backend import Anatomy, Backend, Hole, Policy
@@ -113,7 +114,9 @@ class Shortener:
             yield from (form for form in forms if proof_size(self.theorem.in_text(form)) < most)
 
     async def shorter(self, statement: Hole | None) -> Shorter | None:
-        bounds = Bounds.of(self.before, self.policy.avoid_tactics)
+        # Our closing tactics have no `only`, so a file that always writes it gets none of them.
+        avoided = (*self.policy.avoid_tactics, *sorted(habits(self.theorem.snapshot.text)))
+        bounds = Bounds.of(self.before, avoided)
         whole = self._proof(self.theorem.snapshot)
         minimiser = Minimiser(self.backend, bounds, [Version(self.theorem, self.before)], whole)
         await minimiser.shorten(
