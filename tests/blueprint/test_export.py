@@ -127,7 +127,8 @@ def test_boxes_never_overlap_and_lemmas_are_to_the_right(users):
     for number, parents in enumerate(users, 1):
         for parent in {parent % number for parent in parents}:
             links[str(parent)].append(str(number))
-    boxes = {box.name: box for box in picture(links).boxes}
+    ((_, _, part),) = picture(links).parts
+    boxes = {box.name: box for box in part.boxes}
     assert all(boxes[a].x + boxes[a].width < boxes[b].x for a in links for b in links[a])
     for a, b in ((a, b) for a in boxes.values() for b in boxes.values() if a.name < b.name):
         assert a.x != b.x or abs(a.y - b.y) >= BOX_HEIGHT

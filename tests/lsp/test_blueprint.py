@@ -123,3 +123,21 @@ async def test_a_long_whole_proof_is_previewed_and_has_no_warning(editor):
         assert len(editor.applied) == count and "A whole proof" in previews[count].question
     buffer.save()
     assert lean_messages(buffer.path) == []
+
+
+async def test_the_graph_of_a_latex_document_follows_its_text_and_its_project(editor):
+    lake(lake_project(editor.folder, {"A": "theorem easy : 1 ≤ 2 := sorry"}), "build")
+    drawn = editor.notifications("sidelemma/blueprint")
+    await editor.start(has_graph=True)
+    buffer = editor.open(
+        "\\begin{lemma}\\label{a}\n\\lean{easy}\\leanok\\end{lemma}\n", "content.tex"
+    )
+    assert not await buffer.actions("\\begin")
+    await buffer.run("Show blueprint", before="\\lean")
+    await eventually(lambda: drawn and "1 open" in str(drawn[-1]))
+    buffer.replace("\\begin", "\\begin{lemma}\\label{b}\\uses{a}$x<y$\\end{lemma}\\begin")
+    await eventually(lambda: "1 planned" in str(drawn[-1]) and "$x&lt;y$" in str(drawn[-1]))
+    write(editor.folder / "Demo" / "A.lean", "theorem easy : 1 ≤ 2 := by decide")
+    await eventually(lambda: "not built" in str(drawn[-1]) and "1 open" in str(drawn[-1]))
+    lake(editor.folder, "build")
+    await eventually(lambda: "1 proved" in str(drawn[-1]))

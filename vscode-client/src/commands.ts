@@ -4,17 +4,19 @@ import * as vscode from "vscode";
 import { ExecuteCommandRequest } from "vscode-languageclient/node";
 
 import { askForKey } from "./key";
-import { isLean } from "./lean";
+import { isLean, LATEX_DOCUMENTS, MARKDOWN_DOCUMENTS } from "./lean";
 import { chooseModel } from "./models";
 import { Problem } from "./problem";
 import type { Server } from "./server";
 import { toggleBackground } from "./settings";
 
-async function atCursor(server: Server, command: string, takesMarkdown = false): Promise<void> {
+const PROSE = { Markdown: MARKDOWN_DOCUMENTS, LaTeX: LATEX_DOCUMENTS };
+
+async function atCursor(server: Server, command: string, also?: keyof typeof PROSE): Promise<void> {
   const editor = vscode.window.activeTextEditor;
-  const isMarkdown = takesMarkdown && editor?.document.languageId === "markdown";
-  if (!editor || !(isLean(editor.document) || isMarkdown)) {
-    const kinds = takesMarkdown ? "Lean or Markdown" : "Lean";
+  const isProse = also && editor && vscode.languages.match(PROSE[also], editor.document) > 0;
+  if (!editor || !(isLean(editor.document) || isProse)) {
+    const kinds = also ? `Lean or ${also}` : "Lean";
     return new Problem(`Put the cursor in a ${kinds} file first.`).show();
   }
   // The first start takes a while, and the cursor may move meanwhile.
@@ -57,12 +59,12 @@ export function registerCommands(
     shortenAtCursor: () => atCursor(server, "sidelemma.shorten"),
     blueprintAtCursor: () => atCursor(server, "sidelemma.blueprint"),
     extractAtCursor: () => atCursor(server, "sidelemma.extract"),
-    showBlueprintAtCursor: () => atCursor(server, "sidelemma.showBlueprint"),
+    showBlueprintAtCursor: () => atCursor(server, "sidelemma.showBlueprint", "LaTeX"),
     proveLemmasAtCursor: () => atCursor(server, "sidelemma.proveBlueprint"),
     buildImportsOfFile: () => atCursor(server, "sidelemma.buildImports"),
     explainAtCursor: () => atCursor(server, "sidelemma.explain"),
     solveSelection: () => atCursor(server, "sidelemma.solve"),
-    checkStepsOfSelection: () => atCursor(server, "sidelemma.checkSteps", true),
+    checkStepsOfSelection: () => atCursor(server, "sidelemma.checkSteps", "Markdown"),
     cancelJobs: () => cancel(server, "sidelemma.cancel"),
     cancelChosenJob: () => cancel(server, "sidelemma.cancelJob"),
     toggleBackground,

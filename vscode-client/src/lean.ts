@@ -23,6 +23,9 @@ export const MARKDOWN_DOCUMENTS = ["file", "untitled"].map((scheme) => ({
   language: "markdown",
 }));
 
+/** It draws their graph when asked. By name, since LaTeX extensions give them several languages. */
+export const LATEX_DOCUMENTS = [{ scheme: "file", pattern: "**/*.tex" }];
+
 export function isLean(document: vscode.TextDocument): boolean {
   return vscode.languages.match(LEAN_DOCUMENTS, document) > 0;
 }

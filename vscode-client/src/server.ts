@@ -10,7 +10,7 @@ import {
 
 import { bundledServer } from "./install";
 import { sendKey } from "./key";
-import { LEAN_DOCUMENTS, MARKDOWN_DOCUMENTS, searchPath } from "./lean";
+import { LATEX_DOCUMENTS, LEAN_DOCUMENTS, MARKDOWN_DOCUMENTS, searchPath } from "./lean";
 import { serveModels } from "./models";
 import type { Panel } from "./panel";
 import { openSettings, Problem, showOutput } from "./problem";
@@ -111,7 +111,7 @@ export class Server {
       "sidelemma",
       { command, args, options: { env, cwd: os.homedir() } },
       {
-        documentSelector: [...LEAN_DOCUMENTS, ...MARKDOWN_DOCUMENTS],
+        documentSelector: [...LEAN_DOCUMENTS, ...MARKDOWN_DOCUMENTS, ...LATEX_DOCUMENTS],
         outputChannel: this.log,
         middleware: {
           workspace: {

@@ -58,3 +58,10 @@ class Vertex:
     statement_uses: tuple[str, ...]
     proof_uses: tuple[str, ...]
     is_replayed: bool = True
+    has_sorry_in_statement: bool = False
+    successor: str | None = None
+    """If it is deprecated, what is to be used instead."""
+
+    @property
+    def uses(self) -> tuple[str, ...]:
+        return self.statement_uses + self.proof_uses

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import math
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -210,6 +210,29 @@ class Pool:
         importer = await project.importer_of(module)
         async with self._reader(project) as worker:
             return await worker.built_dependencies(module, importer, roots, own)
+
+    async def read_project(
+        self,
+        project: Project,
+        modules: Sequence[str],
+        setup: Mapping[str, object],
+        names: Sequence[str],
+    ) -> list[Vertex]:
+        """The declarations of these built modules, and the named ones of their libraries.
+
+        Modules that declare the same name cannot be imported together, so those are read apart.
+        """
+
+        async def read(some: Sequence[str]) -> list[Vertex]:
+            try:
+                async with self._reader(project) as worker:
+                    return await worker.project_dependencies(some, setup, names, modules)
+            except SidelemmaError as error:
+                if len(some) == 1 or "already contains" not in str(error):
+                    raise
+            return await read(some[: len(some) // 2]) + await read(some[len(some) // 2 :])
+
+        return await read(modules)
 
     @asynccontextmanager
     async def _reader(self, project: Project) -> AsyncIterator[Worker]:

@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -58,7 +58,7 @@ class Worker(Host, Fallback):
         self, snapshot: Snapshot, module: str, importer: Setup
     ) -> list[Declaration]:
         """Only for a worker that has adopted no imports, and it keeps none."""
-        message = {"op": "inspectBuilt", "module": module, "setup": importer.lake}
+        message = {"op": "inspectBuilt", "modules": [module], "setup": importer.lake}
         found = await (await self._connected()).request(message, self.load_seconds)
         return inspection.declarations(self.project, snapshot, found)
 
@@ -76,8 +76,21 @@ class Worker(Host, Fallback):
         self, module: str, importer: Setup, roots: Sequence[str], own: Sequence[str]
     ) -> list[Vertex]:
         """Like `inspect_built`, for a worker with no imports."""
-        what = {"module": module, "setup": importer.lake, "roots": roots, "own": own}
-        message = {"op": "builtDependencies", **what}
+        what = {"modules": [module], "setup": importer.lake, "roots": roots, "own": own}
+        return await self._vertices({"op": "builtDependencies", **what})
+
+    async def project_dependencies(
+        self,
+        modules: Sequence[str],
+        setup: Mapping[str, object],
+        names: Sequence[str],
+        own: Sequence[str],
+    ) -> list[Vertex]:
+        """Of all that is written in the `own` modules beneath these, and of `names`."""
+        what = {"modules": modules, "setup": setup, "names": names, "own": own}
+        return await self._vertices({"op": "projectDependencies", **what})
+
+    async def _vertices(self, message: wire.Json) -> list[Vertex]:
         found = await (await self._connected()).request(message, self.load_seconds)
         return wire.read_all(Vertex, found)
 

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from sidelemma import __version__
 from sidelemma.cli import examples
-from sidelemma.cli.batch_arguments import FORMATS, add_batch_commands
+from sidelemma.cli.batch_arguments import FORMATS, add_batch_commands, add_report
 from sidelemma.cli.step_arguments import add_step_commands
 
 _BLUEPRINT_MODES = {
-    "--prove": "go on to prove the open lemmas; those of other files only with --write",
+    "--prove": "go on to prove the open lemmas, or a document's ready statements",
     "--extract": "only make each sorry's goal a lemma",
     "--show": "only show the graph as it is",
 }
@@ -102,12 +102,14 @@ def parser() -> argparse.ArgumentParser:
 
     add_batch_commands(command, prove, verify)
 
-    plan = command("blueprint", "break a theorem into lemmas, and show what it rests on")
-    plan.add_argument("path", type=Path, metavar="FILE", help="the theorem's file")
-    target = plan.add_mutually_exclusive_group(required=True)
+    plan = command("blueprint", "break a theorem into lemmas, or check a LaTeX blueprint")
+    plan.add_argument("path", type=Path, metavar="FILE", help="the theorem's file, or a .tex")
+    target = plan.add_mutually_exclusive_group()
     target.add_argument("--decl", metavar="NAME", help="the theorem, by its full name")
     target.add_argument("--line", type=_from_one, metavar="N", help="only the sorry on line N")
-    _switch(plan, "--write", "write the lemmas into the file, and print no diff")
+    _switch(plan, "--write", "write the lemmas into the file, or mend the document")
+    _switch(plan, "--ready", "list and test what a document has ready to be worked on")
+    add_report(plan, "blueprint")
     mode = plan.add_mutually_exclusive_group()
     for flag, description in _BLUEPRINT_MODES.items():
         mode.add_argument(flag, action="store_true", help=description)

@@ -12,6 +12,7 @@ FORMATS = {
     "prove": (*_FOR_FINDINGS, "patch"),
     "repair": (*_FOR_FINDINGS, "patch"),
     "shorten": (*_FOR_FINDINGS, "patch"),
+    "blueprint": (*_FOR_FINDINGS, "patch"),
     "merge": (*_FOR_FINDINGS, "patch"),
 }
 
@@ -24,7 +25,7 @@ def _shard(text: str) -> tuple[int, int]:
     raise ArgumentTypeError("must be I/N, with I from 1 to N, such as 2/4")
 
 
-def _add_report(parser: ArgumentParser, command: str) -> None:
+def add_report(parser: ArgumentParser, command: str) -> None:
     def report(text: str) -> tuple[str, Path]:
         name, _, file = text.partition("=")
         if name not in FORMATS[command] or not file:
@@ -126,4 +127,4 @@ def add_batch_commands(
         parser.add_argument("--shard", type=_shard, metavar="I/N", help="only shard I of N")
     reporting = {"check": check, "prove": prove, "verify": verify, "merge": merge}
     for name, parser in (reporting | {"repair": repair, "shorten": shorten}).items():
-        _add_report(parser, name)
+        add_report(parser, name)

@@ -105,7 +105,22 @@ async def _run(options: Namespace) -> tuple[_Run, Snapshot, Blueprint | None]:
         return run, given, graph
 
 
+def _require_flags_for_a_theorem(options: Namespace) -> None:
+    if options.ready or options.report or options.format not in ("text", "json"):
+        raise SidelemmaError(
+            "--ready, --report and the formats for CI are for a LaTeX document. "
+            "Give a .tex file, or leave them out."
+        )
+    if not (options.decl or options.line):
+        raise SidelemmaError("name the theorem with --decl or --line, or give a .tex file.")
+
+
 def run(options: Namespace) -> int:
+    if options.path.suffix.lower() == ".tex":
+        from sidelemma.cli import document  # It loads a reader of LaTeX.
+
+        return document.run(options)
+    _require_flags_for_a_theorem(options)
     export = exporter(options.export) if options.export else None
     done, given, graph = asyncio.run(_run(options))
     results = [result for _, result in done.results]

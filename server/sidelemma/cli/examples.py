@@ -18,6 +18,7 @@ EXAMPLES: dict[str, list[tuple[str, str]]] = {
     "blueprint": [
         ("Sort.lean --decl sort_spec", "show lemmas that would prove it"),
         ("Sort.lean --decl sort_spec --show", "show what it rests on now"),
+        ("blueprint/src/content.tex", "hold a LaTeX blueprint against Lean"),
     ],
     "explain": [("Sort.lean --write", "explain errors, and apply repairs")],
     "repair": [

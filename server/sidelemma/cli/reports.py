@@ -54,10 +54,10 @@ def print_as(name: str, report: Report) -> None:
 def require_report_files(options: Namespace) -> None:
     """Before a long run, and not after it."""
     for _, path in options.report:
-        if path.is_dir() or not path.parent.is_dir() or path.suffix == ".lean":
+        if path.is_dir() or not path.parent.is_dir() or path.suffix in (".lean", ".tex"):
             raise SidelemmaError(
                 f"cannot write a report to {path}. "
-                "Name a file, not a Lean one, in a folder that exists."
+                "Name a file, not a Lean or LaTeX one, in a folder that exists."
             )
 
 

@@ -35,7 +35,7 @@ class Background:
 
     def request(self, chore: Chore, document: Document) -> None:
         """The latest request goes first: it is for the file that the user is looking at."""
-        if document.is_prose:
+        if document.is_prose and chore != Chore.DRAW:
             return
         entry = (chore, document)
         if self._running and (self._running == entry or self._running[0] > chore):

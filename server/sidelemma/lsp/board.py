@@ -11,6 +11,7 @@ from sidelemma.jobs.common.revision import Anchor, Revision
 from sidelemma.lsp import wording
 from sidelemma.lsp.document import Document
 from sidelemma.lsp.editor import Editor, as_message, as_title
+from sidelemma.lsp.latex_graphs import LatexGraphs
 from sidelemma.lsp.preview import PANEL, drawing
 from sidelemma.output.blueprint.tree import tree_lines
 from sidelemma_lean.lake.paths import real
@@ -45,6 +46,7 @@ class Board:
         """That of the theorem whose graph is kept up to date. With no tab, it is read from disk."""
         self._root = ""
         self._built: _Built | None = None
+        self._latex = LatexGraphs()
         self._places: list[tuple[Node, Anchor | None]] = []
         self._shown: set[tuple[Path | None, str]] = set()
         self._files: set[Path] = set()
@@ -60,11 +62,12 @@ class Board:
 
     async def show(self, pool: Pool, settings: Settings, document: Document, name: str) -> None:
         """An editor with no panel for it is told the tree."""
+        self._latex = LatexGraphs()
         if self._editor.has(PANEL):
             self.document, self._root = document, name
             await self.refresh(pool, settings, reveal=True)
         else:
-            graph, notice = await self._graph(pool, settings, document.current.snapshot, name)
+            graph, notice = await self._graph(pool, settings, document, name)
             tree = "\n".join(line for line, _ in tree_lines(graph))
             self._editor.tell(as_message(f"{tree}\n{notice}".rstrip()))
 
@@ -84,10 +87,12 @@ class Board:
         return self._built
 
     async def _graph(
-        self, pool: Pool, settings: Settings, snapshot: Snapshot, name: str
+        self, pool: Pool, settings: Settings, document: Document, name: str
     ) -> tuple[Blueprint, str]:
         """With a notice, if not all of it is as Lake would build it."""
-        last, opened = self._built, self._open_texts()
+        last, opened, snapshot = self._built, self._open_texts(), document.current.snapshot
+        if document.is_latex:
+            return await self._latex.graph(pool, settings, document, opened)
         built, changed = await self._as_built(pool, settings, snapshot, name), {}
         for file, source in built.imported.items():
             now = Snapshot(file, (opened.get(real(file)) or Snapshot.read(file)).text)
@@ -110,11 +115,11 @@ class Board:
         content: dict[str, object]
         try:
             revision = document.current
-            graph, notice = await self._graph(pool, settings, revision.snapshot, self._root)
+            graph, notice = await self._graph(pool, settings, document, self._root)
             self._shown = {(node.file and real(node.file), node.name) for node in graph.nodes}
             self._files = {file for file, _ in self._shown if file}
             self._places = [(node, _anchor(revision, node)) for node in graph.nodes]
-            content = {**drawing(graph, has_buttons=True), "notice": notice}
+            content = {**drawing(graph, has_buttons=not graph.document), "notice": notice}
         except SidelemmaError as error:
             content = {"error": as_title(wording.of_error(error))}
         if document is self.document:
@@ -139,5 +144,5 @@ class Board:
             return {"uri": self.document.uri, **asdict(position)}
         if not (node.file and node.position):
             return None
-        uri = self.document.uri if anchor else node.file.as_uri()
+        uri = self.document.uri if anchor else node.file.absolute().as_uri()
         return {"uri": uri, **asdict(node.position)}

@@ -22,7 +22,7 @@ def code_actions(
         one.severity == types.DiagnosticSeverity.Error and one.source != "sidelemma"
         for one in params.context.diagnostics
     )
-    for action in (action for action in ACTIONS if action.is_for_prose or not document.is_prose):
+    for action in (action for action in ACTIONS if action.suits(document)):
         is_due = action.is_for_errors and has_error
         for offer in [Offer(selection)] if is_due else action.offers(document, selection):
             run = command(editor, action.command, offer.title or action.title, document, offer.span)

@@ -26,6 +26,8 @@ class Document:
         """Tells it from the same file in an earlier tab, whose versions had the same numbers."""
         self.is_prose = language == "markdown" or snapshot.path.suffix.lower() in _PROSE
         """It is not Lean, so only its reasoning can be checked."""
+        self.is_latex = snapshot.path.suffix.lower() == ".tex"
+        """It may also be a blueprint."""
         self.current = Revision(snapshot, version)
         self.path = snapshot.path
         self.findings = Findings()

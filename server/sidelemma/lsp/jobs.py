@@ -92,7 +92,7 @@ class Jobs:
             text = f"{document.path.name} was closed since that was offered. Ask again."
             self.messages.tell(text, types.MessageType.Warning, subject)
             return
-        if action.is_for_declaration and (span := selection.now):
+        if action.is_for_declaration and not document.is_latex and (span := selection.now):
             subject = document.name_at(span.start)
         request = _Request(action, document, selection, subject)
         if any(map(request.repeats, self._running.values())):
@@ -140,6 +140,9 @@ class Jobs:
         await self._pool.close()
         self._guard.close()
 
+    def _lean_texts(self) -> dict[Path, Snapshot]:
+        return {p: text for p, text in self._open_texts().items() if p.suffix.lower() != ".tex"}
+
     def _notice(self, text: str) -> None:
         self._editor.log(text)
         for progress in self._displays:
@@ -181,7 +184,7 @@ class Jobs:
                     progress=progress,
                     board=self.board,
                     guard=self._guard,
-                    open_texts=self._open_texts,
+                    open_texts=self._lean_texts,
                     show_findings=lambda: self._show(document),
                     tell=partial(self._tell, document, about=subject),
                 )

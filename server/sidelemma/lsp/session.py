@@ -120,7 +120,7 @@ class Session:
             target = Target.read(arguments)
             if not (document := self._documents.get(target.uri)):
                 raise SidelemmaError(f"{target.uri} is not open. Open it as a Lean file first.")
-            if document.is_prose and not action.is_for_prose:
+            if not action.suits(document):
                 raise SidelemmaError(f'"{action.title}" works only in a Lean file.')
             revision = document.at_version(target.version)
             if not revision or target.opening not in (None, document.opening):
@@ -132,8 +132,8 @@ class Session:
         await self.jobs.run(action, document, revision.anchor(selection))
 
     def _open_texts(self) -> dict[Path, Snapshot]:
-        lean = (document for document in self._documents.values() if not document.is_prose)
-        return {real(document.path): document.current.snapshot for document in lean}
+        sources = (d for d in self._documents.values() if d.is_latex or not d.is_prose)
+        return {real(document.path): document.current.snapshot for document in sources}
 
     def _files_changed(self, paths: set[Path]) -> None:
         for document in self._documents.values():
@@ -156,7 +156,7 @@ class Session:
 
     def _watch(self) -> None:
         followed = [*self._documents.values(), *filter(None, [self._drawn_without_tab])]
-        self._watcher.cover(document.path for document in followed if not document.is_prose)
+        self._watcher.cover(d.path for d in followed if d.is_latex or not d.is_prose)
 
     def _reconsider(self, document: Document) -> None:
         document.surroundings_changed()

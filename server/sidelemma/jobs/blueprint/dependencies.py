@@ -24,7 +24,7 @@ from sidelemma_lean.pool.lease import Lease
 from sidelemma_lean.pool.pool import Pool
 from sidelemma_lean.source.text import Position, Snapshot, Span
 
-NodeStatus = Literal["proved", "conditional", "open", "refuted", "error", "axiom"]
+NodeStatus = Literal["proved", "conditional", "open", "refuted", "error", "axiom", "planned"]
 
 _TESTING_SECONDS = 2.0
 """For all open statements together."""
@@ -65,6 +65,8 @@ class Blueprint:
     """Each after those that it uses."""
     is_replayed: bool = True
     """Otherwise `lean --server` stood in, and the kernel checked each proof only once."""
+    document: Path | None = None
+    """If the nodes are the statements of a LaTeX document. It has no one root then."""
 
     @property
     def root(self) -> Node:
@@ -87,13 +89,13 @@ def _statement(text: str) -> str:
 
 def _in_order(vertices: Mapping[str, Vertex], root: str) -> Iterator[Vertex]:
     """Depth first, without recursion: chains can be thousands long."""
-    seen, stack = {root}, [(root, iter(vertices[root].statement_uses + vertices[root].proof_uses))]
+    seen, stack = {root}, [(root, iter(vertices[root].uses))]
     while stack:
         if (below := next((one for one in stack[-1][1] if one not in seen), None)) is None:
             yield vertices[stack.pop()[0]]
         else:
             seen.add(below)
-            stack.append((below, iter(vertices[below].statement_uses + vertices[below].proof_uses)))
+            stack.append((below, iter(vertices[below].uses)))
 
 
 def _status(vertex: Vertex, below: Sequence[NodeStatus]) -> NodeStatus:

@@ -25,6 +25,8 @@ class Context:
     """Takes each change, before the job builds on it."""
     search_id: str = ""
     """If an earlier job had the same, its search goes on, provided that a worker still holds it."""
+    guidance: str = ""
+    """An informal proof, for a model to follow."""
 
     def emit(self, event: events.Event) -> None:
         """To the listener, and to the run log."""
@@ -51,4 +53,5 @@ class Context:
             self.emit,
             tactics=settings.tactics,
             is_traced=settings.trace,
+            guidance=self.guidance,
         )

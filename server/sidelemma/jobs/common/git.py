@@ -51,6 +51,12 @@ class Commit:
         shared = _git(self.root, "merge-base", self.commit, "HEAD").stdout.decode().strip()
         return Commit(self.root, shared or self.commit)
 
+    def before_last_change_of(self, text: str) -> "Commit | None":
+        """The parent of the latest commit after which Lean files had `text` more or less often."""
+        search = ("log", "-1", "--format=%P", f"-S{text}", self.commit)
+        parents = _git(self.root, *search, "--", "*.lean").stdout.decode().split()
+        return Commit(self.root, parents[0]) if parents else None
+
     def changed(self) -> set[Path]:
         """In the working tree, with the files that are new, deleted or not yet tracked."""
         names = _output(self.root, "diff", "--name-only", "--no-renames", "-z", self.commit, "--")

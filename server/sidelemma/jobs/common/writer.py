@@ -83,6 +83,11 @@ class Writer:
             await self._guard.check([change], self._unsaved)
             self._store(change.result)
 
+    async def apply_prose(self, snapshot: Snapshot) -> None:
+        """For a file that Lean does not read, so that the guard has nothing to say."""
+        async with self._turn:
+            self._store(snapshot)
+
     async def apply_or_defer(self, change: Change) -> None:
         """A change that the guard has to compile for waits for `settle`, with those after it."""
         file = real(change.snapshot.path)

@@ -33,6 +33,12 @@ class Action:
     """It also works in a document that is not Lean."""
     is_for_declaration: bool = True
     """Its messages are about the declaration at the cursor."""
+    is_for_latex: bool = False
+
+    def suits(self, document: Document) -> bool:
+        return (
+            not document.is_prose or self.is_for_prose or (self.is_for_latex and document.is_latex)
+        )
 
 
 @dataclass(frozen=True)

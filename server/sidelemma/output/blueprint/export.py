@@ -30,6 +30,8 @@ def blueprint_json(blueprint: Blueprint) -> dict[str, object]:
         }
         for node in blueprint.nodes
     ]
+    if blueprint.document:
+        return {"document": nearby(blueprint.document).as_posix(), "nodes": nodes}
     return {"declaration": blueprint.root.name, "status": blueprint.root.status, "nodes": nodes}
 
 

@@ -10,6 +10,7 @@ _FILLS = {
     "refuted": "#ffcdd2",
     "error": "#ffcdd2",
     "axiom": "#e1bee7",
+    "planned": "#eeeeee",
 }
 
 

@@ -6,7 +6,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from sidelemma.api import Blueprint
 from sidelemma.output.blueprint.picture import BOX_HEIGHT, picture
-from sidelemma.output.blueprint.shown import drawn, remark, summary
+from sidelemma.output.blueprint.shown import drawn, remark, summary, title
 
 _TEMPLATES = Environment(
     loader=FileSystemLoader(Path(__file__).parent),
@@ -20,7 +20,8 @@ _TEMPLATES = Environment(
 def _render(template: str, blueprint: Blueprint, **values: object) -> str:
     links = drawn(blueprint)
     return _TEMPLATES.get_template(template).render(
-        root=blueprint.root,
+        title=title(blueprint),
+        root=None if blueprint.document else blueprint.root,
         nodes={node.name: node for node in blueprint.nodes},
         numbers={node.name: number for number, node in enumerate(blueprint.nodes)},
         links=links,

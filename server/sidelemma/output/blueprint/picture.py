@@ -2,7 +2,7 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from fast_sugiyama import from_edges
@@ -10,6 +10,7 @@ from fast_sugiyama import from_edges
 _ROW, _GAP, _MARGIN = 54, 44, 6
 _LETTER, _PADDING = 7.3, 22
 _LONGEST_LABEL = 34
+_PAGE = 1100
 BOX_HEIGHT = 40
 
 
@@ -23,12 +24,22 @@ class Box:
 
 
 @dataclass(frozen=True)
-class Picture:
+class Part:
+    """Boxes that arrows connect."""
+
     width: float
     height: float
     boxes: Sequence[Box]
     arrows: Sequence[str]
     """SVG path data."""
+
+
+@dataclass(frozen=True)
+class Picture:
+    width: float
+    height: float
+    parts: Sequence[tuple[float, float, Part]]
+    """Each with its top left corner."""
 
 
 def _label(name: str, root: str) -> str:
@@ -37,7 +48,7 @@ def _label(name: str, root: str) -> str:
     return short if len(short) <= _LONGEST_LABEL else "…" + short[1 - _LONGEST_LABEL :]
 
 
-def picture(links: Mapping[str, Sequence[str]]) -> Picture:
+def _part(links: Mapping[str, Sequence[str]]) -> Part:
     names = list(links)
     number = {name: index for index, name in enumerate(names)}
     edges = [(number[name], number[used]) for name in names for used in links[name]]
@@ -64,9 +75,38 @@ def picture(links: Mapping[str, Sequence[str]]) -> Picture:
         path = f"M{x0:.0f} {y0:.0f}C{(x0 + x1) / 2:.0f} {y0:.0f} {(x0 + x1) / 2:.0f} {y1:.0f}"
         onward = "m-7 -4l7 4l-7 4" if int(end) < len(names) else f"h{across:.0f}"
         arrows.append(f"{path} {x1:.0f} {y1:.0f}{onward}")
-    return Picture(
+    return Part(
         max(x + width for x, _, width in spots.values()) + _MARGIN,
         max(y for _, y, _ in spots.values()) + BOX_HEIGHT + _MARGIN,
         [Box(name, labels[index], *spots[index]) for index, name in enumerate(names)],
         arrows,
     )
+
+
+def _components(links: Mapping[str, Sequence[str]]) -> Iterator[dict[str, Sequence[str]]]:
+    neighbours = {name: [*below] for name, below in links.items()}
+    for name, below in links.items():
+        for used in below:
+            neighbours[used].append(name)
+    for first in links:
+        found, waiting = {}, [first]
+        for name in waiting:
+            if name in neighbours:
+                found[name] = links[name]
+                waiting += neighbours.pop(name)
+        if found:
+            yield {name: found[name] for name in links if name in found}
+
+
+def picture(links: Mapping[str, Sequence[str]]) -> Picture:
+    """The largest part comes first, and small ones stand side by side."""
+    parts = sorted(map(_part, _components(links)), key=lambda part: -len(part.boxes))
+    placed: list[tuple[float, float, Part]] = []
+    x = y = width = height = 0.0
+    for part in parts:
+        if x and x + part.width > _PAGE:
+            x, y = 0, height + _ROW - BOX_HEIGHT
+        placed.append((x, y, part))
+        width, height = max(width, x + part.width), max(height, y + part.height)
+        x += part.width + _GAP / 2
+    return Picture(width, height, placed)

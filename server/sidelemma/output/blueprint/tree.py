@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from sidelemma.api import Blueprint, Node
-from sidelemma.output.blueprint.shown import drawn, remark, summary
+from sidelemma.output.blueprint.shown import drawn, remark, summary, tops
 from sidelemma.output.report import STYLES
 from sidelemma_lean.lake.paths import nearby
 
@@ -25,10 +25,14 @@ def tree_lines(blueprint: Blueprint) -> Iterator[tuple[str, str]]:
             return
         seen.add(name)
         status = nodes[name].status
-        yield lead + _label(nodes[name]), (STYLES | {"axiom": "cyan"}).get(status, "red")
+        yield (
+            lead + _label(nodes[name]),
+            (STYLES | {"axiom": "cyan", "planned": "dim"}).get(status, "red"),
+        )
         for below in links[name]:
             twig, trunk = ("└─ ", "   ") if below == links[name][-1] else ("├─ ", "│  ")
             yield from branch(below, indent + twig, indent + trunk)
 
-    yield from branch(blueprint.root.name, "", "")
+    for top in tops(links) if blueprint.document else [blueprint.root.name]:
+        yield from branch(top, "", "")
     yield summary(blueprint, len(links)), "bold"

@@ -38,6 +38,12 @@ RULES = {
     "broken": "A declaration has an error",
     "shortened": "A shorter proof was found",
     "kept": "A theorem has hypotheses that are needless or contradictory",
+    "false_leanok": "A blueprint claims more than Lean has",
+    "missing_leanok": "A blueprint claims less than Lean has",
+    "name": "A blueprint names a declaration that is gone",
+    "missing_uses": "A blueprint lacks an edge",
+    "label": "A blueprint's label does not exist, or exists twice",
+    "cycle": "A blueprint's statement rests on itself",
 }
 _PROVER_LEVELS: Mapping[str, Level] = {
     "proved": "notice",
@@ -51,6 +57,7 @@ _PROVER_LEVELS: Mapping[str, Level] = {
     "kept": "warning",
 }
 _NOTHING = {"repair": "nothing to repair", "shorten": "no finished theorems"}
+_NOTHING |= {"blueprint": "the document is in step with Lean"}
 
 
 @dataclass(frozen=True)
@@ -180,8 +187,17 @@ def _rewritten(row: Row) -> Iterator[Note]:
         yield Note(Place.of(row), status, level, message)
 
 
+def _compared(row: Row) -> Iterator[Note]:
+    if "warnings" in row:
+        yield from _proved(row)
+    elif row["accepted"]:
+        yield Note(Place.of(row), row["status"], "notice", f"mended: {row['reason']}")
+    else:
+        yield Note(Place.of(row), row["status"], "error", row["reason"])
+
+
 _NOTES = {"check": _checked, "prove": _proved, "verify": _verified}
-_NOTES |= {"repair": _rewritten, "shorten": _rewritten}
+_NOTES |= {"repair": _rewritten, "shorten": _rewritten, "blueprint": _compared}
 
 
 @cache

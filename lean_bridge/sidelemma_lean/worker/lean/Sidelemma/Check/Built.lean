@@ -1,6 +1,6 @@
 import Sidelemma.Server.Requests
 
-/-! Reading what Lake built of a module. -/
+/-! Reading what Lake built of some modules. -/
 open Lean
 
 namespace Sidelemma
@@ -15,13 +15,13 @@ partial def builtAssumptions (env : Environment) (memo : Memo) (name : Name) : I
   return (← read env).compress
 
 /--
-Reads a built module and lets go of it again. None of its code runs, so one process reads any
+Reads built modules and lets go of them again. None of their code runs, so one process reads any
 number.
 -/
 def readingBuilt (request : Json) (action : Environment → IO Json) : SessionM Json := do
   if (← (← read).get).imported.isSome then throw (.userError "this worker has imports of its own")
   let setup ← readSetup (← field request "setup")
-  let env ← importWith setup #[{ module := ← field request "module" }]
+  let env ← importWith setup ((← field request "modules" : Array Name).map ({ module := · }))
   let text ← (asText action env).toBaseIO
   unsafe env.freeRegions
   IO.ofExcept (Json.parse (← IO.ofExcept text))

@@ -18,6 +18,9 @@ private structure Vertex where
   ranges : Array Position
   docstring : String
   hasSorry : Bool := false
+  hasSorryInStatement : Bool := false
+  /-- If it is deprecated, what is to be used instead. -/
+  successor : Option String
   isNative : Bool := false
   /-- Its proof is hidden by the module system, so nothing here is known of it. -/
   isHidden : Bool := false
@@ -85,6 +88,7 @@ private def View.vertex (view : View) (fallback : Environment) (name : Name)
     id := toString name, name := displayName name, isPrivate := isPrivateName name
     kind := match info with | .thmInfo _ => "theorem" | .axiomInfo _ => "axiom" | _ => "definition"
     module := module?.map toString
+    successor := (Linter.getDeprecatedNewName env name).map toString
     ranges := (rangesOf? env name).elim #[] fun { range, selectionRange } =>
       #[range.pos, selectionRange.pos, selectionRange.endPos, range.endPos]
     docstring := trimmed ((recorded? docStringExt env name).getD "") }
@@ -98,6 +102,7 @@ private def View.vertex (view : View) (fallback : Environment) (name : Name)
   let all ← usesOf (references env.toKernelEnv.find? info)
   return ({ vertex with
     hasSorry := all.hasSorry, isNative := all.isNative, statementUses := stated.found.map toString
+    hasSorryInStatement := stated.hasSorry
     failure := if info.isUnsafe then "it is unsafe, so the kernel does not check it" else none
     proofUses := (all.found.filter (!stated.found.contains ·)).map toString }, all.found)
 
@@ -158,14 +163,35 @@ private def dependencies (request : Json) : SessionM Json := do
     libraryAssumptions := importedAssumptions document.initial.env }
   view.walk document.state.env #[root]
 
-/-- From declarations of a built module, whose proofs can all be seen there. -/
-private def builtDependencies (request : Json) : SessionM Json := readingBuilt request fun env => do
-  let view : View := {
-    own := nameSet (← field request "own"), envOf := fun _ => return .ok env
+/-- In built modules, all proofs can be seen. -/
+private def builtView (env : Environment) (own : Array Name) : IO View :=
+  return {
+    own := nameSet own, envOf := fun _ => return .ok env
     libraryAssumptions := builtAssumptions env (← IO.mkRef {}) }
-  view.walk env (← field request "roots")
+
+private def builtDependencies (request : Json) : SessionM Json := readingBuilt request fun env => do
+  (← builtView env (← field request "own")).walk env (← field request "roots")
+
+/--
+From all that the user wrote in built modules, and from those `names` that exist. For one that does
+not, from the declarations that have its last part, since it may have moved to a library.
+-/
+private def projectDependencies (request : Json) : SessionM Json :=
+  readingBuilt request fun env => do
+    let view ← builtView env (← field request "own")
+    let isKnown (name : Name) := (env.toKernelEnv.find? name).isSome
+    let (named, gone) := ((← field request "names" : Array String).map (·.toName)).partition isKnown
+    let endings := Std.HashSet.ofArray (gone.filterMap fun | .str _ last => some last | _ => none)
+    let isNamesake : Name → Bool | .str _ last => endings.contains last | _ => false
+    let written := (env.header.moduleNames.zip env.header.moduleData).flatMap fun (module, data) =>
+      let candidates := if view.own.contains module then data.constNames
+        else if gone.isEmpty then #[] else data.constNames.filter isNamesake
+      candidates.filter fun name => writtenAs? env name == name
+    let successors := (named.filterMap (Linter.getDeprecatedNewName env)).filter isKnown
+    view.walk env (Std.HashSet.ofArray (named ++ successors ++ written)).toArray
 
 def dependencyRequests : Requests :=
-  [("dependencies", dependencies), ("builtDependencies", builtDependencies)]
+  [("dependencies", dependencies), ("builtDependencies", builtDependencies),
+    ("projectDependencies", projectDependencies)]
 
 end Sidelemma

@@ -94,7 +94,7 @@ private def inspect (request : Json) : SessionM Json := do
   return toJson entries
 
 private def inspectBuilt (request : Json) : SessionM Json := readingBuilt request fun env => do
-  let module : Name ← field request "module"
+  let module := (← field request "modules" : Array Name)[0]!
   let some data := (env.getModuleIdx? module).bind (env.header.moduleData[·.toNat]?)
     | throw (.userError "the module was not imported")
   let memo ← IO.mkRef {}

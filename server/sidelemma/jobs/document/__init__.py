@@ -1,0 +1,1 @@
+"""Holding a leanblueprint document against its Lean project."""

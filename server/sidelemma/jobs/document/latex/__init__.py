@@ -1,0 +1,1 @@
+"""What a leanblueprint document says, and where. It knows nothing of Lean."""
