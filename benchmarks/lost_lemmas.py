@@ -127,7 +127,7 @@ async def _verdict(pool: Pool, task: Task) -> str:
     print(planned[task.rest_of(planned)])
     if result.status == "proved":
         return "proved outright"
-    kind = "lemmas" if getattr(result.outcome, "lemmas", ()) else "a skeleton"
+    kind = "a skeleton" if result.status == "open" else "lemmas"
     statuses = await _statuses(pool, planned, task.rest_of(planned))
     print("with the helper:", *statuses)
     is_on_track = all(status in ("proved", "conditional") for status in statuses)

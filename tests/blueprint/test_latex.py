@@ -32,7 +32,7 @@ ODD = r"""
    name} See \verb+\uses{c}+.\end{keylemma}
 \fi
 Some words between.
-\begin{proof}[Of $[0, 1)$ it]\leanok\uses{c}\uses{a} Only the last counts.\end{proof}
+\begin{proof}[Of $[0, 1)$ it]\proves{b}\leanok\uses{c}\uses{a} Only the last counts.\end{proof}
 \begin{lemma}\label{c}{\leanok}
   \begin{itemize}\item \uses{a} Nested marks do not count.\end{itemize}
   \begin{equation}\label{equation} 1 \end{equation}

@@ -58,6 +58,8 @@ class Policy:
     """Rules of the search."""
     is_blueprint: bool = False
     """New declarations may be definitions, and theorems whose proofs have holes."""
+    is_skeleton: bool = False
+    """The proof itself may have holes, and then rests on its own declaration."""
 
 
 @dataclass(frozen=True)

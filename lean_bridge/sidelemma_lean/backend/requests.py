@@ -36,8 +36,9 @@ from sidelemma_lean.backend.searching import (
     Exploration,
     Explored,
     Fingerprints,
-    Lifted,
+    FoundProof,
     Partial,
+    Plan,
     Scope,
     Suggestion,
 )
@@ -107,10 +108,11 @@ class Searching(Protocol):
         self, goal: Goal, exploration: Exploration, leeway: float = math.inf
     ) -> Diagnosis | None: ...
 
-    async def lifted(
-        self, goal: Goal, exploration: Exploration, stem: str, is_whole: bool
-    ) -> Lifted | None:
-        """That line with its ends as lemmas; or the whole goal as one. `stem` begins each name."""
+    async def planned(self, goal: Goal, exploration: Exploration, seconds: float) -> Plan | None:
+        """The best line, after the search has gone on for so long with its conjectures assumed."""
+
+    async def lifted(self, goal: Goal, exploration: Exploration, stem: str) -> FoundProof | None:
+        """From the goal itself as a lemma, whose name begins with `stem`."""
 
     async def suggestions(
         self, goal: Goal, exploration: Exploration, rules: Sequence[str], count: int

@@ -117,20 +117,12 @@ class Suggestion:
 
 
 @dataclass(frozen=True)
-class Case:
-    """Where a stuck goal came from."""
-
-    tags: tuple[str, ...]
-    owner: str | None
-    """The lemma of which it is a case, if not of the hole's goal."""
-
-
-@dataclass(frozen=True)
-class Lifted:
-    """A proof whose lemmas may have `sorry` as their script: stuck cases, and conjectures."""
+class Plan:
+    """A proof that may have sorries, from lemmas that may have `sorry` as their script."""
 
     proof: FoundProof
-    cases: Mapping[str, Case]
+    goals: tuple[str, ...]
+    """At the sorries of the proof itself."""
 
 
 @dataclass(frozen=True)

@@ -134,9 +134,14 @@ class Fallback(Resident):
     ) -> backend.Diagnosis | None:
         return None
 
+    async def planned(
+        self, goal: Goal, exploration: backend.Exploration, seconds: float
+    ) -> backend.Plan | None:
+        return None
+
     async def lifted(
-        self, goal: Goal, exploration: backend.Exploration, stem: str, is_whole: bool
-    ) -> backend.Lifted | None:
+        self, goal: Goal, exploration: backend.Exploration, stem: str
+    ) -> backend.FoundProof | None:
         return None
 
     async def suggestions(

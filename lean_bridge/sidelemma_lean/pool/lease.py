@@ -74,6 +74,7 @@ class Lease:
     explore = _request(Searching.explore)
     furthest = _request(Searching.furthest)
     diagnose = _request(Searching.diagnose)
+    planned = _request(Searching.planned)
     lifted = _request(Searching.lifted)
     suggestions = _request(Searching.suggestions)
     fingerprints = _request(Searching.fingerprints)

@@ -146,17 +146,19 @@ class Worker(Host, Fallback):
         return wire.read(backend.Explored, reply["value"])
 
     async def _progress(
-        self, goal: Goal, exploration: backend.Exploration, limits: Limits = _LOOKUP, **more: Any
+        self, goal: Goal, op: str, exploration: backend.Exploration, limits: Limits, **more: Any
     ) -> Any:
         arguments = _search_arguments(exploration) | {"totalMs": _finish_ms(limits)} | more
-        return (await self._on_goal(goal, "progress", limits, **arguments)).get("value")
+        return (await self._on_goal(goal, op, limits, **arguments)).get("value")
 
     @_in_part("search")
     async def furthest(
         self, goal: Goal, exploration: backend.Exploration, leeway: float = math.inf
     ) -> backend.Partial | None:
         limits = replace(_LOOKUP, leeway=leeway)
-        if not (self.pid and (found := await self._progress(goal, exploration, limits))):
+        if not (
+            self.pid and (found := await self._progress(goal, "progress", exploration, limits))
+        ):
             return None
         proof = wire.read(backend.FoundProof, found["proof"])
         lemmas = tuple(map(theorem_text, proof.lemmas))
@@ -174,11 +176,19 @@ class Worker(Host, Fallback):
         return wire.read(backend.Diagnosis, reply["value"]) if "value" in reply else None
 
     @_in_part("search")
+    async def planned(
+        self, goal: Goal, exploration: backend.Exploration, seconds: float
+    ) -> backend.Plan | None:
+        limits = replace(_LOOKUP, seconds=_LOOKUP.seconds + seconds)
+        found = await self._progress(goal, "plan", exploration, limits, ms=round(seconds * 1000))
+        return wire.read(backend.Plan, found) if found else None
+
+    @_in_part("search")
     async def lifted(
-        self, goal: Goal, exploration: backend.Exploration, stem: str, is_whole: bool
-    ) -> backend.Lifted | None:
-        found = await self._progress(goal, exploration, stem=stem, isWhole=is_whole)
-        return wire.read(backend.Lifted, found) if found else None
+        self, goal: Goal, exploration: backend.Exploration, stem: str
+    ) -> backend.FoundProof | None:
+        found = await self._progress(goal, "lift", exploration, _LOOKUP, stem=stem)
+        return wire.read(backend.FoundProof, found) if found else None
 
     @_in_part("search")
     async def suggestions(

@@ -43,6 +43,8 @@ class ProofText:
     lemmas: tuple[str, ...] = ()
     """Whole declarations, each after those that it uses."""
     is_blueprint: bool = False
+    is_skeleton: bool = False
+    """The script may have sorries."""
 
 
 class Graph:

@@ -9,6 +9,7 @@ from sidelemma.core.search import Rule, Task, search
 from sidelemma_lean.backend import Rejection
 from sidelemma_lean.certify import Certificate, certify_script
 from sidelemma_lean.fills.draft import name_of
+from sidelemma_lean.source.lexer import holes_in
 
 _OUTRIGHT_SHARE = 0.3
 """How much of the time may go into bettering a conditional proof."""
@@ -27,7 +28,11 @@ class Proved:
 
     @property
     def solution(self) -> ProofText:
-        return ProofText(self.script, self.lemmas, is_blueprint=self.certificate.is_blueprint)
+        return ProofText(self.script, self.lemmas, self.certificate.is_blueprint, self.is_skeleton)
+
+    @property
+    def is_skeleton(self) -> bool:
+        return bool(self.certificate.depends_on and holes_in(self.script))
 
 
 async def solve(
@@ -87,7 +92,9 @@ def _any_of(parts: list[ProofText]) -> ProofText:
 
 async def certify(task: Task, solution: ProofText) -> Proved | Rejection:
     hole, script, lemmas = task.goal.hole, solution.script, solution.lemmas
-    policy = task.policy_for(lemmas, solution.is_blueprint)
+    policy = replace(
+        task.policy_for(lemmas, solution.is_blueprint), is_skeleton=solution.is_skeleton
+    )
     found = await certify_script(task.backend, hole, script, lemmas, policy)
     # Search saw the goal as later text completes it; in place, it may have to be stated.
     may_need_pin = isinstance(found, Rejection) and hole.is_tactic and hole.goals == 1

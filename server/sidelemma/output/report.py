@@ -106,6 +106,8 @@ def _detail(result: Result) -> str:
             return falsity(scope, counterexample.items())
         case Open(reason, None) | Errored(reason):
             return reason
+        case Open(reason, partial) if partial and result.applied:  # The text shows the rest.
+            return reason + "\n" + textwrap.indent("\n\n".join(partial.goals), "    ")
         case Open(reason, partial):
             assert partial
             blocks = ["furthest attempt:", textwrap.indent(partial.text, "  "), "it leaves:"]

@@ -10,6 +10,14 @@ from sidelemma.core.graph import ProofText
 from sidelemma.core.proving import certify, solve
 from sidelemma.core.search import Rule
 from sidelemma.jobs.blueprint.dependencies import dependencies
+from sidelemma.jobs.blueprint.drafts import (
+    Skeleton,
+    are_lemmas_public,
+    extracted_draft,
+    planned_draft,
+    restates_theorem,
+    skeleton_of,
+)
 from sidelemma.jobs.common.applying import Apply, guarded, unchecked
 from sidelemma.jobs.common.context import Context
 from sidelemma.jobs.common.models import Models
@@ -22,22 +30,15 @@ from sidelemma.jobs.prove.job import results_of
 from sidelemma.jobs.prove.linting import without_unused_names
 from sidelemma.jobs.prove.memory import Memory
 from sidelemma.jobs.prove.results import Open, Proved, Result
-from sidelemma.jobs.prove.rules.lift import from_draft, lifted_draft
-from sidelemma.jobs.prove.rules.proposals import apart_from_project
-from sidelemma.jobs.prove.rules.sketches import fingerprints
-from sidelemma_lean.backend import Hole
+from sidelemma.jobs.prove.rules.lift import from_draft
+from sidelemma_lean.backend import Partial
 from sidelemma_lean.guard.guard import Refused
 from sidelemma_lean.pool.pool import Pool
-from sidelemma_lean.source.comments import without_comments
+from sidelemma_lean.source.lexer import holes_in
 from sidelemma_lean.source.text import Snapshot, Span
+from sidelemma_lean.words import counted
 
-_NO_PROGRESS = "search left no case or conjecture that is smaller than the goal"
-
-
-def _is_public(hole: Hole) -> bool:
-    """A blueprint's lemmas are as visible as their theorem, so that documents can cite them."""
-    opening = without_comments(hole.snapshot[Span(hole.command.start, hole.span.start)])
-    return hole.declaration != "example" and "private" not in opening.split()
+_NO_PROGRESS = "search found no lemma, and no way to divide the goal"
 
 
 class _Planner:
@@ -61,7 +62,7 @@ class _Planner:
             return
         self._solution = solution
         if self._memory:
-            self._memory.keep_sketch(solution, _is_public(hole))
+            self._memory.keep_sketch(solution, are_lemmas_public(hole))
         if isinstance(found := await certify(task, solution), Proved):
             self.best = found
             await task.backend.release()
@@ -89,13 +90,20 @@ async def _plan(steps: HoleSteps, apply: Apply, proves: bool, may_lift: bool) ->
     failure, warnings = await steps.search(searches := steps.goals())
     if warnings or not isinstance(failure, Open):
         return failure, warnings
-    asking, is_public = settings if proves else at_most("decompose", settings), _is_public(hole)
+    asking, is_public = (
+        settings if proves else at_most("decompose", settings),
+        are_lemmas_public(hole),
+    )
     rules = model_rules(models, hole.snapshot.path, asking, is_public) if models else []
-    draft = await lifted_draft(searches[0], is_public) if may_lift else None
+    seconds = settings.time / 2
+    draft = await planned_draft(searches[0], seconds) if may_lift else None
+    is_skeleton = bool(draft and holes_in(draft.script))
     planner = _Planner(steps, failure, steps.memory if rules else None, apply)
     task, rules = planner.task, steps.earlier_sketch(is_public) + rules if rules else []
-    rules += [from_draft(draft, settings.time / 2, is_new=True)] if draft else []
+    rules += [from_draft(draft, seconds, is_new=True)] if draft and not is_skeleton else []
     await (planner.prove(rules) if proves else planner.sketch(rules))
+    if draft and is_skeleton and not planner.best:
+        planner.best = await skeleton_of(steps.task, draft, seconds)
     task.log("verdict", certified=planner.best is not None, reason=task.notes.setback)
     if planner.best is None:
         why = task.notes.setback or (_NO_PROGRESS if may_lift else failure.reason)
@@ -107,9 +115,19 @@ async def _plan(steps: HoleSteps, apply: Apply, proves: bool, may_lift: bool) ->
 
 async def _plan_hole(steps: HoleSteps, *, apply: Apply, proves: bool, may_lift: bool) -> Finding:
     outcome, warnings = await _plan(steps, apply, proves, may_lift)
-    if isinstance(outcome, Proved):
+    if isinstance(outcome, Proved) and not isinstance(outcome, Skeleton):
         outcome = await without_unused_names(steps.task, outcome)
     return outcome, warnings
+
+
+def _as_reported(result: Result) -> Result:
+    """A skeleton leaves its theorem open, though it is applied."""
+    if not isinstance(skeleton := result.outcome, Skeleton):
+        return result
+    found = "its lemmas are not enough" if skeleton.lemmas else "no lemma was found"
+    reason = f"{found}; the proof's skeleton leaves {counted(len(skeleton.goals), 'goal')}"
+    partial = Partial(skeleton.script, skeleton.goals, skeleton.lemmas)
+    return replace(result, outcome=Open(reason, partial))
 
 
 async def blueprint(
@@ -126,6 +144,7 @@ async def blueprint(
 ) -> AsyncGenerator[Result, None]:
     """A result for each hole. One that is `conditional` has new lemmas that still have a sorry.
 
+    One that is `open` and yet `applied` is a skeleton, which has sorries in the proof itself.
     With `prove`, those are worked on too, and so are the file's open lemmas beneath `declaration`.
     """
     settings = replace(settings or Settings(), allow_conditional=True)
@@ -143,7 +162,8 @@ async def blueprint(
         async with aclosing(filling.advance(context, step=step)) as slots:
             async for slot in slots:
                 anchor = anchors.get(slot.span)
-                yield replace(slot.result, position=untried[anchor] if anchor else slot.position)
+                position = untried[anchor] if anchor else slot.position
+                yield replace(_as_reported(slot.result), position=position)
         tried = {slot.span for slot in filling.slots or ()}
         untried = {anchor: untried[anchor] for span, anchor in anchors.items() if span not in tried}
         if not (prove and declaration and within is None):
@@ -163,11 +183,9 @@ async def _extract_hole(steps: HoleSteps) -> Finding:
     task, hole = steps.task, steps.hole
     if hole.goals > 1:
         return Open(f"this sorry stands for {hole.goals} goals; give each its own"), ()
-    if not (draft := await lifted_draft(task, _is_public(hole), is_whole=True)):
+    if not (draft := await extracted_draft(task)):
         return Open("this goal does not print as a statement that Lean reads back"), ()
-    draft = apart_from_project(draft)
-    marks = await fingerprints(task, draft)
-    if marks.statement in marks.named.values():
+    if await restates_theorem(task, draft):
         return Open("the lemma would restate the theorem"), ()
     found = await certify(task, ProofText(draft.script, draft.lemmas, is_blueprint=True))
     if isinstance(found, Proved):

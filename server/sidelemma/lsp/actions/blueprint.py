@@ -29,7 +29,10 @@ async def _choice(job: EditorJob, proof: api.Proved, name: str) -> str | None:
     """Only a short whole proof goes in unseen."""
     certificate, graph = proof.certificate, None
     diff = diff_of(certificate.snapshot, certificate.result)
-    if certificate.depends_on:
+    if proof.is_skeleton:
+        lacking = "Its lemmas are not enough" if proof.lemmas else "No lemma was found"
+        question, choices = f"{lacking}. Lean has checked this skeleton of a proof.", [_INSERT]
+    elif certificate.depends_on:
         question, choices = "Lean has checked this blueprint.", [_INSERT, _PROVE]
         if name:
             graph = await api.dependencies(job.pool, certificate.result, name, job.settings)
@@ -63,7 +66,10 @@ async def _plan(job: EditorJob, hole: Span) -> tuple[str, str | None]:
         return "", None
     result = results[0]
     name = "" if result.declaration == "example" else result.declaration
-    if not isinstance(proof := result.outcome, api.Proved):
+    proof = result.outcome
+    if isinstance(proof, api.Open) and proof.partial and result.applied:
+        proof = api.Proved(result.applied, proof.partial.script, proof.partial.lemmas)
+    if not isinstance(proof, api.Proved):
         attempt = job.document.findings.record_attempt(revision, hole, result, was_asked_for=True)
         job.tell(wording.summary(result), *next_steps(job, attempt))
         return name, None

@@ -14,9 +14,6 @@ def normal (ds : List Nat) : List Nat := carried ds 0
 info: carried_value (xs : List Nat) (n : Nat) : value (carried xs n) = value xs + n
 carried_ne (xs : List Nat) (n : Nat) : carried xs n ≠ []
 length_carried (xs : List Nat) (n : Nat) : (carried xs n).length = xs.length + 1
-have := @carried_value
-have := @carried_ne
-have := @length_carried
 refine ⟨?_, ?_⟩
 -/
 #guard_msgs in

@@ -152,7 +152,8 @@ def audit (policy : Policy) (original : Document) (index : Nat) (hole : Hole)
   let parsed := prepared.parseNext
   let (proof, hints) := proofPart parsed fill
   let some nodes := fittingNodes? old original.input parsed proof | reject misfit
-  if let some objection := (nodes ++ hints).findSome? (objection? policy) then reject objection
+  if let some (_, objection) := (nodes ++ hints).findSome? (objectionAt? policy policy.isSkeleton)
+    then reject objection
   if hole.isDefault && (added > 0 || nodes.any (·.find? (·.isToken "rename_i") |>.isSome)) then
     reject "a default runs where neither new lemmas nor the other fields can be named"
 

@@ -16,6 +16,8 @@ structure Policy where
   avoidRules : Array String := #[]
   /-- New declarations may be definitions, and theorems whose proofs have holes. -/
   isBlueprint : Bool := false
+  /-- The proof itself may have holes, and then rests on its own declaration. -/
+  isSkeleton : Bool := false
   deriving FromJson
 
 private def codeKeywords : List String :=

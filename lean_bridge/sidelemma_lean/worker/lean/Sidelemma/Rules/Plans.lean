@@ -40,17 +40,14 @@ def programPlan : Rule where
     let helpers := (← vocabularyOf terms).filter fun { name, .. } =>
       !programs.contains name && (used.contains name || !goal.definitions.contains name)
     let found ← propertiesOf (← read).explorer.tester helpers terms (isThorough := true)
-    let lemmas ← (← best 6 found).filterMapM fun one =>
-      lemmaFor? one.statement [] one.name
-    let lines := lemmas.map (s!"have := @{·.name}")
+    for one in ← best 6 found do discard (lemmaFor? one.statement [] one.name [.property])
     let opened : Call := { head := "simp only", arguments := ← programs.mapM (shortName ·) }
     -- A `match` that carries a proof along cannot be written in a lemma, but its cases can.
     let env ← getEnv
     let byCases ← ((← usesIn goal).filter fun use => programs.contains use.name &&
       (writtenValue? env use.name).any (·.getUsedConstants.any (isMatcherCore env))).mapM fun use =>
         return (s!"fun_cases {← use.text}" : Call)
-    let calls := ((← apart? goal.target).toList ++ byCases.toList ++ [opened]).map (after lines)
-    return #[
-      { call := calls.head!, otherwise := calls.tail, marks := [.blueprint], isKept := true }]
+    let calls := (← apart? goal.target).toList ++ byCases.toList ++ [opened]
+    return #[{ call := calls.head!, otherwise := calls.tail, isPlanned := true }]
 
 end Sidelemma.Rules

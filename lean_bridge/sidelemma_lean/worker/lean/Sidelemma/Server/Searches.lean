@@ -5,7 +5,7 @@ import Sidelemma.Search.Calibrate
 import Sidelemma.Search.Shorten
 import Sidelemma.Server.Driver
 import Sidelemma.Sketch.Diagnosis
-import Sidelemma.Sketch.Partial
+import Sidelemma.Sketch.Plan
 
 /-! The requests that look for proofs. -/
 open Lean Elab Meta
@@ -104,19 +104,19 @@ private def continueSearch (rules : Array Rule) (request : Json) : SearchM Json 
   return json% { stop: $stop, proofs: $proofs, trace: $trace, goals: $goals,
     records: $(← takeRecords) }
 
-/-- The search's best line. It leaves the search as it was, so that it can be asked for again. -/
-private def progress (rules : Array Rule) (request : Json) : SearchM Json := do
+/-- A proof with holes, and their goals. The search stays as it was, and can be asked again. -/
+private def unfinished (find : SearchM (Option (Proof × Array Goal))) : SearchM Json := do
   if (← node 0).winner.isSome then discardProof
-  if let .ok (stem : String) := request.getObjValAs? _ "stem" then
-    let isWhole : Bool ← field request "isWhole"
-    for rule in rules.filter (·.isForBlueprints && !isWhole) do
-      for move in ← movesOf 0 rule do discard (attempt 0 move)
-    let some (proof, ends) ← (if isWhole then extractedProof? else liftedProof?) stem | return .null
-    let cases := Json.mkObj <| ends.toList.map fun one =>
-      (one.name, json% { tags: $one.tags, owner: $one.owner })
-    return json% { proof: $proof, cases: $cases }
-  let some (proof, goals) ← partialProof? | return .null
+  let some (proof, goals) ← find | return .null
   return json% { proof: $proof, goals: $(← goals.mapM (·.enter (showGoal ·))) }
+
+private def progress (_ : Array Rule) (_ : Json) : SearchM Json := unfinished partialProof?
+
+private def planned (rules : Array Rule) (request : Json) : SearchM Json := do
+  unfinished (blueprint? rules (← field request "ms"))
+
+private def lifted (_ : Array Rule) (request : Json) : SearchM Json := do
+  toJson <$> extractedProof? (← field request "stem")
 
 /-- The cheapest moves of the request's rules on the goal, each with whether it runs there. -/
 private def suggestions (rules : Array Rule) (request : Json) : SearchM Json := do
@@ -172,6 +172,7 @@ def searchRequests (book : RuleBook) : IO Requests := do
   let diagnose (_ : Array Rule) (_ : Json) := toJson <$> diagnosis (book.rules #[])
   return premiseRequests ++ [("search", inSearch book paused true continueSearch),
     ("progress", inSearch book paused false progress),
+    ("plan", inSearch book paused false planned), ("lift", inSearch book paused false lifted),
     ("diagnosis", inSearch book paused false diagnose),
     ("suggestions", inSearch book paused false suggestions), ("fingerprints", fingerprints)]
 

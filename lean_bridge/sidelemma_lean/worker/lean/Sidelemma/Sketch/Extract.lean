@@ -1,5 +1,6 @@
-import Sidelemma.Search.Attempt
+import Sidelemma.Discover.Loops.Loop
 import Sidelemma.Search.Lemmas
+import Sidelemma.Search.Proof
 
 /-! A goal as a lemma of its own, with every hypothesis that it may need. -/
 open Lean Elab Meta
@@ -98,7 +99,7 @@ private partial def withoutHiddenProofs (statement : Expr) (arguments : List Exp
 Declares the goal as a lemma, and gives the tactics that close the goal with it. There is none if
 it would restate the search's goal. Without `stem`, the lemma is not meant to be shown.
 -/
-def extract? (goal : Goal) (stem? : Option String) :
+private def extract? (goal : Goal) (stem? : Option String) :
     SearchM (Option (String × String)) := goal.enter fun main => do
   let (opening, main) ← if stem?.isSome then openGoal main else pure (#[], main)
   let (name, use) ← main.withContext do
@@ -119,5 +120,24 @@ def extract? (goal : Goal) (stem? : Option String) :
   let script? ← options.findM? fun text =>
     return (← runOn goal text Cost.heavy.ticks).any (·.children.isEmpty)
   return script?.map (name, ·)
+
+/-- Takes the node as solved by such a lemma, and gives those tactics. -/
+def closeByLemma? (id : Nat) (stem? : Option String) : SearchM (Option String) := do
+  (← extract? (← node id).goal stem?).mapM fun (name, closing) => do
+    modifyNode id ({ · with winner := some (.citing { head := closing, cites := #[name] }) })
+    return closing
+
+/-- For a claim about a helper that loops. -/
+private def nameByHelper? (goal : MVarId) : MetaM (Option String) := do
+  let target ← instantiateMVars (← goal.getType)
+  let some call := (← loopsIn #[target])[0]? | return none
+  let some (Name.str _ helper) ← withLoop call (pure ·.helper) | return none
+  nameAfter helper target
+
+/-- The search's goal itself as a lemma, whose name begins with `stem`. -/
+def extractedProof? (stem : String) : SearchM (Option Proof) := do
+  modify ({ · with rootKey := default })
+  let name := (← (← node 0).goal.enter (nameByHelper? ·)).getD s!"{stem}_step"
+  (← closeByLemma? 0 name).mapM fun _ => proofBy rawScript
 
 end Sidelemma.Search

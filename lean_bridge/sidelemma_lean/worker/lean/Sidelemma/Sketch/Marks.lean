@@ -6,9 +6,6 @@ namespace Sidelemma.Search.Mark
 /-- A program has been unfolded in the goals, as far as its loops. -/
 def opened : Mark := { name := "opened" }
 
-/-- The goals are to be the lemmas of a blueprint, beside those that the move cites. -/
-def blueprint : Mark := { name := "blueprint" }
-
 /-- The goals have what some lemmas say of a helper as hypotheses. -/
 def contract : Mark := { name := "contract" }
 

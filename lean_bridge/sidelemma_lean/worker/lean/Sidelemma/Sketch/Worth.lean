@@ -15,9 +15,6 @@ def isStuck (worth : Float) : Bool := worth < 0.1
 /-- Less than this is only reshaping, which is no help to a reader. -/
 def isWorthShowing (worth : Float) : Bool := worth > 0.05
 
-/-- A conjecture is split into cases only if that is at least an induction that proves one. -/
-def isWorthSplitting (worth : Float) : Bool := worth > 0.2
-
 private def mean (parts : Array Float) : Float :=
   if parts.isEmpty then 1 else parts.sum / parts.size.toFloat
 
@@ -41,12 +38,9 @@ def ofRecursiveCases (parts : Array Float) : Float :=
 def ofInvariant (characters : Nat) (parts : Array Float) : Float :=
   0.7 + 0.15 * mean parts - 0.0005 * characters.toFloat
 
-/-- A program's helpers and the parts of its specification beat an induction with one easy case. -/
-def ofPlan : Float := 0.6
-
 /-- What a helper does, apart from what that is good for, is how a person would split the proof. -/
 def ofContract (hidesHelper : Bool) (part : Float) : Float :=
-  (if hidesHelper then 0.65 else 0.4) + 0.3 * part
+  if hidesHelper then 0.65 + 0.3 * part else 0.7 * part
 
 /-- Each part of a specification, said of the loop, is a lemma that a person would state. -/
 def ofSpecification (parts : Array Float) : Float := 0.2 + 0.6 * mean parts
@@ -62,10 +56,13 @@ def ofSplit (doubt : Float) (parts : Array Float) : Float :=
 
 /-- A conjecture that a person will try to prove gets far more tests than one that search will. -/
 def trials : Nat := 1000
-def testMs : Nat := 50
+def testMs : Nat := 80
 
 /-- Hypotheses that few tests met, as those on functions often are not, may hide a false claim. -/
 def leastPassed : Nat := 10
+
+/-- While it plans, the search pauses this often, so that its new conjectures can be assumed. -/
+def planningSliceMs : Nat := 400
 
 /-- For tidying a line that is only shown, and one that goes into the user's file. -/
 def showingMs : Nat := 2000
