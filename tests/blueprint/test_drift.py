@@ -3,6 +3,7 @@
 import asyncio
 import random
 from collections import Counter
+from itertools import pairwise
 
 import pytest
 from hypothesis import given
@@ -174,4 +175,4 @@ def test_an_edge_is_left_out_just_if_it_closes_a_cycle(edges):
         assert bool(cycle) == closes
         if cycle:
             assert cycle[0] == cycle[-1] == user and cycle[1] == used
-            assert all(b in graph.uses[a] for a, b in zip(cycle[1:], cycle[2:], strict=False))
+            assert all(b in graph.uses[a] for a, b in pairwise(cycle[1:]))

@@ -140,6 +140,6 @@ def test_any_text_is_read_or_refused(tmp_path_factory, pieces):
 def test_an_edit_keeps_the_layout(tmp_path, before, mends, after):
     (block,) = document_of(tmp_path, f"\\begin{{lemma}}{before}\n\\end{{lemma}}").statements
     known = {f"-{item.text}": Uncite(block, item) for item in block.uses} | {"+ok": Claim(block)}
-    known |= {"-ok": Unmark(block, mark) for mark in block.claims}
+    known |= {"-ok": Unmark(block, block.claims[0])} if block.claims else {}
     ((_, new),) = mended(known.get(word) or Cite(block, word[1:]) for word in mends.split())
     assert new.text == f"\\begin{{lemma}}{after}\n\\end{{lemma}}"

@@ -17,6 +17,21 @@ def All : List Nat → Prop
 theorem all_shifted (xs : List Nat) (h : ∀ x ∈ xs, good x) : All xs := by
   sorry
 """
+# The lemma about `mix` passes its tests. Its proof would need the Collatz conjecture.
+NEEDS_A_LEMMA = """\
+def steps : Nat → Nat → Nat
+  | 0, n => n
+  | fuel + 1, n => if n ≤ 1 then 1 else steps fuel (if n % 2 = 0 then n / 2 else 3 * n + 1)
+def mix (x : Nat) : List Nat → List Nat
+  | [] => if steps (100 * x + 1) x = 1 then [x] else []
+  | y :: ys => y :: mix x ys
+def twice : List Nat → List Nat
+  | [] => []
+  | x :: xs => mix x (mix x (twice xs))
+
+theorem length_twice (xs : List Nat) : (twice xs).length = 2 * xs.length := by
+  sorry
+"""
 
 
 def assert_only_sorries(file, count):
@@ -30,25 +45,52 @@ def blueprint(folder, text, *flags):
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
-def test_a_stuck_case_becomes_a_lemma(tmp_path, newline):
-    run, file = blueprint(tmp_path, STUCK.replace("\n", newline), "--decl=all_shifted", "--write")
-    after = file.read_bytes().decode()
-    assert "/-- Case `cons` of `all_shifted`. -/" + newline + "theorem all_shifted_cons" in after
-    assert after.count("\n") == after.count(newline) and "| nil =>" in after
+def test_with_no_lemma_there_is_a_skeleton(tmp_path, newline):
+    flags = ("--decl=all_shifted", "--write", "--format=json")
+    run, file = blueprint(tmp_path, STUCK.replace("\n", newline), *flags)
+    after, (result,) = file.read_bytes().decode(), run.results
+    assert after.count("\n") == after.count(newline) and after.count("theorem") == 1
+    assert after.count("sorry") == 1 and "induction" in after
     assert_only_sorries(file, 1)
-    root, lemma, counts, _ = run.stdout.strip().split("\n")
-    assert root.startswith("all_shifted: conditional  A.lean:")
-    assert (run.code, lemma, counts) == (
-        1,
-        "└─ all_shifted_cons: open  A.lean:7",
-        "1 open, 1 conditional",
-    )
+    assert (run.code, result["status"], run.json["status"]) == (1, "open", "open")
+    assert result["reason"] == "no lemma was found; the proof's skeleton leaves 1 goal"
+    assert "good" in result["partial"]["goals"][0]
 
 
 def test_without_write_there_is_a_diff(tmp_path):
     run, file = blueprint(tmp_path, STUCK, "--line=8")
     assert file.read_text() == STUCK
-    assert "\n+theorem all_shifted_cons" in run.stdout and "└─ all_shifted_cons" in run.stdout
+    assert "no lemma was found" in run.stdout and "\n-  sorry\n+  " in run.stdout
+
+
+def test_a_conjecture_that_is_used_becomes_a_lemma(tmp_path):
+    run, file = blueprint(
+        tmp_path, NEEDS_A_LEMMA, "--decl=length_twice", "--write", "--format=json"
+    )
+    (result,) = run.results
+    (lemma,) = result["lemmas"]
+    assert lemma.startswith("theorem length_mix (") and "(mix " in lemma and "twice" not in lemma
+    assert (result["status"], result["depends_on"]) == ("conditional", ["length_mix"])
+    assert "length_mix" in result["proof"] and "have" not in result["proof"]
+    assert_only_sorries(file, 1)
+
+
+@pytest.mark.parametrize(
+    ("neighbours", "own", "is_public"),
+    [
+        ([], "theorem t", True),
+        (["private ", "private ", ""], "theorem t", False),
+        (["private ", "", "/-- private -/ "], "theorem t", True),
+        ([""], "@[simp] private theorem t", False),
+        ([""], "example", False),
+    ],
+)
+async def test_lemmas_are_as_visible_as_their_neighbours(
+    pool, tmp_path, neighbours, own, is_public
+):
+    text = "".join(f"{start}theorem n{n} : True := trivial\n" for n, start in enumerate(neighbours))
+    text += f"{own} (a : Nat) : a ≤ a ∧ True := ⟨sorry, trivial⟩"
+    assert (await extracted(pool, tmp_path, text)).startswith("theorem") == is_public
 
 
 @pytest.mark.parametrize(

@@ -92,9 +92,8 @@ def _any_of(parts: list[ProofText]) -> ProofText:
 
 async def certify(task: Task, solution: ProofText) -> Proved | Rejection:
     hole, script, lemmas = task.goal.hole, solution.script, solution.lemmas
-    policy = replace(
-        task.policy_for(lemmas, solution.is_blueprint), is_skeleton=solution.is_skeleton
-    )
+    policy = task.policy_for(lemmas, solution.is_blueprint)
+    policy = replace(policy, is_skeleton=solution.is_skeleton)
     found = await certify_script(task.backend, hole, script, lemmas, policy)
     # Search saw the goal as later text completes it; in place, it may have to be stated.
     may_need_pin = isinstance(found, Rejection) and hole.is_tactic and hole.goals == 1

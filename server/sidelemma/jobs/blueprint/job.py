@@ -90,10 +90,8 @@ async def _plan(steps: HoleSteps, apply: Apply, proves: bool, may_lift: bool) ->
     failure, warnings = await steps.search(searches := steps.goals())
     if warnings or not isinstance(failure, Open):
         return failure, warnings
-    asking, is_public = (
-        settings if proves else at_most("decompose", settings),
-        are_lemmas_public(hole),
-    )
+    asking = settings if proves else at_most("decompose", settings)
+    is_public = are_lemmas_public(hole)
     rules = model_rules(models, hole.snapshot.path, asking, is_public) if models else []
     seconds = settings.time / 2
     draft = await planned_draft(searches[0], seconds) if may_lift else None

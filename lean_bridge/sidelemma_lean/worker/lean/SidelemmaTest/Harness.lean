@@ -8,7 +8,8 @@ Commands for testing rules, each followed by a theorem's signature.
 `#moves rule` lists what one rule proposes. `#prove` runs the whole search, checks the graph's
 invariants, has Lean elaborate the text that it wrote, and shows that text. `with rule` requires
 that the rule had a part in it, and `without a, b` switches some off. `#plan` shows the lemmas
-and the step that a blueprint for a program would have.
+and the step that a blueprint for a program could have, and `#offer (lemma) for` says whether a
+blueprint may offer that lemma.
 -/
 open Lean Elab Meta Sidelemma Sidelemma.Search
 
@@ -98,5 +99,11 @@ elab "#plan" signature:Parser.Command.declSig : command => do
     let moves ← movesOf 0 Rules.programPlan
     return (← get).lemmas.map (fun one => one.name ++ one.signature.getD "") ++ moves.map (·.text)
   logInfo (if lines.isEmpty then "(no plan)" else "\n".intercalate lines.toList)
+
+elab "#offer" claim:term:max " for " signature:Parser.Command.declSig : command => do
+  let isOffered ← inSearch signature do
+    let statement ← Term.withSynthesize (Term.elabType claim)
+    (← lemmaFor? statement []).elim (pure false) isWorthOffering
+  logInfo (toString isOffered)
 
 end SidelemmaTest

@@ -128,6 +128,7 @@ private def Use.isStructural (use : Use) : MetaM Bool := do
 
 def functionalInduction : Rule where
   name := "fun_induction"
+  isForBlueprints := true
   phase := .safe
   opensIdioms := true
   cost := .heavy

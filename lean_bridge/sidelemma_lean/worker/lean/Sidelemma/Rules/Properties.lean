@@ -56,6 +56,7 @@ private def alongCalls (goal : GoalInfo) : SearchM (Array Move) := do
 /-- A property rests only on those before it, which are about the functions that its own calls. -/
 def withProperties : Rule where
   name := "with_properties"
+  isForBlueprints := true
   phase := .closer
   suits goal := !goal.isMain && !goal.definitions.isEmpty
   cost := .moderate

@@ -100,10 +100,10 @@ partial def Script.text : Script → String
       let lines := bodies.map fun (label, body) =>
         after (" ".intercalate (["|", label.tag] ++ label.names.toList ++ ["=>"])) body
       return "\n".intercalate (s!"{call.text} with" :: lines.toList)
-    -- Names that nothing uses are left out, unless later naming counts on their being there.
+    -- Names that nothing uses are left out, unless later naming or a reader counts on them.
     let namesFor (label : Label) (body : String) :=
       let words := wordsOf body
-      if (label.names.toList ++ ["rename_i", "next", "case"]).any words.contains then
+      if (label.names.toList ++ ["rename_i", "next", "case", "sorry"]).any words.contains then
         label.names.toList
       else []
     if let (true, #[(rest, after), (claim, proof)]) := (call.endsInProof, bodies) then

@@ -48,10 +48,12 @@ private def worthOf (parent : Node) (step : Expansion) (parts : Array Float) : S
     -- A loop from its first state is too special a case for any induction.
     let hasLoop := parent.goal.enter fun goal => return !(← loopsIn (← goalTerms goal)).isEmpty
     if parent.inductions > 0 || (← pure parent.goal.within.isEmpty <&&> hasLoop) then return 0
-    return Worth.ofInduction doubt predicate?.isSome parts
+    let isOwn := predicate?.any (isUsersOwn (← getEnv) ·.name)
+    return Worth.ofInduction doubt isOwn parts
   if move.kind matches .cases _ && predicate?.all (·.isRec) then return Worth.ofRecursiveCases parts
   if move.marks.contains .opened && parts.size > 1 then return Worth.ofSpecification parts
   if let #[part] := parts then
+    if parent.inductions > 0 && !step.assumes.isEmpty then return Worth.ofUsingLemmas part
     return Worth.ofStep doubt (parent.inductions > 0 && move.isSimplified) part
   return Worth.ofSplit doubt parts
 
@@ -63,23 +65,32 @@ partial def isDeadEnd (id : Nat) (steps := 3) : SearchM Bool := do
   pure (decide (steps > 0)) <&&> expansions.anyM fun step =>
     pure (step.move.inPhase == .normalise) <&&> step.children.anyM (isDeadEnd ·.2 (steps - 1))
 
-private partial def choose (id : Nat) (mayGuess : Bool) : ChoiceM Float := do
+/-- It would leave a case of an induction harder to read, with no lemma to show for that. -/
+private def swellsCase (parent : Node) (step : Expansion) : SearchM Bool :=
+  pure (decide (parent.inductions > 0) && step.assumes.isEmpty) <&&>
+    step.children.anyM fun (_, id) => do
+      let child ← node id
+      return child.winner.isNone && child.size.whole > parent.size.whole
+
+private partial def choose (id : Nat) (isPlan : Bool) : ChoiceM Float := do
   let current ← node id
   if current.winner.isSome then return 1
   if let some (worth, _) := (← get)[id]? then return worth
   modify (·.insert id (0, none))
   let mut best : Float × Option Expansion := (0, none)
   for step in current.expansions do
-    unless mayGuess || (← step.assumes.allM (isSolved ·)) do continue
+    if ← (pure isPlan <&&> (notM (step.assumes.allM isSolved) <||> swellsCase current step) :
+        SearchM Bool) then
+      continue
     let isGuess := step.move.inPhase == .risky && !current.goal.type.isFalse
     if ← pure isGuess <&&> step.children.anyM (isDeadEnd ·.2) then continue
-    let worth ← worthOf current step (← step.children.mapM (choose ·.2 mayGuess))
+    let worth ← worthOf current step (← step.children.mapM (choose ·.2 isPlan))
     if worth > best.1 then best := (worth, some step)
   modify (·.insert id best)
   return best.1
 
-/-- With `mayGuess`, a line may rest on conjectures that are not proved. -/
-def bestLine (mayGuess : Bool) : SearchM (Float × Choices) := (choose 0 mayGuess).run {}
+/-- A plan goes into the user's file, and rests only on lemmas that are proved or assumed. -/
+def bestLine (isPlan : Bool) : SearchM (Float × Choices) := (choose 0 isPlan).run {}
 
 /-- A goal on which a line ends. -/
 private structure Stuck where
@@ -128,7 +139,7 @@ def leavingOnePart? : SearchM (Option Expansion) := do
 
 /-- The best line with a `sorry` at each end, and the goals that remain, its conjectures' first. -/
 def partialProof? : SearchM (Option (Proof × Array Goal)) := OptionT.run do
-  let (worth, choices) ← bestLine (mayGuess := true)
+  let (worth, choices) ← bestLine (isPlan := false)
   let split? ← OptionT.lift leavingOnePart?
   guard (split?.isSome || Worth.isWorthShowing worth)
   let choices := if split?.isSome then choices.insert 0 (worth, split?) else choices

@@ -26,28 +26,24 @@ private def assume (number : Nat) : SearchM Unit := do
   modifyNode (← get).lemmas[number]!.node ({ · with winner := some (.citing "sorry") })
   modify fun state => { state with proved := state.proved.push number }
 
-/--
-Looks at the conjectures from the `first` on, the most wanted first, until the goal is solved. One
-that can be proved from those before it needs no `sorry`.
--/
-private def assumeFrom (first pause : Nat) : SearchM Unit := do
-  let waiting := (← get).lemmas.zipIdx.extract first
-  for (guess, number) in waiting.insertionSort (·.1.demand > ·.1.demand) do
-    if (← isSolved 0) || (← IO.monoMsNow) ≥ pause then break
+/-- Looks at the conjectures from the `first` on, the most wanted first, while the goal is open. -/
+private def assumeFrom (first : Nat) : SearchM Unit := do
+  let waiting := ((← get).lemmas.zipIdx.extract first).insertionSort (·.1.demand > ·.1.demand)
+  for (guess, number) in waiting.take Worth.mostLookedAt do
+    if ← isSolved 0 then break
     let { winner := none, isDead := false, .. } ← node guess.node | continue
     if ← isWorthOffering guess then
       assume number
       propagate
 
-private def searchAssuming (rules : Array Rule) (pause : Nat) : SearchM Unit := do
-  let mut seen := 0
-  while (← IO.monoMsNow) < pause do
-    let count := (← get).lemmas.size
-    assumeFrom seen pause
-    seen := count
-    if ← isSolved 0 then return
-    let stop ← run rules (min pause ((← IO.monoMsNow) + Worth.planningSliceMs))
-    if stop matches .solved || !(stop matches .outOfTime) && seen == (← get).lemmas.size then return
+/-- Takes and gives the number of conjectures that have been looked at. -/
+private partial def searchAssuming (rules : Array Rule) (seen pause : Nat) : SearchM Nat := do
+  let count := (← get).lemmas.size
+  assumeFrom seen
+  if (← isSolved 0) || (← IO.monoMsNow) ≥ pause then return count
+  let stop ← run rules (min pause ((← IO.monoMsNow) + Worth.planningSliceMs))
+  if stop matches .outOfTime || count < (← get).lemmas.size then searchAssuming rules count pause
+  else return count
 
 /-- A person could begin with it, though it settles no case. -/
 private def isNaturalSplit (parent : Node) (step : Expansion) : SearchM Bool := do
@@ -73,17 +69,43 @@ private partial def firstSplit? (id : Nat) (steps := 3) : SearchM (Option (Float
     return (← firstSplit? child (steps - 1)).map fun (odds, choices) => (odds, chosen choices)
   return (options.insertionSort (·.1 > ·.1))[0]?
 
+private def chosenLine? : SearchM (Option Choices) := do
+  propagate
+  let (worth, choices) ← bestLine (isPlan := true)
+  if Worth.isWorthShowing worth then return choices
+  if let some step ← leavingOnePart? then return choices.insert 0 (0, some step)
+  return (← firstSplit? 0).map (·.2)
+
+/-- Drops the other lines as far as the first split, so that all effort goes to the open cases. -/
+private partial def focusOn (choices : Choices) (id : Nat := 0) : SearchM Unit := do
+  let some (_, some step) := choices[id]? | return
+  modifyNode id ({ · with expansions := #[step], agenda := [], cues := #[] })
+  if let #[(_, child)] := step.children then focusOn (choices.erase id) child
+
+/-- The moves for blueprints on each case of the goal's inductions, now that lemmas are assumed. -/
+private def workOnCases (rules : Array Rule) (pause : Nat) : SearchM Unit := do
+  let inductions := (← node 0).expansions.filter (·.move.kind.isInduction)
+  let isOwn (step : Expansion) := rules.any (·.name == step.move.rule)
+  for step in inductions.filter isOwn ++ inductions.filter (!isOwn ·) do
+    for (_, id) in step.children do
+      if (← isSolved 0) || (← IO.monoMsNow) ≥ pause then return
+      let info ← infoOf id
+      for move in ← (rules.filter (·.suits info)).flatMapM (movesOf id ·) do
+        unless move.kind.isInduction || (← isSolved id) do
+          discard (attempt id move)
+          propagate
+
 /-- With the goals that are left in the proof itself. It searches for `ms` more. -/
 def blueprint? (rules : Array Rule) (ms : Nat) : SearchM (Option (Proof × Array Goal)) := do
-  let pause := (← IO.monoMsNow) + ms
-  for rule in rules.filter (·.isForBlueprints) do
-    for move in ← movesOf 0 rule do discard (attempt 0 move)
-  searchAssuming rules pause
-  propagate
-  let (worth, choices) ← bestLine (mayGuess := false)
-  if Worth.isWorthShowing worth then return ← skeleton? choices Worth.writingMs
-  let split? ← (← leavingOnePart?).elim (firstSplit? 0) fun step =>
-    return some (0, choices.insert 0 (0, some step))
-  split?.elim (pure none) (skeleton? ·.2 Worth.writingMs)
+  let start ← IO.monoMsNow
+  let planning := rules.filter (·.isForBlueprints)
+  for move in ← planning.flatMapM (movesOf 0 ·) do discard (attempt 0 move)
+  let seen ← searchAssuming rules 0 ((← IO.monoMsNow) + ms / 4)
+  workOnCases planning ((← IO.monoMsNow) + ms / 2)
+  let first? ← chosenLine?
+  first?.forM (focusOn ·)
+  discard (searchAssuming rules seen (max (start + ms) ((← IO.monoMsNow) + ms / 4)))
+  let some choices := (← chosenLine?) <|> first? | return none
+  skeleton? choices Worth.writingMs
 
 end Sidelemma.Search

@@ -49,6 +49,9 @@ def ofSpecification (parts : Array Float) : Float := 0.2 + 0.6 * mean parts
 def ofStep (doubt : Float) (simplifiesCase : Bool) (part : Float) : Float :=
   part - 0.02 * max 0 (doubt - 1) + if simplifiesCase && doubt == 1 then 0.01 else -0.001
 
+/-- A case that has been rewritten with lemmas shows what they are for. -/
+def ofUsingLemmas (part : Float) : Float := 0.2 + 0.7 * part
+
 /-- Any other split is worth the share of its goals that it settles, if it was no long shot. -/
 def ofSplit (doubt : Float) (parts : Array Float) : Float :=
   if doubt ≥ 2 then 0
@@ -60,6 +63,9 @@ def testMs : Nat := 80
 
 /-- Hypotheses that few tests met, as those on functions often are not, may hide a false claim. -/
 def leastPassed : Nat := 10
+
+/-- Of the conjectures that a plan could offer, so many are tested at a time. -/
+def mostLookedAt : Nat := 16
 
 /-- While it plans, the search pauses this often, so that its new conjectures can be assumed. -/
 def planningSliceMs : Nat := 400
