@@ -2,10 +2,12 @@
 
     python benchmarks/lost_lemmas.py collect TASKS.json FOLDER...
     python benchmarks/lost_lemmas.py measure TASKS.json
+    python benchmarks/lost_lemmas.py control TASKS.json
 
 Each FOLDER has sources of a built project. `collect` draws from the folders in turn, until it has
 30 theorems that `prove` misses without their helper. `measure` prints each one's blueprint. That is
-on the track if, with the helper back, `prove` fills each of its sorries. No file is changed.
+on the track if, with the helper back, `prove` fills each of its sorries. `control` counts the
+theorems that `prove` finds with the helper and no blueprint. No file is changed.
 """
 
 import asyncio
@@ -145,12 +147,21 @@ async def _measure(pool: Pool, saved: Path) -> None:
         print(f"{count} {verdict}")
 
 
+async def _control(pool: Pool, saved: Path) -> None:
+    counts: Counter[str] = Counter()
+    for task in (Task(**data) for data in json.loads(saved.read_text())):
+        snapshot = task.with_helper(task.blanked())
+        counts.update(statuses := await _statuses(pool, snapshot, snapshot.possible_holes[-1]))
+        print(task, *statuses, flush=True)
+    print(dict(counts))
+
+
 async def main(command: str, saved: str, *folders: str) -> None:
     async with Pool() as pool:
         if command == "collect":
             await _collect(pool, Path(saved), [Path(folder).resolve() for folder in folders])
         else:
-            await _measure(pool, Path(saved))
+            await {"measure": _measure, "control": _control}[command](pool, Path(saved))
 
 
 if __name__ == "__main__":

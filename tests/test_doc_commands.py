@@ -29,6 +29,7 @@ FILES = {
     "submissions/One.lean": NEW,
     "submissions/Two.lean": OLD,
     "problem.md": PROBLEM,
+    "blueprint/src/content.tex": r"\begin{lemma}\label{a}\lean{sort_spec}\end{lemma}",
     "problems.jsonl": json.dumps({"problem": PROBLEM}),
     "solutions.md": "1 + 1 = 2.",
     "solutions.jsonl": "\n".join(map(json.dumps, ROWS)),
@@ -61,6 +62,8 @@ EXPECTED = {
     "blueprint Sort.lean --decl sort_spec": (0, r"\n\+theorem sort_spec .*sort_spec: proved"),
     "blueprint Sort.lean --decl sort_spec --show": (1, r"^sort_spec: open "),
     "blueprint Sort.lean --decl sort_spec --show --export plan.html": (1, r"^sort_spec: open "),
+    "blueprint blueprint/src/content.tex": (1, r"missing_leanok a: "),
+    "blueprint blueprint/src/content.tex --write --ready": (0, r"Mended 1 .*prove a: unblocks 0"),
     "check": (1, r"sorry sort_spec: it has a sorry\n"),
     "check --shard 1/2 --format json": (1, r'"status": "sorry"'),
     "check --shard 2/2 --format json": (0, r'"results": \[\]'),
@@ -139,7 +142,9 @@ def test_each_listed_command_does_its_job(tmp_path, lines, unchosen, monkeypatch
         if options.command in SERVERS or "--scheduler" in words:
             continue
         write(tmp_path / "Sort.lean", SORT.get(options.command, OLD))
-        named = [name for name in FILES if name.partition("/")[0] in call]
+        named = [name for name in FILES if name.partition("/")[0] in call.partition(" ")[2]]
+        if ".tex" in call:
+            write(tmp_path / "lakefile.toml", 'name = "sort"\n[[lean_lib]]\nname = "Sort"\n')
         for name in named:
             write(tmp_path / name, FILES[name])
         run = run_as_shown(words, tmp_path, unchosen)

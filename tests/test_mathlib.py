@@ -109,7 +109,8 @@ def test_check_and_blueprint(in_mathlib):
     assert (run.code, standings["rests"]) == (1, "conditional")
     flags = ("--decl=plan", "--no-model", "--time=20", "--write")
     assert sidelemma("blueprint", "A.lean", *flags, cwd=in_mathlib).code in (0, 1)
-    assert "good x := by\n  sorry" in file.read_text("utf-8")
+    after = file.read_text("utf-8")
+    assert ":= by sorry" not in after and after.count("theorem") == 3
     assert messages(file) == ["declaration uses `sorry`"]
 
 

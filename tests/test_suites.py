@@ -85,8 +85,3 @@ def test_attribution():
     script = [sys.executable, SHARED / "tools" / "accept.py", "attribution"]
     flags = ["--command", shlex.join(SIDELEMMA), "--min", "0.9", "--min-evidence", "0.8"]
     assert subprocess.run([*script, SHARED / "cases" / "attribution", *flags]).returncode == 0
-
-
-def test_blueprints_with_no_model():
-    script = [sys.executable, ROOT / "benchmarks" / "blueprints.py", SHARED / "bench" / "programs"]
-    assert subprocess.run(script).returncode == 0

@@ -17,7 +17,7 @@ def All : List Nat → Prop
 theorem all_shifted (xs : List Nat) (h : ∀ x ∈ xs, good x) : All xs := by
   sorry
 """
-# The lemma about `mix` passes its tests. Its proof would need the Collatz conjecture.
+# The lemma about `mix` passes its tests, and its proof would settle the Collatz conjecture.
 NEEDS_A_LEMMA = """\
 def steps : Nat → Nat → Nat
   | 0, n => n

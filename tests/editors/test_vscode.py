@@ -13,7 +13,7 @@ from sidelemma import __version__
 from sidelemma.api import Settings
 from test_decompose import GOAL, Script
 from test_decompose import ROOT as PLAN
-from test_lift import STUCK
+from test_lift import NEEDS_A_LEMMA
 from vscode_harness import vscode
 
 TEXT = """theorem base (a b : Nat) : /- 𝔸 -/ a + b = b + a := sorry
@@ -93,25 +93,26 @@ def test_the_manifest_agrees_with_the_server():
 
 @pytest.mark.slow
 def test_a_blueprint_from_preview_to_a_click_on_its_graph(tmp_path):
-    text = STUCK.replace("The goal.", '<img src=x onerror="document.body.remove()">')
+    docstring = '/-- <img src=x onerror="document.body.remove()"> -/ '
+    text = NEEDS_A_LEMMA.replace("theorem", docstring + "theorem")
     file = write(tmp_path / "project" / "A.lean", text)
     settings = {"sidelemma.time": 2, "sidelemma.server.command": [*SIDELEMMA, "lsp"]}
     with vscode(tmp_path / "state", file.parent, file, settings) as window:
         page, view = window.page, window.webview
-        window.go_to(7, 10)
+        window.go_to(11, 65)
         window.quick_fix("Generate blueprint")
-        expect(view.locator("body")).to_contain_text("+theorem all_shifted_cons")
+        expect(view.locator("body")).to_contain_text("+theorem length_mix")
         assert window.text == text
         view.get_by_role("button", name="Insert", exact=True).click()
-        wait_until(lambda: "theorem all_shifted_cons" in window.text)
+        wait_until(lambda: "theorem length_mix" in window.text)
         expect(view.get_by_role("button", name="Decompose")).to_be_visible()
         expect(view.locator("section.conditional")).to_contain_text("<img src=x")
 
         view.locator("svg a.open").click()
-        expect(page.locator(".statusbar")).to_contain_text("Ln 7, Col 9")
-        page.keyboard.press("Control+Home")
+        expect(page.locator(".statusbar")).to_contain_text("Ln 11, Col 9")
+        window.go_to(5, 1)
         page.keyboard.press("Shift+End")
-        page.keyboard.insert_text("def good (_ : Nat) := True")
+        page.keyboard.insert_text("  | [] => [x]")
         view.get_by_role("button", name="Prove", exact=True).click()
         expect(view.locator("svg a.proved")).to_have_count(2)
 

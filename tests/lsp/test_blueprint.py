@@ -1,7 +1,5 @@
 """Blueprints through the protocol, in an editor that has no view for them."""
 
-import re
-
 import pytest
 from lsprotocol import types
 
@@ -29,15 +27,14 @@ def answering(editor, title, before=lambda: None):
 
 
 @pytest.mark.parametrize("title", ["Insert", "Discard"])
-async def test_a_blueprint_is_previewed_and_follows_edits(editor, title):
+async def test_a_skeleton_is_previewed_and_follows_edits(editor, title):
     await editor.start(time=2)
     buffer = editor.open(STUCK)
     asked = answering(editor, title, lambda: buffer.replace("opaque", "-- typed meanwhile\nopaque"))
     await buffer.run("Generate blueprint", before="theorem all_shifted")
-    assert "theorem all_shifted_cons" in asked[0]
-    assert len(editor.applied) == ("theorem all_shifted_cons" in buffer.text) == (title == "Insert")
-    is_shown = any(re.search(r"└─ all_shifted_cons\w*: open", m) for m in editor.messages)
-    assert is_shown == (title == "Insert")
+    assert "No lemma was found" in asked[0] and "induction" in asked[0]
+    assert len(editor.applied) == ("induction" in buffer.text) == (title == "Insert")
+    assert any("all_shifted: open" in m for m in editor.messages) == (title == "Insert")
 
 
 async def test_proving_the_lemmas_beneath_a_theorem(editor):

@@ -11,7 +11,7 @@ from lsp_harness import eventually
 from sidelemma.api import Open, Result, SidelemmaError
 from sidelemma.lsp import wording
 from test_jobs import EASY, QUIET, held_job
-from test_lift import STUCK
+from test_lift import NEEDS_A_LEMMA
 
 OPEN_SETTING = "sidelemma/openSetting"
 
@@ -94,7 +94,7 @@ async def test_insert_and_prove_on_an_example(editor):
     editor.presses("Insert and prove")
     editor.has_buttons = False
     await editor.start(time=1, **QUIET)
-    buffer = editor.open(STUCK.replace("theorem all_shifted", "example"))
+    buffer = editor.open(NEEDS_A_LEMMA.replace("theorem length_twice", "example"))
     await buffer.run("Generate blueprint")
     assert len(editor.applied) == 1 and "No proof found" in editor.messages[-1]
 

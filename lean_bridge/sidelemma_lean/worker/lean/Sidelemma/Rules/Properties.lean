@@ -14,6 +14,7 @@ private structure Conjectured where
 /-- They are stated once, before any induction, so that its cases find them there. -/
 def properties : Rule where
   name := "properties"
+  isForBlueprints := true
   phase := .closer
   suits goal := goal.isMain && !goal.isCalculation && !goal.isInInvariant
   cost := .slow

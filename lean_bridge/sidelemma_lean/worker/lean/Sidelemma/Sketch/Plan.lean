@@ -82,13 +82,16 @@ private partial def focusOn (choices : Choices) (id : Nat := 0) : SearchM Unit :
   modifyNode id ({ · with expansions := #[step], agenda := [], cues := #[] })
   if let #[(_, child)] := step.children then focusOn (choices.erase id) child
 
-/-- The moves for blueprints on each case of the goal's inductions, now that lemmas are assumed. -/
+/--
+The moves for blueprints on each case of the goal's inductions, now that lemmas are assumed. The
+first induction gets them however slow the machine is.
+-/
 private def workOnCases (rules : Array Rule) (pause : Nat) : SearchM Unit := do
   let inductions := (← node 0).expansions.filter (·.move.kind.isInduction)
   let isOwn (step : Expansion) := rules.any (·.name == step.move.rule)
-  for step in inductions.filter isOwn ++ inductions.filter (!isOwn ·) do
+  for (step, rank) in (inductions.filter isOwn ++ inductions.filter (!isOwn ·)).zipIdx do
     for (_, id) in step.children do
-      if (← isSolved 0) || (← IO.monoMsNow) ≥ pause then return
+      if (← isSolved 0) || rank > 0 && (← IO.monoMsNow) ≥ pause then return
       let info ← infoOf id
       for move in ← (rules.filter (·.suits info)).flatMapM (movesOf id ·) do
         unless move.kind.isInduction || (← isSolved id) do
