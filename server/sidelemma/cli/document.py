@@ -9,7 +9,7 @@ from pathlib import Path
 
 from sidelemma.api import Refuted, Result, SidelemmaError
 from sidelemma.cli.common import mention_models, models_for, pool_for, settings_for
-from sidelemma.cli.reports import print_text, publish, require_report_files, writer_for
+from sidelemma.cli.reports import formats_of, print_text, publish, require_report_files, writer_for
 from sidelemma.cli.terminal import Display, write
 from sidelemma.jobs.common.batch import Batch
 from sidelemma.jobs.document.comparison import Comparison
@@ -27,7 +27,7 @@ from sidelemma.output.replacing import restore_torn
 from sidelemma_lean.lake.paths import folders_under, nearby
 
 
-@dataclass
+@dataclass(repr=False)  # `asyncio.run` takes the `repr` of its result.
 class _Run:
     options: Namespace
     batch: Batch
@@ -73,7 +73,8 @@ class _Run:
             ready = comparison.ready()
             more["ready"] = [ready_json(one, self.refuted.get(one.statement)) for one in ready]
         files = [file for file, _ in self.results] + [s.path for s in self.document.sources]
-        changes = batch.writer.changes([*dict.fromkeys(files)])
+        is_shown = formats_of(self.options) & {"patch", "markdown"}  # A large diff is slow to make.
+        changes = batch.writer.changes([*dict.fromkeys(files)]) if is_shown else []
         return Report("blueprint", rows, more, patch(changes), remark(comparison, is_written))
 
 

@@ -61,11 +61,13 @@ def require_report_files(options: Namespace) -> None:
             )
 
 
+def formats_of(options: Namespace) -> set[str]:
+    return {options.format, *(name for name, _ in getattr(options, "report", ()))}
+
+
 def writer_for(options: Namespace, pool: Pool, display: Display) -> Writer:
-    formats = [options.format, *(name for name, _ in getattr(options, "report", ()))]
-    return Writer(
-        pool, disk if options.write else None, display.notice, for_patch="patch" in formats
-    )
+    for_patch = "patch" in formats_of(options)
+    return Writer(pool, disk if options.write else None, display.notice, for_patch=for_patch)
 
 
 def publish(report: Report, options: Namespace, is_printed: bool = False) -> int:

@@ -9,7 +9,7 @@ from sidelemma_lean.source.text import Snapshot, Span
 
 @dataclass(frozen=True, eq=False)
 class Place:
-    source: Snapshot
+    source: Snapshot = field(repr=False)
     span: Span
     is_written: bool = True
     """It can be edited there. Otherwise it comes from the macro that is called there."""

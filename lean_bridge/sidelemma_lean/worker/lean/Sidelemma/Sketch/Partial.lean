@@ -24,10 +24,16 @@ private def isWellTested (guess : Lemma) : SearchM Bool := do
   passesTests (← getConstInfo guess.constant).type
 
 /-- The inductive predicate of the hypothesis that the tactic works on, if it works on one. -/
-private def predicateOf? (parent : Node) (step : Expansion) : SearchM (Option InductiveVal) :=
+def predicateOf? (parent : Node) (step : Expansion) : SearchM (Option InductiveVal) :=
   parent.goal.enter fun _ => do
     let some decl := (← getLCtx).findFromUserName? step.move.kind.subject | return none
     if ← isProp decl.type then inductiveOf? decl.type else return none
+
+/-- Its hypotheses contradict each other at once, so that solving it shows nothing. -/
+private def isImpossibleCase (id : Nat) : SearchM Bool := do
+  let goal := { (← node id).goal with type := mkConst ``False }
+  isSolved id <&&> (← read).finishers.anyM fun call =>
+    return (← runOn goal call.text Cost.instant.ticks).any (·.children.isEmpty)
 
 /-- One induction is progress. A second only leaves the same problem again. -/
 private def worthOf (parent : Node) (step : Expansion) (parts : Array Float) : SearchM Float := do
@@ -48,6 +54,8 @@ private def worthOf (parent : Node) (step : Expansion) (parts : Array Float) : S
     -- A loop from its first state is too special a case for any induction.
     let hasLoop := parent.goal.enter fun goal => return !(← loopsIn (← goalTerms goal)).isEmpty
     if parent.inductions > 0 || (← pure parent.goal.within.isEmpty <&&> hasLoop) then return 0
+    let good := (step.children.zip parts).filter (Worth.isGood ·.2)
+    if ← pure predicate?.isNone <&&> good.allM (isImpossibleCase ·.1.2) then return 0
     let isOwn := predicate?.any (isUsersOwn (← getEnv) ·.name)
     return Worth.ofInduction doubt isOwn parts
   if move.kind matches .cases _ && predicate?.all (·.isRec) then return Worth.ofRecursiveCases parts

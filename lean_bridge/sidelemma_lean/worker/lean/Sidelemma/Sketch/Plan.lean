@@ -51,7 +51,9 @@ private def isNaturalSplit (parent : Node) (step : Expansion) : SearchM Bool := 
   let isExpected := isRecalled || step.move.isPlanned || Worth.doubtOf step.odds < 2
   let isConjunction := [``And, ``Iff].any parent.goal.type.isAppOf
   if step.children.size < 2 then return false
-  if step.move.kind.isInduction then return isExpected
+  -- An induction on data that settles not even its first case is nearly always the wrong one.
+  if step.move.kind.isInduction then
+    return isExpected && (step.move.rule == "fun_induction" || (← predicateOf? parent step).isSome)
   let claims ← step.children.mapM fun (_, child) => return (← node child).goal.type
   return step.move.kind == .step && (isConjunction || step.move.isPlanned) &&
     claims.toList.eraseDups.length == claims.size
