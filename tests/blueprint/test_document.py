@@ -74,6 +74,7 @@ def test_what_each_mark_means(project):
         (lemma("e", "\\lean{Demo.Nat.mul_comm}\\leanok"), "is now `Nat.mul_comm`"),
         (lemma("f", "\\leanok\\uses{doubel}"), "no label is `doubel`; did you mean `double`?"),
         (lemma("g", "\\uses{a}\\uses{b}"), "only the last `\\uses`"),
+        (lemma("j", "\\uses{double_zero}"), "no label is `double_zero`; it is now `zero`"),
         (lemma("h", "\\uses{i}"), None),
         (lemma("i", "\\uses{h}"), "it rests on itself: `i` → `h` → `i`"),
         (lemma("twice"), "`twice` is used again"),
@@ -90,6 +91,7 @@ def test_what_each_mark_means(project):
         lemma("zero", "\\lean{double_zero} \\leanok\\uses{double}"),
         lemma("e", "\\lean{Nat.mul_comm}\\leanok"),
         lemma("g", "\\uses{a}\\uses{b, a}"),
+        lemma("j", "\\uses{zero}"),
     ]
 
 

@@ -38,7 +38,6 @@ from sidelemma_lean.backend.searching import (
     Fingerprints,
     FoundProof,
     Partial,
-    Plan,
     Scope,
     Suggestion,
 )
@@ -108,8 +107,13 @@ class Searching(Protocol):
         self, goal: Goal, exploration: Exploration, leeway: float = math.inf
     ) -> Diagnosis | None: ...
 
-    async def planned(self, goal: Goal, exploration: Exploration, seconds: float) -> Plan | None:
-        """The best line, after the search has gone on for so long with its conjectures assumed."""
+    async def planned(
+        self, goal: Goal, exploration: Exploration, seconds: float
+    ) -> FoundProof | None:
+        """The best line, after the search has gone on for so long with its conjectures assumed.
+
+        Its script may have sorries, and its lemmas may have `sorry` as their script.
+        """
 
     async def lifted(self, goal: Goal, exploration: Exploration, stem: str) -> FoundProof | None:
         """From the goal itself as a lemma, whose name begins with `stem`."""

@@ -117,15 +117,6 @@ class Suggestion:
 
 
 @dataclass(frozen=True)
-class Plan:
-    """A proof that may have sorries, from lemmas that may have `sorry` as their script."""
-
-    proof: FoundProof
-    goals: tuple[str, ...]
-    """At the sorries of the proof itself."""
-
-
-@dataclass(frozen=True)
 class Fingerprints:
     """Equal for statements that differ only in the names or the order of their variables."""
 

@@ -136,7 +136,7 @@ class Fallback(Resident):
 
     async def planned(
         self, goal: Goal, exploration: backend.Exploration, seconds: float
-    ) -> backend.Plan | None:
+    ) -> backend.FoundProof | None:
         return None
 
     async def lifted(

@@ -178,10 +178,10 @@ class Worker(Host, Fallback):
     @_in_part("search")
     async def planned(
         self, goal: Goal, exploration: backend.Exploration, seconds: float
-    ) -> backend.Plan | None:
+    ) -> backend.FoundProof | None:
         limits = replace(_LOOKUP, seconds=_LOOKUP.seconds + seconds)
         found = await self._progress(goal, "plan", exploration, limits, ms=round(seconds * 1000))
-        return wire.read(backend.Plan, found) if found else None
+        return wire.read(backend.FoundProof, found) if found else None
 
     @_in_part("search")
     async def lifted(

@@ -45,8 +45,8 @@ async def planned_draft(search: Task, seconds: float) -> Draft | None:
     if not (plan := await search.backend.planned(search.goal, exploration_of(search), seconds)):
         return None
     is_public = are_lemmas_public(hole)
-    lemmas = [theorem_text(lemma, is_public) for lemma in plan.proof.lemmas]
-    return Draft.of(hole, plan.proof.script, lemmas)
+    lemmas = [theorem_text(lemma, is_public) for lemma in plan.lemmas]
+    return Draft.of(hole, plan.script, lemmas)
 
 
 async def extracted_draft(task: Task) -> Draft | None:

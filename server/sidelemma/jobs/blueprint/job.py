@@ -30,7 +30,7 @@ from sidelemma.jobs.prove.job import results_of
 from sidelemma.jobs.prove.linting import without_unused_names
 from sidelemma.jobs.prove.memory import Memory
 from sidelemma.jobs.prove.results import Open, Proved, Result
-from sidelemma.jobs.prove.rules.lift import from_draft
+from sidelemma.jobs.prove.rules.sketches import from_draft
 from sidelemma_lean.backend import Partial
 from sidelemma_lean.guard.guard import Refused
 from sidelemma_lean.pool.pool import Pool

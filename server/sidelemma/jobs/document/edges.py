@@ -40,7 +40,7 @@ def _cycle_text(cycle: Sequence[Statement]) -> str:
 class Edges:
     def __init__(self, document: Document, facts: Mapping[Statement, Facts]) -> None:
         self._document, self._facts, self._namers = document, facts, namers(facts)
-        self._successors = LabelSuccessors(k for k, v in document.labels.items() if v)
+        self._successors = LabelSuccessors(document.labels)
         self._graph = Acyclic[Statement]()
         self.findings: list[Finding] = []
         self.kept: list[Edge] = []

@@ -4,11 +4,12 @@ import difflib
 import functools
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import count
 
 from sidelemma.jobs.common.git import Commit
+from sidelemma.jobs.document.latex.document import Statement
 from sidelemma.jobs.document.project import Declarations
 from sidelemma.jobs.repair.renames import Renames
 from sidelemma_lean.backend.declarations import Vertex
@@ -81,17 +82,24 @@ def _core_of(label: str) -> str:
 
 
 class LabelSuccessors:
-    """A lemma that becomes a theorem often goes from `lem:main` to `thm:main`."""
+    """A lemma that becomes a theorem often goes from `lem:main` to `thm:main`.
 
-    def __init__(self, labels: Iterable[str]) -> None:
+    People also put a statement's Lean name where its label should be.
+    """
+
+    def __init__(self, labels: Mapping[str, Statement | None]) -> None:
+        known = {label: statement for label, statement in labels.items() if statement}
         self._by_core: defaultdict[str, list[str]] = defaultdict(list)
-        for label in (known := list(labels)):
+        self._by_name: defaultdict[str, list[str]] = defaultdict(list)
+        for label, statement in known.items():
             self._by_core[_core_of(label)].append(label)
+            for name in statement.names if label == statement.label else ():
+                self._by_name[name.text].append(label)
         self._spellings = Spellings(known)
 
     def of(self, label: str) -> tuple[str | None, list[str]]:
         """As for names."""
-        alike = self._by_core.get(_core_of(label), [])
+        alike = self._by_name.get(label) or self._by_core.get(_core_of(label), [])
         if len(alike) == 1:
             return alike[0], []
         return None, alike[:3] or self._spellings.near(label)

@@ -15,7 +15,7 @@ from sidelemma.jobs.prove.polishing import polished
 from sidelemma.jobs.prove.results import Errored, Open, Outcome, Proved, Refuted, Skipped
 from sidelemma.jobs.prove.rules import CHEAP_RULES, DEFAULT_RULES, QUICK_TEST, REFUTING_RULES
 from sidelemma.jobs.prove.rules.explore import exploration_of
-from sidelemma.jobs.prove.rules.lift import from_draft
+from sidelemma.jobs.prove.rules.sketches import from_draft
 from sidelemma_lean.backend import Counterexample, Diagnosis, Fill, Goal, Hole, Partial, Rejection
 from sidelemma_lean.certify import Refutation, certify_refutation
 from sidelemma_lean.fills.layout import layouts

@@ -3,11 +3,12 @@
 These checks cost no call, so they come before any reviewer.
 """
 
+from collections.abc import AsyncGenerator
 from dataclasses import dataclass, replace
 
 from sidelemma.core.graph import Lemma, ProofText, Reduction
 from sidelemma.core.proving import certify
-from sidelemma.core.search import Task
+from sidelemma.core.search import Rule, Task
 from sidelemma.jobs.prove.rules.mending import Complaint, problems_of
 from sidelemma.jobs.prove.rules.proposals import apart_from_project, uniquely_named
 from sidelemma.jobs.prove.rules.review import Review
@@ -136,3 +137,16 @@ async def fingerprints(task: Task, draft: Draft) -> Fingerprints:
 
 def _is_above(hole: Hole, lemma: Lemma) -> bool:
     return word(lemma.name).search(hole.snapshot.text, 0, hole.command.start) is not None
+
+
+def from_draft(draft: Draft, seconds: float, is_new: bool) -> Rule:
+    """A sketch for the first goal that needs no reviewer: one from the search, or a stored one."""
+
+    async def rule(task: Task) -> AsyncGenerator[Reduction, None]:
+        sketcher = Sketcher.of(task, seconds)
+        if not task.path and not await problems_of(sketcher.task, draft):
+            task.announce("checking the blueprint")
+            if isinstance(sketch := await sketcher.checked(draft, is_new), Sketch):
+                yield await sketcher.entered(sketch)
+
+    return rule

@@ -104,16 +104,15 @@ private def continueSearch (rules : Array Rule) (request : Json) : SearchM Json 
   return json% { stop: $stop, proofs: $proofs, trace: $trace, goals: $goals,
     records: $(← takeRecords) }
 
-/-- A proof with holes, and their goals. The search stays as it was, and can be asked again. -/
-private def unfinished (find : SearchM (Option (Proof × Array Goal))) : SearchM Json := do
+/-- The search's best line. It leaves the search as it was, so that it can be asked for again. -/
+private def progress (_ : Array Rule) (_ : Json) : SearchM Json := do
   if (← node 0).winner.isSome then discardProof
-  let some (proof, goals) ← find | return .null
+  let some (proof, goals) ← partialProof? | return .null
   return json% { proof: $proof, goals: $(← goals.mapM (·.enter (showGoal ·))) }
 
-private def progress (_ : Array Rule) (_ : Json) : SearchM Json := unfinished partialProof?
-
 private def planned (rules : Array Rule) (request : Json) : SearchM Json := do
-  unfinished (blueprint? rules (← field request "ms"))
+  if (← node 0).winner.isSome then discardProof
+  toJson <$> blueprint? rules (← field request "ms")
 
 private def lifted (_ : Array Rule) (request : Json) : SearchM Json := do
   toJson <$> extractedProof? (← field request "stem")

@@ -100,8 +100,8 @@ private def workOnCases (rules : Array Rule) (pause : Nat) : SearchM Unit := do
           discard (attempt id move)
           propagate
 
-/-- With the goals that are left in the proof itself. It searches for `ms` more. -/
-def blueprint? (rules : Array Rule) (ms : Nat) : SearchM (Option (Proof × Array Goal)) := do
+/-- It searches for about `ms` more. -/
+def blueprint? (rules : Array Rule) (ms : Nat) : SearchM (Option Proof) := do
   let start ← IO.monoMsNow
   let planning := rules.filter (·.isForBlueprints)
   for move in ← planning.flatMapM (movesOf 0 ·) do discard (attempt 0 move)
@@ -111,6 +111,6 @@ def blueprint? (rules : Array Rule) (ms : Nat) : SearchM (Option (Proof × Array
   first?.forM (focusOn ·)
   discard (searchAssuming rules seen (max (start + ms) ((← IO.monoMsNow) + ms / 4)))
   let some choices := (← chosenLine?) <|> first? | return none
-  skeleton? choices Worth.writingMs
+  return (← skeleton? choices Worth.writingMs).map (·.1)
 
 end Sidelemma.Search
