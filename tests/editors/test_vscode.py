@@ -7,6 +7,7 @@ from dataclasses import fields
 import pytest
 from playwright.sync_api import expect
 
+from documents import lemmas_of, write_document, write_project
 from harness import ROOT, SIDELEMMA, lean_messages, wait_until, write
 from scripted import Say, lean
 from sidelemma import __version__
@@ -115,6 +116,18 @@ def test_a_blueprint_from_preview_to_a_click_on_its_graph(tmp_path):
         page.keyboard.insert_text("  | [] => [x]")
         view.get_by_role("button", name="Prove", exact=True).click()
         expect(view.locator("svg a.proved")).to_have_count(2)
+
+
+@pytest.mark.slow
+def test_the_graph_of_a_latex_document(tmp_path):
+    project = write_project(tmp_path / "project", lemmas := lemmas_of(1, count=10))
+    file = write_document(project, lemmas)
+    settings = {"sidelemma.server.command": [*SIDELEMMA, "lsp"]}
+    with vscode(tmp_path / "state", project, file, settings) as window:
+        window.command("sidelemma: Show blueprint")
+        expect(window.webview.locator("svg a.node")).to_have_count(11)
+        window.webview.locator("svg a.node", has_text="lem:n1").click()
+        expect(window.page.locator(".statusbar")).to_contain_text("Ln 7, Col 1")
 
 
 @pytest.mark.slow
