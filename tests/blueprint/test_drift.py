@@ -134,8 +134,8 @@ def test_each_drift_is_reported_and_mended(generated, newline):
 
 def test_leanblueprint_builds_what_the_command_has_mended(generated):
     seed, project, _, (nodes, edges) = generated
-    lemmas, due = drifted(seed, 0, [*MENDABLE, false_statement])
-    path, (lost, _) = write_document(project, lemmas), due[-1]
+    lemmas, due = drifted(seed, 0, [false_statement, *MENDABLE])
+    path, (lost, _) = write_document(project, lemmas), due[0]
     run = sidelemma("blueprint", path, "--write", "--format=json", cwd=project)
     found = Counter((row["declaration"], row["status"]) for row in run.results if row["accepted"])
     left = [(row["declaration"], row["status"]) for row in run.results if not row["accepted"]]

@@ -50,6 +50,7 @@ private def hasRootsClaim (statement : Expr) : SearchM Bool := do
 /-- An invariant is made for its one use, and has had harder tests than these. -/
 def isWorthOffering (guess : Lemma) : SearchM Bool := do
   let statement := (← getConstInfo guess.constant).type
+  if (guess.signature.getD "").length > Worth.longestLemma then return false
   pure !guess.isGeneral <||>
     isAboutOwnDefinitions statement <&&> notM (hasRootsClaim statement) <&&>
     passesTests statement <&&> notM (hasNeedlessHypothesis statement) <&&> notM (isTrivial guess)

@@ -80,6 +80,11 @@ private def swellsCase (parent : Node) (step : Expansion) : SearchM Bool :=
       let child ← node id
       return child.winner.isNone && child.size.whole > parent.size.whole
 
+/-- It may leave a false goal, and tests do not speak for what it leaves. -/
+private def isBlindGuess (step : Expansion) : SearchM Bool :=
+  pure (step.move.inPhase == .risky) <&&> step.children.anyM fun (_, id) =>
+    notM (isSolved id <||> do passesTests (← node id).goal.closed)
+
 private partial def choose (id : Nat) (isPlan : Bool) : ChoiceM Float := do
   let current ← node id
   if current.winner.isSome then return 1
@@ -93,7 +98,8 @@ private partial def choose (id : Nat) (isPlan : Bool) : ChoiceM Float := do
     let isGuess := step.move.inPhase == .risky && !current.goal.type.isFalse
     if ← pure isGuess <&&> step.children.anyM (isDeadEnd ·.2) then continue
     let worth ← worthOf current step (← step.children.mapM (choose ·.2 isPlan))
-    if worth > best.1 then best := (worth, some step)
+    if worth ≤ best.1 then continue
+    unless ← (pure isPlan <&&> isBlindGuess step : SearchM Bool) do best := (worth, some step)
   modify (·.insert id best)
   return best.1
 

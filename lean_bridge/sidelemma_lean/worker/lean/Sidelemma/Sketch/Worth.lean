@@ -64,6 +64,9 @@ def testMs : Nat := 80
 /-- Hypotheses that few tests met, as those on functions often are not, may hide a false claim. -/
 def leastPassed : Nat := 10
 
+/-- In characters. A longer statement is a stuck goal, and no lemma that a person would keep. -/
+def longestLemma : Nat := 300
+
 /-- Of the conjectures that a plan could offer, so many are tested at a time. -/
 def mostLookedAt : Nat := 16
 
