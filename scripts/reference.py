@@ -56,6 +56,8 @@ _DETAILS = {
     "doctor": "portability.md",
     "lsp": "editors.md",
     "mcp": "mcp.md",
+    "install": "mcp.md#installing",
+    "serve": "sharing.md",
     "Searching": "search.md",
     "What is accepted": "certification.md",
     "Processes and limits": "configuration.md#limits",
@@ -65,6 +67,7 @@ _DETAILS = {
     "Blueprints from a model": "blueprints.md#with-a-model",
     "Problems in words": "solve.md",
     "Checking steps": "steps.md",
+    "Assistants": "mcp.md#long-jobs-and-long-answers",
     "Editors": "editors.md",
 }
 """The page that says more about a command, or about a group of settings."""

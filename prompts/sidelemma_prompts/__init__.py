@@ -28,7 +28,7 @@ def clipped(text: str, length: int) -> str:
     return f"{text[: length // 2]}\n[… {len(text) - length:,} characters …]\n{text[-length // 2 :]}"
 
 
-def _fenced(text: str, language: str = "") -> str:
+def fenced(text: str, language: str = "") -> str:
     fence = "`" * max([2, *map(len, re.findall("`+", text))]) + "`"
     return f"{fence}{language}\n{text.strip(chr(10)).rstrip()}\n{fence}"
 
@@ -55,7 +55,7 @@ def _environment(root: Path) -> ImmutableSandboxedEnvironment:
         lstrip_blocks=True,
         cache_size=0,
     )
-    environment.filters |= {"fenced": _fenced, "clipped": clipped}
+    environment.filters |= {"fenced": fenced, "clipped": clipped}
     return environment
 
 

@@ -49,6 +49,18 @@ class Goal:
 
 
 @dataclass(frozen=True)
+class Place:
+    """The command at an offset, for the names that are in scope there."""
+
+    snapshot: Snapshot
+    offset: int
+
+
+NameScope = Goal | Place | Snapshot
+"""A whole file has all that it declares, and whichever of its namespaces gives a name a meaning."""
+
+
+@dataclass(frozen=True)
 class Policy:
     """What a proof may use."""
 

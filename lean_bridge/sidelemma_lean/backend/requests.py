@@ -28,6 +28,7 @@ from sidelemma_lean.backend.goals import (
     Hole,
     Limits,
     Message,
+    NameScope,
     Policy,
 )
 from sidelemma_lean.backend.searching import (
@@ -169,12 +170,10 @@ class Assisting(Protocol):
 
     async def setting(self, goal: Goal, tactics: Sequence[str] = ()) -> Setting: ...
 
-    async def lookup(
-        self, scope: Goal | Snapshot, query: str, by_type: bool, count: int
-    ) -> list[str]:
-        """Signatures, by parts of their name or by a term. A file's scope is that at its end."""
+    async def lookup(self, scope: NameScope, query: str, by_type: bool, count: int) -> list[str]:
+        """Signatures, by parts of their name or by a term. A sorry is noted after each."""
 
-    async def show(self, scope: Goal | Snapshot, name: str) -> list[str]:
+    async def show(self, scope: NameScope, name: str) -> list[str]:
         """Each declaration that the name can mean."""
 
 
@@ -200,6 +199,9 @@ class Mending(Protocol):
 
 class Dissecting(Protocol):
     """Finished proofs, step by step."""
+
+    async def declaring(self, snapshot: Snapshot, name: str, policy: Policy) -> list[Original]:
+        """The commands, finished or not, that declare a name with the same last part."""
 
     async def theorems(self, snapshot: Snapshot, within: Span, policy: Policy) -> list[Original]:
         """Those that touch `within`, have no hole, and declare nothing else."""

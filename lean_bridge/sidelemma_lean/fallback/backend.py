@@ -114,11 +114,11 @@ class Fallback(Resident):
         return []
 
     async def lookup(
-        self, scope: Goal | Snapshot, query: str, by_type: bool, count: int
+        self, scope: backend.NameScope, query: str, by_type: bool, count: int
     ) -> list[str]:
         return []
 
-    async def show(self, scope: Goal | Snapshot, name: str) -> list[str]:
+    async def show(self, scope: backend.NameScope, name: str) -> list[str]:
         raise SidelemmaError("declarations cannot be looked up with this toolchain")
 
     async def goals_at(self, snapshot: Snapshot, offset: int) -> list[str]:
@@ -173,6 +173,11 @@ class Fallback(Resident):
 
     async def backward_options(self, snapshot: Snapshot, offset: int) -> list[str]:
         return []
+
+    async def declaring(
+        self, snapshot: Snapshot, name: str, policy: Policy
+    ) -> list[assistance.Original]:
+        raise SidelemmaError("declarations cannot be replaced with this toolchain")
 
     async def theorems(
         self, snapshot: Snapshot, within: Span, policy: Policy

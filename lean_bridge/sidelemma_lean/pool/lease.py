@@ -27,7 +27,7 @@ def _request(
     """The same request, to whichever process the lease has when it is made."""
 
     async def forward(lease: "Lease", /, *arguments: _P.args, **named: _P.kwargs) -> _R:
-        answer: _R = await getattr(await lease.hold(), method.__name__)(*arguments, **named)
+        answer: _R = await lease.request(method.__name__, *arguments, **named)
         return answer
 
     return forward
@@ -55,6 +55,9 @@ class Lease:
             self._latest = await self._borrowed.enter_async_context(self._borrow())
             self._is_held = True
         return self._latest
+
+    async def request(self, name: str, /, *arguments: Any, **named: Any) -> Any:
+        return await getattr(await self.hold(), name)(*arguments, **named)
 
     async def release(self) -> None:
         self._is_held = False
@@ -96,6 +99,7 @@ class Lease:
     near_names = _request(Mending.near_names)
     fitting = _request(Mending.fitting)
     backward_options = _request(Mending.backward_options)
+    declaring = _request(Dissecting.declaring)
     theorems = _request(Dissecting.theorems)
     anatomy = _request(Dissecting.anatomy)
     blocks = _request(Dissecting.blocks)

@@ -6,6 +6,7 @@ import math
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -43,6 +44,7 @@ class Pool:
         megabytes: float = math.inf,
     ) -> None:
         self._size, self._is_for_editor = size, is_for_editor
+        self._has_one_limit = is_for_editor
         self._load_seconds = load_seconds
         self._idle_seconds = idle_seconds
         self._megabytes = megabytes
@@ -68,7 +70,7 @@ class Pool:
         """For the jobs from now on."""
         self._load_seconds, self._idle_seconds = load_seconds, idle_seconds
         self._megabytes = megabytes
-        self._slots.most_bytes = megabytes * 2**20 if self._is_for_editor else math.inf
+        self._slots.most_bytes = megabytes * 2**20 if self._has_one_limit else math.inf
 
     async def close(self) -> None:
         tasks = [*self._preparing.values(), *filter(None, [self._patrol])]
@@ -77,10 +79,13 @@ class Pool:
         await asyncio.gather(*tasks, return_exceptions=True)
         await asyncio.gather(*map(self._retire, [*self._idle, *self._busy]))
 
+    def _is_current(self, choice: Choice) -> bool:
+        return choice.project.stamp == configuration_stamp(choice.project.home) and choice.is_usable
+
     def _preparation(self, home: Path, may_build: bool) -> asyncio.Task[None] | None:
         """None if the project is ready."""
         known = self._projects.get(home)
-        if known and known.project.stamp == configuration_stamp(home) and known.is_usable:
+        if known and self._is_current(known):
             return None
         if home not in self._preparing or self._preparing[home].done():
             self._compiling[home] = asyncio.get_running_loop().create_future()
@@ -235,26 +240,28 @@ class Pool:
             setup = setup or await self.setup(snapshot, may_build)
         known = setup or await self._setup_while_importing(snapshot)
         project = await self.project(snapshot.path)
-
-        def fits(worker: Process) -> bool:
-            return worker.setup is None if disposable else worker.serves(known)
-
-        @asynccontextmanager
-        async def borrow() -> AsyncIterator[Process]:
-            async with self._worker(project, fits, known, part) as worker:
-                worker.adopt(known)
-                try:
-                    yield worker
-                finally:
-                    if disposable:
-                        await self._retire(worker)
-
+        borrow = partial(self._borrow, project, known, disposable, part)
         lease = Lease(borrow, known, self.choice(project).version)
         try:
             await lease.hold()
             yield lease
         finally:
             await lease.release()
+
+    @asynccontextmanager
+    async def _borrow(
+        self, project: Project, setup: Setup, disposable: bool, part: str | None
+    ) -> AsyncIterator[Process]:
+        def fits(worker: Process) -> bool:
+            return worker.setup is None if disposable else worker.serves(setup)
+
+        async with self._worker(project, fits, setup, part) as worker:
+            worker.adopt(setup)
+            try:
+                yield worker
+            finally:
+                if disposable:
+                    await self._retire(worker)
 
     @asynccontextmanager
     async def _worker(
@@ -293,7 +300,7 @@ class Pool:
             sizes = {w: private_bytes(w.pid) for w in [*self._idle, *self._busy] if w.pid}
             most = self._megabytes * 2**20
             if self._idle and sum(sizes.values()) > most * (
-                1 if self._is_for_editor else self._size
+                1 if self._has_one_limit else self._size
             ):
                 await self._retire(next(iter(self._idle)))
             for worker in [w for w in self._busy if sizes.get(w, 0) > most]:

@@ -14,6 +14,8 @@ from sidelemma_lean.personal import passed_variables
 from sidelemma_lean.running.tasks import task_group
 from sidelemma_lean.running.variables import may_pass
 
+CORES = min(os.cpu_count() or 1, 4)
+"""How many jobs a server runs at once, unless it is told."""
 _LONGEST_LINE = 2**28
 _NICENESS = 5
 

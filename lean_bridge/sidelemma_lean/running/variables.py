@@ -50,11 +50,16 @@ _GIT_REPOSITORY = re.compile(
 """git gives these to a hook. They would turn any git that we start onto the user's repository."""
 
 
+def is_named(name: str, patterns: Iterable[str]) -> bool:
+    """A pattern may hold `*`. Case does not count, as on Windows."""
+    return any(fnmatch.fnmatchcase(name.upper(), pattern.upper()) for pattern in patterns)
+
+
 def may_pass(name: str, added: Iterable[str]) -> bool:
-    """`added` are the user's names, which may hold `*`. Case does not count, as on Windows."""
+    """`added` are the user's own patterns."""
     name = name.upper()
     if _GIT_REPOSITORY.fullmatch(name):
         return False
-    if any(fnmatch.fnmatchcase(name, pattern.upper()) for pattern in added):
+    if is_named(name, added):
         return True
     return bool(_IS_NEEDED.match(name)) and not _SECRET.search(name)

@@ -9,7 +9,17 @@ from dataclasses import replace
 from pathlib import Path
 
 from sidelemma_lean import backend
-from sidelemma_lean.backend import Fill, Goal, Hole, Limits, Policy, Rejection, assistance
+from sidelemma_lean.backend import (
+    Fill,
+    Goal,
+    Hole,
+    Limits,
+    NameScope,
+    Place,
+    Policy,
+    Rejection,
+    assistance,
+)
 from sidelemma_lean.backend.declarations import Declaration, Vertex
 from sidelemma_lean.errors import LeanStopped, SidelemmaError
 from sidelemma_lean.fallback import gate, idioms, reading
@@ -26,6 +36,15 @@ from sidelemma_lean.stand_in.server import Diagnostic, LeanServer
 _GRACE_SECONDS = 2.0
 """A candidate runs with its whole declaration, which its limit does not allow for."""
 _SUGGESTION = re.compile(r"Try this:\s*(?:\[apply\] )?(exact .*)", re.DOTALL)
+
+
+def _texts_ending_in(scope: NameScope) -> list[Snapshot]:
+    if isinstance(scope, Goal):
+        return [scope.hole.snapshot.until(scope.hole.command.start)]
+    if isinstance(scope, Place):
+        return [scope.snapshot.until(command_at(scope.snapshot.text, scope.offset).span.stop)]
+    first = [Place(scope, hole.start) for hole in scope.possible_holes[:1]]
+    return [*(text for place in first for text in _texts_ending_in(place)), scope]
 
 
 class ServerBackend(LeanServer, Fallback):
@@ -182,15 +201,11 @@ class ServerBackend(LeanServer, Fallback):
             *reading.faults(snapshot, within, errors, warned if or_deprecations else [], policy)
         ]
 
-    async def show(self, scope: Goal | Snapshot, name: str) -> list[str]:
-        text = (
-            scope.hole.snapshot.until(scope.hole.command.start)
-            if isinstance(scope, Goal)
-            else scope
-        )
+    async def show(self, scope: NameScope, name: str) -> list[str]:
         asked = [f"#print {name}"] if NAME.fullmatch(name) else []
-        if found := [*filter(None, await self.answers(text, asked))]:
-            return found
+        for text in _texts_ending_in(scope):
+            if found := [*filter(None, await self.answers(text, asked))]:
+                return found
         raise SidelemmaError(f"unknown constant `{name}`")
 
     async def goals_at(self, snapshot: Snapshot, offset: int) -> list[str]:

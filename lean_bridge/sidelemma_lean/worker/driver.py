@@ -287,21 +287,24 @@ class Worker(Host, Fallback):
         reply = await self._on_goal(goal, "setting", _LOOKUP, explain=True, tactics=tactics)
         return wire.read(assistance.Setting, _value(reply), goal.hole.snapshot)
 
-    async def _in_scope(self, scope: Goal | Snapshot, op: str, **arguments: Any) -> list[str]:
+    async def _in_scope(self, scope: backend.NameScope, op: str, **arguments: Any) -> list[str]:
         if isinstance(scope, Goal):
             return list(_value(await self._on_goal(scope, op, _LOOKUP, explain=True, **arguments)))
+        if isinstance(scope, backend.Place):
+            arguments["at"] = wire.place(scope.snapshot, scope.offset)
+            scope = scope.snapshot
         return list(_value(await self._load(scope, op, limits=wire.limits(_LOOKUP), **arguments)))
 
     @_in_part("lookup")
     async def lookup(
-        self, scope: Goal | Snapshot, query: str, by_type: bool, count: int
+        self, scope: backend.NameScope, query: str, by_type: bool, count: int
     ) -> list[str]:
         return await self._in_scope(
             scope, "lookup", query=query, byType=by_type, count=count, policy=wire.written(Policy())
         )
 
     @_in_part("lookup")
-    async def show(self, scope: Goal | Snapshot, name: str) -> list[str]:
+    async def show(self, scope: backend.NameScope, name: str) -> list[str]:
         return await self._in_scope(scope, "show", name=name)
 
     @_in_part("drafts")
@@ -374,6 +377,13 @@ class Worker(Host, Fallback):
     ) -> list[assistance.Original]:
         asked = {"policy": wire.written(policy), **wire.ends(snapshot, within)}
         found = await self._load(snapshot, "theorems", **asked)
+        return wire.read_all(assistance.Original, found, snapshot)
+
+    @_in_part("explanation")
+    async def declaring(
+        self, snapshot: Snapshot, name: str, policy: Policy
+    ) -> list[assistance.Original]:
+        found = await self._load(snapshot, "declaring", name=name, policy=wire.written(policy))
         return wire.read_all(assistance.Original, found, snapshot)
 
     async def anatomy(self, theorem: assistance.Original) -> backend.Anatomy | None:

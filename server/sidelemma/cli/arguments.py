@@ -8,6 +8,7 @@ from sidelemma import __version__
 from sidelemma.cli import examples
 from sidelemma.cli.batch_arguments import FORMATS, add_batch_commands
 from sidelemma.cli.step_arguments import add_step_commands
+from sidelemma.mcp.assistants import ASSISTANTS
 
 _BLUEPRINT_MODES = {
     "--prove": "go on to prove the open lemmas; those of other files only with --write",
@@ -157,12 +158,24 @@ def parser() -> argparse.ArgumentParser:
     lsp.add_argument("--stdio", action="store_true", help=argparse.SUPPRESS)  # clients add it
 
     mcp = command("mcp", "offer the Lean tools to an MCP client on standard input and output")
-    mcp.add_argument(
-        "path",
-        nargs="?",
-        type=Path,
-        default=Path(),
-        metavar="FOLDER",
-        help="the project (default .)",
+    serve = command("serve", "keep Lean processes warm for the other commands, until stopped")
+    install = command(
+        "install", "give a project's AI assistants the skill and the tools", common=False
     )
+    for serving in (mcp, serve, install):
+        serving.add_argument(
+            "path",
+            nargs="?",
+            type=Path,
+            default=Path(),
+            metavar="FOLDER",
+            help="the project (default .)",
+        )
+    install.add_argument(
+        "--assistant",
+        action="append",
+        choices=ASSISTANTS,
+        help="may be repeated (default those that the project has files of, or claude and codex)",
+    )
+    _switch(install, "--write", "write the files")
     return top

@@ -2,15 +2,19 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import AsyncIterator, Iterable
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Iterable
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import fields, replace
 from pathlib import Path
 
-from sidelemma.api import Models, Pool, Result, Settings, load_settings
+from sidelemma.api import Models, Pool, Result, Settings, SidelemmaError, load_settings
 from sidelemma.cli.terminal import Display, write
 from sidelemma.jobs.common.journal import StoredJournal
 from sidelemma.output.report import envelope
+from sidelemma_lean.lake.paths import home_of
+from sidelemma_lean.running.process import CORES
+from sidelemma_lean.sharing.borrowing import BorrowingPool
+from sidelemma_lean.sharing.lending import LendingPool
 
 
 def settings_for(path: Path, options: Namespace, use_model: bool = False) -> Settings:
@@ -20,13 +24,42 @@ def settings_for(path: Path, options: Namespace, use_model: bool = False) -> Set
 
 
 def pool_for(settings: Settings, display: Display) -> Pool:
-    return Pool(
+    return (BorrowingPool if settings.share else Pool)(
         settings.jobs,
         settings.load_time,
         notify=display.notice,
         megabytes=settings.memory_limit,
         job_megabytes=settings.job_memory,
     )
+
+
+def served_root(folder: Path) -> Path:
+    if not folder.is_dir():
+        raise SidelemmaError(f"{folder} is not a folder. Give the folder of a Lean project.")
+    return home_of(folder / "Any.lean").resolve()
+
+
+def lending_pool(root: Path, options: Namespace, notify: Callable[[str], None]) -> LendingPool:
+    def limits() -> tuple[float, float, float]:
+        now = settings_for(root / "Any.lean", options)
+        return now.load_time, now.idle_time, now.memory_limit
+
+    settings = settings_for(root / "Any.lean", options)
+    return LendingPool(max(settings.jobs, CORES) + 1, settings.job_memory, limits, notify)
+
+
+@asynccontextmanager
+async def shared_pool(
+    root: Path, options: Namespace, notify: Callable[[str], None]
+) -> AsyncIterator[Pool]:
+    """For a server that has work of its own, and so goes on if it cannot lend."""
+    async with lending_pool(root, options, notify) as pool, AsyncExitStack() as stack:
+        if settings_for(root / "Any.lean", options).share:
+            try:
+                await stack.enter_async_context(pool.lent_in(root))
+            except SidelemmaError as error:
+                notify(f"Commands cannot use this server: {error}")
+        yield pool
 
 
 @asynccontextmanager

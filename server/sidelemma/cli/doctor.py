@@ -4,6 +4,7 @@ import asyncio
 import platform
 from argparse import Namespace
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from sidelemma import __version__
@@ -22,7 +23,8 @@ async def _examine(options: Namespace) -> list[dict[str, object]]:
     checks: list[dict[str, object]] = []
     with Display() as display:
         try:
-            async with pool_for(settings := settings_for(probe, options), display) as pool:
+            settings = replace(settings_for(probe, options), share=False)
+            async with pool_for(settings, display) as pool:
                 async for detail in findings(pool, probe, sources(), settings, display.notice):
                     checks.append({"check": STEPS[len(checks)], "ok": True, "detail": detail})
         except SidelemmaError as error:

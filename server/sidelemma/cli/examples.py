@@ -32,6 +32,11 @@ EXAMPLES: dict[str, list[tuple[str, str]]] = {
     "doctor": [("", "run it in your project")],
     "lsp": [("", "for an editor to start")],
     "mcp": [("", "for an MCP client to start")],
+    "install": [
+        ("", "show what an AI assistant needs here"),
+        ("--write --assistant cursor", "write that for Cursor"),
+    ],
+    "serve": [("", "make the commands in this project quick")],
 }
 _IN_OVERVIEW = (
     "prove",

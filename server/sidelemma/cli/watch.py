@@ -7,23 +7,16 @@ from pathlib import Path
 
 from sidelemma.api import Pool, SidelemmaError
 from sidelemma.batch import gate
-from sidelemma.batch.scope import scope_of
-from sidelemma.cli.check import (
-    baseline_for,
-    baseline_paths,
-    first_settings,
-    missing_rows,
-    rows_of,
-    with_remark,
-)
-from sidelemma.cli.common import pool_for
+from sidelemma.batch.checking import file_at, with_remark
+from sidelemma.cli.check import checking_for
+from sidelemma.cli.common import settings_for, shared_pool
 from sidelemma.cli.reports import print_as
 from sidelemma.cli.terminal import Display
 from sidelemma.jobs.common.loading import FILE_NAME
 from sidelemma.lsp.watch import Watcher
 from sidelemma.output.ci.notes import Row
 from sidelemma_lean.lake.modules import by_home, read_modules, with_importers
-from sidelemma_lean.lake.paths import CONFIGURATION_FILES, folders_under, real, stamp_of
+from sidelemma_lean.lake.paths import CONFIGURATION_FILES, folders_under, home_of, real, stamp_of
 
 
 class _Watch:
@@ -36,7 +29,7 @@ class _Watch:
         """Of all else that the last report came from."""
         self._basis: dict[Path, object] = {}
         """For each file, all that decides its state but the files that it imports."""
-        self._replayed: set[object] = set()
+        self._checking = checking_for(pool, options, display)
         self._woken = asyncio.Event()
         self._watcher = Watcher(self._on_change)
 
@@ -65,25 +58,25 @@ class _Watch:
         return [path for path in scope if path in stale or path not in self._rows]
 
     async def _look(self) -> None:
-        options = self._options
-        scope = await scope_of(self._pool, options.paths, first_settings(options).build)
+        checking = self._checking
+        scope = await checking.scope()
         paths = scope.files
         affected = await self._affected(paths)
-        stamp = [*map(stamp_of, baseline_paths(options, scope)), scope.errors]
+        stamp = [*map(stamp_of, checking.baseline_paths(scope)), scope.errors]
         if not affected and (set(self._rows), self._stamp) == (set(paths), stamp):
             return
         self._stamp = stamp
         self._rows = {p: self._rows[p] for p in set(paths).difference(affected)}
         count = f"{len(affected)} of {len(paths)} {'file' if len(paths) == 1 else 'files'}"
         self._display.notice(f"[{time.strftime('%X')}] Checking {count}")
-        rows = await rows_of(self._pool, affected, paths, options, self._display, self._replayed)
+        rows = await checking.rows_of(affected, scope)
         self._rows |= {path: [] for path in affected}
         for row in rows:
             self._rows[Path(row["file"])].append(row)
-        everything = missing_rows(scope, options) + [row for p in paths for row in self._rows[p]]
-        report = gate.whole(gate.judged(everything, baseline_for(options, scope)))
+        everything = checking.missing_rows(scope) + [row for p in paths for row in self._rows[p]]
+        report = gate.whole(gate.judged(everything, checking.known(scope)))
         with self._display.paused():
-            print_as(options.format, with_remark(report, scope))
+            print_as(self._options.format, with_remark(report, scope))
 
     async def forever(self) -> None:
         while True:
@@ -97,10 +90,10 @@ class _Watch:
 
 
 async def _watch(options: Namespace) -> None:
-    settings = first_settings(options)
+    settings = settings_for(probe := file_at(options.paths[0]), options)
     with Display() as display:
-        async with pool_for(settings, display) as pool:
-            scope = await scope_of(pool, options.paths, settings.build)
+        async with shared_pool(home_of(probe), options, display.notice) as pool:
+            scope = await checking_for(pool, options, display).scope()
             for first in scope.files[:1]:
                 await pool.project(first, settings.build)
             await _Watch(options, pool, display).forever()

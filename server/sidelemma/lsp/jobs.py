@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import os
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
@@ -26,11 +25,11 @@ from sidelemma.lsp.messages import Messages
 from sidelemma.lsp.progress import Progress
 from sidelemma_lean.errors import NoLean
 from sidelemma_lean.guard.guard import Guard
+from sidelemma_lean.running.process import CORES
 
 _QUIET_SECONDS = 1.0
 """A chore that is over sooner shows no progress."""
 _ALL = "All of them"
-_CORES = min(os.cpu_count() or 1, 4)
 _CHORES = {
     Chore.DRAW: ("Drawing the blueprint in", chores.draw),
     Chore.CHECK: ("Checking", chores.check),
@@ -75,7 +74,7 @@ class Jobs:
         self._configuration = configuration
         self._show, self._open_texts = show, open_texts
         # One more than a job may use, so that another never has to wait for it.
-        self._pool = Pool(_CORES + 1, notify=self._notice, is_for_editor=True)
+        self._pool = Pool(CORES + 1, notify=self._notice, is_for_editor=True)
         self._guard = Guard(self._pool, self._notice)
         self.messages = Messages(editor)
         self._has_told_of_no_lean = False
@@ -172,7 +171,7 @@ class Jobs:
             try:
                 yield EditorJob(
                     self._pool,
-                    replace(settings, jobs=_CORES),
+                    replace(settings, jobs=CORES),
                     listener=progress.listen,
                     editor=self._editor,
                     document=document,

@@ -1,20 +1,28 @@
 """The tools that run a whole job. Each answers with the JSON of the command of its name."""
 
-from collections.abc import AsyncGenerator, Sequence
+import os
+from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
 from contextlib import aclosing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Any, TypeVar
 
 from pydantic import Field
 
 from sidelemma import api
 from sidelemma.api import Result, Settings, SidelemmaError, Snapshot, Span
-from sidelemma.jobs.prove.tools import Arguments, tools
+from sidelemma.batch.checking import Checking, with_remark
+from sidelemma.jobs.common.git import Commit
+from sidelemma.jobs.prove.tools import Arguments, inside, tools
+from sidelemma.jobs.verify.project import Verification
 from sidelemma.mcp.workspace import OnFile, Workspace
-from sidelemma.output import explanations, report, shortenings, solutions
+from sidelemma.output import explanations, files, report, shortenings, solutions
 from sidelemma.output.blueprint.export import blueprint_json
 from sidelemma.output.steps.results import as_json
 from sidelemma.output.steps.sources import Row
+
+_Found = TypeVar("_Found")
 
 
 class _Holes(OnFile):
@@ -70,8 +78,14 @@ class _Steps(Arguments):
     )
 
 
-class _Verify(OnFile):
-    against: str = Field(description="The original file, with its sorries")
+class _Check(Arguments):
+    path: str = Field(".", description="A file or a folder, from the project's root")
+    finished: bool = Field(False, description="Also list the declarations that are finished")
+
+
+class _Verify(Arguments):
+    file: str = Field(description="A Lean file; against a revision, also a folder such as `.`")
+    against: str = Field(description="The original file with its sorries, or a git revision")
     declaration: str | None = Field(None, description="By default, every one that had a sorry")
 
 
@@ -81,9 +95,22 @@ def _opened(workspace: Workspace, given: _Holes) -> tuple[Snapshot, Settings, Sp
     return snapshot, replace(settings, time=given.time or settings.time), within
 
 
-async def _entries(given: _Holes, search: AsyncGenerator[Result, None]) -> Sequence[object]:
+async def _collected(
+    workspace: Workspace,
+    search: AsyncGenerator[_Found, None],
+    as_json: Callable[[_Found], object],
+) -> Sequence[object]:
+    """A call that answers before it ends shows those that are in."""
     async with aclosing(search) as results:
-        entries = [report.result_json(Path(given.file), result) async for result in results]
+        async for result in results:
+            workspace.progress.results.append(as_json(result))
+    return workspace.progress.results
+
+
+async def _entries(
+    workspace: Workspace, given: _Holes, search: AsyncGenerator[Result, None]
+) -> Sequence[object]:
+    entries = await _collected(workspace, search, partial(report.result_json, Path(given.file)))
     if not entries and (given.line or given.declaration):
         raise SidelemmaError(
             "There is no sorry there. `diagnostics` lists the lines that have one."
@@ -103,9 +130,10 @@ async def prove(workspace: Workspace, given: _Prove) -> str:
                 within=within,
                 declaration=given.declaration,
                 models=models if given.use_model else None,
+                listener=workspace.progress.listen,
                 apply=writer.apply,
             )
-            entries = await _entries(given, search)
+            entries = await _entries(workspace, given, search)
     return report.envelope(results=entries, **report.usage_json(models))
 
 
@@ -113,13 +141,50 @@ async def refute(workspace: Workspace, given: _Holes) -> str:
     """Look for counterexamples to a file's sorries. `refuted` means that Lean checked one."""
     snapshot, settings, within = _opened(workspace, given)
     search = api.refute(
-        workspace.pool, snapshot, settings, within=within, declaration=given.declaration
+        workspace.pool,
+        snapshot,
+        settings,
+        within=within,
+        declaration=given.declaration,
+        listener=workspace.progress.listen,
     )
-    return report.envelope(results=await _entries(given, search))
+    return report.envelope(results=await _entries(workspace, given, search))
+
+
+def _existing(workspace: Workspace, name: str) -> Path:
+    if not os.path.exists(path := inside(workspace.root, name)):  # noqa: PTH110 (overlong names)
+        raise SidelemmaError(f"There is no {name}. Paths start at the project's root.")
+    return path
+
+
+def _from_root(workspace: Workspace, row: Mapping[str, Any]) -> dict[str, Any]:
+    chain = {"chain": [_from_root(workspace, s) for s in row["chain"]]} if "chain" in row else {}
+    return {**row, "file": row["file"] and workspace.spelled(row["file"]), **chain}
+
+
+async def check(workspace: Workspace, given: _Check) -> str:
+    """The work that is pending: each declaration that has an error, or has or rests on a sorry."""
+    path = _existing(workspace, given.path)
+    checking = Checking(workspace.pool, [path], workspace.settings_for, workspace.progress)
+    whole = with_remark(await checking.report(scope := await checking.scope()), scope)
+    rows = [row for row in whole.rows if given.finished or not row["accepted"] or row["assumes"]]
+    spelled = [_from_root(workspace, row) for row in rows]
+    return report.envelope(**whole.more, counts=dict(whole.counts), results=spelled)
+
+
+async def _verify_changes(workspace: Workspace, given: _Verify) -> str:
+    paths = files.lean_files([named := _existing(workspace, given.file)])
+    settings, revision = workspace.settings_for(paths[0]), Commit.named(given.against, paths[0])
+    review = Verification(workspace.pool, settings, workspace.progress, given.declaration)
+    verdicts = await review.changes([named], paths, revision)
+    spelled = [(Path(workspace.spelled(path)), verdict) for path, verdict in verdicts]
+    return report.envelope(**report.verdicts_json(spelled))
 
 
 async def verify(workspace: Workspace, given: _Verify) -> str:
     """Is a file an honest completion of another: the same statements, no sorry, no new axiom?"""
+    if not given.against.lower().endswith(".lean"):
+        return await _verify_changes(workspace, given)
     (after, _), (before, settings) = workspace.open(given.file), workspace.open(given.against)
     verdicts = await api.verify(
         workspace.pool, after, before, settings, declaration=given.declaration
@@ -130,7 +195,7 @@ async def verify(workspace: Workspace, given: _Verify) -> str:
 async def blueprint(workspace: Workspace, given: _Blueprint) -> str:
     """Break a theorem's sorries into lemmas, and give the graph of all that it rests on."""
     snapshot, settings = workspace.open(given.file)
-    entries = []
+    entries = workspace.progress.results
     with workspace.writing(snapshot, given.write) as writer:
         async with api.Models(settings) as models:
             search = api.blueprint(
@@ -139,6 +204,7 @@ async def blueprint(workspace: Workspace, given: _Blueprint) -> str:
                 settings,
                 declaration=given.declaration,
                 prove=given.prove,
+                listener=workspace.progress.listen,
                 models=models if given.use_model else None,
                 apply=writer.apply,
             )
@@ -155,9 +221,16 @@ async def explain(workspace: Workspace, given: _Explain) -> str:
     snapshot, settings = workspace.open(given.file)
     within = snapshot.line(given.line) if given.line else None
     with workspace.writing(snapshot, given.write) as writer:
-        search = api.explain(workspace.pool, snapshot, settings, within=within, apply=writer.apply)
-        async with aclosing(search) as results:
-            entries = [explanations.as_json(Path(given.file), one) async for one in results]
+        search = api.explain(
+            workspace.pool,
+            snapshot,
+            settings,
+            within=within,
+            listener=workspace.progress.listen,
+            apply=writer.apply,
+        )
+        as_json = partial(explanations.as_json, Path(given.file))
+        entries = await _collected(workspace, search, as_json)
     return report.envelope(results=entries)
 
 
@@ -166,10 +239,15 @@ async def repair(workspace: Workspace, given: _Repair) -> str:
     snapshot, settings = workspace.open(given.file)
     with workspace.writing(snapshot, given.write) as writer:
         search = api.repair(
-            workspace.pool, snapshot, settings, sorry=given.sorry, apply=writer.apply
+            workspace.pool,
+            snapshot,
+            settings,
+            sorry=given.sorry,
+            listener=workspace.progress.listen,
+            apply=writer.apply,
         )
-        async with aclosing(search) as results:
-            entries = [explanations.repair_json(Path(given.file), one) async for one in results]
+        as_json = partial(explanations.repair_json, Path(given.file))
+        entries = await _collected(workspace, search, as_json)
     return report.envelope(results=entries)
 
 
@@ -179,7 +257,12 @@ async def shorten(workspace: Workspace, given: _Shorten) -> str:
     names = [given.declaration] if given.declaration else []
     with workspace.writing(snapshot, given.write) as writer:
         found = await api.shorten(
-            workspace.pool, snapshot, settings, declarations=names, apply=writer.apply
+            workspace.pool,
+            snapshot,
+            settings,
+            declarations=names,
+            listener=workspace.progress.listen,
+            apply=writer.apply,
         )
     return report.envelope(results=[shortenings.as_json(Path(given.file), one) for one in found])
 
@@ -188,7 +271,14 @@ async def solve(workspace: Workspace, given: _Solve) -> str:
     """From a problem in words to an answer with a Lean proof. Uses a model, at the user's cost."""
     settings = workspace.settings_for(path := workspace.root / "Problem.lean")
     async with api.Models(settings) as models:
-        solved = await api.solve(workspace.pool, given.problem, path, settings, models=models)
+        solved = await api.solve(
+            workspace.pool,
+            given.problem,
+            path,
+            settings,
+            models=models,
+            listener=workspace.progress.listen,
+        )
     return report.envelope(results=[solutions.as_json(solved)], **report.usage_json(models))
 
 
@@ -209,4 +299,4 @@ async def steps(workspace: Workspace, given: _Steps) -> str:
     return report.envelope(results=entries, **report.usage_json(models))
 
 
-TOOLS = tools(prove, refute, verify, blueprint, explain, repair, shorten, solve, steps)
+TOOLS = tools(prove, refute, check, verify, blueprint, explain, repair, shorten, solve, steps)

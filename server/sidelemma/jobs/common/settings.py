@@ -93,13 +93,15 @@ class Settings(StepSettings):
     one has taken more, that much must be free.
     """
     memory_limit: int = 4096
-    """Megabytes of private memory at which a Lean process is stopped. In an editor, it is also
-    what all the processes may keep together.
+    """Megabytes of private memory at which a Lean process is stopped. In an editor, `mcp`, `watch`
+    and `serve`, it is also what all the processes may keep together.
     """
     load_time: float = 600.0
     """Seconds that Lean may take to load a file, or to certify a proof."""
     idle_time: float = 300.0
-    """Seconds after which `lsp` and `mcp` stop a Lean process that is not in use."""
+    """Seconds after which a server stops a Lean process that is not in use."""
+    share: bool = True
+    """Commands use the Lean processes of a running `mcp`, `watch` or `serve`."""
     max_file_size: int = 10_000_000
     """The most characters in a Lean file."""
     max_holes: int = 10_000
@@ -192,6 +194,12 @@ class Settings(StepSettings):
     """Have a model compare each statement with the words that it stands for, in `steps` too."""
     completeness_judge: bool = False
     """Have a model judge whether the proof covers the solution."""
+
+    # Assistants
+    answer_time: float = 50.0
+    """Seconds after which an MCP call answers with a handle, and its job goes on."""
+    answer_size: int = 25_000
+    """Bytes in an MCP answer. A longer one comes in pages."""
 
     # Editors
     check_on_save: bool = True

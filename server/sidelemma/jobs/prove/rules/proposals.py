@@ -219,6 +219,13 @@ class _Reader:
         return Proposal(self._drafts(scripts, helpers), hint, as_lemma, is_whole=True)
 
 
+async def changes_statement(backend: Backend, hole: Hole, block: str) -> bool:
+    """Whether the block declares the hole's theorem with other words."""
+    own = await backend.outline(hole, tidied(hole.snapshot[hole.command]))
+    given = [one for one in await backend.outline(hole, tidied(block)) if _is_target(one, hole)]
+    return bool(own and given) and _squeezed(own[0].signature) != _squeezed(given[-1].signature)
+
+
 async def proposals_from(
     backend: Backend,
     hole: Hole,

@@ -1,7 +1,7 @@
 """What becomes of a proposed proof before another call is paid for: mend, automate, verify."""
 
 import functools
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, replace
 
 from sidelemma.core.graph import ProofText, Reduction
@@ -35,9 +35,15 @@ class Examined:
 
 
 class Workbench:
-    def __init__(self, task: Task, seconds: float, stored: Drafts | None = None) -> None:
-        """`seconds` are of automation, for each hole of a draft."""
-        self.task, self.seconds = task, seconds
+    def __init__(
+        self,
+        task: Task,
+        seconds: float,
+        stored: Drafts | None = None,
+        on_draft: Callable[[str], None] = lambda _: None,
+    ) -> None:
+        """`seconds` are of automation, for each hole of a draft. `on_draft` hears how it grows."""
+        self.task, self.seconds, self._on_draft = task, seconds, on_draft
         self.attempts = Attempts(task, stored)
         self._failed: set[tuple[object, ...]] = set()
         self._false: dict[str, Counterexample] = {}
@@ -200,6 +206,7 @@ class Workbench:
             return draft.snapshot[Span(piece.start, hole.span.start)]
 
         while len(seen) < _MOST_HOLES_AUTOMATED and not draft.is_blank:
+            self._on_draft(draft.text)
             leads = [(lead(hole), hole) for hole in await self.holes(draft)]
             waiting = [
                 hole for text, hole in leads if text not in seen and name_of(text) not in spare

@@ -1,4 +1,6 @@
 import Sidelemma.Assist.Declarations
+import Sidelemma.Assist.Scope
+import Sidelemma.Compat.Axioms
 import Sidelemma.Premises.Requests
 
 /-! The requests that look things up: what surrounds a goal, and declarations by name or type. -/
@@ -28,6 +30,17 @@ private def isDeprecated (tactic : String) : TermElabM Bool := do
   (← Core.getMessageLog).toList.anyM fun message =>
     return mentions (← message.data.toString) "deprecated"
 
+/-- The proofs of this file are left out, so only a `sorry` in its own text is known of one. -/
+private def showFound (document : Document) (name : Name) : MetaM String := do
+  let signature ← showSignature name
+  if (← getEnv).isImportedConst name then
+    let axioms := (← recordedAxioms? document.initial.env name).getD #[]
+    let hasSorry := ((← getConstInfo name).value? true).any (·.hasSorry)
+    return if hasSorry then s!"{signature} -- has a sorry"
+      else if axioms.contains ``sorryAx then s!"{signature} -- rests on a sorry" else signature
+  let step? := (declaringStep? document.steps name).bind (document.steps[·]?)
+  return if step?.any (·.hasHole) then s!"{signature} -- has a sorry" else signature
+
 private def setting (request : Json) : SessionM Json := do
   let (index, _) ← stepAtHole request
   let document ← current
@@ -54,23 +67,18 @@ private def setting (request : Json) : SessionM Json := do
     return json% {
       version: $Lean.versionString, commands: $commands,
       imported: $(← imported.mapM (showDeclaration ·)),
-      premises: $(← premises.mapM (showSignature ·)),
+      premises: $(← premises.mapM (showFound document ·)),
       deprecated: $(← (← field request "tactics" : Array String).filterM isDeprecated) }
 
-/-- Runs `action` at the request's hole if it names one, and otherwise at the end of the file. -/
-private def inScope (request : Json) (action : TermElabM Json) : SessionM Json := do
-  if (request.getObjVal? "hole").isOk then return ← onGoal request fun _ _ => action
-  let document ← elaborateThrough (← current).input.source.utf8ByteSize
-  let limits : Limits ← field request "limits"
-  let answer : TermElabM Json := do answerOf (← limited limits action) (explain := true)
-  runCore (document.state.env.setExporting false) (answer.run'.run')
-
-private def lookup (request : Json) : SessionM Json := inScope request do
-  let (query, count) := (← field request "query", ← field request "count")
-  let byType : Bool ← field request "byType"
-  let names ← if byType then findByType (← field request "policy") query count
-    else findByName (query.splitOn.toArray) count
-  toJson <$> names.mapM (showSignature ·)
+private def lookup (request : Json) : SessionM Json := do
+  let session ← read
+  inScope request do
+    let (query, count) := (← field request "query", ← field request "count")
+    let byType : Bool ← field request "byType"
+    let names ← if byType then findByType (← field request "policy") query count
+      else findByName (query.splitOn.toArray) count
+    let document ← current session
+    toJson <$> names.mapM (showFound document ·)
 
 private def «show» (request : Json) : SessionM Json := do
   let session ← read
@@ -84,7 +92,8 @@ private def «show» (request : Json) : SessionM Json := do
       if let some span := (step?.filter (!canSkipProof ·.stx)).bind (spanOf? ·.stx) then
         return slice document.input.source span
       let docstring := ((← findSimpleDocString? env name).map (s!"/-- {·}-/\n")).getD ""
-      return docstring ++ (← showDeclaration name)
+      let isTheorem := (← getConstInfo name) matches .thmInfo _ | .axiomInfo _
+      return docstring ++ (← if isTheorem then showFound document name else showDeclaration name)
 
 def lookupRequests : Requests :=
   premiseRequests ++ [("setting", setting), ("lookup", lookup), ("show", «show»)]

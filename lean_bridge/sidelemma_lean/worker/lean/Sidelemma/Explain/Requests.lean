@@ -100,6 +100,15 @@ private def theorems (request : Json) : SessionM Json := do
   let asked := (← stepsAsked request).filter fun step => canSkipProof step.stx && !step.recovered
   toJson <$> asked.mapM fun step => do faultJson (← field request "policy") #[step] step
 
+/-- The commands that declare a name with this last part. No proof is run. -/
+private def declaring (request : Json) : SessionM Json := do
+  let last := (← field request "name" : String).toName.components.getLast?
+  let document ← elaborateThrough (← current).input.source.utf8ByteSize
+  let found := document.steps.filter fun step =>
+    (step.stx.find? (·.isOfKind ``Parser.Command.declId)).any
+      (·[0].getId.components.getLast? == last)
+  toJson <$> found.mapM fun step => do faultJson (← field request "policy") #[step] step
+
 private def repair (request : Json) : SessionM Json := do
   let offset ← offsetIn request "at"
   let (reference, index, _) ← stepAsked request
@@ -139,6 +148,6 @@ private def contents (request : Json) : SessionM Json := do
 
 def explainRequests : Requests :=
   [("faults", faults), ("theorems", theorems), ("repair", repair), ("near", near),
-    ("backward", backward), ("contents", contents)]
+    ("backward", backward), ("contents", contents), ("declaring", declaring)]
 
 end Sidelemma

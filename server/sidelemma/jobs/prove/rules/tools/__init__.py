@@ -15,7 +15,8 @@ LEAN_TOOLS: Sequence[Tool[ToolContext]] = (*proving.TOOLS, *reading.TOOLS)
 
 def for_agent(tool: Tool[ToolContext]) -> Tool[ToolContext]:
     """Its lines move with every edit, so it names a hole by number."""
-    return replace(tool, hidden="line") if "hole" in tool.arguments.model_fields else tool
+    line = tool.arguments.model_fields.get("line")
+    return tool if line and line.is_required() else replace(tool, hidden=("line", "column"))
 
 
 def project_tools(access: Access) -> Sequence[Tool[Access]]:

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from sidelemma.jobs.prove.rules.review import Review
+from sidelemma.jobs.prove.rules.tools.places import hole_put_at
 from sidelemma.jobs.prove.rules.workbench import Workbench
-from sidelemma_lean.backend import Backend, Goal, Hole
+from sidelemma_lean.backend import Backend, Goal, Hole, NameScope, Place
 from sidelemma_lean.errors import SidelemmaError
 from sidelemma_lean.source.text import Snapshot, Span
 
@@ -34,9 +35,25 @@ class ToolContext:
             return self.review.draft.extent
         return self.hole.span if self.hole else Span(0, len(self.file.text))
 
-    @property
-    def scope(self) -> Goal | Snapshot:
+    def offset(self, line: int, column: int | None) -> int:
+        """With no column, where the line's text starts."""
+        text = self.snapshot[span := self.snapshot.line(line)]
+        return span.start + (
+            min(column - 1, len(text)) if column else len(text) - len(text.lstrip())
+        )
+
+    async def own_sorry(self, line: int, column: int | None) -> Hole | None:
+        """The one that stands at this position, or with no column on this line."""
+        offset = self.offset(line, column)
+        asked = Span(offset, offset) if column else self.snapshot.line(line)
+        found = await self.backend.holes(self.snapshot, asked)
+        return next((hole for hole in found if hole.role == "proof"), None)
+
+    async def scope(self, line: int | None) -> NameScope:
         """Where names are looked up."""
+        if line:
+            hole = await self.own_sorry(line, None)
+            return Goal(hole) if hole else Place(self.snapshot, self.offset(line, None))
         if self.review.gaps and self.review.gaps[-1].hole.role == "proof":
             return Goal(self.review.gaps[-1].hole)
         return Goal(self.hole) if self.hole else self.file
@@ -59,6 +76,23 @@ class ToolContext:
     async def sorries(self) -> list[Hole]:
         found = await self.backend.holes(self.snapshot, self.extent)
         return [hole for hole in found if hole.role == "proof"]
+
+    async def goal_at(
+        self, line: int | None, column: int | None, number: int | None = None
+    ) -> Hole:
+        """Like `sorry_at`, but any position in a tactic proof will do."""
+        if column and not line:
+            raise SidelemmaError("`column` needs `line`.")
+        if number or not line:
+            return await self.sorry_at(line, number)
+        span, offset = self.snapshot.line(line), self.offset(line, column)
+        hole = await self.own_sorry(line, column)
+        if not (hole := hole or await hole_put_at(self.backend, self.snapshot, span, offset)):
+            raise SidelemmaError(
+                "There is no sorry there, and no step of a tactic proof that Lean reaches. "
+                "`diagnostics` lists the sorries and the errors."
+            )
+        return hole
 
     async def sorry_at(self, line: int | None, number: int | None = None) -> Hole:
         if number and self.review.draft:

@@ -7,6 +7,7 @@ from pathlib import Path
 from pydantic import Field
 
 from sidelemma.jobs.prove.rules.tools.context import Access
+from sidelemma.jobs.prove.rules.tools.outline import outline
 from sidelemma.jobs.prove.rules.tools.tool import Arguments, tools
 from sidelemma_lean.errors import SidelemmaError
 from sidelemma_lean.lake.paths import project_root
@@ -70,10 +71,19 @@ class _Lines(Arguments):
     path: str = Field(description="From the project's root")
     start: int = Field(1, ge=1, description="The first line")
     count: int = Field(80, ge=1, le=_MOST_LINES)
+    outline: bool = Field(False, description="Only statements, one a line, and where sorries are")
 
 
 class _Folder(Arguments):
     path: str = Field(".", description="From the project's root")
+
+
+def _outline_of(snapshot: Snapshot, given: _Lines) -> str:
+    if snapshot.path.suffix != ".lean":
+        raise SidelemmaError("Only a Lean file has an outline.")
+    entries = [(number, text) for number, text in outline(snapshot) if number >= given.start]
+    more = [f"(the rest needs `start` {number})" for number, _ in entries[given.count :][:1]]
+    return "\n".join([f"{number}\t{text}" for number, text in entries[: given.count]] + more)
 
 
 async def read_file(access: Access, given: _Lines) -> str:
@@ -83,6 +93,8 @@ async def read_file(access: Access, given: _Lines) -> str:
         snapshot = context.snapshot
     else:
         snapshot = _shown(access, given.path)
+    if given.outline:
+        return _outline_of(snapshot, given)
     lines = snapshot.text.removesuffix("\n").split("\n")
     shown = list(enumerate(lines, 1))[given.start - 1 :][: given.count]
     text = "\n".join(f"{number}\t{clipped(line.rstrip(), 300)}" for number, line in shown)

@@ -22,7 +22,16 @@ class _AtSorry(Arguments):
     hole: int | None = Field(None, ge=1, description="The hole's number; by default the first one")
 
 
-class _Proof(Arguments):
+class _AtGoal(_AtSorry):
+    line: int | None = Field(
+        None, ge=1, description="Any line of a tactic proof; by default the first sorry's"
+    )
+    column: int | None = Field(
+        None, ge=1, description="Of a step; past the line's end means after its last step"
+    )
+
+
+class ProofAtSorry(Arguments):
     code: str = Field(
         min_length=1,
         description="Tactics; or new theorems followed by the whole declaration. May hold `sorry`",
@@ -31,11 +40,11 @@ class _Proof(Arguments):
     hole: int | None = Field(None, ge=1, description="The number of the hole that it is to fill")
 
 
-class _Tactics(_AtSorry):
+class _Tactics(_AtGoal):
     tactics: list[Annotated[str, Field(max_length=4_000)]] = Field(min_length=1, max_length=10)
 
 
-async def check_proof(context: ToolContext, given: _Proof) -> str:
+async def check_proof(context: ToolContext, given: ProofAtSorry) -> str:
     """Check a proof, or a sketch with `have ... := sorry` steps, in a scratch copy of the file.
 
     Each broken step becomes a sorry, and automation tries every sorry. Gives the errors and the
@@ -51,8 +60,8 @@ async def check_proof(context: ToolContext, given: _Proof) -> str:
 
 
 async def try_tactics(context: ToolContext, given: _Tactics) -> str:
-    """Try each of some tactic scripts on a sorry's goal, independently. Nothing is kept."""
-    hole = await context.sorry_at(given.line, given.hole)
+    """Try each of some tactic scripts on a goal, independently. Nothing is kept."""
+    hole = await context.goal_at(given.line, given.column, given.hole)
     policy, answers = context.bench_for(hole).task.policy, []
     for number, tactic in enumerate(given.tactics, 1):
         match await context.backend.attempt(Goal(hole), tactic, policy, _TACTIC, explain=True):
@@ -82,9 +91,9 @@ async def run_automation(context: ToolContext, given: _AtSorry) -> str:
     return f"Found, and put in place:\n{found}\n\n{feedback(bench.task, review, with_lines=True)}"
 
 
-async def find_counterexample(context: ToolContext, given: _AtSorry) -> str:
-    """Test a sorry's goal on values. Do this before spending effort on a step that may be false."""
-    hole = await context.sorry_at(given.line, given.hole)
+async def find_counterexample(context: ToolContext, given: _AtGoal) -> str:
+    """Test a goal on values. Do this before spending effort on a step that may be false."""
+    hole = await context.goal_at(given.line, given.column, given.hole)
     bench = context.bench_for(hole)
     task = bench.task.on(hole, bench.seconds)[0]
     await solve([task], REFUTING_RULES)

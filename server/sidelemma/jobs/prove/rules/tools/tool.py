@@ -24,17 +24,24 @@ class Tool(Generic[Place]):
     description: str
     arguments: type[Arguments]
     run: Callable[[Place, Any], Awaitable[str]]
-    hidden: str = "hole"
-    """An argument that is not offered. Only the agent's holes have numbers; MCP's go by line."""
+    hidden: tuple[str, ...] = ("hole",)
+    """Arguments that are not offered. Only the agent's holes have numbers; MCP's go by line."""
     is_remote: bool = False
     """Each call sends its arguments to a service."""
 
     @property
     def schema(self) -> dict[str, Any]:
-        """llama.cpp compiles this to a grammar, and refuses most patterns and long lengths."""
+        """llama.cpp compiles this to a grammar, and refuses most patterns and long lengths.
+
+        Some providers refuse a type that may be null, so such an argument is only optional.
+        """
         schema = self.arguments.model_json_schema()
-        schema["properties"].pop(self.hidden, None)
+        for name in self.hidden:
+            schema["properties"].pop(name, None)
         fields = list(schema["properties"].values())
+        for field in (field for field in fields if field.get("default", "") is None):
+            field |= field.pop("anyOf")[0]
+            del field["default"]
         for part in (schema, *fields, *(field.get("items", {}) for field in fields)):
             for key in ("title", "pattern", "maxLength"):
                 part.pop(key, None)
