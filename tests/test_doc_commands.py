@@ -68,6 +68,9 @@ EXPECTED = {
     "doctor": (0, r"ok +proving: a sample goal was proved"),
     "eval . --blank --sample 5": (0, r"\n1 tasks: 1 proved"),
     "explain Sort.lean --write": (0, r"syntax \(certified\) sort_spec\n"),
+    "install": (0, r"\+name: sidelemma\n.*4 files for claude and codex; --write writes them"),
+    "install --write": (0, r"4 files for claude and codex; written"),
+    "install --write --assistant cursor": (0, r"2 files for cursor; written"),
     "merge 1.json 2.json --format sarif": (1, r'"ruleId": "sorry"'),
     "prove . --write": (0, WRITTEN),
     "prove . --write --jobs 2": (0, WRITTEN),
@@ -90,7 +93,7 @@ EXPECTED = {
     "verify submissions/ --against Sheet.lean --jobs 2": (1, r"1/1 +\S+One.lean\n0/1 +\S+Two.lean"),
 }
 """The exit code of each command, and a pattern that its output has."""
-SERVERS = ("watch", "lsp", "mcp")
+SERVERS = ("watch", "lsp", "mcp", "serve")
 """These never end, and `--scheduler` needs an address. Their own tests run them."""
 
 

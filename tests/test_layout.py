@@ -41,6 +41,14 @@ def first_layout(marked, script, lemmas=()):
         ("  · have h := by $T", "intro n\nrfl", "  · have h := by\n      intro n\n      rfl"),
         ("t :\n    p := by $T", "intro n\nrfl", "t :\n    p := by\n  intro n\n  rfl"),
         ("t := by\r\n  $T\r\n", "intro n\nrfl", "t := by\r\n  intro n\r\n  rfl\r\n"),
+        (
+            "  cases xs <;> $T",
+            "solve\n| rfl\n| simp",
+            "  cases xs <;> solve\n    | rfl\n    | simp",
+        ),
+        ("  cases xs <;> $T", "intro n\nrfl", "  cases xs <;>\n    (intro n\n     rfl)"),
+        ("  constructor; $T", "intro n\nrfl", "  constructor; (\n    intro n\n    rfl)"),
+        ("t" * 99 + " := ⟨$E, 1⟩", "simp", "t" * 99 + " := ⟨by simp, 1⟩"),
         ("t" * 90 + " := by $T", "simp [f]", "t" * 90 + " := by\n  simp [f]"),
     ],
 )

@@ -142,7 +142,7 @@ async def test_a_revision_sees_the_error_the_goal_and_the_false_step(pool, tmp_p
     done = await ask(pool, tmp_path, HARD, model=route)
     assert (done.statuses, len(model.requests)) == (["proved"], 3)
     last = model.shown()
-    assert last.startswith(model.shown(0))
+    assert last.startswith(model.shown(1).partition("Your last attempt")[0])
     assert "Nothing yet." in last and "Take n itself." in last
     assert "Error at `rw [Nat.no_such_lemma]`" in last and "⊢ cubesTo n = n * n" in last
     assert "this step is false for n = 2" in last
@@ -207,8 +207,8 @@ async def test_what_the_prover_is_shown(pool, tmp_path, model):
     target = "theorem t : sumTo k ≤ cubesTo k ∧ 1 = 1 := ⟨sorry, sorry⟩\n"
     text = f"{SUMS}{fact}variable (k : Nat)\n{filler}{target}theorem later : 1 = 1 := rfl\n"
     model.says("No.")
-    await ask(pool, tmp_path, text, attempts=1, avoid_tactics=("grind",))
-    shown = model.shown(0)
+    await ask(pool, tmp_path, text, attempts=2, avoid_tactics=("grind",))
+    shown = model.shown(1)
     for part in [SUMS, "variable (k : Nat)", "filler1999", "sumTo_zero", "k : Nat\n⊢ sumTo k ≤"]:
         assert part in shown
     assert "⟨sorry /- ← this one -/, sorry⟩" in shown and "Lean 4.33.0" in shown
@@ -216,11 +216,27 @@ async def test_what_the_prover_is_shown(pool, tmp_path, model):
     assert len(shown) < 12_000 and "later" not in shown
 
 
+async def test_a_first_request_is_in_proportion_to_its_goal(pool, tmp_path, model):
+    model.says("No.", "No.")
+    await ask(pool, tmp_path, EASY, attempts=2, revise=False)
+    first, second = (r["system"][0]["text"] + model.shown(n) for n, r in enumerate(model.requests))
+    assert EASY in first and "Mathlib's tactics are not imported" in first
+    assert len(first) < len(EASY) + 400
+    for part in ("What is accepted", "These tactics exist", "Nat.add_comm", "⊢ a + b = b + a"):
+        assert part in second and part not in first
+
+
+async def test_a_first_request_has_the_goal_of_a_step(pool, tmp_path, model):
+    model.says("No.")
+    await ask(pool, tmp_path, MIDDLE, attempts=1)
+    assert "⊢ a + b = b + a" in model.shown(0)
+
+
 async def test_a_project_replaces_a_prompt(pool, tmp_path, model):
     model.says(lean("omega"))
     override = write(tmp_path / ".sidelemma/prompts/prover.md", 'Ours.\n{% include "rules.md" %}')
     await ask(pool, tmp_path, "-- {{ 7 * 7 }} ``` {% raw\n" + EASY)
-    assert model.requests[0]["system"][0]["text"].startswith("Ours.\nWhat is accepted")
+    assert model.requests[0]["system"][0]["text"].startswith("Ours.\nWrite only the key steps")
     assert "````lean\n-- {{ 7 * 7 }} ``` {% raw" in model.shown()
     write(tmp_path / "secret.txt", "hidden")
     for mistake in ["{{ gaol }}", "{% if", "{{ ''.__class__.__mro__ }}", "{{ 1 / 0 }}", None]:

@@ -2,31 +2,15 @@
 
 import asyncio
 import json
-import os
-from contextlib import asynccontextmanager
 
 import psutil
 import pytest
-from mcp import Client, MCPError, StdioServerParameters
+from mcp import MCPError
 
-from harness import SIDELEMMA, is_running, lake_project, wait_until, write
+from harness import is_running, lake_project, wait_until, write
+from mcp_harness import FALSE, connected
 from model_harness import EASY, HARD, HARD_PROOF, ask
 from scripted import lean
-
-FALSE = "theorem f (a b : Nat) : a - b + b = a := sorry\n"
-
-
-@asynccontextmanager
-async def connected(folder):
-    command, *arguments = [*SIDELEMMA, "mcp", "--no-cache", str(folder)]
-    server = StdioServerParameters(command=command, args=arguments, env=dict(os.environ))
-    async with Client(server) as client:
-
-        async def use(name, /, **arguments):
-            result = await client.call_tool(name, arguments)
-            return ("! " if result.is_error else "") + result.content[0].text
-
-        yield client, use
 
 
 async def test_the_tools_are_the_agents_and_the_jobs(pool, tmp_path, model):
@@ -44,22 +28,28 @@ async def test_the_tools_are_the_agents_and_the_jobs(pool, tmp_path, model):
         "shorten",
         "solve",
         "steps",
+        "check",
+        "run_code",
+        "wait",
     }
     for name, tool in agents.items():
         assert listed[name].description == tool["description"]
         shared = {k: v for k, v in tool["input_schema"]["properties"].items() if k != "hole"}
         assert shared.items() <= listed[name].input_schema["properties"].items()
+    for tool in listed.values():
+        assert all("type" in field for field in tool.input_schema["properties"].values())
 
 
 async def test_a_tool_that_can_write_or_spend_is_not_read_only(tmp_path, server, monkeypatch):
     monkeypatch.setenv("SIDELEMMA_LOOGLE", server.address)
     async with connected(tmp_path) as (client, _):
         hints = {tool.name: tool.annotations for tool in (await client.list_tools()).tools}
-    writing = {"prove", "blueprint", "explain", "repair", "shorten"}
+    writing = {"prove", "blueprint", "explain", "repair", "shorten", "check_proof", "run_code"}
     spending = {"prove", "blueprint", "solve", "steps"}
     assert {name for name, hint in hints.items() if not hint.read_only_hint} == writing | spending
     assert {name for name, hint in hints.items() if hint.destructive_hint} == writing
-    assert {name for name, hint in hints.items() if hint.open_world_hint} == spending | {"loogle"}
+    reaching = spending | {"loogle", "run_code"}
+    assert {name for name, hint in hints.items() if hint.open_world_hint} == reaching
 
 
 async def test_documents_are_read_and_huge_files_are_not(tmp_path):

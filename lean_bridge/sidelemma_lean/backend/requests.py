@@ -170,6 +170,9 @@ class Assisting(Protocol):
 
     async def setting(self, goal: Goal, tactics: Sequence[str] = ()) -> Setting: ...
 
+    async def relevant(self, goal: Goal, count: int) -> list[str]:
+        """The signatures of the theorems that its proof is likeliest to use, the best first."""
+
     async def lookup(self, scope: NameScope, query: str, by_type: bool, count: int) -> list[str]:
         """Signatures, by parts of their name or by a term. A sorry is noted after each."""
 

@@ -113,6 +113,9 @@ class Fallback(Resident):
     async def search_library(self, goal: Goal, limits: Limits) -> list[str]:
         return []
 
+    async def relevant(self, goal: Goal, count: int) -> list[str]:
+        return []
+
     async def lookup(
         self, scope: backend.NameScope, query: str, by_type: bool, count: int
     ) -> list[str]:

@@ -12,6 +12,8 @@ from sidelemma_lean.source.comments import without_comments
 from sidelemma_lean.source.text import Edit, Snapshot, Span
 
 _NAME = re.compile(r"\b(?:theorem|def) ((?:«[^»]*»|[^\s:({\[⦃])+)")
+_FOR_EACH_GOAL = re.compile(r"(?P<lead>[ ·]*)(?P<step>\S.*?) +<;> +")
+_OPENS_MORE = re.compile(r"\bby\b|=>|(?<!<);")
 
 
 def word(name: str) -> re.Pattern[str]:
@@ -114,6 +116,15 @@ class Draft:
         index, pieces = self.piece_at(edit.span.stop), self.edited([edit]).pieces
         assert index is not None
         return replace(self, pieces=pieces[:index] + lemmas + pieces[index:])
+
+    def with_bullets(self, hole: Hole) -> "Draft":
+        """A line `step <;> sorry` becomes the step, and a bullet with a sorry for each goal."""
+        line = self.snapshot.line(self.snapshot.position(hole.span.start).line)
+        found = _FOR_EACH_GOAL.fullmatch(self.snapshot.text, line.start, hole.span.start)
+        if not found or _OPENS_MORE.search(found["step"]) or hole.span.stop != line.stop:
+            return self
+        bullets = f"\n{' ' * len(found['lead'])}· sorry" * hole.goals
+        return self.edited([Edit(Span(found.end("step"), hole.span.stop), bullets)])
 
     def replaced(self, index: int, piece: str) -> "Draft":
         return replace(self, pieces=(*self.pieces[:index], piece, *self.pieces[index + 1 :]))

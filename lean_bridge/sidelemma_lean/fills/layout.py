@@ -15,6 +15,9 @@ from sidelemma_lean.source.lexer import tokens
 from sidelemma_lean.source.text import WIDTH, Edit, Span
 
 _OPENS_BLOCK = re.compile(r"(?:\bby|=>) +$")
+_FOR_EACH_GOAL = re.compile(r"<;> +$")
+_LONGEST_HANG = 8
+"""Columns past the line's indentation at which later lines may still start."""
 _OPENS_VALUE = re.compile(r":=(?: +by)? +\Z")
 _INSIDE_PROOF = re.compile(r"\b(?:by|where)\b|:=|^ *[|·]", re.MULTILINE)
 """Otherwise the hole's line only continues the statement, and its indentation does not count."""
@@ -51,10 +54,22 @@ def _hang(script: str, column: int) -> str:
     return _below(script, column)[1 + column :]
 
 
+def _drawn_left(script: str, before: str, indent: int) -> Iterator[str]:
+    """For a script of several lines that starts far to the right."""
+    first, _, rest = script.partition("\n")
+    if all(line.startswith(("|", " ")) for line in rest.split("\n")):  # It is one tactic.
+        yield first + _below(textwrap.dedent(rest), indent + 2)
+    if _FOR_EACH_GOAL.search(before):
+        yield _below(f"({_hang(script, 1)})", indent + 2)
+    yield f"({_below(script, indent + 2)})"
+
+
 def _as_tactic(script: str, before: str, indent: int, fits: bool) -> Iterator[str]:
     column = len(before)
     if not fits and _OPENS_BLOCK.search(before):
         yield _below(script, indent + 2)
+    if "\n" in script and column > indent + _LONGEST_HANG:
+        yield from _drawn_left(script, before, indent)
     yield _hang(script, column)
     yield f"({_hang(script, column + 1)})"
 
@@ -101,7 +116,11 @@ def layouts(hole: Hole, script: str, lemmas: tuple[str, ...] = ()) -> Iterator[F
     if not _INSIDE_PROOF.search(_OPENS_VALUE.sub("", code)):
         indent = min(indent, snapshot.position(hole.command.start).column - 1)
     length = line.stop - line.start - (span.stop - span.start) + len("by " + script)
-    fits = "\n" not in script and length <= WIDTH
+    # Within a line that is too long already, a break would only tear the script from its brackets.
+    is_enclosed = snapshot[Span(span.stop, line.stop)].startswith((",", "⟩"))
+    fits = "\n" not in script and (
+        length <= WIDTH or (is_enclosed and line.stop - line.start > WIDTH)
+    )
     newline = snapshot.newline_at(span.start)
     added = _lemma_text(hole, lemmas).replace("\n", newline)
     forms = _in_grind if hole.is_in_grind else _as_tactic if hole.is_tactic else _as_term

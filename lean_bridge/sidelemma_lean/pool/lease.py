@@ -93,6 +93,7 @@ class Lease:
     outline = _request(Assisting.outline)
     examine = _request(Assisting.examine)
     setting = _request(Assisting.setting)
+    relevant = _request(Assisting.relevant)
     lookup = _request(Assisting.lookup)
     show = _request(Assisting.show)
     faults = _request(Mending.faults)

@@ -296,6 +296,11 @@ class Worker(Host, Fallback):
         return list(_value(await self._load(scope, op, limits=wire.limits(_LOOKUP), **arguments)))
 
     @_in_part("lookup")
+    async def relevant(self, goal: Goal, count: int) -> list[str]:
+        await self.load_premises(goal.hole.snapshot)
+        return await self._in_scope(goal, "relevant", count=count)
+
+    @_in_part("lookup")
     async def lookup(
         self, scope: backend.NameScope, query: str, by_type: bool, count: int
     ) -> list[str]:

@@ -93,6 +93,9 @@ async def check_proposed(
         hole = await context.sorry_at(line)
     bench = context.bench_for(hole)
     review = await bench.review([code])
+    is_empty = not (review.proof or (review.draft and not review.draft.is_blank))
+    if is_empty and (found := await bench.automate(hole, None)):  # No search has run before this.
+        review = replace(await bench.adopt(found, None), complaints=review.complaints)
     if not (proof := review.proof):
         return Checked(feedback(bench.task, review))
     change: Change | str = proof.certificate

@@ -50,7 +50,7 @@ async def run_snippet(
     async with leased(pool, text, settings) as lease:
         backend = lease.backend
         # Loading what stands above does not count against the snippet's time.
-        await backend.messages(text.until(span.start if span.start else 0), Span(0, 0))
+        await backend.messages(text, Span(above := max(span.start - 1, 0), above))
         try:
             async with asyncio.timeout(seconds):
                 messages = await backend.messages(text, span)

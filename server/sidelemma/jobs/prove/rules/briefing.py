@@ -2,8 +2,11 @@
 
 import os
 import secrets
+from bisect import bisect_right
 from collections.abc import Sequence
+from itertools import accumulate
 from pathlib import Path
+from typing import Any
 
 from sidelemma.core.search import Task
 from sidelemma.jobs.prove.rules.explore import exploration_of
@@ -22,6 +25,11 @@ _SHARED_ROOM = 8_000
 _ROOM = {"scope": 2_000, "definition": 40_000, "other": 1_500}
 """Characters of the rest of the file, for the commands of each bearing."""
 _LONGEST_PROOF = 300
+_HINTS_SHARE, _LEAST_HINTS, _MOST_HINTS = 0.25, 200, 2_000
+"""At first, hints get this share of the characters of Lean that are shown, or none if too few."""
+_IMPORTED_SHARE, _LEAST_IMPORTED = 0.5, 2_000
+_SHORT_FILE = 1_500
+"""Characters. In such a file, a statement says enough of its goal."""
 _RECALLING = ("recall_proof", "recall_imported")
 _CUT = secrets.token_hex(8)
 """In a prompt, it parts what holes share from what is one hole's own."""
@@ -108,8 +116,24 @@ async def _recalled(task: Task) -> tuple[list[str], list[str]]:
     return list(steps)[:5], list(proofs)[:1]
 
 
-async def briefing(task: Task, template: str = "goal", with_partial: bool = True) -> list[str]:
-    """First what the holes of a file share, then the rest."""
+def _within(room: float, *groups: Sequence[str]) -> list[list[str]]:
+    """Of each group in turn, as many from its start as the room holds."""
+    kept = []
+    for group in groups:
+        count = bisect_right([*accumulate(map(len, group))], room)
+        kept.append([*group[:count]])
+        room -= sum(map(len, kept[-1]))
+    return kept
+
+
+def _is_whole_proof(hole: Hole) -> bool:
+    command = command_at(hole.snapshot[hole.command], 0)
+    proof = [t.text for t in command.tokens if command.value and t.span >= command.value.span]
+    return command.is_theorem and proof[:-1] in ([":="], [":=", "by"])
+
+
+async def _facts(task: Task, with_partial: bool) -> dict[str, Any]:
+    """The variables of the templates."""
     backend, hole = task.backend, task.goal.hole
     with task.budget.paused():
         await backend.load_premises(hole.snapshot)
@@ -124,29 +148,51 @@ async def briefing(task: Task, template: str = "goal", with_partial: bool = True
     file = shared + _CUT + own if shared else own
     steps, proofs = await _recalled(task)
     usable = set(goals[0].tactics) - set(setting.deprecated)
-    text = prompt(
-        task,
-        template,
-        version=setting.version,
-        name=Path(os.path.relpath(path.resolve(), home_of(path).resolve())).as_posix(),
-        line=hole.snapshot.position(hole.span.start).line,
-        file=file.replace("\r\n", "\n"),
-        goals=[goal.text for goal in goals],
-        imported=setting.imported,
-        premises=[
+    return {
+        "version": setting.version,
+        "name": Path(os.path.relpath(path.resolve(), home_of(path).resolve())).as_posix(),
+        "line": hole.snapshot.position(hole.span.start).line,
+        "file": file.replace("\r\n", "\n"),
+        "goals": [goal.text for goal in goals],
+        "imported": setting.imported,
+        "premises": [
             p for p in setting.premises if f"theorem {p.split()[0].rpartition('.')[2]} " not in file
         ],
-        recalled_steps=steps,
-        recalled_proofs=proofs,
-        present=[name for sample, name in samples.items() if sample in usable],
-        absent=[name for sample, name in samples.items() if sample not in usable],
-        avoided=task.policy.avoid_tactics,
-        allow_native=task.policy.allow_native,
-        guidance=task.guidance,
-        partial=task.notes.partial if with_partial else None,
-        was_automated=task.was_automated,
-    )
-    return text.split(_CUT)
+        "recalled_steps": steps,
+        "recalled_proofs": proofs,
+        "present": [name for sample, name in samples.items() if sample in usable],
+        "absent": [name for sample, name in samples.items() if sample not in usable],
+        "own_tactics": task.tactics,
+        "avoided": task.policy.avoid_tactics,
+        "allow_native": task.policy.allow_native,
+        "guidance": task.guidance,
+        "partial": task.notes.partial if with_partial else None,
+        "was_automated": task.was_automated,
+        "is_brief": False,
+        "is_plain": False,
+    }
+
+
+def _in_proportion(facts: dict[str, Any], hole: Hole) -> dict[str, Any]:
+    size, kinds = len(facts["file"]), ("recalled_steps", "recalled_proofs", "premises")
+    (imported,) = _within(max(_IMPORTED_SHARE * size, _LEAST_IMPORTED), facts["imported"])
+    room = min(_HINTS_SHARE * (size + sum(map(len, imported))), _MOST_HINTS)
+    hints = _within(room if room >= _LEAST_HINTS else 0, *(facts[kind] for kind in kinds))
+    is_plain = size < _SHORT_FILE and _is_whole_proof(hole)
+    brief = {"imported": imported, "is_brief": True, "is_plain": is_plain}
+    return facts | dict(zip(kinds, hints, strict=True)) | brief
+
+
+async def briefing(task: Task, with_partial: bool = True) -> list[str]:
+    """First what the holes of a file share, then the rest."""
+    return prompt(task, "goal", **await _facts(task, with_partial)).split(_CUT)
+
+
+async def briefings(task: Task, template: str) -> tuple[list[str], list[str]]:
+    """For a first attempt, with hints in proportion to the Lean text; and for the later ones."""
+    facts = await _facts(task, with_partial=True)
+    first = prompt(task, template, **_in_proportion(facts, task.goal.hole))
+    return first.split(_CUT), prompt(task, template, **facts).split(_CUT)
 
 
 def feedback(task: Task, review: Review, with_lines: bool = False, show_draft: bool = False) -> str:

@@ -1,5 +1,6 @@
 """The cheap loop: an informal proof and its translation, a check, and revision from the errors."""
 
+import itertools
 from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, replace
@@ -11,7 +12,7 @@ from sidelemma.core.proving import Proved
 from sidelemma.core.refine import Retry, refine
 from sidelemma.core.search import Rule, Task
 from sidelemma.jobs.prove.rules.attempts import Drafts
-from sidelemma.jobs.prove.rules.briefing import briefing, feedback, prompt
+from sidelemma.jobs.prove.rules.briefing import briefings, feedback, prompt
 from sidelemma.jobs.prove.rules.mending import Complaint
 from sidelemma.jobs.prove.rules.review import Review
 from sidelemma.jobs.prove.rules.workbench import Examined, Workbench
@@ -48,7 +49,12 @@ async def reviewed(bench: Workbench, reply: Reply) -> Review:
 
 
 def request_for(
-    task: Task, role: str, opening: Sequence[str], failures: Sequence[Failure], best: Review | None
+    task: Task,
+    role: str,
+    opening: Sequence[str],
+    failures: Sequence[Failure],
+    best: Review | None,
+    is_brief: bool = False,
 ) -> Request:
     """Each call is a conversation of its own, so its length stays bounded."""
     parts = [part for part in opening if part]
@@ -62,7 +68,9 @@ def request_for(
         parts.append(
             prompt(task, "attempts", earlier=earlier, last=last, feedback=said, further=further)
         )
-    return Request(role and prompt(task, role), (Prompt(tuple(parts)),), stable=stable)
+    return Request(
+        role and prompt(task, role, is_brief=is_brief), (Prompt(tuple(parts)),), stable=stable
+    )
 
 
 def proposer(
@@ -116,11 +124,14 @@ async def _best_of(
 def direct(broker: Broker, bench_for: Callable[[Task], Workbench], sampling: Sampling) -> Rule:
     async def rule(task: Task) -> AsyncGenerator[Reduction, None]:
         bench = bench_for(task)
-        opening = await briefing(task, "completion" if sampling.is_completion else "goal")
-        system = "" if sampling.is_completion else ROLE
+        system, template = ("", "completion") if sampling.is_completion else (ROLE, "goal")
+        first, later = await briefings(task, template)
+        numbers = itertools.count()
 
         async def propose(failures: Sequence[Failure]) -> AsyncGenerator[Reply, None]:
-            request = request_for(task, system, opening, failures, bench.attempts.best)
+            is_first = next(numbers) == 0
+            opening = first if is_first else later
+            request = request_for(task, system, opening, failures, bench.attempts.best, is_first)
             return broker.samples(task, ROLE, request, sampling.samples)
 
         check = partial(_best_of, bench)

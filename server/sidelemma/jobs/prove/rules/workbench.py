@@ -22,6 +22,7 @@ from sidelemma_lean.source.text import Span
 LONGEST_PROOF = 100_000
 """Characters."""
 _MOST_HOLES_AUTOMATED = 12
+_MOST_BULLETS = 4
 _TOO_LONG = Complaint("", f"a proof may have {LONGEST_PROOF:,} characters at most")
 
 
@@ -192,6 +193,14 @@ class Workbench:
                 return draft
         return None
 
+    async def _goal_by_goal(self, draft: Draft) -> Draft:
+        """So that a goal that stays open does not take the proofs of its neighbours with it."""
+        for hole in reversed(await self.holes(draft)):
+            split = draft.with_bullets(hole) if 1 < hole.goals <= _MOST_BULLETS else draft
+            if split != draft and not await problems_of(self.task, split):
+                draft = split
+        return draft
+
     async def automated(
         self, draft: Draft, spare: Container[str] = (), prune: bool = True
     ) -> Draft:
@@ -200,6 +209,7 @@ class Workbench:
         The lemmas named in `spare` are left alone.
         """
         seen: set[str] = set()
+        draft = await self._goal_by_goal(draft)
 
         def lead(hole: Hole) -> str:
             piece = draft.spans[draft.piece_at(hole.span.start) or 0]

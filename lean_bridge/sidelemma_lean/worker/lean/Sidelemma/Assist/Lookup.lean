@@ -70,6 +70,12 @@ private def setting (request : Json) : SessionM Json := do
       premises: $(← premises.mapM (showFound document ·)),
       deprecated: $(← (← field request "tactics" : Array String).filterM isDeprecated) }
 
+private def relevant (request : Json) : SessionM Json := do
+  let session ← read
+  onGoal request fun capture goal => do
+    let document ← current session
+    toJson <$> (← premisesOf capture goal (← field request "count")).mapM (showFound document ·)
+
 private def lookup (request : Json) : SessionM Json := do
   let session ← read
   inScope request do
@@ -96,6 +102,7 @@ private def «show» (request : Json) : SessionM Json := do
       return docstring ++ (← if isTheorem then showFound document name else showDeclaration name)
 
 def lookupRequests : Requests :=
-  premiseRequests ++ [("setting", setting), ("lookup", lookup), ("show", «show»)]
+  premiseRequests ++ [("setting", setting), ("relevant", relevant), ("lookup", lookup),
+    ("show", «show»)]
 
 end Sidelemma

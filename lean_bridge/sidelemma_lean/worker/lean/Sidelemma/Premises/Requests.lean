@@ -10,10 +10,14 @@ private def index (request : Json) : SessionM Json := do
   Premises.loadIndex (← current).initial.env (← field request "folder" : String)
   return .null
 
-private def premises (request : Json) : SessionM Json := onGoal request fun capture goal => do
+/-- The theorems that a proof of the goal is likeliest to use, the best first. -/
+def premisesOf (capture : Capture) (goal : MVarId) (count : Nat) : TermElabM (Array Name) := do
   let query := { terms := ← goalTerms goal, name := capture.term.declName?.getD .anonymous }
   let index ← Premises.Index.withFile (← Premises.filePart)
-  return toJson ((index.rank (← getEnv) query).take (← field request "count"))
+  return (index.rank (← getEnv) query).take count
+
+private def premises (request : Json) : SessionM Json := onGoal request fun capture goal => do
+  toJson <$> premisesOf capture goal (← field request "count")
 
 /-- For a broken step: those that match the goal, or are the user's own, before the rest. -/
 private def fitting (request : Json) : SessionM Json := onGoal request fun capture goal => do

@@ -40,10 +40,14 @@ def _columns_after(tokens: Sequence[Token]) -> list[int]:
 def guesses(snapshot: Snapshot, line: Span, offset: int) -> Iterator[Edit]:
     """Insertions of a sorry, the likeliest first. None moves a token to another column."""
     tokens = command_at(snapshot.text, offset).tokens
-    if any(line.covers(token.span) and offset < token.span.stop for token in tokens):
-        steps = [step for step in _steps(tokens) if line.covers(step.span)]
-        begun = [step for step in steps if step.span.start <= offset]
-        for step in [*reversed(begun), *steps[len(begun) :]]:
+    on_line = [token for token in tokens if line.covers(token.span)]
+    if on_line and offset < on_line[-1].span.stop:
+        steps = _steps(tokens)
+        begun = [step for step in steps if line.start <= step.span.start <= offset]
+        later = [step for step in steps if offset < step.span.start < line.stop]
+        below = [step for step in steps if line.stop < step.span.start]
+        opened = below[:1] if on_line[-1].text in _OPENS_BLOCK else []
+        for step in [*reversed(begun), *later, *opened]:
             yield Edit(Span(step.span.start, step.span.start), "sorry <;>\n" + " " * step.column)
     elif code := snapshot.text[:offset].rstrip():
         above = [

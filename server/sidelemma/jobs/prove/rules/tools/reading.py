@@ -54,8 +54,7 @@ async def goal(context: ToolContext, given: _Place) -> str:
     backend = context.backend
     if given.premises:
         there = await context.goal_at(given.line, given.column)
-        await backend.load_premises(there.snapshot)
-        premises = _signatures((await backend.setting(Goal(there))).premises)
+        premises = _signatures(await backend.relevant(Goal(there), _MOST_FOUND))
         return f"{await goals_of(backend, there)}\n\nTheorems that may be of use:\n{premises}"
     if hole := await context.own_sorry(given.line, given.column):
         return await goals_of(backend, hole)
