@@ -32,7 +32,7 @@ def test_the_skill_names_only_what_exists(tmp_path):
     tools = [*tools_of(Workspace(tmp_path, None, lambda _: Settings())), WAIT]
     known = {name for tool in tools for name in (tool.name, *tool.schema["properties"])}
     text = SKILL.read_text("utf-8")
-    statuses = {"sorry", "refuted", "open", "conditional"}
+    statuses = {"refuted", "open", "conditional"}
     assert set(re.findall(r"`([a-z_]+)`", text)) - known == statuses
     lines = re.findall(r"(?m)^sidelemma (.*)", text.partition("```sh")[2])
     commands = [parser().parse_args(shlex.split(line)).command for line in lines]

@@ -66,7 +66,8 @@ def test_four_commands_share_a_server_that_leaves_nothing_behind(tmp_path):
             runs = list(threads.map(prove, folders))
         assert [(r.results[0]["file"], r.statuses) for r in runs] == [("A.lean", ["proved"])] * 4
         assert not any("sorry" in (folder / "A.lean").read_text() for folder in folders)
-        assert (workers := psutil.Process(server.pid).children())
+        workers = psutil.Process(server.pid).children()
+        assert workers
     finally:
         server.terminate()
         server.communicate()

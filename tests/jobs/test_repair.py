@@ -328,3 +328,12 @@ def test_a_replaced_import_keeps_the_order_of_instances(tmp_path):
     after = {name: (project / f"Demo/{name}.lean").read_text("utf-8") for name in files}
     use = "import Demo.Low\nimport Demo.High\n#guard Fee.amount == 100\n"
     assert after == files | {"Use": use} and builds(project)
+
+
+@pytest.mark.parametrize("following", ["end S", "open Nat", "variable (n : Nat)"])
+def test_a_command_after_a_syntax_error_is_not_taken_for_its_proof(tmp_path, following):
+    broken = "namespace S\ntheorem t (a : Nat) : a + 0 = a := by\n  rw [Nat.add_zer a\n  foo\n"
+    rest = f"\n{following}\n\ntheorem other : 1 = 1 := rfl\n"
+    file = write(tmp_path / "A.lean", broken + rest)
+    assert sidelemma("repair", file.name, "--write", cwd=tmp_path).code == 0
+    assert file.read_text().endswith(rest) and lean_messages(file) == []

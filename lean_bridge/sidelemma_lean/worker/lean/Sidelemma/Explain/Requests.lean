@@ -78,12 +78,15 @@ private def faults (request : Json) : SessionM Json := do
     let isIndented := step.stx.isMissing && (step.input.fileMap.toPosition ⟨step.start⟩).column > 0
     let owner? := above?.filter fun above => isIndented && isDeclaration above.stx
     above? := step
-    let isStray := step.recovered || broken?.any (!·.errors.isEmpty) ||
+    let last := groups.back?.getD #[]
+    let columnOf (step : Step) := (step.input.fileMap.toPosition ⟨step.start⟩).column
+    -- The parser is still recovering at the next real command too, such as an `end` at the margin.
+    let isWithin := step.stx.isMissing || last[0]?.all (columnOf · < columnOf step)
+    let isStray := step.recovered && isWithin || broken?.any (!·.errors.isEmpty) ||
       step.stx.isOfKind ``Parser.Command.end &&
       groups.back?.any (·.any fun part => mentions (slice part.input.source part.span) "begin")
     let isNext := !step.stx.isOfKind ``Parser.Command.eoi && !isDeclaration step.stx &&
       !isRegistration step.stx
-    let last := groups.back?.getD #[]
     if isSpilling && isStray && isNext && !last.any (·.stx.isOfKind ``Parser.Command.end) then
       groups := groups.pop.push (last.push (broken?.getD step))
     else if let some broken := broken?.filter (·.span.start < stop) then
