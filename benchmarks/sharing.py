@@ -44,7 +44,9 @@ def at_once(folder: Path, server: psutil.Process) -> bool:
         runs = [threads.submit(prove, file, 1) for file in files]
         while not all(run.done() for run in runs):
             everyone = psutil.Process().children(recursive=True)
-            parents = {one.pid: one.as_dict(["name", "ppid"]) for one in everyone if one.is_running()}
+            parents = {
+                one.pid: one.as_dict(["name", "ppid"]) for one in everyone if one.is_running()
+            }
             workers = [pid for pid, one in parents.items() if "worker" in one["name"]]
             own = [pid for pid in workers if parents[pid]["ppid"] == server.pid]
             most_bytes = max(most_bytes, sum(map(private_bytes, own)))
@@ -55,7 +57,9 @@ def at_once(folder: Path, server: psutil.Process) -> bool:
         f"{most_workers} workers with {most_bytes >> 20} MB, and {others} outside the server; "
         f"the last answer after {slowest:.1f} s"
     )
-    return verdict("four at once", figures, not others and most_bytes >> 20 <= Settings.memory_limit)
+    return verdict(
+        "four at once", figures, not others and most_bytes >> 20 <= Settings.memory_limit
+    )
 
 
 def main(project: Path) -> int:

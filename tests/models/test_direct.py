@@ -203,7 +203,7 @@ async def test_no_rejected_completion_gets_written(pool, tmp_path, model, case):
 
 async def test_what_the_prover_is_shown(pool, tmp_path, model):
     filler = "".join(f"theorem filler{n} : {n} + 0 = {n} := rfl\n" for n in range(2000))
-    fact = "theorem sumTo_zero : sumTo 0 = 0 := rfl\n"
+    fact = f"/-! {'Words. ' * 60}-/\ntheorem sumTo_zero : sumTo 0 = 0 := rfl\n"
     target = "theorem t : sumTo k ≤ cubesTo k ∧ 1 = 1 := ⟨sorry, sorry⟩\n"
     text = f"{SUMS}{fact}variable (k : Nat)\n{filler}{target}theorem later : 1 = 1 := rfl\n"
     model.says("No.")
@@ -236,7 +236,7 @@ async def test_a_project_replaces_a_prompt(pool, tmp_path, model):
     model.says(lean("omega"))
     override = write(tmp_path / ".sidelemma/prompts/prover.md", 'Ours.\n{% include "rules.md" %}')
     await ask(pool, tmp_path, "-- {{ 7 * 7 }} ``` {% raw\n" + EASY)
-    assert model.requests[0]["system"][0]["text"].startswith("Ours.\nWrite only the key steps")
+    assert model.requests[0]["system"][0]["text"].startswith("Ours.\nSketch the key steps")
     assert "````lean\n-- {{ 7 * 7 }} ``` {% raw" in model.shown()
     write(tmp_path / "secret.txt", "hidden")
     for mistake in ["{{ gaol }}", "{% if", "{{ ''.__class__.__mro__ }}", "{{ 1 / 0 }}", None]:

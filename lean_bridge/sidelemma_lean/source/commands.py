@@ -31,6 +31,8 @@ class Command:
 
     @property
     def span(self) -> Span:
+        if not self.tokens:
+            return Span(0, 0)
         return Span(self.tokens[0].span.start, self.tokens[-1].span.stop)
 
     @functools.cached_property
@@ -123,7 +125,9 @@ def commands(text: str) -> tuple[Command, ...]:
 
 
 def command_at(text: str, offset: int) -> Command:
-    return next((c for c in commands(text) if offset < c.span.stop), commands(text)[-1])
+    """It has no tokens if the text has none, as in a module's comment."""
+    found = commands(text) or (Command(()),)
+    return next((command for command in found if offset < command.span.stop), found[-1])
 
 
 def header_of(text: str) -> dict[str, Any]:

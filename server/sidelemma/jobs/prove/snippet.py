@@ -8,8 +8,7 @@ from sidelemma.jobs.common.settings import Settings
 from sidelemma.jobs.prove.rules.tools.reading import goals_of, listed
 from sidelemma_lean.errors import SidelemmaError
 from sidelemma_lean.pool.pool import Pool
-from sidelemma_lean.source.commands import Command, commands
-from sidelemma_lean.source.lexer import tokens
+from sidelemma_lean.source.commands import Command, command_at, commands
 from sidelemma_lean.source.text import Snapshot, Span
 
 _PATIENCE = 3
@@ -23,7 +22,7 @@ def _is_header(command: Command) -> bool:
 
 def _text_above(file: Snapshot, line: int | None) -> str:
     """Up to the command on that line; or else up to the last `end`s, so that they close nothing."""
-    body = [c for c in commands(file.text) if c.tokens and not _is_header(c)]
+    body = [c for c in commands(file.text) if not _is_header(c)]
     if line:
         below = [command for command in body if command.span.stop > file.line(line).start]
     else:
@@ -35,7 +34,7 @@ def _text_above(file: Snapshot, line: int | None) -> str:
 
 def with_snippet(file: Snapshot, code: str, line: int | None) -> tuple[Snapshot, Span]:
     """One that has imports of its own stands alone."""
-    has_header = bool(tokens(code)) and _is_header(commands(code)[0])
+    has_header = _is_header(command_at(code, 0))
     above = "" if has_header else _text_above(file, line).rstrip(" ")
     above += "\n" if above and not above.endswith("\n") else ""
     return replace(file, text=f"{above}{code}\n"), Span(len(above), len(above) + len(code))

@@ -20,7 +20,7 @@ from sidelemma_lean.source.commands import command_at
 from sidelemma_lean.source.text import Snapshot, Span
 from sidelemma_prompts import PromptError, clipped, render
 
-_SHARED_ROOM = 8_000
+_LEAST_SHARED, _SHARED_ROOM = 100, 8_000
 """Characters from the top of the file. All its holes share them, so a provider caches them."""
 _ROOM = {"scope": 2_000, "definition": 40_000, "other": 1_500}
 """Characters of the rest of the file, for the commands of each bearing."""
@@ -143,7 +143,7 @@ async def _facts(task: Task, with_partial: bool) -> dict[str, Any]:
     setting = await backend.setting(task.goal, list(samples))
     goals = [await backend.describe(Goal(hole, i), list(samples)) for i in range(hole.goals)]
     top, rest = abridged(hole.snapshot, setting.commands, hole.command.start)
-    shared, path = top.rstrip(), hole.snapshot.path
+    shared, path = top.rstrip() if len(top) >= _LEAST_SHARED else "", hole.snapshot.path
     own = (top.removeprefix(shared) + rest + _declaration(hole)).lstrip("\r\n")
     file = shared + _CUT + own if shared else own
     steps, proofs = await _recalled(task)

@@ -25,5 +25,4 @@ def _entry(snapshot: Snapshot, command: Command) -> tuple[int, str]:
 def outline(snapshot: Snapshot) -> Iterator[tuple[int, str]]:
     """Each command on one line, with the number of the line on which it starts."""
     for command in commands(snapshot.text):
-        if command.tokens:
-            yield _entry(snapshot, command)
+        yield _entry(snapshot, command)
