@@ -257,7 +257,7 @@ async def test_the_model_is_shown_the_steps_of_a_similar_proof(pool, tmp_path, m
         theorem down_le (m : Nat) (hm : m < 5) : down m ≤ 5 := by
           sorry
         """
-    model.says(lean("unfold down\nomega"))
+    model.says("Not yet.", lean("unfold down\nomega"))
     done = await ask(pool, tmp_path, text)
     assert done.statuses == ["proved"]
     assert "unfold down\n" in model.shown().partition("They come from similar proofs")[2]

@@ -1,4 +1,4 @@
-"""The cheap loop: an informal proof and its translation, a check, and revision from the errors."""
+"""The cheap loop: an idea and a sketch, a check, and revision from the errors."""
 
 import itertools
 from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
