@@ -16,8 +16,8 @@ from pathlib import Path
 
 import psutil
 from editor import run_quietly, verdict
-from mathlib import EASY
 
+from mathlib import EASY
 from sidelemma.api import Settings
 from sidelemma_lean.running.memory import private_bytes
 

@@ -142,4 +142,4 @@ async def test_each_rule_gets_its_share_of_the_calls(pool, tmp_path, model):
     rules = ("direct", "agent", "decompose")
     await ask(pool, tmp_path, WHOLE, rules=rules, time=1e-9, attempts=50, max_calls=6)
     asked = [(r["system"][0]["text"].split()[1], "tools" in r) for r in model.requests]
-    assert asked == [("the", False)] * 2 + [("prove", True)] * 2 + [("plan", False)] * 2
+    assert asked == [("prove", False)] * 2 + [("prove", True)] * 2 + [("plan", False)] * 2
