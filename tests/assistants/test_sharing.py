@@ -83,6 +83,17 @@ async def test_a_command_uses_the_process_of_the_mcp_server(tmp_path):
         assert said.endswith(f" {await process_of(borrowing(), file)}")
 
 
+async def test_a_command_uses_a_process_of_watch(tmp_path):
+    file = write(tmp_path / "A.lean", EASY)
+    watch = subprocess.Popen([*SIDELEMMA, "watch"], cwd=tmp_path, stdout=subprocess.PIPE)
+    try:
+        assert b"sorry" in watch.stdout.readline()
+        assert psutil.Process(await process_of(borrowing(), file)).ppid() == watch.pid
+    finally:
+        watch.terminate()
+        watch.communicate()
+
+
 async def test_a_changed_import_or_option_is_noticed(tmp_path, monkeypatch):
     use = "import Demo.Base\ntheorem t : five = 5 := sorry\nexample : n + 0 = n := sorry\n"
     lake_project(tmp_path, {"Base": "def five := 5\n", "Use": use})
