@@ -5,6 +5,7 @@ python benchmarks/sharing.py PROJECT
 PROJECT is a built Lake project that has Mathlib.
 """
 
+import compileall
 import os
 import statistics
 import subprocess
@@ -17,6 +18,8 @@ from pathlib import Path
 import psutil
 from editor import run_quietly, verdict
 
+import sidelemma
+import sidelemma_lean
 from mathlib import EASY
 from sidelemma.api import Settings
 from sidelemma_lean.running.memory import private_bytes
@@ -63,6 +66,8 @@ def at_once(folder: Path, server: psutil.Process) -> bool:
 
 
 def main(project: Path) -> int:
+    for package in (sidelemma, sidelemma_lean):  # As pip does. A checkout may have no bytecode.
+        compileall.compile_dir(package.__path__[0], quiet=1)
     command = ["lake", "env", "printenv", "LEAN_PATH"]
     search_path = subprocess.check_output(command, cwd=project, text=True).strip()
     server = subprocess.Popen([*SIDELEMMA, "serve", project], stderr=subprocess.PIPE, text=True)
