@@ -113,12 +113,15 @@ class Fallback(Resident):
     async def search_library(self, goal: Goal, limits: Limits) -> list[str]:
         return []
 
+    async def relevant(self, goal: Goal, count: int) -> list[str]:
+        return []
+
     async def lookup(
-        self, scope: Goal | Snapshot, query: str, by_type: bool, count: int
+        self, scope: backend.NameScope, query: str, by_type: bool, count: int
     ) -> list[str]:
         return []
 
-    async def show(self, scope: Goal | Snapshot, name: str) -> list[str]:
+    async def show(self, scope: backend.NameScope, name: str) -> list[str]:
         raise SidelemmaError("declarations cannot be looked up with this toolchain")
 
     async def goals_at(self, snapshot: Snapshot, offset: int) -> list[str]:
@@ -178,6 +181,11 @@ class Fallback(Resident):
 
     async def backward_options(self, snapshot: Snapshot, offset: int) -> list[str]:
         return []
+
+    async def declaring(
+        self, snapshot: Snapshot, name: str, policy: Policy
+    ) -> list[assistance.Original]:
+        raise SidelemmaError("declarations cannot be replaced with this toolchain")
 
     async def theorems(
         self, snapshot: Snapshot, within: Span, policy: Policy

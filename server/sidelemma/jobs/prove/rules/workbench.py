@@ -1,7 +1,7 @@
 """What becomes of a proposed proof before another call is paid for: mend, automate, verify."""
 
 import functools
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, replace
 
 from sidelemma.core.graph import ProofText, Reduction
@@ -22,6 +22,7 @@ from sidelemma_lean.source.text import Span
 LONGEST_PROOF = 100_000
 """Characters."""
 _MOST_HOLES_AUTOMATED = 12
+_MOST_BULLETS = 4
 _TOO_LONG = Complaint("", f"a proof may have {LONGEST_PROOF:,} characters at most")
 
 
@@ -35,9 +36,15 @@ class Examined:
 
 
 class Workbench:
-    def __init__(self, task: Task, seconds: float, stored: Drafts | None = None) -> None:
-        """`seconds` are of automation, for each hole of a draft."""
-        self.task, self.seconds = task, seconds
+    def __init__(
+        self,
+        task: Task,
+        seconds: float,
+        stored: Drafts | None = None,
+        on_draft: Callable[[str], None] = lambda _: None,
+    ) -> None:
+        """`seconds` are of automation, for each hole of a draft. `on_draft` hears how it grows."""
+        self.task, self.seconds, self._on_draft = task, seconds, on_draft
         self.attempts = Attempts(task, stored)
         self._failed: set[tuple[object, ...]] = set()
         self._false: dict[str, Counterexample] = {}
@@ -186,6 +193,14 @@ class Workbench:
                 return draft
         return None
 
+    async def _goal_by_goal(self, draft: Draft) -> Draft:
+        """So that a goal that stays open does not take the proofs of its neighbours with it."""
+        for hole in reversed(await self.holes(draft)):
+            split = draft.with_bullets(hole) if 1 < hole.goals <= _MOST_BULLETS else draft
+            if split != draft and not await problems_of(self.task, split):
+                draft = split
+        return draft
+
     async def automated(
         self, draft: Draft, spare: Container[str] = (), prune: bool = True
     ) -> Draft:
@@ -194,12 +209,14 @@ class Workbench:
         The lemmas named in `spare` are left alone.
         """
         seen: set[str] = set()
+        draft = await self._goal_by_goal(draft)
 
         def lead(hole: Hole) -> str:
             piece = draft.spans[draft.piece_at(hole.span.start) or 0]
             return draft.snapshot[Span(piece.start, hole.span.start)]
 
         while len(seen) < _MOST_HOLES_AUTOMATED and not draft.is_blank:
+            self._on_draft(draft.text)
             leads = [(lead(hole), hole) for hole in await self.holes(draft)]
             waiting = [
                 hole for text, hole in leads if text not in seen and name_of(text) not in spare
