@@ -12,7 +12,8 @@ from sidelemma import api
 from sidelemma_lean.backend import Policy
 from sidelemma_lean.certify import certify_script
 from sidelemma_lean.fallback import gate
-from sidelemma_lean.source.commands import commands, header_of
+from sidelemma_lean.source.commands import commands
+from sidelemma_lean.source.header import header_of
 from sidelemma_lean.source.lexer import code_of
 from sidelemma_lean.stand_in import printing
 

@@ -5,10 +5,10 @@ import pytest
 from sidelemma import api
 from sidelemma.core.graph import ProofText
 from sidelemma.core.proving import certify
-from sidelemma.edits.shortening.squeezing import habits
 from sidelemma.jobs.common.applying import unchecked
 from sidelemma.jobs.common.context import Context
 from sidelemma.jobs.prove import polishing
+from sidelemma_lean.source.style import habits
 
 pytestmark = pytest.mark.warm
 

@@ -1,20 +1,12 @@
 """What Lean tells someone who writes proofs as text. None of it is a verdict."""
 
-import re
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
+from sidelemma_lean.backend import messages
 from sidelemma_lean.source.comments import comments_in
 from sidelemma_lean.source.lexer import scan
 from sidelemma_lean.source.text import Edit, Snapshot, Span
-
-_UNKNOWN = re.compile(
-    r"(?:nknown (?:constant|identifier)|does not contain|Hint: The identifier) [`']([^`\s]+)[`']"
-)
-_BOUND = re.compile(
-    r"Invalid (?:projection|field notation): .*\n +(\w+_[\w'!?]+)\n(?:is not known|has type `?x✝)"
-)
-"""Lean has taken what looks like a lemma for a new implicit variable."""
 
 
 @dataclass(frozen=True)
@@ -64,11 +56,27 @@ class Problem:
     stop: int = 0
     claims: tuple[Claim, ...] = ()
     """For an error in the user's own text: where it ends, and what is claimed on the way to it."""
+    tag: str = ""
+    """Lean's own name for this kind of message."""
+    local_names: tuple[str, ...] = ()
+    cases: tuple[str, ...] = ()
+    """The tags of the goals that the step has met."""
+    definitions: tuple[str, ...] = ()
+    """The user's own, in that goal or in the message."""
+    deprecation: tuple[str, str] | None = None
+    """The name there, and the one that Lean has for it."""
+
+    @property
+    def kind(self) -> messages.Kind:
+        return messages.kind_of(self.tag, self.text)
 
     @property
     def unknown_name(self) -> str | None:
-        found = _UNKNOWN.search(self.text) or _BOUND.match(self.text)
-        return found[1] if found else None
+        return messages.unknown_name(self.text)
+
+    @property
+    def renaming(self) -> tuple[str, str] | None:
+        return self.deprecation or messages.deprecation(self.text)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
-from sidelemma_lean.backend.anatomy import Anatomy, Tactic, Trial
+from sidelemma_lean.backend.anatomy import Anatomy, SyntaxNode, Tactic, Trial
 from sidelemma_lean.backend.assistance import Contents, Fault, Original, Outlined, Problem, Setting
 from sidelemma_lean.backend.changes import CompiledCommand
 from sidelemma_lean.backend.declarations import Declaration, Vertex
@@ -193,6 +193,12 @@ class Mending(Protocol):
         self, snapshot: Snapshot, within: Span, policy: Policy, or_deprecations: bool = False
     ) -> list[Fault]:
         """The commands with errors that touch `within`, in the order of the file."""
+
+    async def tree(self, snapshot: Snapshot, offset: int) -> list[SyntaxNode]:
+        """The syntax of the command at that place, in preorder, as far as it parses."""
+
+    async def parse(self, snapshot: Snapshot, offset: int, tactics: Snapshot) -> list[SyntaxNode]:
+        """Other text, with the notation that holds at that place. None if it does not parse."""
 
     async def near_names(
         self, snapshot: Snapshot, offset: int, name: str, is_known: bool = False

@@ -171,6 +171,14 @@ class Fallback(Resident):
     async def rescue(self, goal: Goal, scope: backend.Scope) -> str | None:
         return None
 
+    async def tree(self, snapshot: Snapshot, offset: int) -> list[backend.SyntaxNode]:
+        return []
+
+    async def parse(
+        self, snapshot: Snapshot, offset: int, tactics: Snapshot
+    ) -> list[backend.SyntaxNode]:
+        return []
+
     async def near_names(
         self, snapshot: Snapshot, offset: int, name: str, is_known: bool = False
     ) -> list[str]:

@@ -98,6 +98,8 @@ class Lease:
     lookup = _request(Assisting.lookup)
     show = _request(Assisting.show)
     faults = _request(Mending.faults)
+    tree = _request(Mending.tree)
+    parse = _request(Mending.parse)
     near_names = _request(Mending.near_names)
     fitting = _request(Mending.fitting)
     backward_options = _request(Mending.backward_options)

@@ -6,7 +6,6 @@ Probes are put at these places, so a wrong guess is a syntax error, and never a 
 import functools
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
 
 from sidelemma_lean.source.lexer import Token, tokens, with_depth
 from sidelemma_lean.source.text import Span
@@ -128,28 +127,3 @@ def command_at(text: str, offset: int) -> Command:
     """It has no tokens if the text has none, as in a module's comment."""
     found = commands(text) or (Command(()),)
     return next((command for command in found if offset < command.span.stop), found[-1])
-
-
-def header_of(text: str) -> dict[str, Any]:
-    """The imports, in the form that Lake takes."""
-    words = [token.text for token in tokens(text)]
-    is_module = words[:1] == ["module"]
-    at = int(is_module)
-    has_prelude = words[at : at + 1] == ["prelude"]
-    imports: list[dict[str, object]] = [
-        {"module": "Init", "importAll": False, "isExported": True, "isMeta": is_meta}
-        for is_meta in (False, True)
-        if not has_prelude
-    ]
-    at += has_prelude
-    while "import" in (window := words[at : at + 3]):
-        flags = window[: window.index("import")]
-        at += len(flags) + 1
-        is_all = words[at : at + 1] == ["all"]
-        if not (set(flags) <= {"public", "meta"} and words[at + is_all :]):
-            break
-        entry: dict[str, object]
-        entry = {"module": words[at + is_all], "importAll": is_all, "isMeta": "meta" in flags}
-        imports.append(entry | {"isExported": "public" in flags or not is_module})
-        at += is_all + 1
-    return {"imports": imports, "isModule": is_module}

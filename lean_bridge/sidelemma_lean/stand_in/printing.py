@@ -9,7 +9,8 @@ from pygls.uris import to_fs_path
 
 from sidelemma_lean.backend.declarations import Support
 from sidelemma_lean.lake.paths import real
-from sidelemma_lean.source.commands import Command, commands, header_of
+from sidelemma_lean.source.commands import Command, commands
+from sidelemma_lean.source.header import header_of
 from sidelemma_lean.source.lexer import NAME, Token
 from sidelemma_lean.source.text import Edit, Position, Snapshot
 from sidelemma_lean.stand_in import importing

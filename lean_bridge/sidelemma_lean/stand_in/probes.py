@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sidelemma_lean.backend import Fill, Hole, Role
-from sidelemma_lean.source.commands import Command, command_at, commands, header_of
+from sidelemma_lean.source.commands import Command, command_at, commands
+from sidelemma_lean.source.header import header_of
 from sidelemma_lean.source.lexer import Token, tokens
 from sidelemma_lean.source.text import Edit, Snapshot, Span
 from sidelemma_lean.stand_in.printing import SORRY, shown

@@ -12,7 +12,7 @@ from sidelemma_lean.errors import LeanStopped
 from sidelemma_lean.lake.project import Project, Setup
 from sidelemma_lean.running import process
 from sidelemma_lean.running.memory import OverMemoryLimit
-from sidelemma_lean.source.commands import header_of
+from sidelemma_lean.source.header import header_of
 from sidelemma_lean.source.text import Snapshot, Span
 from sidelemma_lean.stand_in.client import Client
 

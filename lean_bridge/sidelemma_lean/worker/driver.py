@@ -383,6 +383,20 @@ class Worker(Host, Fallback):
         return reply.get("value")
 
     @_in_part("explanation")
+    async def tree(self, snapshot: Snapshot, offset: int) -> list[backend.SyntaxNode]:
+        found = await self._load(snapshot, "tree", at=wire.place(snapshot, offset))
+        return wire.read_all(backend.SyntaxNode, found, snapshot)
+
+    @_in_part("explanation")
+    async def parse(
+        self, snapshot: Snapshot, offset: int, tactics: Snapshot
+    ) -> list[backend.SyntaxNode]:
+        found = await self._load(
+            snapshot, "parse", at=wire.place(snapshot, offset), tactics=tactics.text
+        )
+        return wire.read_all(backend.SyntaxNode, found, tactics)
+
+    @_in_part("explanation")
     async def near_names(
         self, snapshot: Snapshot, offset: int, name: str, is_known: bool = False
     ) -> list[str]:

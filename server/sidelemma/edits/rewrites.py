@@ -1,20 +1,19 @@
-"""Submitting a rewritten declaration for certification, with what its text can tell beforehand."""
+"""Submitting a rewritten declaration for certification, with what its syntax tells beforehand."""
 
 from collections.abc import Iterator, Sequence
 
+from sidelemma.edits.applications import applications
+from sidelemma.edits.syntax import Node, command_tree
 from sidelemma_lean.backend import Backend, Policy, Rejection
 from sidelemma_lean.backend.assistance import Fault, Original, Problem
 from sidelemma_lean.certify import Repair, Suggestion, certify_repair
-from sidelemma_lean.source.calls import applications
 from sidelemma_lean.source.comments import lost_comments
 from sidelemma_lean.source.text import Snapshot, Span
 
 
-def _suspects(fault: Original) -> Iterator[set[Span]]:
+def _suspects(fault: Fault, tree: Node) -> Iterator[set[Span]]:
     """The terms that may be all that is broken. In a statement, only uses of unknown names."""
-    if not (isinstance(fault, Fault) and fault.problems):
-        return
-    calls = [one.span for one in applications(fault.snapshot, fault.span)]
+    calls = [one.span for one in applications(tree)]
 
     def around(problem: Problem) -> list[Span]:
         return [span for span in calls if span.start <= problem.offset < span.stop]
@@ -38,6 +37,10 @@ async def certify_rewrite(
 ) -> Repair | Suggestion | Rejection:
     if lost_comments(original.snapshot[original.span], text[original.span_in(text)]):
         return Rejection("the edit drops a comment")
+    suspects = []
+    if isinstance(original, Fault) and original.problems:
+        tree = await command_tree(backend, original.snapshot, original.span.start)
+        suspects = [*_suspects(original, tree)]
     return await certify_repair(
-        backend, original, text, policy, successors=successors, suspects=_suspects(original)
+        backend, original, text, policy, successors=successors, suspects=suspects
     )

@@ -8,12 +8,12 @@ from sidelemma.edits.repairs import (
     automation,
     declaring,
     definitions,
-    dialect,
     names,
     steps,
     tags,
 )
 from sidelemma.edits.repairs.site import Guess, Kind, Precedents, Site
+from sidelemma.edits.repairs.unparsed import dialect, layout
 
 __all__ = ["Guess", "Kind", "Precedents", "Site", "guesses"]
 
@@ -31,14 +31,16 @@ _KINDS: tuple[Kind | Callable[[Site], AsyncIterator[Guess]], ...] = (
     automation.definitions,
     automation.closing_step,
     automation.limits,
-    steps.brackets,
-    steps.missing_by,
+    layout.brackets,
+    layout.missing_by,
     steps.rewrite_direction,
-    steps.argument_order,
-    steps.missing_cases,
+    arguments.of_neighbours,
+    steps.symmetry,
+    tags.missing_cases,
     arguments.of_patterns,
+    arguments.of_projections,
     names.by_type,
-    steps.indentation,
+    layout.indentation,
     definitions.named_conditions,
     definitions.termination,
     definitions.index_proof,

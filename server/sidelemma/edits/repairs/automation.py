@@ -1,29 +1,29 @@
 """A tactic that no longer gets as far as it did: it lacks a lemma, or meets a limit."""
 
-import re
 from collections.abc import AsyncIterator, Iterator
 from functools import partial
 
-from sidelemma.edits.repairs.site import Guess, Site, reach, replacing
-from sidelemma_lean.fills.draft import word
-from sidelemma_lean.source.calls import Listing, listings
-from sidelemma_lean.source.commands import commands
-from sidelemma_lean.source.text import Edit, Span
+from sidelemma.edits.listings import Listing, listings
+from sidelemma.edits.repairs.declaring import with_option
+from sidelemma.edits.repairs.site import Guess, Site, inserting, reach
+from sidelemma_lean.backend import messages
+from sidelemma_lean.source.text import Edit
 
 _RAISED = {
     "maxRecDepth": (2048, 8192),
     "maxHeartbeats": (400_000, 800_000),
     "synthInstance.maxHeartbeats": (40_000, 80_000),
 }
+_MOST_DEFINITIONS = 3
 
 
 def _calls(site: Site) -> list[Listing]:
     """Those at the error and before it, the nearest first."""
-    at = reach(site.problem)
-    found = [c for c in listings(site.snapshot[site.body], site.body.start) if "rw" not in c.tactic]
-    begun = [call for call in found if call.name.start <= max(at, site.line().stop)]
     if site.problem.is_syntax:
         return []
+    at = reach(site.problem)
+    found = [c for c in listings(site.tree) if "rw" not in c.tactic and site.body.covers(c.name)]
+    begun = [call for call in found if call.name.start <= max(at, site.line().stop)]
     return sorted(begun, key=lambda call: abs(call.name.start - at))[:2]
 
 
@@ -36,16 +36,12 @@ def _adding(lemma: str, site: Site) -> Iterator[Guess]:
 def _adding_if_near(lemma: str, site: Site) -> Iterator[Guess]:
     """Lemmas are named after what they speak of."""
     said = f"{site.problem.text} {site.problem.goals}"
-    if any(part in said for part in re.split("[._]", lemma)[-3:] if len(part) > 2):
+    if any(part in said for part in lemma.replace(".", "_").split("_")[-3:] if len(part) > 2):
         yield from _adding(lemma, site)
 
 
 def definitions(site: Site) -> Iterator[Guess]:
-    """Those of the file that the error shows."""
-    said = f"{site.problem.text} {site.problem.goals}".partition("[grind]")[0]
-    above = commands(site.snapshot.text[: site.fault.span.start]) if _calls(site) else ()
-    names = [name.text for c in above for kind, name in c.heads if kind.text in ("def", "abbrev")]
-    for name in [name for name in names if word(name.rpartition(".")[2]).search(said)][:-4:-1]:
+    for name in site.problem.definitions[:_MOST_DEFINITIONS]:
         yield from _adding(name, site)
 
 
@@ -59,40 +55,19 @@ async def lemmas(site: Site) -> AsyncIterator[Guess]:
 
 
 def closing_step(site: Site) -> Iterator[Guess]:
-    if "After simplification" in site.problem.text:
-        for match in site.finding(r"\busing(?= |\r?\n)", Span(site.problem.offset, site.body.stop))[
-            :1
-        ]:
-            yield Guess("`simpa` must unfold definitions", replacing(match, "using!"))
-
-
-def with_option(site: Site, option: str) -> Edit:
-    start = site.fault.span.start
-    indent = " " * (site.snapshot.position(start).column - 1)
-    return Edit(Span(start, start), f"set_option {option} in{site.newline}{indent}")
+    if site.problem.kind == "simpa mismatch":
+        for call in site.around("simpa")[:1]:
+            for word in [atom for atom in call.find("atom") if atom.text == "using"][:1]:
+                yield Guess("`simpa` must unfold definitions", Edit(word.span, "using!"))
 
 
 def limits(site: Site) -> Iterator[Guess]:
     """Lean names the limit that it has met."""
-    if named := re.search(r"`set_option ([\w.]+) <num>`", site.problem.text):
-        for value in _RAISED.get(named[1], ()):
-            yield Guess(f"`{named[1]}` is too low", with_option(site, f"{named[1]} {value}"))
-    met = dict(re.findall(r"threshold: `\((\w+) := (\d+)\)`", site.problem.text))
+    if option := messages.exceeded_option(site.problem.text):
+        for value in _RAISED.get(option, ()):
+            yield Guess(f"`{option}` is too low", with_option(site.fault, f"{option} {value}"))
+    met = messages.grind_limits(site.problem.text)
     for call in (call for call in _calls(site)[:1] if met and call.tactic == "grind"):
         for factor in (2, 5):
-            raised = "".join(f" ({name} := {factor * int(value)})" for name, value in met.items())
-            edit = Edit(Span(call.name.stop, call.name.stop), raised)
-            yield Guess("`grind` needs higher limits", edit)
-
-
-def old_lemmas(text: str) -> list[str]:
-    """Tactics that close a goal from the lemmas that a proof lists."""
-    found = [call for call in listings(text) if call.lemmas]
-    for_grind = [", ".join(call.lemmas) for call in found if call.tactic == "grind"]
-    rules = (rule for call in found if call.tactic != "grind" for rule in call.lemmas)
-    for_simp = ", ".join(
-        dict.fromkeys(rule for rule in rules if re.fullmatch(r"[\w.'!?]{3,}", rule))
-    )
-    tactics = [f"grind [{' '.join(lemmas.split())}]" for lemmas in dict.fromkeys(for_grind)][-3:]
-    forms = ("simp_all [{}]", "grind [{}]", "simp_all [{}] <;> grind")
-    return tactics + [form.format(for_simp) for form in forms if for_simp]
+            raised = "".join(f" ({name} := {factor * value})" for name, value in met.items())
+            yield Guess("`grind` needs higher limits", inserting(call.name.stop, raised))

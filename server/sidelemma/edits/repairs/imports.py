@@ -1,6 +1,5 @@
 """The import of a deprecated module, and the imports that may take its place."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -8,20 +7,10 @@ from dataclasses import dataclass
 from sidelemma_lean.errors import SidelemmaError
 from sidelemma_lean.lake.paths import module_path
 from sidelemma_lean.lake.project import Project
-from sidelemma_lean.source.lexer import tokens
+from sidelemma_lean.source.header import imports_in
 from sidelemma_lean.source.text import Edit, Snapshot, Span, narrowed
 
-_MODIFIERS = ("public", "meta")
-_DEPRECATION = re.compile(r"\bdeprecated_module\b")
 _IGNORED = "deprecated_module: ignore"
-
-
-@dataclass(frozen=True)
-class _Import:
-    span: Span
-    lead: str
-    """The words before the name."""
-    name: str
 
 
 @dataclass(frozen=True)
@@ -31,46 +20,33 @@ class Renewal:
     edit: Edit
 
 
-def _imports(snapshot: Snapshot) -> Iterator[_Import]:
-    words: list[str] = []
-    start = 0
-    for token in tokens(snapshot.text):
-        start = start if words else token.span.start
-        if token.text in (*_MODIFIERS, "import", "all"):
-            words.append(token.text)
-        elif "import" in words:
-            yield _Import(Span(start, token.span.stop), " ".join(words), token.text)
-            words = []
-        elif token.text not in ("module", "prelude"):
-            return
-
-
 def _successors(project: Project, module: str) -> tuple[str, ...] | None:
     with suppress(SidelemmaError):
         file = project.source_of(module_path(module))
-        if file and _DEPRECATION.search((source := Snapshot.read(file)).text):
-            return tuple(one.name for one in _imports(source))
+        if file and "deprecated_module" in (source := Snapshot.read(file)).text.split():
+            return tuple(one.name for one in imports_in(source.text))
     return None
 
 
 def _edits(snapshot: Snapshot, module: str, successors: tuple[str, ...]) -> Iterator[Edit]:
     """Of two imports of one module the first stays, so that the modules load in the same order."""
     seen: set[tuple[str, str]] = set()
-    for one in _imports(snapshot):
+    for one in imports_in(snapshot.text):
+        lead = " ".join(one.words)
         names = successors if one.name == module else (one.name,)
         if one.name == module or one.name in successors:
-            lines = [f"{one.lead} {name}" for name in names if (one.lead, name) not in seen]
+            lines = [f"{lead} {name}" for name in names if (lead, name) not in seen]
             newline, stop = snapshot.newline_at(one.span.start), one.span.stop
             if not lines and snapshot.text.startswith(newline, stop):
                 stop += len(newline)
             if one.name == module or not lines:
                 yield Edit(Span(one.span.start, stop), newline.join(lines))
-        seen.update((one.lead, name) for name in names)
+        seen.update((lead, name) for name in names)
 
 
 def renewals(project: Project, snapshot: Snapshot) -> Iterator[Renewal]:
     """One for each import that seems deprecated. Each is an edit of this very text."""
-    imports = [*_imports(snapshot)]
+    imports = [*imports_in(snapshot.text)]
     for one in imports:
         line = snapshot.line(snapshot.position(one.span.start).line)
         if _IGNORED in snapshot.text[: imports[0].span.start] + snapshot[line]:

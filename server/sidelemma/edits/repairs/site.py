@@ -1,19 +1,14 @@
-"""An error, and the text around it."""
+"""An error, and the syntax around it."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
+from sidelemma.edits.listings import listings
+from sidelemma.edits.syntax import Node, command_tree
 from sidelemma_lean.backend import Backend, Goal
 from sidelemma_lean.backend.assistance import Fault, Problem
-from sidelemma_lean.source.calls import listings
-from sidelemma_lean.source.comments import outside_comments
 from sidelemma_lean.source.text import Edit, Snapshot, Span
-
-NAME = r"[^\W\d][\w'!?]*"
-_ILL_TYPED = re.compile(
-    r"(?i)mismatch(?!: After)|^invalid|instance problem|failed to synthesize|function expected"
-)
 
 
 @dataclass(frozen=True)
@@ -47,7 +42,7 @@ class Precedents:
 
 def reach(problem: Problem) -> int:
     """How far Lean got. It reports unsolved goals at the start of their block."""
-    is_at_end = problem.text.startswith("unsolved goals")
+    is_at_end = problem.kind == "unsolved goals"
     return problem.mend.span.start if is_at_end and problem.mend else problem.offset
 
 
@@ -56,13 +51,22 @@ class Site:
     backend: Backend
     fault: Fault
     problem: Problem
-    precedents: Precedents = field(default_factory=Precedents)
+    tree: Node
+    """Of the command. It ends where the text stops parsing, and the stand-in gives none."""
+    precedents: Precedents
+
+    @classmethod
+    async def of(
+        cls, backend: Backend, fault: Fault, problem: Problem, precedents: Precedents
+    ) -> "Site":
+        tree = await command_tree(backend, fault.snapshot, fault.span.start)
+        return cls(backend, fault, problem, tree, precedents)
 
     @property
     def snapshot(self) -> Snapshot:
         return self.fault.snapshot
 
-    @property
+    @cached_property
     def body(self) -> Span:
         """The proof or the value; or the whole declaration, if the error comes before that."""
         value = self.fault.value
@@ -70,10 +74,6 @@ class Site:
             value if value is not None and value <= self.problem.offset else self.fault.span.start
         )
         return Span(start, self.fault.stop)
-
-    @property
-    def is_about_a_term(self) -> bool:
-        return bool(_ILL_TYPED.search(self.problem.text.partition("\n")[0]))
 
     def line(self, shift: int = 0) -> Span:
         number = self.snapshot.position(self.problem.offset).line + shift
@@ -84,31 +84,56 @@ class Site:
     def newline(self) -> str:
         return self.snapshot.newline_at(self.problem.offset)
 
-    def finding(self, pattern: str, within: Span) -> list[re.Match[str]]:
-        """The matches, nearest to the error first."""
-        found = re.compile(pattern).finditer(self.snapshot.text, within.start, within.stop)
-        return sorted(found, key=lambda match: abs(match.start() - self.problem.offset))
+    def new_line_at(self, offset: int) -> str:
+        """Ends a line, and indents the next one as far as that place."""
+        return self.newline + " " * (self.snapshot.position(offset).column - 1)
 
-    async def fitting(self, is_for_simp: bool) -> list[str]:
-        """The theorems that suit the goal of the failing step."""
+    def nearest(self, *kinds: str, before: int | None = None) -> list[Node]:
+        """Those of the body, and perhaps only those that start before a place."""
+        found = [node for node in self.tree.find(*kinds) if self.body.covers(node.span)]
+        found = [node for node in found if before is None or node.span.start < before]
+        return sorted(found, key=lambda node: abs(node.span.start - self.problem.offset))
+
+    def around(self, *kinds: str) -> list[Node]:
+        """Those that hold the start of the error, the innermost first."""
+        at = self.problem.offset
+        found = reversed(self.tree.find(*kinds))
+        return [node for node in found if node.span.start <= at < node.span.stop]
+
+    def _hole(self) -> Edit | None:
+        """In a rewrite, the rules before the one that fails have held."""
         if not (mend := self.problem.mend) or "sorry" not in mend.text:
-            return []
-        for call in listings(self.snapshot[mend.span], mend.span.start):
-            done = self.snapshot[Span(call.name.start, self.problem.offset)].rpartition(",")[0]
+            return None
+        for call in listings(self.tree):
+            done = [item.text for item in call.items if item.span.stop < self.problem.offset]
             is_at_error = (
                 call.name.start == mend.span.start and self.problem.offset < call.place.stop
             )
             if call.tactic == "rw" and done and is_at_error and mend.text == "sorry":
-                mend = Edit(mend.span, f"{done}]; sorry")  # The rules before it have held.
+                return Edit(mend.span, f"{call.head} [{', '.join(done)}]; sorry")
+        return mend
+
+    async def fitting(self, is_for_simp: bool) -> list[str]:
+        """The theorems that suit the goal of the failing step."""
+        if not (mend := self._hole()):
+            return []
         written = Span(mend.span.start, mend.span.start + len(mend.text))
         holes = await self.backend.holes(self.snapshot.apply([mend]), written)
         hole = next((hole for hole in holes if hole.role == "proof"), None)
         return await self.backend.fitting(Goal(hole), is_for_simp) if hole else []
 
-    def rewritten(self, change: Callable[[str], str]) -> Edit:
-        text = outside_comments(self.snapshot[self.body].replace("\r\n", "\n"), change)
-        return Edit(self.body, text.replace("\n", self.newline))
+
+def inserting(offset: int, text: str) -> Edit:
+    return Edit(Span(offset, offset), text)
 
 
-def replacing(match: re.Match[str], text: str, group: int = 0) -> Edit:
-    return Edit(Span(*match.span(group)), text)
+def as_one(snapshot: Snapshot, edits: Sequence[Edit]) -> Edit:
+    """From the first of them to the last."""
+    span = Span(min(e.span.start for e in edits), max(e.span.stop for e in edits))
+    return Edit(span, snapshot.until(span.stop).apply(edits).text[span.start :])
+
+
+def placing(nodes: Sequence[Node], order: Iterable[int]) -> Edit:
+    """The nodes change places, and what stands between them stays."""
+    moved = [Edit(node.span, nodes[at].text) for node, at in zip(nodes, order, strict=True)]
+    return as_one(nodes[0].source, moved)

@@ -1,41 +1,57 @@
-"""The name of a case that has changed. Lean's message says which there are."""
+"""The cases of a proof: one whose name has changed, or one that is new."""
 
-import re
 from collections.abc import Iterator
 
-from sidelemma.edits.repairs.site import Guess, Site, replacing
-from sidelemma_lean.source.text import Edit, Span, narrowed
+from sidelemma.edits.repairs.site import Guess, Site, as_one, inserting
+from sidelemma_lean.backend import messages
+from sidelemma_lean.source.text import Edit
 
-_NO_SUCH_TAG = re.compile(r"(?i)case tag [`']([^`']+)[`'] not found")
-_NO_SUCH_ALTERNATIVE = re.compile(r"[Ii]nvalid alternative name [`']([^`']+)[`']")
-_MISSING = re.compile(r"(?i)alternative [`']([^`']+)[`'] has not been provided")
 _MOST_TAGS = 6
 
 
 def of_case(site: Site) -> Iterator[Guess]:
-    """They are listed in the order of the goals, which the cases mostly follow."""
-    if not (wrong := _NO_SUCH_TAG.match(site.problem.text)):
+    """The goals' tags come in their order, which the cases mostly follow."""
+    if site.problem.kind != "wrong tag":
         return
-    onward = Span(site.problem.offset, site.fault.stop)
-    for place in site.finding(rf"(?<![\w.]){re.escape(wrong[1])}(?![\w'])", onward)[:1]:
-        for tag in re.findall(r"`([^`]+)`", site.problem.text[wrong.end() :])[:_MOST_TAGS]:
-            yield Guess(f"the case `{wrong[1]}` should be `{tag}`", replacing(place, tag))
+    written = [one.children[0] for one in site.nearest("caseArg")]
+    wrong = (tag for tag in written if tag.span.start >= site.problem.offset)
+    if old := next((tag for tag in wrong if tag.text not in site.problem.cases), None):
+        for tag in site.problem.cases[:_MOST_TAGS]:
+            yield Guess(f"the case `{old.text}` should be `{tag}`", Edit(old.span, tag))
+
+
+def _missing_alternatives(site: Site) -> list[str]:
+    found = (one for one in site.fault.problems if one.kind == "missing alternative")
+    return [messages.quoted(one.text)[0] for one in found]
 
 
 def of_alternatives(site: Site) -> Iterator[Guess]:
     """All of them at once, in their order: Lean reports the missing ones above the wrong ones."""
-    problems = sorted(site.fault.problems, key=lambda problem: problem.offset)
-    wrong = [(one, found[1]) for one in problems if (found := _NO_SUCH_ALTERNATIVE.match(one.text))]
-    missing = [found[1] for one in problems if (found := _MISSING.match(one.text))]
-    if not wrong:
+    problems = {one.offset: one for one in site.fault.problems if one.kind == "wrong alternative"}
+    sides = [side for side in site.tree.find("inductionAltLHS") if side.span.start in problems]
+    if not (wrong := [side.find("ident")[0] for side in sides]):
         return
-    expected = re.findall(r"`([^`]+)`", wrong[0][0].text.partition(":")[2])
+    missing, expected = (
+        _missing_alternatives(site),
+        messages.quoted(problems[min(problems)].text)[1:],
+    )
     choices = [missing, expected] if len(wrong) > 1 else [[tag] for tag in (*missing, *expected)]
     for tags in [tags for tags in choices if len(tags) >= len(wrong)][:_MOST_TAGS]:
-        edits, said = [], []
-        for (problem, old), new in zip(wrong, tags, strict=False):
-            start = site.snapshot.text.index(old, problem.offset)
-            edits.append(Edit(Span(start, start + len(old)), new))
-            said.append(f"`{old}` should be `{new}`")
-        whole = Edit(Span(0, len(site.snapshot.text)), site.snapshot.apply(edits).text)
-        yield Guess(", and ".join(said), narrowed(whole, site.snapshot))
+        pairs = [*zip(wrong, tags, strict=False)]
+        said = ", and ".join(f"`{old.text}` should be `{new}`" for old, new in pairs)
+        yield Guess(said, as_one(site.snapshot, [Edit(old.span, new) for old, new in pairs]))
+
+
+def missing_cases(site: Site) -> Iterator[Guess]:
+    """The new cases have a `sorry`, which search then fills."""
+    cases = _missing_alternatives(site)
+    if site.problem.kind == "missing cases":
+        cases = site.problem.text.strip().split("\n")[1:]
+    lists = site.tree.find("inductionAlts", "matchAlts")
+    own = next((one for one in lists if one.span.start >= site.line().start), None)
+    if not (cases and own):
+        return
+    written = [part for part in own.parts if part.kind in ("inductionAlt", "matchAlt")]
+    gap = site.new_line_at((written or [own])[0].span.start)
+    added = inserting(own.span.stop, "".join(f"{gap}| {case} => sorry" for case in cases))
+    yield Guess(f"the case `{cases[0]}` is missing", added, is_translation=True)

@@ -1,14 +1,15 @@
 """One tactic in place of the rest of a block."""
 
 import itertools
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
+from sidelemma.edits.listings import filled_list
 from sidelemma.edits.shortening.lemmas import needed
-from sidelemma.edits.shortening.trials import Place, Trials, size
+from sidelemma.edits.shortening.trials import Place, Trials
 from sidelemma_lean.backend import Tactic
-from sidelemma_lean.source.calls import filled_list
+from sidelemma_lean.source.style import size
 from sidelemma_lean.source.text import Edit, Span
 
 _BARE = ("rfl", "assumption", "omega", "trivial", "simp", "grind", "simp_all", "solve_by_elim")
@@ -31,10 +32,9 @@ _LEAST_SAVING = 2
 """Tokens. `exact h` is better left as it is."""
 _FAILURES = 2
 """In a row, from the end of a block. Earlier steps are then taken to be needed."""
-_BRANCHING = re.compile(r"(?s)((?:fun_)?(?:induction|cases) [^\n]*?)(?:\s+with\b.*)?")
-_MATCHING = re.compile(r"(?s)match (\w+) with\b.*")
-_CASE = re.compile(r"·|case |next ")
-_UNFOLDING = re.compile(r"(?:[\[,]|unfold|fun_induction|fun_cases)\s*$")
+_BRANCHING = ("induction", "cases", "fun_induction", "fun_cases")
+_CASES = ("·", "case", "next")
+_UNFOLDING = ("simpLemma", "rwRule", "grindLemma", "unfold", "funInduction", "funCases")
 
 
 @dataclass
@@ -44,15 +44,18 @@ class Closer:
     _for_grind: dict[str, bool] = field(default_factory=dict)
 
     def _may_use(self, tactic: str) -> bool:
-        return not set(re.findall(r"\w+", tactic)) & set(self.trials.bounds.avoided)
+        return not set(tactic.split()) & set(self.trials.bounds.avoided)
+
+    @cached_property
+    def _unfolded(self) -> set[int]:
+        """The places at which a tactic is told to unfold what starts there."""
+        return {part.span.start for one in self.trials.tree.find(*_UNFOLDING) for part in one.parts}
 
     def _cited(self, span: Span) -> list[str]:
-        """A definition counts only where a tactic is told to unfold it."""
         names = [
             one.name
             for one in self.trials.anatomy.citations
-            if span.start <= (at := one.span.start) < span.stop
-            and (one.is_theorem or _UNFOLDING.search(self.trials.snapshot.text, at - 20, at))
+            if span.covers(one.span) and (one.is_theorem or one.span.start in self._unfolded)
         ]
         return [*dict.fromkeys(names)]
 
@@ -105,18 +108,21 @@ class Closer:
         """What closes one of its cases on one line, the longest first."""
         inner = (block[0].span for block in self.trials.blocks if block)
         texts = (self.trials.text(span) for span in inner if place.span.covers(span))
-        lines = {text for text in texts if not re.search(r"[\n;]", text)}
+        lines = {text for text in texts if "\n" not in text and ";" not in text}
         return sorted(lines, key=lambda line: (-len(line), line))[:3]
 
     def _opening(self, place: Place) -> str | None:
         """The step without its cases, if it has any."""
-        text = self.trials.snapshot[place.step.span]
+        step = self.trials.node(place.step)
         if place.step.goals > 1:
             return None
-        if branching := _BRANCHING.fullmatch(text):
-            return branching[1]
-        if matching := _MATCHING.fullmatch(text):
-            return f"cases {matching[1]}"
+        if step.keyword in _BRANCHING:
+            head = [piece for piece in step.pieces if piece.kind != "inductionAlts"]
+            text = step.source[Span(step.span.start, head[-1].span.stop)]
+            return None if "\n" in text else text
+        if step.kind == "match" and len(step.parts) == 2 and step.parts[0].text.isidentifier():
+            return f"cases {step.parts[0].text}"
+        text = step.text
         return text if place.later and place.later[0].goals > 1 and "\n" not in text else None
 
     async def _replaces(self, place: Place) -> bool:
@@ -144,7 +150,7 @@ class Closer:
             return
         failures = 0
         for before, place in reversed([*itertools.pairwise(block)]):
-            if _CASE.match(self.trials.snapshot[before.step.span]):  # Its siblings keep their form.
+            if self.trials.node(before.step).keyword in _CASES:  # Its siblings keep their form.
                 continue
             if failures < _FAILURES or self._opening(place):
                 failures = 0 if await self._replaces(place) else failures + (place.step.goals == 1)

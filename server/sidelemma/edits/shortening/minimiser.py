@@ -1,19 +1,19 @@
 """Making a proof shorter, in stages. Each starts from the whole proof as Lean has checked it."""
 
-import re
-from collections.abc import Awaitable, Callable, Collection, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 
 from sidelemma.core.budget import Budget
+from sidelemma.edits.listings import listings
 from sidelemma.edits.shortening import squeezing, steps
 from sidelemma.edits.shortening.bounds import Bounds
 from sidelemma.edits.shortening.closing import close_blocks
 from sidelemma.edits.shortening.parts import reduce_parts
 from sidelemma.edits.shortening.trials import Outcome, Trials
+from sidelemma.edits.syntax import Node, tree
 from sidelemma_lean.backend import Anatomy, Backend
-from sidelemma_lean.backend.assistance import Original, Problem
-from sidelemma_lean.source.calls import listings
+from sidelemma_lean.backend.assistance import Original
 from sidelemma_lean.source.text import Edit, Snapshot, Span
 
 _Stage = Callable[[Trials], Awaitable[None]]
@@ -25,8 +25,6 @@ _STAGES: tuple[tuple[_Stage, float], ...] = (
     *_SMALL_EDITS,
 )
 """Each with its share of the time that is left. A trial that was made before costs nothing."""
-_UNUSED_LEMMA = re.compile("This simp argument is unused")
-_UNUSED_VARIABLE = re.compile(r"(?i)unused variable|variable name .* not explicitly referenced")
 
 
 @dataclass(frozen=True)
@@ -34,21 +32,28 @@ class Version:
     theorem: Original
     anatomy: Anatomy
 
+    @property
+    def proof(self) -> Node:
+        return tree(self.theorem.snapshot, self.anatomy.nodes)
 
-def _without_unused(text: Snapshot, proof: Span, warnings: Sequence[Problem]) -> Iterator[Edit]:
+
+def _without_unused(version: Version, region: Span) -> Iterator[Edit]:
     """An edit can take away the last use of a variable, or the need for a lemma of `simp`."""
 
-    def spans(pattern: re.Pattern[str]) -> list[Span]:
-        found = {Span(one.offset, one.stop) for one in warnings if pattern.match(one.text)}
-        return sorted(filter(proof.covers, found))
+    def spans(kind: str) -> set[Span]:
+        found = (one for one in version.anatomy.warnings if one.kind == kind)
+        return set(filter(region.covers, (Span(one.offset, one.stop) for one in found)))
 
-    if names := [span for span in spans(_UNUSED_VARIABLE) if text[span] != "_"]:
+    if names := [
+        span for span in spans("unused variable") if version.theorem.snapshot[span] != "_"
+    ]:
         yield from (Edit(span, "_") for span in names)
         return
-    for call in [*listings(text[proof], proof.start)][::-1]:
-        idle = {text[span] for span in spans(_UNUSED_LEMMA) if call.place.covers(span)}
-        if idle.intersection(call.lemmas):
-            yield steps.relisted(text, call, [one for one in call.lemmas if one not in idle])
+    idle = spans("unused lemma")
+    for call in listings(version.proof)[::-1] if idle else ():
+        pairs = zip(call.items, call.lemmas, strict=True)
+        if len(kept := [lemma for item, lemma in pairs if item.span not in idle]) < len(call.items):
+            yield call.relisted(kept)
             return
 
 
@@ -67,9 +72,8 @@ class Minimiser:
         return Span(self.region.start, self.region.stop + growth)
 
     def _quieter(self, version: Version) -> Snapshot | None:
-        text, region = version.theorem.snapshot, self.region_in(version.theorem)
-        edits = [*_without_unused(text, region, version.anatomy.warnings)]
-        return text.apply(edits) if edits else None
+        edits = [*_without_unused(version, self.region_in(version.theorem))]
+        return version.theorem.snapshot.apply(edits) if edits else None
 
     async def _measured(self, text: Snapshot) -> Version | None:
         theorem = self.versions[0].theorem.in_text(text)

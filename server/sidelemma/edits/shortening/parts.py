@@ -1,12 +1,11 @@
 """Edits within a step: leaving out what Lean can infer, or what a tactic can prove."""
 
-import re
+import unicodedata
 from collections.abc import Iterator
 
 from sidelemma.edits.shortening.closing import Closer
-from sidelemma.edits.shortening.syntax import Node, tree
 from sidelemma.edits.shortening.trials import Trials
-from sidelemma_lean.source.lexer import BRACKETS
+from sidelemma.edits.syntax import Node
 from sidelemma_lean.source.text import Edit, Span
 
 _IN_LISTS = frozenset({"simpLemma", "rwRule", "grindLemma", "grindParam"})
@@ -15,7 +14,8 @@ _WRAPPERS = frozenset({"paren", "tactic_<;>_", "tacticTry_", "allGoals", "subst"
 """One of their parts may do alone."""
 _SEQUENCES = frozenset({"tacticSeq1Indented", "matchAlts", "inductionAlts", "anonymousCtor", "app"})
 """Nothing can be left out of their lists, or another stage tries that."""
-_BY = re.compile(r"\s*:=\s*by\b")
+_OPENING = ("Ps", "Pi")
+"""Unicode's categories of brackets."""
 
 
 def _is_argument(node: Node) -> bool:
@@ -31,7 +31,8 @@ def _is_claim(node: Node) -> bool:
 def _deleting(trials: Trials, span: Span) -> Edit:
     """With the space before it; or after it, if it follows an opening bracket."""
     text = trials.snapshot.text
-    if (before := text[: span.start].rstrip())[-1] in BRACKETS:
+    before = text[: span.start].rstrip()
+    if unicodedata.category(before[-1]) in _OPENING:
         return Edit(Span(span.start, len(text) - len(text[span.stop :].lstrip())), "")
     return Edit(Span(len(before), span.stop), "")
 
@@ -49,7 +50,8 @@ def _omissions(trials: Trials, node: Node) -> Iterator[Edit]:
         )
     elif node.kind == "null" and node.owner not in _SEQUENCES:
         is_lemmas = text == "only" or any(part.kind in _IN_LISTS for part in node.parts)
-        is_needed = text[0] == ":" and _BY.match(trials.snapshot.text, node.span.stop)
+        value = node.parent.after(":=") if node.parent and text[0] == ":" else None
+        is_needed = value and value.keyword == "by"
         if not (is_lemmas or is_needed) and ("\n" not in text or text[0] == ":"):
             yield _deleting(trials, node.span)
     elif node.parent and node.parent.kind == "null" and node.owner not in _SEQUENCES:
@@ -102,4 +104,4 @@ async def _reduce(closer: Closer, node: Node) -> None:
 
 
 async def reduce_parts(trials: Trials) -> None:
-    await _reduce(Closer(trials), tree(trials.anatomy.nodes))
+    await _reduce(Closer(trials), trials.tree)

@@ -1,42 +1,34 @@
 """Naming the lemmas that `simp` or `grind` has used, so that it uses no others."""
 
 import math
-from collections import Counter
 from collections.abc import Collection, Iterable
 
+from sidelemma.edits.listings import Listing, filled_list, listings
 from sidelemma.edits.shortening.bounds import most_heartbeats
 from sidelemma.edits.shortening.steps import are_flexible
 from sidelemma.edits.shortening.trials import Place, Trials
-from sidelemma_lean.source.calls import Listing, filled_list, listings
+from sidelemma.edits.syntax import tactics_tree
 from sidelemma_lean.source.text import Edit, Span
 
-_FAMILIES = {"simp": "simp", "simp_all": "simp", "grind": "grind"}
-_LEAST_CALLS, _LEAST_SHARE = 5, 0.9
-"""Fewer calls with `only` are no habit."""
 
-
-def habits(text: str) -> set[str]:
-    """The tactics that this text nearly always writes with `only`."""
-    calls = [call for call in listings(text) if call.tactic in _FAMILIES]
-    every = Counter(_FAMILIES[call.tactic] for call in calls)
-    only = Counter(_FAMILIES[call.tactic] for call in calls if call.is_only)
-    kept = {one for one in only if only[one] >= max(_LEAST_CALLS, _LEAST_SHARE * every[one])}
-    return {tactic for tactic, family in _FAMILIES.items() if family in kept}
-
-
-def _suggested(messages: Iterable[str]) -> list[str] | None:
-    """The call may have run on several goals, each of which has its message."""
-    found = [[c for c in listings(" ".join(text.split())) if c.is_only] for text in messages]
-    lists = [calls[0].lemmas for calls in found if calls]
+async def _suggested(trials: Trials, tactic: str, messages: Iterable[str]) -> list[str] | None:
+    """The call may have run on several goals. Each has its message, which may offer several."""
+    lists = []
+    for message in messages:
+        _, name, rest = " ".join(message.split()).partition(f"{tactic} ")
+        offered = await tactics_tree(
+            trials.backend, trials.theorem, name + rest.split("[apply]")[0]
+        )
+        lists += [call.lemmas for call in listings(offered)[:1] if call.is_only]
     return [*dict.fromkeys(lemma for lemmas in lists for lemma in lemmas)] if lists else None
 
 
 async def _squeeze(trials: Trials, place: Place, call: Listing) -> None:
     asking = trials.text(place.step.span, Edit(call.name, f"{call.tactic}?"))
     found = await trials.run(place.step, asking, 2 * most_heartbeats(trials.anatomy.heartbeats))
-    if (lemmas := _suggested(text for trial in found for text in trial.said)) is not None:
-        head = trials.snapshot[Span(call.name.start, call.place.start)] + " only"
-        text = filled_list(trials.snapshot, call.name.start, head, lemmas)
+    said = [text for trial in found for text in trial.said]
+    if (lemmas := await _suggested(trials, call.tactic, said)) is not None:
+        text = filled_list(trials.snapshot, call.name.start, f"{call.head} only", lemmas)
         edit = Edit(Span(call.name.start, call.place.stop), text)
         await trials.holds(place, edit, saving=-math.inf)
 

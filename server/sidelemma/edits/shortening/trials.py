@@ -1,25 +1,21 @@
 """A proof with the edits that have held so far, and trying one more at one of its steps."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from sidelemma.core.budget import Budget
+from sidelemma.edits.listings import Listing, listings
 from sidelemma.edits.shortening.bounds import Bounds, assumes_no_more, most_heartbeats
+from sidelemma.edits.syntax import Node, tactics_tree, tree
 from sidelemma_lean.backend import Anatomy, Backend, Limits, Tactic, Trial
 from sidelemma_lean.backend.assistance import Original
-from sidelemma_lean.source.calls import Listing, listings
 from sidelemma_lean.source.comments import keeping_comments, orphans_comment
-from sidelemma_lean.source.lexer import tokens
+from sidelemma_lean.source.style import size
 from sidelemma_lean.source.text import WIDTH, Edit, Snapshot, Span
 
 _FOR_A_TOKEN, _NOISE = 40, 0.03
 """An edit may add so many heartbeats for each token that it saves, and this share."""
-
-
-def size(text: str) -> int:
-    return len(tokens(text))
 
 
 def _widest(text: str, column: int) -> int:
@@ -27,7 +23,7 @@ def _widest(text: str, column: int) -> int:
 
 
 def _stacked_bullets(text: str) -> int:
-    return len(re.findall(r"(?m)^ *· +· ", text))
+    return sum(line.split()[:2] == ["·", "·"] for line in text.splitlines())
 
 
 @dataclass(frozen=True)
@@ -80,9 +76,26 @@ class Trials:
         return [[p for p in block if self.region.covers(p.step.span)] for block in places]
 
     @cached_property
+    def tree(self) -> Node:
+        return tree(self.snapshot, self.anatomy.nodes)
+
+    @cached_property
+    def _innermost(self) -> dict[Span, Node]:
+        return {node.span: node for node in self.tree.walk() if node.kind != "atom"}
+
+    def node(self, step: Tactic) -> Node:
+        """As it was before any edit."""
+        return self._innermost.get(step.span) or Node(self.snapshot, step.span, "")
+
+    async def parsed(self, steps: Span) -> Node:
+        """As the edits have left them. The tree is of a text of its own."""
+        margin = " " * (self.snapshot.position(steps.start).column - 1)
+        return await tactics_tree(self.backend, self.theorem, margin + self.text(steps))
+
+    @cached_property
     def calls(self) -> list[Listing]:
         """Of the tactics that take a list of lemmas."""
-        return [*listings(self.snapshot[self.region], self.region.start)]
+        return [call for call in listings(self.tree) if self.region.covers(call.name)]
 
     @cached_property
     def places(self) -> list[Place]:

@@ -8,10 +8,9 @@ from sidelemma.core.proving import Proved, certify
 from sidelemma.core.search import Task
 from sidelemma.edits.shortening.bounds import Bounds
 from sidelemma.edits.shortening.minimiser import Minimiser, Version
-from sidelemma.edits.shortening.squeezing import habits
 from sidelemma.jobs.prove.linting import without_unused_names
 from sidelemma_lean.errors import SidelemmaError
-from sidelemma_lean.source.calls import listings
+from sidelemma_lean.source.style import habits, without_only
 from sidelemma_lean.source.text import Span
 
 _SHORT = 5
@@ -66,7 +65,7 @@ def _is_no_worse(new: Proved, old: Proved) -> bool:
 async def polished(task: Task, proof: Proved) -> Proved:
     """Its theorem must have no other hole or error, since the minimiser measures the whole."""
     hole, seconds = task.goal.hole, min(_MOST_SECONDS, _SHARE * task.budget.leeway)
-    open_lists = {call.tactic for call in listings(proof.script) if not call.is_only}
+    open_lists = without_only(proof.script)
     text = hole.snapshot.text
     squeezed = open_lists & habits(text) if open_lists and "only" in text else set()
     if seconds > _LEAST_SECONDS and (_is_long(proof) or squeezed or proof.certificate.warnings):

@@ -11,11 +11,12 @@ from sidelemma.core.events import Listener
 from sidelemma.core.graph import ProofText
 from sidelemma.core.proving import Proved, certify, solve
 from sidelemma.core.search import Rule, Task
+from sidelemma.edits.listings import Listing, listings
 from sidelemma.edits.repairs import Guess, Kind, Precedents, Site, guesses
-from sidelemma.edits.repairs.automation import old_lemmas
 from sidelemma.edits.repairs.site import reach
 from sidelemma.edits.rewrites import certify_rewrite
 from sidelemma.edits.shortening.lemmas import needed
+from sidelemma.edits.syntax import tactics_tree
 from sidelemma.jobs.prove.polishing import polished
 from sidelemma.jobs.prove.rules import DEFAULT_RULES
 from sidelemma.jobs.prove.rules.mending import unparsed_step
@@ -25,7 +26,6 @@ from sidelemma_lean.backend.assistance import Fault, Problem
 from sidelemma_lean.certify import Repair, Suggestion
 from sidelemma_lean.errors import LeanStopped
 from sidelemma_lean.fills.draft import word
-from sidelemma_lean.source.calls import Listing, listings
 from sidelemma_lean.source.comments import keeping_comments
 from sidelemma_lean.source.text import Edit, Snapshot, Span, follow, narrowed, stretch
 
@@ -90,20 +90,19 @@ class Mender:
     original: Fault
     policy: Policy
     tactics: tuple[str, ...]
+    """The user's, and those with the lemmas of the old proof."""
     emit: Listener
     precedents: Precedents = field(default_factory=Precedents)
     tried: list[Guess] = field(default_factory=list)
     _verdicts: dict[Snapshot, Repair | Suggestion | Rejection] = field(default_factory=dict)
 
-    def site(self, version: Version) -> Site:
+    async def site(self, version: Version) -> Site:
         assert version.fault
-        return Site(self.backend, version.fault, version.first_problem, self.precedents)
+        return await Site.of(self.backend, version.fault, version.first_problem, self.precedents)
 
     def task(self, hole: Hole, seconds: float) -> Task:
-        tactics = (*self.tactics, *old_lemmas(self.original.snapshot[self.original.span]))
-        return Task(
-            self.backend, Goal(hole), self.policy, Budget(seconds), self.emit, tactics=tactics
-        )
+        goal, budget = Goal(hole), Budget(seconds)
+        return Task(self.backend, goal, self.policy, budget, self.emit, tactics=self.tactics)
 
     async def version(self, snapshot: Snapshot) -> Version:
         start = time.monotonic()
@@ -157,7 +156,8 @@ class Mender:
         self, version: Version, budget: Budget
     ) -> AsyncGenerator[tuple[Guess, Version], None]:
         seen, rehearsal = {version.snapshot.text}, None
-        found = guesses(self.site(version), dict(version.fixes).values())
+        site = await self.site(version)
+        found = guesses(site, dict(version.fixes).values())
         while not budget.is_spent:
             with budget.paused():  # Some need the index of theorems.
                 if not (guess := await anext(found, None)):
@@ -167,7 +167,7 @@ class Mender:
                 try:
                     if version.seconds > _SLOW and not guess.is_known:
                         seconds = max(2, 2 * version.seconds)
-                        rehearsal = rehearsal or await Rehearsal.of(self.site(version), seconds)
+                        rehearsal = rehearsal or await Rehearsal.of(site, seconds)
                         if await rehearsal.fails(guess.edit):
                             self.tried.append(guess)
                             continue
@@ -228,7 +228,9 @@ class Mender:
         """From nothing unfinished that the author did not cite: that could be false as well."""
         found = await solve(tasks, rules, self._is_cited)
         if isinstance(found, Proved) and all(map(self._is_cited, found.certificate.depends_on)):
-            return (await polished(tasks[0], await _trimmed(tasks, found))).certificate.result
+            return (
+                await polished(tasks[0], await _trimmed(self.original, tasks, found))
+            ).certificate.result
         return None
 
     async def filled(self, snapshot: Snapshot | None, seconds: float) -> Snapshot | None:
@@ -241,7 +243,7 @@ class Mender:
         return snapshot
 
 
-async def _trimmed(tasks: Sequence[Task], found: Proved) -> Proved:
+async def _trimmed(scope: Fault, tasks: Sequence[Task], found: Proved) -> Proved:
     """A tactic with all the lemmas of the old proof needs few of them."""
     task, script = tasks[0], Snapshot(tasks[0].goal.hole.snapshot.path, found.script)
     if len(tasks) > 1 or found.lemmas or not any(one in script.text for one in task.tactics):
@@ -251,7 +253,7 @@ async def _trimmed(tasks: Sequence[Task], found: Proved) -> Proved:
         text = script.apply([call.listing(lemmas)]).text
         return await task.backend.attempt(task.goal, text, task.policy, _TRIMMING) == Closed()
 
-    for call in [*listings(script.text)][::-1]:
+    for call in listings(await tactics_tree(task.backend, scope, script.text))[::-1]:
         script = script.apply([call.listing(await needed(call.lemmas, partial(closes, call)))])
     shorter = await certify(task, ProofText(script.text))
     rests_on = set(found.certificate.depends_on)

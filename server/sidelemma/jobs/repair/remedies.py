@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 
 from sidelemma.core.budget import Budget
 from sidelemma.edits.repairs import Guess, Site, declaring, names
-from sidelemma.edits.repairs.automation import with_option
 from sidelemma.edits.repairs.site import reach
+from sidelemma.edits.syntax import command_tree
 from sidelemma.jobs.repair.mend import Mender, Version
 from sidelemma_lean.certify import Repair, Suggestion, certify_deletion
 from sidelemma_lean.source.comments import without_comments
@@ -143,7 +143,8 @@ class Remedies:
     async def _options(self) -> list[str]:
         """The likeliest first."""
         fault, known = self.mender.original, self.mender.precedents.options
-        has_do = bool(re.search(r"\bdo\b", fault.snapshot[fault.span]))
+        tree = await command_tree(self.mender.backend, fault.snapshot, fault.span.start)
+        has_do = bool(tree.find("do"))
 
         def promise(option: str) -> tuple[bool, ...]:
             return (
@@ -164,7 +165,7 @@ class Remedies:
         if options and versions:
             self.searches.append("Lean's `backward` options")
         for option, version in itertools.product(options, versions):
-            text = version.snapshot.apply([with_option(mender.site(version), option)])
+            text = version.snapshot.apply([declaring.with_option(mender.original, option)])
             if budget.is_spent or (await mender.version(text)).fault:
                 continue
             said = f"it relies on an older behaviour of Lean (`{option.split()[0]}`)"
@@ -207,7 +208,8 @@ class Remedies:
             now = replace(
                 fault, snapshot=version.snapshot, span=mender.original.span_in(version.snapshot)
             )
-            for guess in names.deprecated(Site(mender.backend, now, warning)):
+            site = await Site.of(mender.backend, now, warning, mender.precedents)
+            for guess in names.deprecated(site):
                 if not (other := await self._with(version, guess)).fault:
                     version = other
                     break
@@ -216,6 +218,6 @@ class Remedies:
     async def _with(self, version: Version, guess: Guess) -> Version:
         """The new name may take other arguments."""
         other = await self.mender.after(version, guess)
-        if other.fault and self.mender.site(other).is_about_a_term:
+        if other.fault and other.first_problem.kind == "ill-typed":
             return (await self.mender.edited(other, self._for_edits))[0]
         return other

@@ -128,7 +128,8 @@ async def false_step_after_edits(inquiry: Inquiry) -> Falsehood | None:
     assert version.fault
     tested = _claims(mender.original.problems)
     claims = [claim for claim in _claims(version.problems) if claim not in tested]
-    claims += obligations(Site(mender.backend, version.fault, version.problems[0]))
+    site = await Site.of(mender.backend, version.fault, version.problems[0], mender.precedents)
+    claims += obligations(site)
     return await _false_claim(inquiry, version.snapshot, claims)
 
 

@@ -5,7 +5,9 @@ from collections.abc import AsyncGenerator, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 
 from sidelemma.core import events
+from sidelemma.edits.listings import with_old_lemmas
 from sidelemma.edits.repairs import Precedents
+from sidelemma.edits.syntax import command_tree
 from sidelemma.jobs.common.context import Context
 from sidelemma.jobs.repair.explanation import (
     Explanation,
@@ -31,7 +33,7 @@ def _follows_from(later: Fault, cause: Fault) -> bool:
     name = word(cause.declaration)
     if not (cause.declaration and cause.problems):
         return False
-    if any("nknown" in p.text and name.search(p.text.partition("\n")[0]) for p in later.problems):
+    if any(name.search(problem.unknown_name or "") for problem in later.problems):
         return True
     return not cause.is_theorem and bool(name.search(without_comments(later.snapshot[later.span])))
 
@@ -87,11 +89,12 @@ class Walk:
     async def _explained(self, fault: Fault, place: Fault) -> Explanation:
         """`place` is the same command, in a text that no change within it has touched."""
         context, settings, start = self.context, self.context.settings, time.monotonic()
+        tree = await command_tree(self.lease.backend, fault.snapshot, fault.span.start)
         mender = Mender(
             self.lease.backend,
             fault,
             settings.policy,
-            settings.tactics,
+            (*settings.tactics, *with_old_lemmas(tree)),
             context.emit,
             self.precedents,
         )

@@ -1,5 +1,5 @@
+import Sidelemma.Explain.Tree
 import Sidelemma.Goal.Facts
-import Sidelemma.Server.Requests
 
 /-! The names that a slip, another namespace, Lean 3's spelling or a renaming turn a name into. -/
 open Lean Elab Meta
@@ -56,16 +56,6 @@ private def nearNames (given : Name) (isKnown : Bool) : MetaM (Array String) := 
     let away := if isAtHome then 0 else 2 + name.getNumParts
     return found.push (distance + 10 * away + if isOtherKind then 80 else 0, full)
   ((found.qsort fun a b => a.1 < b.1 || a.1 == b.1 && a.2.lt b.2).take 16).mapM (shortName ·.2)
-
-/-- Runs `action` in the scope of the command at the request's place. -/
-def beforeCommand (request : Json) (action : TermElabM Json) : SessionM Json := do
-  let offset ← offsetIn request "at"
-  let document ← elaborateThrough offset
-  let some step := (document.indexAt? offset).bind (document.steps[·]?) | return json% []
-  let result ← IO.mkRef (json% [])
-  let command := Command.liftTermElabM do result.set (← action)
-  discard <| runCommand step.input step.span.start command step.before (← requestToken)
-  result.get
 
 def near (request : Json) : SessionM Json := beforeCommand request do
   toJson <$> nearNames (← field request "name" : String).toName (← field request "isKnown")

@@ -1,6 +1,7 @@
 import Sidelemma.Explain.Claims
 import Sidelemma.Explain.Near
 import Sidelemma.Explain.Repair
+import Sidelemma.Explain.Said
 
 /-! The requests about a file's errors. -/
 open Lean Elab Meta
@@ -9,7 +10,8 @@ namespace Sidelemma
 
 private def deprecationsIn (outcome : Outcome) : IO (Array Message) :=
   outcome.messages.filterM fun message => pure (message.severity matches .warning) <&&>
-    return mentions (← message.data.toString) " deprecated"
+    return message.data.hasTag (· == ``Linter.deprecatedAttr) ||
+      mentions (← message.data.toString) " deprecated"
 
 private def withErrors (step : Step) (orDeprecations : Bool) : IO (Option Step) := do
   let isFine (outcome : Outcome) : IO Bool := pure outcome.errors.isEmpty <&&>
@@ -21,14 +23,13 @@ private def withErrors (step : Step) (orDeprecations : Bool) : IO (Option Step) 
   let full ← step.toParsed.run step.before (skipProofs := false) (keepTrees := true)
   return if ← isFine full.toOutcome then none else some full
 
-private def problemJson (step : Step) (error : Message) (problem : Problem) : Json :=
+private def problemJson (step : Step) (error : Message) (problem : Problem) : IO Json := do
   let offsetOf (place : Position) := (step.input.fileMap.ofPosition place).byteIdx
   let isSyntax := step.syntaxErrors.any (·.pos == error.pos)
   let inside := match problem.mend, error.data.hasTag (· == `Tactic.unsolvedGoals) with
     | some mend, true => offsetOf mend.span.start - 1
     | _, _ => offsetOf error.pos
-  (toJson { problem with isSyntax }).mergeObj <| json% {
-    stop: $(Offset.mk (error.endPos.getD error.pos)),
+  return (toJson { problem with isSyntax }).mergeObj (← saidJson step error) |>.mergeObj <| json% {
     claims: $(if isSyntax then #[] else claimsAround step.toParsed inside) }
 
 /-- After a syntax error, Lean reads the rest of a declaration as commands of its own. -/
@@ -36,10 +37,10 @@ private def faultJson (policy : Policy) (steps : Array Step) (first : Step) : IO
   let last := steps.back?.getD first
   let stop := (parseCommand last.input last.next last.after).start
   let found ← steps.flatMapM fun step => do
-    return (step.errors.zip (← problemsOf step step.errors)).map fun (error, problem) =>
-      (problem.offset.before, problemJson step error problem)
+    (step.errors.zip (← problemsOf step step.errors)).mapM fun (error, problem) =>
+      return (problem.offset.before, ← problemJson step error problem)
   let problems := (found.insertionSort (·.1.lt ·.1)).map (·.2)
-  let deprecations ← (← deprecationsIn first.toOutcome).mapM (warningJson ·)
+  let deprecations ← (← deprecationsIn first.toOutcome).mapM (saidJson first ·)
   let id? := first.stx.find? (·.isOfKind ``Parser.Command.declId)
   let scope := first.before.scopes.head!.currNamespace
   let has (word : String) := (first.stx.find? (·.isToken word)).isSome
@@ -151,6 +152,7 @@ private def contents (request : Json) : SessionM Json := do
 
 def explainRequests : Requests :=
   [("faults", faults), ("theorems", theorems), ("repair", repair), ("near", near),
-    ("backward", backward), ("contents", contents), ("declaring", declaring)]
+    ("backward", backward), ("contents", contents), ("declaring", declaring),
+    ("tree", commandTree), ("parse", tacticsTree)]
 
 end Sidelemma

@@ -16,10 +16,6 @@ def field [FromJson α] (request : Json) (key : String) : IO α :=
 def messageJson (message : Message) : IO Json :=
   return json% { position: $message.pos, text: $(← message.data.toString) }
 
-def warningJson (warning : Message) : IO Json :=
-  return json% { offset: $(Offset.mk warning.pos), text: $(← warning.data.toString),
-    stop: $(Offset.mk (warning.endPos.getD warning.pos)) }
-
 private def holeJson (document : Document) (step : Step) (hole : Hole) : IO Json := do
   let cause := if (spanOf? step.stx).any (·.covers hole.span) then step.errors[0]?
     else document.steps.findSomeRev? fun earlier => earlier.syntaxErrors.findRev? fun error =>

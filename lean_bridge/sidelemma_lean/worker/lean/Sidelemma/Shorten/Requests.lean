@@ -1,6 +1,7 @@
 import Sidelemma.Certify.Audit
+import Sidelemma.Explain.Said
+import Sidelemma.Explain.Tree
 import Sidelemma.Goal.Facts
-import Sidelemma.Server.Requests
 import Sidelemma.Shorten.Probes
 
 /-! The requests about a finished proof: what it is made of, and what would do in its place. -/
@@ -55,20 +56,6 @@ private def proofsIn (trees : Array InfoTree) : IO (Array Span) :=
       let holds ← (context.runMetaM term.lctx (isProof term.expr)).toBaseIO
       return (spanOf? term.stx).filter fun _ => holds matches .ok true
 
-/-- In preorder, without what takes up no text. -/
-private partial def nodesIn (step : Step) (proofs : Array Span) (stx : Syntax) (depth : Nat := 0) :
-    Array Json := Id.run do
-  let some span := spanOf? stx | return #[]
-  if stx.isOfKind choiceKind then return nodesIn step proofs stx[0] depth
-  let kind := match stx with
-    | .node _ (.str _ last) _ => last
-    | .ident .. => "ident"
-    | _ => "atom"
-  let own := json% { span: $(span.stretch step.input), kind: $kind, depth: $depth,
-    isProof: $(proofs.contains span) }
-  if stx.isQuot then return #[own]
-  return #[own] ++ stx.getArgs.flatMap (nodesIn step proofs · (depth + 1))
-
 /-- The theorems and definitions that the text names. -/
 private def citations (step : Step) (own : Array Name) : IO (Array Json) := do
   let isCitation : Info → Bool
@@ -108,11 +95,11 @@ private def anatomy (latest : IO.Ref (Option Probed)) (request : Json) : Session
   let written := added.filter fun info => !isGenerated step.after.env info.name
   let unused ← (written.take 1).flatMapM fun info =>
     runCore (step.after.env.setExporting false) (unusedIn info).run'
-  let warnings ← (step.messages.filter (·.severity matches .warning)).mapM (warningJson ·)
+  let warnings ← (step.messages.filter (·.severity matches .warning)).mapM (saidJson step ·)
   return json% {
     blocks: $(found.blocks step), heartbeats: $(found.heartbeats / 1000), unused: $unused,
     citations: $(← citations step (added.map (·.name))),
-    nodes: $(nodesIn step (← proofsIn step.trees) (valueOf step)), warnings: $warnings,
+    nodes: $(nodesIn step.input (valueOf step) (← proofsIn step.trees)), warnings: $warnings,
     assumptions: $(← wholeAssumptions found.walk index step) }
 
 private def probedAt (latest : IO.Ref (Option Probed)) (request : Json) :

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from sidelemma.edits.repairs.site import NAME, Guess, Site, replacing
+from sidelemma.edits.repairs.site import Guess, Site
+from sidelemma.edits.repairs.unparsed.matching import NAME, finding, replacing, rewritten
 from sidelemma_lean.source.comments import comments_in, without_comments
 
 _TYPES = "nat|int|list|and|or|eq|iff|exists|bool|fin|option|array|classical|false|true|ne"
@@ -88,15 +89,17 @@ def _translated(text: str, pattern: str) -> str:
 def lean_3(site: Site) -> Iterator[Guess]:
     diagnosis = "it is written in Lean 3"
     for pattern in (r"obtain ⟨\2, \3⟩ := \1", r"rcases \1 with \2 | \3"):
-        edit = site.rewritten(partial(_translated, pattern=pattern))
+        edit = rewritten(site, partial(_translated, pattern=pattern))
         yield Guess(diagnosis, edit, is_translation=True)
-        for match in site.finding(_CASES, site.body)[:1]:
+        for match in finding(site, _CASES, site.body)[:1]:
             yield Guess(diagnosis, replacing(match, match.expand(pattern)), is_translation=True)
     if site.problem.is_syntax:
         yield Guess(
-            diagnosis, site.rewritten(lambda text: re.sub(r"(?m),$", "", text)), is_translation=True
+            diagnosis,
+            rewritten(site, lambda text: re.sub(r"(?m),$", "", text)),
+            is_translation=True,
         )
-    for match in site.finding(r"(?m)^(?:private )?(lemma)\b", site.fault.span)[:1]:
+    for match in finding(site, r"(?m)^(?:private )?(lemma)\b", site.fault.span)[:1]:
         yield Guess("`lemma` needs Mathlib", replacing(match, "theorem", 1), is_translation=True)
 
 
@@ -105,7 +108,7 @@ def stand_ins(site: Site) -> Iterator[Guess]:
         return
     known = "|".join([*_STAND_INS, *_WITH_ARGUMENTS])
     call = rf"\b({known})\b((?:[^;()⟨⟩\r\n<]|<(?!;>)|\([^()\n]*\)|⟨[^⟨⟩\n]*⟩)*)"
-    for match in site.finding(call, site.line())[:1]:
+    for match in finding(site, call, site.line())[:1]:
         name, arguments = match[1], without_comments(match[2]).strip()
         options = [form.format(arguments or "this") for form in _WITH_ARGUMENTS.get(name, ())]
         options = options if arguments or name == "by_contra" else []

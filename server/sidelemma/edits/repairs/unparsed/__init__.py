@@ -1,0 +1,1 @@
+"""Edits of text that does not parse. It has no tree, so these alone match patterns."""
