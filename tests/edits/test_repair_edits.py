@@ -10,6 +10,7 @@ from sidelemma.edits.repairs import (
     Site,
     arguments,
     automation,
+    bridges,
     definitions,
     names,
     steps,
@@ -128,6 +129,24 @@ CASES = [
         f"{HEAD}P a b := by simpa [first] using a_law 1 2",
         ("using", "using!"),
         f"{HEAD}P a b := by exact a_law 1 2",
+    ),
+    (
+        bridges.looser_step,
+        f"{HEAD}P (0 + a) b := by\n  exact a_law a b",
+        ("exact", "simpa using"),
+        f"{HEAD}P (0 + a) b := by\n  omega",
+    ),
+    (
+        bridges.missing_step,
+        f"{HEAD}P (twice a) b := by\n  rw [← Nat.two_mul a]\n  apply a_law",
+        ("  rw", "  unfold twice\n  rw"),
+        f"{HEAD}P (twice a) b := by\n  skip",
+    ),
+    (
+        bridges.eager_simp,
+        f"{HEAD}P (0 + a) (1 * b) := by\n  simp\n  rw [Nat.zero_add]\n  apply a_law",
+        ("simp", "simp [-Nat.zero_add]"),
+        f"{HEAD}P (0 + a) b := by\n  simp only [Nat.zero_add]\n  rw [Nat.zero_add]",
     ),
     (
         definitions.named_conditions,

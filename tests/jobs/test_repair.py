@@ -21,6 +21,11 @@ CHANGES = {
         "theorem t : twice 1 = 1 + 1 ∧ twice 2 = 2 + 2 := ⟨old_one 1, old_one 2⟩",
         ("⟨old_one 1, old_one 2⟩", "⟨new_one 1, new_one 2⟩"),
     ),
+    "a simp that does more": (
+        "theorem t (a b : Nat) (h : P (0 + a) b → P a 1) (k : P (0 + a) (1 * b)) : P a 1 := by\n"
+        "  simp at k\n  have one := h k\n  exact one",
+        ("simp at k", "simp [-Nat.zero_add] at k"),
+    ),
     "a word more": (
         "theorem Nat.self_lt_twice_iff (n : Nat) : n < twice n ↔ 0 < n := by simp [twice]\n"
         "theorem t : 3 < twice 3 := by rw [Nat.lt_twice_iff]; decide",
@@ -147,6 +152,17 @@ async def test_the_smallest_change(pool, tmp_path, change):
     _, after = await repaired(pool, tmp_path, text)
     assert after == text.replace(old, new)
     assert not [said for said in complaints(tmp_path, after) if "unused" not in said]
+
+
+async def test_the_search_bridges_a_gap_and_the_later_steps_stay(pool, tmp_path):
+    later = "  apply step\n  apply step\n  exact h\n"
+    text = (
+        f"{BASE}theorem t (a b : Nat) (step : ∀ x, P x b → P (x + 1) b) (h : P a b) :\n"
+        f"    P (2 + a) b := by\n  show P (a + 1 + 1) b\n{later}"
+    )
+    _, after = await repaired(pool, tmp_path, text)
+    assert "  suffices P (a + 1 + 1) b by" in after and after.endswith(later)
+    assert complaints(tmp_path, after) == []
 
 
 async def test_a_statement_is_not_changed(pool, tmp_path):

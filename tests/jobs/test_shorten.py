@@ -147,3 +147,22 @@ async def test_no_bullet_comes_to_follow_another(pool, tmp_path):
     settings = api.Settings(avoid_tactics=("simp", "simp_all", "grind", "solve_by_elim"))
     (one,) = await api.shorten(pool, snapshot, settings)
     assert "· ·" not in one.change.result.text
+
+
+@pytest.mark.parametrize(
+    ("option", "is_dropped"),
+    [
+        ("set_option maxHeartbeats 800000 in\n", True),
+        ("set_option maxHeartbeats 0 in\n", True),
+        ("set_option maxHeartbeats 5000 in\n", False),
+        ("set_option maxHeartbeats 800000 in\n-- It is slow on the next release.\n", False),
+    ],
+)
+async def test_a_raised_limit_that_is_not_needed_goes(pool, tmp_path, option, is_dropped):
+    theorem = "theorem t (n : Nat) : n + 0 = n := Nat.add_zero n\n"
+    snapshot = api.Snapshot(tmp_path / "A.lean", f"{option}{theorem}\n{option}def d := 1\n")
+    (one,) = await api.shorten(pool, snapshot, api.Settings(time=2))
+    after = one.change.result.text if one.change else snapshot.text
+    assert after.startswith("theorem t" if is_dropped else option)
+    assert after.endswith(f"{option}def d := 1\n")
+    assert ("`maxHeartbeats`" in one.summary) == is_dropped

@@ -7,7 +7,7 @@ from sidelemma_lean.certify.completion import Verdict, verify_completion
 from sidelemma_lean.certify.decision import Decision, certify_decisions
 from sidelemma_lean.certify.duplicate import certify_deletion
 from sidelemma_lean.certify.fill import Certificate, certify_fill, certify_script
-from sidelemma_lean.certify.imports import certify_renewal
+from sidelemma_lean.certify.imports import certify_relocation, certify_renewal
 from sidelemma_lean.certify.refutation import Refutation, certify_refutation
 from sidelemma_lean.certify.repair import Repair, Suggestion, certify_repair
 
@@ -26,6 +26,7 @@ __all__ = [
     "certify_deletion",
     "certify_fill",
     "certify_refutation",
+    "certify_relocation",
     "certify_renewal",
     "certify_repair",
     "certify_script",

@@ -1,7 +1,8 @@
-"""Certifying that the import of a module has been replaced by the imports that it passes on.
+"""Certifying that the import of a module has been replaced by other imports.
 
-If the module has nothing else, and the others still load in the same order, then the file and its
-importers see just what they saw. The order decides, for one, which of two instances is found.
+If the module only passes those on, and the others still load in the same order, then the file
+and its importers see just what they saw. The order decides which of two instances is found.
+A file that imports a module which is gone does not load, so it has no meaning that could change.
 """
 
 from collections.abc import Iterable, Mapping
@@ -14,6 +15,7 @@ from sidelemma_lean.certify.repair import Repair
 from sidelemma_lean.errors import SidelemmaError
 from sidelemma_lean.lake.paths import module_path
 from sidelemma_lean.lake.project import Setup
+from sidelemma_lean.lake.relocation import GoneModule
 from sidelemma_lean.pool.pool import Pool
 from sidelemma_lean.source.text import Edit, Snapshot
 
@@ -69,6 +71,25 @@ async def certify_renewal(
     expected = _first_of_each(_expanded(old["imports"], module, others))
     if {**new, "imports": _first_of_each(new["imports"])} != {**old, "imports": expected}:
         return Rejection("the imports would not load in the same order")
+    if bodies[0].body != bodies[1].body:
+        return Rejection("the edit changes text below the imports")
+    return Repair(snapshot, edit, (), Reach(), seal=SEAL)
+
+
+async def certify_relocation(
+    pool: Pool, snapshot: Snapshot, edit: Edit, setup: Setup | None
+) -> Repair | Rejection:
+    """`edit` is to replace the imports of modules that are gone. `setup` loads the new text."""
+    renewed, project = snapshot.apply([edit]), await pool.project(snapshot.path)
+    try:
+        old, new = [(await pool.header(text))["imports"] for text in (snapshot, renewed)]
+        async with pool.lease(renewed, part="explanation", setup=setup) as lease:
+            bodies = [await lease.backend.contents(renewed, text) for text in (snapshot, renewed)]
+    except SidelemmaError as error:
+        return Rejection(str(error))
+    kept = [one for one in old if not GoneModule.named(project, one["module"])]
+    if kept == old or any(one not in new for one in kept):
+        return Rejection("the edit changes an import that is not gone")
     if bodies[0].body != bodies[1].body:
         return Rejection("the edit changes text below the imports")
     return Repair(snapshot, edit, (), Reach(), seal=SEAL)

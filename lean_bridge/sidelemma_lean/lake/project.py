@@ -168,11 +168,15 @@ class Project:
             if file.is_relative_to(root)
         }
 
-    def source_of(self, module_path: str) -> Path | None:
-        """The file of an imported module, given as `Some/Module`."""
+    @property
+    def source_folders(self) -> list[Path]:
         folders = self.environment.get("LEAN_SRC_PATH", "").split(os.pathsep)
         roots = [*map(Path, filter(None, folders)), self.toolchain.prefix / "src" / "lean"]
-        files = (self.home / root / f"{module_path}.lean" for root in roots)
+        return [self.home / root for root in roots]
+
+    def source_of(self, module_path: str) -> Path | None:
+        """The file of an imported module, given as `Some/Module`."""
+        files = (folder / f"{module_path}.lean" for folder in self.source_folders)
         return next((Path(os.path.normpath(file)) for file in files if file.is_file()), None)
 
     def own_modules(self, setup: Setup) -> list[str]:

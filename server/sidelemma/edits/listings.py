@@ -1,10 +1,12 @@
 """The tactics that take a list of lemmas: reading one, and writing it anew."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from sidelemma.edits.syntax import Node
+from sidelemma.edits.syntax import Node, tactics_tree
+from sidelemma_lean.backend import Backend, Trial
+from sidelemma_lean.backend.assistance import Original
 from sidelemma_lean.source.comments import without_comments
 from sidelemma_lean.source.text import WIDTH, Edit, Snapshot, Span
 
@@ -87,6 +89,18 @@ def listing_of(node: Node) -> Listing | None:
 def listings(root: Node) -> list[Listing]:
     """In the order of the text."""
     return [*filter(None, map(listing_of, root.walk()))]
+
+
+async def suggested_lemmas(
+    backend: Backend, scope: Original, tactic: str, trials: Iterable[Trial]
+) -> list[str] | None:
+    """By `simp?` or `grind?`. Each goal that it ran on has its message, which may offer several."""
+    lists = []
+    for message in (text for trial in trials for text in trial.said):
+        _, name, rest = " ".join(message.split()).partition(f"{tactic} ")
+        offered = await tactics_tree(backend, scope, name + rest.split("[apply]")[0])
+        lists += [call.lemmas for call in listings(offered)[:1] if call.is_only]
+    return [*dict.fromkeys(lemma for lemmas in lists for lemma in lemmas)] if lists else None
 
 
 def filled_list(snapshot: Snapshot, start: int, head: str, lemmas: Sequence[str]) -> str:

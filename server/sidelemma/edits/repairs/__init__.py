@@ -6,6 +6,7 @@ from dataclasses import replace
 from sidelemma.edits.repairs import (
     arguments,
     automation,
+    bridges,
     declaring,
     definitions,
     names,
@@ -48,6 +49,9 @@ _KINDS: tuple[Kind | Callable[[Site], AsyncIterator[Guess]], ...] = (
     steps.generalizing,
     arguments.of_cases,
     automation.lemmas,
+    bridges.missing_step,
+    bridges.eager_simp,
+    bridges.looser_step,
 )
 
 

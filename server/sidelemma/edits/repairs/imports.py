@@ -1,6 +1,6 @@
-"""The import of a deprecated module, and the imports that may take its place."""
+"""The import of a module that is deprecated or gone, and the imports that may take its place."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -44,6 +44,14 @@ def _edits(snapshot: Snapshot, module: str, successors: tuple[str, ...]) -> Iter
         seen.update((lead, name) for name in names)
 
 
+def replacing(snapshot: Snapshot, successors: Mapping[str, tuple[str, ...]]) -> Edit:
+    """The import of each of these modules becomes those of its successors."""
+    renewed = snapshot
+    for module, others in successors.items():
+        renewed = renewed.apply(_edits(renewed, module, others))
+    return narrowed(Edit(Span(0, len(snapshot.text)), renewed.text), snapshot)
+
+
 def renewals(project: Project, snapshot: Snapshot) -> Iterator[Renewal]:
     """One for each import that seems deprecated. Each is an edit of this very text."""
     imports = [*imports_in(snapshot.text)]
@@ -52,6 +60,4 @@ def renewals(project: Project, snapshot: Snapshot) -> Iterator[Renewal]:
         if _IGNORED in snapshot.text[: imports[0].span.start] + snapshot[line]:
             continue
         if (successors := _successors(project, one.name)) is not None:
-            renewed = snapshot.apply(_edits(snapshot, one.name, successors))
-            whole = Edit(Span(0, len(snapshot.text)), renewed.text)
-            yield Renewal(one.name, successors, narrowed(whole, snapshot))
+            yield Renewal(one.name, successors, replacing(snapshot, {one.name: successors}))

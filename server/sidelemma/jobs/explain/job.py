@@ -49,6 +49,7 @@ async def explain(
             context,
             lease,
             snapshot,
+            current=snapshot,
             within=within or Span(0, len(snapshot.text)),
             stages=STAGES,
             minds_deprecations=deprecations,

@@ -11,9 +11,9 @@ from sidelemma.jobs.common.limits import leased
 from sidelemma.jobs.common.settings import Settings
 from sidelemma_lean.errors import SidelemmaError
 from sidelemma_lean.lake.building import Build, may_warn_of_deprecations
-from sidelemma_lean.lake.modules import Module, with_imports
+from sidelemma_lean.lake.modules import Module, in_import_order, with_imports
 from sidelemma_lean.lake.overlay import Overlay
-from sidelemma_lean.lake.paths import real
+from sidelemma_lean.lake.paths import module_path, real
 from sidelemma_lean.lake.project import Setup
 from sidelemma_lean.pool.pool import Pool
 from sidelemma_lean.source.text import Edit, Snapshot, Span, narrowed
@@ -30,6 +30,7 @@ class BrokenProject:
     ) -> None:
         self._pool, self._settings, self._build, self._overlay = pool, settings, build, overlay
         self._modules, self._at = modules, {real(module.path): module for module in modules}
+        self._named = {name: module for module in modules for name in module.names}
         self._supplied: dict[Module, asyncio.Task[None]] = {}
         self.texts = {real(module.path): module.snapshot for module in modules}
         """Of each file, with the repairs so far."""
@@ -40,6 +41,19 @@ class BrokenProject:
 
     def imports_of(self, path: Path) -> set[Path]:
         return {real(module.path) for module in with_imports(self._at[real(path)].imports.values())}
+
+    def may_import(self, path: Path, name: str) -> bool:
+        """Not if that would close a cycle."""
+        other = self._named.get(module_path(name))
+        return not other or self._at[real(path)] not in with_imports([other])
+
+    async def reimport(self, text: Snapshot) -> None:
+        """From now on the file has the imports of this text."""
+        module = self._at[real(text.path)]
+        module.header = await self._pool.header(text)
+        known = (name for name in module.imported_names if module_path(name) in self._named)
+        module.imports = {name: self._named[module_path(name)] for name in known}
+        self._modules = in_import_order([*self._modules])
 
     async def setup(self, path: Path) -> Setup | None:
         """Once its imports have had their repairs. Raises if one of them cannot be stood in for."""

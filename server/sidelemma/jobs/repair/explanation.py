@@ -1,6 +1,6 @@
 """What is said of one cause of errors."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -14,6 +14,7 @@ from sidelemma_lean.backend import Message
 from sidelemma_lean.backend.assistance import Fault, Problem
 from sidelemma_lean.certify import Repair, Suggestion
 from sidelemma_lean.guard.guard import Refused
+from sidelemma_lean.source.header import imports_in
 from sidelemma_lean.source.text import Position, Snapshot, Span
 from sidelemma_lean.words import quoted
 
@@ -140,6 +141,26 @@ def of_renewal(found: Renewal, repair: Repair, given: Snapshot) -> Explanation:
         repair=repair,
         cause=cause,
         is_deprecation=True,
+    )
+
+
+def of_relocation(successors: Mapping[str, Sequence[str]], change: Suggestion) -> Explanation:
+    given = change.snapshot
+    gone = [one for one in imports_in(given.text) if one.name in successors]
+    causes = [
+        f"the module `{name}` should be {quoted(others) or 'left out'}"
+        for name, others in successors.items()
+    ]
+    is_applied = isinstance(change, Repair)
+    rest = "The file loads again." if is_applied else "Check that the file needs nothing of it."
+    return Explanation(
+        declaration="",
+        span=gone[0].span,
+        errors=tuple(Message(given.position(i.span.start), f"`{i.name}` is gone") for i in gone),
+        basis="certified" if is_applied else "default",
+        summary=f"An import is gone: {', and '.join(causes)}. {rest}",
+        repair=change,
+        cause=causes[0],
     )
 
 

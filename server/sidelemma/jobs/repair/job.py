@@ -33,14 +33,13 @@ STAGES = (
 """For each broken declaration, until one finds something. A repair comes before a false step."""
 
 
-async def _renewed_imports(
-    context: Context, given: Snapshot, current: Snapshot, setup: Setup
-) -> AsyncGenerator[Explanation, None]:
+async def _renewed_imports(walk: Walk, loaded: Snapshot) -> AsyncGenerator[Explanation, None]:
+    context, given, current, setup = walk.context, walk.given, walk.current, walk.lease.setup
     pool, tried = context.pool, set[str]()
     project = await pool.project(given.path)
     while found := next((r for r in renewals(project, current) if r.module not in tried), None):
         tried.add(found.module)
-        repair = await certify_renewal(pool, current, found.edit, found.module, given, setup)
+        repair = await certify_renewal(pool, current, found.edit, found.module, loaded, setup)
         if isinstance(repair, Repair):
             one = await handed_over(context.apply, of_renewal(found, repair, given))
             current = one.applied.result if one.applied else current
@@ -49,20 +48,23 @@ async def _renewed_imports(
 
 async def repair_file(
     context: Context,
+    given: Snapshot,
     snapshot: Snapshot,
     *,
     sorry: bool,
     precedents: Precedents,
     setup: Setup | None = None,
 ) -> AsyncGenerator[Explanation, None]:
+    """`snapshot` may have other imports than the text that was `given`, which places refer to."""
     context.emit(events.Loading(snapshot.path))
     require_within_limits(snapshot, context.settings)
     async with leased(context.pool, snapshot, context.settings, "explanation", setup) as lease:
         walk = Walk(
             context,
             lease,
-            snapshot,
-            within=Span(0, len(snapshot.text)),
+            given,
+            current=snapshot,
+            within=Span(0, len(given.text)),
             stages=STAGES,
             precedents=precedents,
             leaves_sorries=sorry,
@@ -70,7 +72,7 @@ async def repair_file(
         )
         async for one in walk.explanations():
             yield one
-    async for one in _renewed_imports(context, snapshot, walk.current, lease.setup):
+    async for one in _renewed_imports(walk, snapshot):
         yield one
 
 
@@ -86,4 +88,4 @@ def repair(
 ) -> AsyncGenerator[Explanation, None]:
     """One explanation for each cause. Raises `SidelemmaError` if the file cannot load."""
     context = Context(pool, settings or Settings(), models, listener, apply or guarded(pool))
-    return repair_file(context, snapshot, sorry=sorry, precedents=Precedents())
+    return repair_file(context, snapshot, snapshot, sorry=sorry, precedents=Precedents())

@@ -12,7 +12,7 @@ from sidelemma.core.graph import ProofText
 from sidelemma.core.proving import Proved, certify, solve
 from sidelemma.core.search import Rule, Task
 from sidelemma.edits.listings import Listing, listings
-from sidelemma.edits.repairs import Guess, Kind, Precedents, Site, guesses
+from sidelemma.edits.repairs import Guess, Kind, Precedents, Site, bridges, guesses
 from sidelemma.edits.repairs.site import reach
 from sidelemma.edits.rewrites import certify_rewrite
 from sidelemma.edits.shortening.lemmas import needed
@@ -206,19 +206,29 @@ class Mender:
                 pending += reversed(further)
         return furthest, with_holes
 
-    async def holed(self, version: Version) -> Version | None:
-        """With a sorry for each failing step."""
+    async def _with_hole(self, version: Version, hole: Edit) -> Version:
+        edit = keeping_comments(version.snapshot, hole)
+        later = await self.version(version.snapshot.apply([edit]))
+        diagnoses = _outliving(version, edit)
+        return replace(version, snapshot=later.snapshot, fault=later.fault, diagnoses=diagnoses)
+
+    async def _bridged(self, version: Version) -> Version | None:
+        if not (gap := bridges.gap(await self.site(version))):
+            return None
+        later, stop = await self._with_hole(version, gap), gap.span.start + len(gap.text)
+        return later if all(reach(problem) > stop for problem in later.problems) else None
+
+    async def holed(self, version: Version, bridges_gaps: bool = False) -> Version | None:
+        """With a sorry for each failing step; or, if it `bridges_gaps`, for less where it can."""
         for _ in range(MOST_EDITS):
             if not version.fault:
                 return version
-            if not (hole := hole_for(version)):
+            if bridges_gaps and (bridged := await self._bridged(version)):
+                version = bridged
+            elif hole := hole_for(version):
+                version = await self._with_hole(version, hole)
+            else:
                 return None
-            edit = keeping_comments(version.snapshot, hole)
-            later = await self.version(version.snapshot.apply([edit]))
-            diagnoses = _outliving(version, edit)
-            version = replace(
-                version, snapshot=later.snapshot, fault=later.fault, diagnoses=diagnoses
-            )
         return None
 
     def _is_cited(self, name: str) -> bool:

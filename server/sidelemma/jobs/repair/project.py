@@ -12,6 +12,7 @@ from sidelemma.jobs.common.git import Commit
 from sidelemma.jobs.common.ordering import in_order
 from sidelemma.jobs.repair.broken_imports import BrokenProject, broken_project
 from sidelemma.jobs.repair.explanation import Explanation
+from sidelemma.jobs.repair.gone_imports import relocated
 from sidelemma.jobs.repair.job import repair_file
 from sidelemma.jobs.repair.renames import Renames
 from sidelemma_lean.errors import SidelemmaError
@@ -23,8 +24,14 @@ from sidelemma_lean.source.text import Snapshot
 async def _repairs(
     context: Context, given: Snapshot, project: BrokenProject, precedents: Precedents, sorry: bool
 ) -> AsyncGenerator[Explanation, None]:
+    current = given
+    if moved := await relocated(context, project, given):
+        yield moved
+        if not moved.applied:
+            return
+        project.texts[real(given.path)] = current = moved.applied.result
     setup = await project.setup(given.path)
-    search = repair_file(context, given, sorry=sorry, precedents=precedents, setup=setup)
+    search = repair_file(context, given, current, sorry=sorry, precedents=precedents, setup=setup)
     async with aclosing(search) as results:
         async for one in results:
             if one.applied:

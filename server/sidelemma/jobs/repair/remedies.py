@@ -186,9 +186,15 @@ class Remedies:
                 return found
         return None
 
+    async def _holed(self) -> list[Version]:
+        """Those that keep the most of the proof come first."""
+        found = [await self.mender.holed(self.furthest, bridges_gaps=True)]
+        found += [await self.mender.holed(start) for start in self._starts]
+        return [*dict.fromkeys(filter(None, found))]
+
     async def at_failing_steps(self) -> Remedy | None:
         mender = self.mender
-        holed = self._with_holes or [*filter(None, [await mender.holed(s) for s in self._starts])]
+        holed = self._with_holes or await self._holed()
         if holed:
             self.searches.append("a search at the failing step")
         return await self._searched(holed, 0.4 if mender.original.blanked else 0.9)

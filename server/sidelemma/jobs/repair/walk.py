@@ -46,12 +46,12 @@ class Walk:
     lease: Lease
     given: Snapshot
     _: KW_ONLY
+    current: Snapshot
     within: Span
     stages: Sequence[Stage]
     precedents: Precedents = field(default_factory=Precedents)
     leaves_sorries: bool = False
     minds_deprecations: bool = False
-    current: Snapshot = field(init=False)
 
     async def _faults(self, within: Span) -> list[Fault]:
         policy = self.context.settings.policy
@@ -121,7 +121,7 @@ class Walk:
         return replace(one, seconds=time.monotonic() - start)
 
     async def explanations(self) -> AsyncGenerator[Explanation, None]:
-        self.current, number = self.given, 0
+        number = 0
         waiting = await self._waiting(self.within.start)
         while waiting:
             known, number = waiting.pop(0), number + 1

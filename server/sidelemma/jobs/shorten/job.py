@@ -23,6 +23,8 @@ from sidelemma_lean.pool.pool import Pool
 from sidelemma_lean.source.text import Edit, Position, Snapshot, Span
 from sidelemma_lean.words import quoted
 
+_NOTICEABLY_SLOWER = 1.05
+
 
 @dataclass(frozen=True, kw_only=True)
 class Shortening:
@@ -39,6 +41,8 @@ class Shortening:
     unused: tuple[str, ...] = ()
     is_vacuous: bool = False
     is_broken: bool = False
+    drops_limit: bool = False
+    """The change removes a raised `maxHeartbeats`."""
     seconds: float = 0
 
     @property
@@ -51,6 +55,10 @@ class Shortening:
         if self.change:
             figures = (*self.tokens, *self.heartbeats)
             said = ["From {:,} to {:,} tokens, and from {:,} to {:,} heartbeats.".format(*figures)]
+            if self.heartbeats[1] > _NOTICEABLY_SLOWER * self.heartbeats[0]:
+                said.append("It is slower to check than it was.")
+            if self.drops_limit:
+                said.append("It does not need a higher `maxHeartbeats`.")
         if self.unused:
             said.append(f"The proof does not need {quoted(self.unused)}.")
         if self.is_vacuous:
@@ -82,6 +90,7 @@ async def _shortened(
         tokens=(plain.tokens[0], found.size),
         heartbeats=(before.heartbeats, found.anatomy.heartbeats),
         unused=found.anatomy.unused or before.unused,
+        drops_limit=found.drops_limit,
     )
 
 

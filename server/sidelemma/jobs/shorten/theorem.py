@@ -8,6 +8,7 @@ from sidelemma.core.search import Task
 from sidelemma.edits.listings import with_old_lemmas
 from sidelemma.edits.rewrites import certify_rewrite
 from sidelemma.edits.shortening.bounds import Bounds
+from sidelemma.edits.shortening.limits import without_raised_limit
 from sidelemma.edits.shortening.minimiser import Minimiser, Version
 from sidelemma.edits.shortening.wholes import (
     has_commented_steps,
@@ -15,6 +16,7 @@ from sidelemma.edits.shortening.wholes import (
     is_bare,
     without_bare_rfl,
 )
+from sidelemma.edits.syntax import command_tree
 from sidelemma.jobs.prove.rules.explore import explore
 from sidelemma_lean.backend import Anatomy, Backend, Hole, Policy
 from sidelemma_lean.backend.assistance import Original
@@ -41,6 +43,7 @@ class Shorter:
     change: Repair
     size: int
     anatomy: Anatomy
+    drops_limit: bool
 
 
 @dataclass(frozen=True)
@@ -101,9 +104,21 @@ class Shortener:
             is_shorter = proof_size(self.theorem.in_text(text)) < proof_size(self.theorem)
             if is_shorter and await minimiser.offer(text):
                 break
-        for version in minimiser.versions[:0:-1][:_MOST_CERTIFIED]:
-            text = version.theorem.snapshot
-            found = await certify_rewrite(self.backend, self.theorem, text, self.policy)
+        for version in [*minimiser.versions[:0:-1][:_MOST_CERTIFIED], minimiser.versions[0]]:
+            if found := await self._certified(version):
+                return found
+        return None
+
+    async def _certified(self, version: Version) -> Shorter | None:
+        """If it can be, without a raised limit."""
+        text = version.theorem.snapshot
+        command = await command_tree(self.backend, text, self.theorem.span.start)
+        edit = without_raised_limit(command, version.anatomy.heartbeats)
+        for one in [text.apply([edit]), text] if edit else [text]:
+            if one == self.theorem.snapshot:
+                continue
+            found = await certify_rewrite(self.backend, self.theorem, one, self.policy)
             if isinstance(found, Repair) and not found.reach.alters_interface:
-                return Shorter(found, proof_size(version.theorem), version.anatomy)
+                size = proof_size(version.theorem)
+                return Shorter(found, size, version.anatomy, drops_limit=one != text)
         return None
