@@ -102,8 +102,9 @@ def _detail(result: Result) -> str:
             if certificate.depends_on and not result.applied:
                 notes.append("--allow-conditional uses it")
             return "; ".join(notes + [f"uses the axiom {a}" for a in certificate.own_axioms])
-        case Refuted(counterexample, _, scope):
-            return falsity(scope, counterexample.items())
+        case Refuted(counterexample, _, scope) as refuted:
+            said = falsity(scope, counterexample.items())
+            return f"{said}. {refuted.trap}" if refuted.trap else said
         case Open(reason, None) | Errored(reason):
             return reason
         case Open(reason, partial) if partial and result.applied:  # The text shows the rest.

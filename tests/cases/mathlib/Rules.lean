@@ -41,4 +41,51 @@ theorem epsilon {s t a b} (hs : Near s a) (ht : Near t b) :
 
 theorem estimate {s t a b} (hs : Near s a) (ht : Near t b) (h : ∀ n, s n ≤ t n) : a ≤ b := by sorry
 
+theorem atoms (x y : ℝ) (hx : 0 ≤ x) (hy : 0 ≤ y) : 6 * √(x * y) ≤ 9 * x + y := by sorry
+
+theorem radicand (x : ℝ) : x ≤ √x * √x + x ^ 2 * √x := by sorry
+
+theorem rounding : ⌊√7 + √11⌋ = 5 := by sorry
+
+theorem logarithms : Real.logb 4 32 + Real.log 12 = 5 / 2 + 2 * Real.log 2 + Real.log 3 := by sorry
+
+theorem take_logarithms (x : ℝ) (h : (9 : ℝ) ^ x = 27 ^ (x - 1)) : x = 3 := by sorry
+
+theorem exponentials (x y : ℝ) (h : Real.exp x = 3) (k : Real.exp y = 2) :
+    Real.exp (2 * x - y) = 9 / 2 := by sorry
+
+theorem roots (x : ℝ) (h : 0 ≤ x) : √(50 * x) + √(18 * x) + √(8 * x) + √(98 * x) = 17 * √2 * √x := by
+  sorry
+
+theorem squaring : {x : ℝ | √(x + 1) < 3} = {x | x < 8} := by sorry
+
+theorem angles (x y : ℝ) : Real.sin (x + y) * Real.sin (x - y) = Real.sin x ^ 2 - Real.sin y ^ 2 := by
+  sorry
+
+theorem complex_parts (z : ℂ) (h : z + 2 * starRingEnd ℂ z = 6 - Complex.I) : z.re + z.im = 3 := by
+  sorry
+
+open Filter Topology
+
+theorem compose_limits {s : ℕ → ℝ} (h : Tendsto s atTop (𝓝 4)) :
+    Tendsto (fun n => (s n + 1 / (n + 1)) / √(s n)) atTop (𝓝 (4 / √4)) := by sorry
+
+def Lim (s : ℕ → ℝ) (a : ℝ) : Prop := ∀ ε > 0, ∃ N, ∀ n ≥ N, |s n - a| ≤ ε
+
+theorem as_filters {s t a b} (hs : Lim s a) (ht : Lim t b) :
+    Lim (fun n => s n ^ 2 * t n) (a ^ 2 * b) := by sorry
+
+theorem as_epsilon {s : ℕ → ℝ} {a : ℝ} (h : Tendsto s atTop (𝓝 a)) :
+    ∃ N, ∀ m ≥ N, ∀ n ≥ N, |s m - s n| < 1 := by sorry
+
+theorem eventually {s t : ℕ → ℝ} (hs : Tendsto s atTop (𝓝 2)) (ht : ∀ᶠ n in atTop, s n = t n) :
+    ∀ᶠ n in atTop, 1 < t n := by sorry
+
+theorem continuity : Continuous fun x : ℝ => Real.sin x / (Real.exp x + x ^ 4) := by sorry
+
+theorem least_bounds {A : Set ℝ} {a : ℝ} (h : IsGLB A a) : IsLUB {x | 1 - x ∈ A} (1 - a) := by sorry
+
+theorem at_slack {f : ℝ → Prop} {a b : ℝ} (h : ∀ x, f (x - b) → a ≤ x) (k : f 0) : a - b ≤ 0 := by
+  sorry
+
 theorem exact {α : Type} (s t : Finset α) (h : s ⊂ t) : s.card < t.card := by sorry

@@ -22,6 +22,12 @@ class Refuted:
     found: Counterexample | None = field(default=None, compare=False, repr=False)
     """What was certified, so that another process can do the same."""
 
+    @property
+    def trap(self) -> str | None:
+        """A convention of Lean's that may be the cause. The refutation's proof opens with it."""
+        _, _, proof = self.refutation.partition(":= by\n  -- ")
+        return proof.partition("\n")[0] or None
+
 
 @dataclass(frozen=True)
 class Open:

@@ -1,5 +1,6 @@
 import Sidelemma.Refute.Sorried
 import Sidelemma.Refute.Rescue
+import Sidelemma.Refute.Stock
 import Sidelemma.Server.Requests
 
 /-! The requests that look for counterexamples, and check them. -/
@@ -37,17 +38,26 @@ private def atEnd (session : IO.Ref Session) (index : Nat) (claim : Expr)
 private def counterexample (request : Json) : SessionM Json := do
   let session ← read
   onClaims request fun _ index goal statement? => do
-    let find? (claim : Expr) (ms trials : Nat) := do
+    let explained (claim : Expr) (explain : (Expr → TermElabM Bool) → TermElabM Counterexample) :=
+      atEnd session index claim fun document index => do
+        let walk ← Walk.new document
+        explain fun proof =>
+          return (← walk.ofAll index (← getEnv) proof.getUsedConstants).sorries.isEmpty
+    let byRunning? (claim : Expr) (ms trials : Nat) := do
       let carriers ← carriersFor claim
       carriers.foldlM (init := none) fun (known : Option Counterexample) carrier => do
         if known.any (·.script.isSome) then return known
         let some failure ← findFailure? claim (ms / carriers.length) trials carrier | return known
-        let found ← atEnd session index claim fun document index => do
-          let walk ← Walk.new document
-          failure.explain fun proof =>
-            return (← walk.ofAll index (← getEnv) proof.getUsedConstants).sorries.isEmpty
+        let found ← explained claim failure.explain
         return if found.script.isSome then some found
           else if failure.isGuess then known else known <|> some found
+    let find? (claim : Expr) (ms trials : Nat) := do
+      let known? ← byRunning? claim ms trials
+      if known?.any (·.script.isSome) then return known?
+      let points ← Analysis.failingPoints claim (min ms 1000 / 2)
+      if points.isEmpty then return known?
+      let found ← explained claim (Analysis.refuteAt points claim (min 3000 (3 * ms)))
+      return if found.script.isSome then some found else known? <|> some found
     let withScope (scope : String) (found : Counterexample) :=
       (toJson found).setObjValAs! "scope" scope
     let (ms, trials) := (← field request "ms", ← field request "trials")

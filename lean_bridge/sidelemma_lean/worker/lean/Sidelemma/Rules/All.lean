@@ -17,11 +17,14 @@ import Sidelemma.Rules.Kit
 import Sidelemma.Rules.Ladder
 import Sidelemma.Rules.Logic
 import Sidelemma.Rules.Loops
+import Sidelemma.Rules.Mathlib.Atoms
 import Sidelemma.Rules.Mathlib.BigOperators
 import Sidelemma.Rules.Mathlib.Combination
 import Sidelemma.Rules.Mathlib.Eliminators
 import Sidelemma.Rules.Mathlib.Epsilon
 import Sidelemma.Rules.Mathlib.Estimates
+import Sidelemma.Rules.Mathlib.Filters
+import Sidelemma.Rules.Mathlib.Functions
 import Sidelemma.Rules.Mathlib.Instances
 import Sidelemma.Rules.Mathlib.Intervals
 import Sidelemma.Rules.Mathlib.NormalForms
@@ -29,6 +32,7 @@ import Sidelemma.Rules.Mathlib.Order
 import Sidelemma.Rules.Mathlib.Products
 import Sidelemma.Rules.Mathlib.Remainders
 import Sidelemma.Rules.Mathlib.Sets
+import Sidelemma.Rules.Mathlib.Suprema
 import Sidelemma.Rules.Monads
 import Sidelemma.Rules.Plans
 import Sidelemma.Rules.Premises
@@ -68,7 +72,10 @@ def all (tactics : Array String) : Array Rule :=
   built% [products, combination, quotient, congruences, clearDenominators, pushCasts, pullCasts,
     liftCasts, numerals, expand, toIntegers, pushNegations, byContradiction, countingInduction,
     lastFactor, evaluate, divisors, intervals, polynomialRemainders, periodicPowers, absoluteValues,
-    monotonicity, antisymmetry, sameMembers, listMembers, finiteInduction, libraryCases, atNumerals]
+    monotonicity, antisymmetry, sameMembers, listMembers, finiteInduction, libraryCases, atNumerals,
+    atoms, signOfRadicand, rounding, logarithms, takeLogarithms, exponentials, roots, squaring,
+    angles, complexParts, composeLimits, asFilters, asEpsilon, eventually, continuity, leastBounds,
+    atSlack]
 
 def book : RuleBook where
   rules := all

@@ -85,7 +85,10 @@ def libraryLadder : Array Rule := #[
   single "field_simp <;> ring" .slow [division] (·.target.isEq) |> inSearch,
   single "nlinarith" .heavy [order] (compares · hasProduct) |> inSearch,
   single "order" .moderate [order, [`Preorder]] |> inSearch,
-  single "fun_prop" .heavy [[`Continuous, `Measurable, `Differentiable]],
+  single "fun_prop" .heavy
+    [[`Continuous, `ContinuousAt, `ContinuousOn, `Measurable, `Differentiable, `DifferentiableAt]],
+  single "bound" .slow [order, [`Real]] (fun on => (constraint? on.target).any (·.isOrder))
+    |> inSearch,
   single "tauto" .moderate [[``And, ``Or, ``Iff, ``Not]] |> inSearch,
   single "aesop" .slow |> inSearch]
 

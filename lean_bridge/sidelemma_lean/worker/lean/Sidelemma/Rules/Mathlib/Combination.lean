@@ -2,11 +2,12 @@ import Sidelemma.Rules.Mathlib.Products
 
 /-! Equations and divisibility that follow from multiples of the hypotheses, which are computed. -/
 open Lean Meta Sidelemma.Search
+open Sidelemma.Analysis (Fact)
 
 namespace Sidelemma.Rules
 
-/-- `linear_combination` with these multiples of the named equations. -/
-private def combining (names : Array Name) (multipliers : Array String) : String :=
+/-- `linear_combination` with these multiples of the equations, given by their proofs. -/
+private def combining (names : Array String) (multipliers : Array String) : String :=
   let terms := (names.zip multipliers).filterMap fun (name, text) =>
     if text == "0" then none
     else if text == "1" || text == "-1" then s!"{dropEnd text 1}{name}"
@@ -16,9 +17,9 @@ private def combining (names : Array Name) (multipliers : Array String) : String
   else s!"linear_combination {(" + ".intercalate terms.toList).replace " + -" " - "}"
 
 /-- The multiples of `extra` and of the equations, as left less right, that add up to `total`. -/
-private def multiples? (type : Expr) (total : ReadM Json) (extra : Array Expr := #[]) :
-    SearchM (Option (Array String × String)) := do
-  let equations := (← constraintsOf type).filter (·.2.relation == .eq)
+private def multiples? (type : Expr) (total : ReadM Json) (extra : Array Expr := #[])
+    (more : Array Fact := #[]) : SearchM (Option (Array String × String)) := do
+  let equations := (← constraintsOf type more).filter (·.2.relation == .eq)
   let read : ReadM _ := return (← total, (← extra.mapM polynomialOf) ++
     (← equations.mapM fun (_, one) => { one with left := one.right, right := one.left }.difference))
   let ((target, parts), atoms) := read.run #[]
@@ -31,6 +32,12 @@ private def multiples? (type : Expr) (total : ReadM Json) (extra : Array Expr :=
   let .ok (found : Array String) := fromJson? answer | return none
   return some (found.take extra.size, combining (equations.map (·.1)) (found.extract extra.size))
 
+/-- From the goal's equations, and from `more`. -/
+def combinationMoves (goal : GoalInfo) (more : Array Fact := #[]) : SearchM (Array Move) := do
+  let some (type, left, right) := goal.target.eq? | return #[]
+  let found? ← multiples? type (Constraint.difference ⟨.eq, type, right, left⟩) (more := more)
+  return found?.toArray.map fun (_, head) => { call := { head } }
+
 /-- `grind` finds most of these too, but gives up on large ones and needs its own ring classes. -/
 def combination : Rule where
   name := "linear_combination"
@@ -38,10 +45,7 @@ def combination : Rule where
   needs := [.tactic "linear_combination"]
   suits goal := goal.target.isEq && goal.terms.any hasProduct && (goal.terms.extract 1).any (·.isEq)
   cost := .slow
-  moves goal := do
-    let some (type, left, right) := goal.target.eq? | return #[]
-    let found? ← multiples? type (Constraint.difference ⟨.eq, type, right, left⟩)
-    return found?.toArray.map fun (_, head) => { call := { head } }
+  moves := combinationMoves
 
 /-- The witness of a divisibility. -/
 def quotient : Rule where

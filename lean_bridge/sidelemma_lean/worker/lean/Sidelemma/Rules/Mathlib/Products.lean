@@ -1,8 +1,9 @@
-import Sidelemma.Goal.Polynomials
+import Sidelemma.Analysis.Laws
 import Sidelemma.Rules.Kit
 
 /-! Polynomial inequalities. The driver computes the products and squares that `linarith` needs. -/
 open Lean Meta Sidelemma.Search
+open Sidelemma.Analysis (Fact enclosed)
 
 namespace Sidelemma.Rules
 
@@ -12,11 +13,12 @@ def solve (question : Json) : SearchM Json := do
   -- A certificate that exists is nearly always found in a third of this.
   (← read).solve (question.setObjValAs! "ms" ((← read).seconds * 40).toUInt64.toNat)
 
-/-- The hypotheses that compare terms of this type. -/
-def constraintsOf (type : Expr) : MetaM (Array (Name × Constraint)) := do
-  (← namedFacts).filterMapM fun decl =>
-    return ((constraint? (← instantiateMVars decl.type)).filter (·.type == type)).map
-      (decl.userName, ·)
+/-- The hypotheses and further facts that compare terms of this type, each after its proof. -/
+def constraintsOf (type : Expr) (more : Array Fact) : MetaM (Array (String × Constraint)) := do
+  let given : Array Fact ← (← namedFacts).mapM fun decl =>
+    return ⟨toString decl.userName, ← instantiateMVars decl.type⟩
+  return (given ++ more).filterMap fun fact =>
+    ((constraint? fact.claim).filter (·.type == type)).map (enclosed fact.proof, ·)
 
 /-- A polynomial that is known to be positive, not negative or zero. -/
 private structure Signed where
@@ -27,12 +29,12 @@ private structure Signed where
   isAtHand : Bool := true
   deriving ToJson, Inhabited
 
-private def signed (name : Name) (constraint : Constraint) : ReadM Signed := do
+private def signed (name : String) (constraint : Constraint) : ReadM Signed := do
   let value ← constraint.difference
   let by_ (law : String) (zero : Expr) :=
-    if zero.nat? == some 0 then toString name else s!"({law}.2 {name})"
+    if zero.nat? == some 0 then name else s!"({law}.2 {name})"
   return match constraint.relation with
-  | .eq => { value, sign := "zero", proof := toString name }
+  | .eq => { value, sign := "zero", proof := name }
   | .le => { value, sign := "nonnegative", proof := by_ "sub_nonneg" constraint.left }
   | .ne => { value := .arr #["^", value, (2 : Nat)], sign := "positive", isAtHand := false
              proof := s!"(sq_pos_of_ne_zero {by_ "sub_ne_zero" constraint.right})" }
@@ -92,19 +94,25 @@ private def nonlinearType? (goal : GoalInfo) : Option Expr := do
     constraints.any fun one => one.type == type && one.isOrder))
   return type
 
-private def productMoves (goal : GoalInfo) : SearchM (Array Move) := do
-  let some type := nonlinearType? goal | return #[]
-  let (given, name) := (← constraintsOf type, ← newHypothesisName)
+/-- From the goal's comparisons in this type, and from `more`. -/
+def productMoves (goal : GoalInfo) (type : Expr) (more : Array Fact := #[]) :
+    SearchM (Array Move) := do
+  let (given, name) := (← constraintsOf type more, toString (← newHypothesisName))
+  let isGiven (proof : String) := !more.any (enclosed ·.proof == proof)
   let denials := denialsOf ((constraint? goal.target).filter (·.type == type))
   let mut (hints, squares, usesDenial) := (#[], #[], false)
   for denial? in denials do
     let all := denial?.toArray.map (name, ·) ++ given
-    let (known, atoms) := (all.mapM fun (name, constraint) => signed name constraint).run #[]
+    let read := all.mapM fun (proof, constraint) => do
+      let one ← signed proof constraint
+      return { one with isAtHand := one.isAtHand && isGiven proof }
+    let (known, atoms) := read.run #[]
     let known := known ++ (← signsOf goal atoms)
     let answer ← solve (json% { atoms: $(← atoms.mapM (atomText ·)), facts: $known })
     let .ok (products : Array Product) := fromJson? answer | return #[]
     hints := union hints (products.filterMap (·.hint? known))
-    squares := union squares (products.filterMap (·.squareHint?))
+    let used := (products.flatMap (·.facts)).filterMap (all[·]?.map (·.1))
+    squares := union squares (products.filterMap (·.squareHint?) ++ used.filter (!isGiven ·))
     usesDenial := usesDenial || denial?.isSome &&
       products.any fun one => one.facts.contains 0 && (one.hint? known).isSome
   unless usesDenial do return #[{ call := { head := "linarith", arguments := hints } }]
@@ -120,6 +128,6 @@ def products : Rule where
   needs := [.tactic "nlinarith", .tactic "by_contra!", .constant `sq_nonneg]
   suits goal := (nonlinearType? goal).isSome
   cost := .heavy
-  moves := productMoves
+  moves goal := (nonlinearType? goal).elim (pure #[]) (productMoves goal ·)
 
 end Sidelemma.Rules
