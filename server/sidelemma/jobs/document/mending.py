@@ -10,7 +10,7 @@ from sidelemma.jobs.document.latex.document import Block, Item, Mark, Place
 from sidelemma_lean.source.text import Edit, Snapshot, Span
 
 _INDENT = re.compile(r"[ \t]*")
-_COMMA = re.compile(r"(?:%[^\n]*\n|[^,])*+(,)")
+_COMMA = re.compile(r"(?>(?:%[^\n]*\n|[^,])*)(,)")
 
 
 def _line_around(source: Snapshot, offset: int) -> Span:
