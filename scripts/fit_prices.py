@@ -3,20 +3,23 @@
     SIDELEMMA_RECORD_DIR=records/batteries sidelemma eval --blank --sample 5 FILE...
     python scripts/fit_prices.py records/*
 
-Each folder holds the searches of one project or suite.
+Each folder holds the searches of one project or suite. With `--only`, just the weights of those rules
+and features are fitted, starting from what they are, so records that concern them are enough.
 """
 
 import argparse
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
 from sklearn.feature_extraction import DictVectorizer
-from sklearn.linear_model import GammaRegressor, LogisticRegression
+from sklearn.linear_model import GammaRegressor
 
 from sidelemma_lean.worker_sources import PRICES
 
@@ -33,8 +36,8 @@ _LEAST_MS = 0.3
 """What the loop itself spends on an action."""
 _LEAST_SEARCHES = 3
 """A weight that fewer searches speak for is left out."""
-_RULE_SCALE = 3.0
-"""A rule's own constant is shrunk this much less than its other weights."""
+_RULE_SCALE, _GENERAL_SCALE = 3.0, 30.0
+"""A rule's own constant, and that of all rules, are shrunk this much less than other weights."""
 _CHANCE_PENALTY, _COST_PENALTY = 2.0, 60.0
 
 
@@ -99,17 +102,23 @@ def examples_in(search: Path) -> list[Example]:
     return _with_first_moves([(a["goal"], e) for a, e in zip(actions, examples, strict=True)])
 
 
-def _columns(example: Example) -> Iterator[tuple[str, float]]:
-    yield f"{example.rule}|", _RULE_SCALE
-    for name, value in example.features.items():
-        yield f"|{name}", value
-        yield f"{example.rule}|{name}", value
+def _columns(example: Example) -> Iterator[tuple[tuple[str, str], float]]:
+    """By rule and feature."""
+    for rule in ("", example.rule):
+        yield (rule, ""), 1
+        for name, value in example.features.items():
+            yield (rule, name), value
+
+
+def _scale(column: tuple[str, str]) -> float:
+    rule, name = column
+    return 1 if name else _RULE_SCALE if rule else _GENERAL_SCALE
 
 
 class Table:
-    """The examples of one kind, with a column for each weight."""
+    """The examples of one kind, with a column for each weight that is to be fitted."""
 
-    def __init__(self, examples: Sequence[Example]) -> None:
+    def __init__(self, examples: Sequence[Example], only: Collection[str]) -> None:
         self.examples = examples
         searches = defaultdict(set)
         for example in examples:
@@ -118,42 +127,62 @@ class Table:
         kept = {
             column
             for column, seen in searches.items()
-            if len(seen) >= _LEAST_SEARCHES or column.endswith("|")
+            if (len(seen) >= _LEAST_SEARCHES or not column[1])
+            and (not only or any(name in only for name in column))
         }
         self._vectorizer = DictVectorizer()
         self.matrix = self._vectorizer.fit_transform(
-            {column: value for column, value in _columns(example) if column in kept}
+            {key: value * _scale(key) for key, value in _columns(example) if key in kept}
             for example in examples
         )
 
-    def _weights(self, constant: float, coefficients: Sequence[float]) -> Weights:
-        weights: Weights = defaultdict(dict, {"": {"": round(float(constant), 2)}})
+    def _predicted(self, start: Weights) -> Any:
+        def score(example: Example) -> float:
+            columns = _columns(example)
+            return sum(start.get(rule, {}).get(name, 0) * value for (rule, name), value in columns)
+
+        return np.array([score(example) for example in self.examples])
+
+    def _moved(self, start: Weights, coefficients: Sequence[float]) -> Weights:
+        weights: Weights = defaultdict(dict, {rule: {**own} for rule, own in start.items()})
         for column, coefficient in zip(self._vectorizer.feature_names_, coefficients, strict=True):
-            rule, _, name = column.partition("|")
-            if abs(weight := coefficient * (1 if name else _RULE_SCALE)) >= 0.05:
+            rule, name = column
+            weight = weights[rule].pop(name, 0) + coefficient * _scale(column)
+            if abs(weight) >= 0.05:
                 weights[rule][name] = round(float(weight), 2)
-        return weights
+        return {rule: dict(sorted(own.items())) for rule, own in weights.items() if own}
 
-    def chances(self) -> Weights:
-        model = LogisticRegression(C=1 / _CHANCE_PENALTY, solver="newton-cg", tol=1e-6)
-        outcomes = [example.led_to_proof for example in self.examples]
-        model.fit(self.matrix, outcomes, [example.weight for example in self.examples])
-        return self._weights(model.intercept_[0], model.coef_[0])
+    def chances(self, start: Weights) -> Weights:
+        """A logistic regression. That of scikit-learn cannot start from given odds."""
+        outcomes = np.array([example.led_to_proof for example in self.examples])
+        counts, known = np.array([e.weight for e in self.examples]), self._predicted(start)
 
-    def costs(self) -> Weights:
+        def loss(coefficients: Any) -> tuple[float, Any]:
+            odds = known + self.matrix @ coefficients
+            misfit = counts @ (np.logaddexp(0, odds) - outcomes * odds)
+            slope = self.matrix.T @ (counts * (expit(odds) - outcomes))
+            shrinking = _CHANCE_PENALTY * coefficients
+            return misfit + shrinking @ coefficients / 2, slope + shrinking
+
+        found = minimize(loss, np.zeros(self.matrix.shape[1]), jac=True, method="L-BFGS-B")
+        return self._moved(start, found.x)
+
+    def costs(self, start: Weights) -> Weights:
         """The mean matters and not the median, since the rare slow attempts take the time."""
-        model = GammaRegressor(alpha=_COST_PENALTY / len(self.examples), max_iter=300)
-        model.fit(self.matrix, np.array([example.ms for example in self.examples]))
-        return self._weights(model.intercept_, model.coef_)
+        penalty = _COST_PENALTY / len(self.examples)
+        model = GammaRegressor(alpha=penalty, fit_intercept=False, max_iter=300)
+        times = np.array([example.ms for example in self.examples])
+        model.fit(self.matrix, times / np.exp(self._predicted(start)))
+        return self._moved(start, model.coef_)
 
 
-def fitted(examples: Sequence[Example]) -> dict[str, Weights]:
-    prices = {}
+def fitted(examples: Sequence[Example], only: Collection[str] = ()) -> dict[str, Weights]:
+    prices = defaultdict(dict, json.loads(PRICES.read_bytes()) if only else {})
     for kind in ("ask", "move", "line"):
-        table = Table([example for example in examples if example.kind == kind])
-        prices[f"{kind}_chance"] = table.chances()
+        table = Table([example for example in examples if example.kind == kind], only)
+        prices[f"{kind}_chance"] = table.chances(prices[f"{kind}_chance"])
         if kind != "line":
-            prices[f"{kind}_cost"] = table.costs()
+            prices[f"{kind}_cost"] = table.costs(prices[f"{kind}_cost"])
     return prices
 
 
@@ -172,12 +201,13 @@ def main() -> None:
     )
     parser.add_argument("folders", nargs="+", type=Path)
     parser.add_argument("--out", type=Path, default=PRICES)
+    parser.add_argument("--only", nargs="+", default=[], metavar="NAME")
     options = parser.parse_args()
     searches = [file for folder in options.folders for file in sorted(folder.glob("*.jsonl"))]
     if not searches:
         parser.error("there are no records there; SIDELEMMA_RECORD_DIR makes a run keep them")
     examples = [example for search in searches for example in examples_in(search)]
-    options.out.write_text(text_of(fitted(examples)), "utf-8")
+    options.out.write_text(text_of(fitted(examples, options.only)), "utf-8")
     print(f"{options.out}: fitted on {len(examples):,} records of {len(searches):,} searches")
 
 

@@ -43,6 +43,10 @@ theorem estimate {s t a b} (hs : Near s a) (ht : Near t b) (h : ∀ n, s n ≤ t
 
 theorem atoms (x y : ℝ) (hx : 0 ≤ x) (hy : 0 ≤ y) : 6 * √(x * y) ≤ 9 * x + y := by sorry
 
+theorem defining_facts (x : ℝ) (h : 0 ≤ x) : √x ^ 5 = x ^ 2 * √x := by sorry
+
+theorem given_functions (f : ℝ → ℝ) (h : ∀ x, f x = √x + 5) : f (f 16) = 8 := by sorry
+
 theorem radicand (x : ℝ) : x ≤ √x * √x + x ^ 2 * √x := by sorry
 
 theorem rounding : ⌊√7 + √11⌋ = 5 := by sorry

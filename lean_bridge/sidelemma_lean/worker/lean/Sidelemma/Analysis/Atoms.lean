@@ -74,7 +74,8 @@ def AtomFacts.all (facts : AtomFacts) : Array Fact := facts.defining ++ facts.bo
 private def mostAtoms := 8
 
 /-- For the special terms of a target and its hypotheses; without what those already say. -/
-def atomFacts (terms : Array Expr) : TermElabM AtomFacts := StateRefT'.run' (s := ({} : Knowledge)) do
+def atomFacts (terms : Array Expr) (withBounds := true) : TermElabM AtomFacts :=
+  StateRefT'.run' (s := ({} : Knowledge)) do
   let atoms := (← specialsIn terms).take mostAtoms
   let added (found : Array Fact) : FactM (Array Fact) := found.filterM fun fact => do
     if (terms.extract 1).contains fact.claim || (← get).facts.any (·.claim == fact.claim) then
@@ -85,6 +86,7 @@ def atomFacts (terms : Array Expr) : TermElabM AtomFacts := StateRefT'.run' (s :
     table.toArray.flatMapM fun laws => do added (← instancesOf laws atom atoms)
   atoms.foldlM (init := {}) fun facts atom => do
     let defining := (← byLaws definingLaws atom) ++ (← added (← rootOfPower? atom).toArray)
+    unless withBounds do return { defining := facts.defining ++ defining }
     let computed ← added (← boundsOf atom (withSeries := !terms.any (·.hasFVar)))
     let bounding ← if computed.size == 2 then pure computed else byLaws boundingLaws atom
     return { defining := facts.defining ++ defining, bounding := facts.bounding ++ bounding }

@@ -109,15 +109,24 @@ def limit? (claim : Expr) : TermElabM (Option Fact) := do
   Option.join <$> Except.toOption <$> limited { ms := 2000 } do
     (composed? (← Core.betaReduce function) source).run' {}
 
-/-- A rule for `simp` that turns the user's own definition of a sequence's limit into `Tendsto`. -/
-def asTendsto? (definition : Name) : TermElabM (Option String) := do
-  let .forallE _ (.forallE _ (.const ``Nat _) (.const `Real _) _) (.forallE _ _ result _) _ :=
-    (← getConstInfo definition).type | return none
-  unless result.isProp && (← getEnv).contains `Metric.nhds_basis_ball do return none
+/-- The notion of Mathlib that a definition of this type may be, and the lemmas that would show it. -/
+private def notionFor? : Expr → Option (String × List String)
+  | .forallE _ (.forallE _ domain (.const `Real _) _) (.forallE _ _ (.sort .zero) _) _ =>
+    if domain.isConstOf ``Nat then
+      some ("Filter.Tendsto s Filter.atTop (nhds a)",
+        ["ball", "closedBall"].map (s!"Filter.atTop_basis.tendsto_iff Metric.nhds_basis_{·}"))
+    else if domain.isConstOf `Real then
+      some ("ContinuousAt s a", ["Metric.continuousAt_iff",
+        "ContinuousAt, Metric.nhds_basis_closedBall.tendsto_iff Metric.nhds_basis_closedBall"])
+    else none
+  | _ => none
+
+/-- A rule for `simp` that turns the user's own limit of a sequence, or continuity, into Mathlib's. -/
+def asFilters? (definition : Name) : TermElabM (Option String) := do
+  let some (notion, laws) := notionFor? (← getConstInfo definition).type | return none
+  unless (← getEnv).contains `Metric.nhds_basis_ball do return none
   let name ← shortName definition
-  let claim := s!"∀ s a, {name} s a ↔ Filter.Tendsto s Filter.atTop (nhds a)"
-  let rules := ["ball", "closedBall"].map fun ball => s!"show {claim} by \
-    simp [{name}, Filter.atTop_basis.tendsto_iff Metric.nhds_basis_{ball}, Real.dist_eq]"
+  let rules := laws.map (s!"show ∀ s a, {name} s a ↔ {notion} by simp [{name}, {·}, Real.dist_eq]")
   rules.findM? fun rule => Option.isSome <$> proofBy? s!"have := {rule}\ntrivial" (mkConst ``True)
 
 end Sidelemma.Analysis

@@ -63,8 +63,9 @@ private def Prover.byLimit? (prover : Prover) (claim : Expr) : TermElabM (Option
 private def Prover.byOwnLimit? (prover : Prover) (claim : Expr) : TermElabM (Option String) := do
   let (name, #[sequence, centre]) := claim.getAppFnArgs | return none
   unless isUsersOwn (← getEnv) name do return none
-  let some rule ← asTendsto? name | return none
-  let text := s!"Filter.Tendsto ({← textOf sequence}) Filter.atTop (nhds ({← textOf centre} : ℝ))"
+  let some rule ← asFilters? name | return none
+  let text := s!"Filter.Tendsto (α := ℕ) (β := ℝ) ({← textOf sequence}) Filter.atTop \
+    (nhds ({← textOf centre}))"
   let some translated ← termOf? (.sort .zero) text | return none
   return (← prover.byLimit? translated).map (s!"(({rule}) _ _).2 ({·})")
 
@@ -75,6 +76,13 @@ private def witnesses (type : Expr) : MetaM (List String) := do
     return ["0", "1"] ++ names.flatMap fun n => [n, s!"{n} + 1", s!"2 * {n}", s!"2 * {n} + 1"]
   return ["1", "0", "1 / 2", "-1", "2"] ++
     names.flatMap fun x => [x, s!"{x} / 2", s!"-{x} / 2", s!"{x} + 1"]
+
+/-- For `¬ ∀ n ≥ N, …`, where no one `n` will do: an even and an odd one contradict each other. -/
+private def Prover.byParity? (prover : Prover) (claim : Expr) : TermElabM (Option String) := do
+  let some last := ((← hypotheses).filter (·.type.isConstOf ``Nat)).back? | return none
+  let n := last.userName
+  prover.first? claim [s!"intro h; have even := h (2 * {n}) (by omega); \
+    have odd := h (2 * {n} + 1) (by omega); norm_num [pow_succ] at even odd <;> grind"]
 
 /-- Whether it fails for some values of the variables in sight. -/
 private def seemsFalse (claim : Expr) : MetaM Bool := do
@@ -106,7 +114,8 @@ partial def Prover.proof? (prover : Prover) (claim : Expr) : TermElabM (Option S
     return ← (s!".inl ({·})") <$> of a <|> (s!".inr ({·})") <$> of b
   let some denied := claim.not? | OptionT.mk (prover.byTactic? claim)
   if let .forallE _ domain body _ := denied then
-    return s!"not_forall.2 {← forSome domain (mkNot <| body.instantiate1 ·)}"
+    return ← (s!"not_forall.2 {·}") <$> forSome domain (mkNot <| body.instantiate1 ·) <|>
+      (guard (domain.isConstOf ``Nat) *> OptionT.mk (prover.byParity? claim))
   if let some (domain, predicate@(.lam name ..)) := denied.app2? ``Exists then
     return s!"not_exists.2 {← forAll name domain (mkNot <| predicate.beta #[·])}"
   if let some (a, b) := denied.and? then

@@ -24,7 +24,8 @@ private def stockTexts (statement type : Expr) : List String :=
   | .const ``Nat _ => ["0", "1", "2", "3", "4", "9"]
   | .const ``Int _ | .const `Rat _ => ["0", "1", "-1", "2", "-2", "4"]
   | .forallE _ (.const ``Nat _) (.const `Real _) _ => constants ++
-    ["fun n => 1 / (n + 1)", "fun n => (-1) ^ n", "fun n => n", "fun n => -(1 / (n + 1))"]
+    ["fun n => 1 / (n + 1)", "fun n => (-1) ^ n", "fun n => n", "fun n => -(1 / (n + 1))",
+      "fun n => -(-1) ^ n"]
   | .forallE _ (.const `Real _) (.const `Real _) _ => constants ++
     ["fun x => x", "fun x => -x", "fun x => x ^ 2", "fun x => |x|", "fun x => 1 / x"]
   | _ => []

@@ -73,9 +73,9 @@ def all (tactics : Array String) : Array Rule :=
     liftCasts, numerals, expand, toIntegers, pushNegations, byContradiction, countingInduction,
     lastFactor, evaluate, divisors, intervals, polynomialRemainders, periodicPowers, absoluteValues,
     monotonicity, antisymmetry, sameMembers, listMembers, finiteInduction, libraryCases, atNumerals,
-    atoms, signOfRadicand, rounding, logarithms, takeLogarithms, exponentials, roots, squaring,
-    angles, complexParts, composeLimits, asFilters, asEpsilon, eventually, continuity, leastBounds,
-    atSlack]
+    atoms, definingFacts, signOfRadicand, rounding, logarithms, takeLogarithms, exponentials, roots,
+    squaring, angles, complexParts, composeLimits, asFilters, asEpsilon, eventually, continuity,
+    leastBounds, atSlack, givenFunctions]
 
 def book : RuleBook where
   rules := all

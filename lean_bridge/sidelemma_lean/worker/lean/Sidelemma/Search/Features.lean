@@ -25,6 +25,7 @@ def goalFeatures (goal : GoalInfo) : SearchM (List Feature) := do
     ("root", goal.isRoot), ("main", goal.isMain), ("opening", goal.isMain && goal.isOpening),
     ("in_induction", goal.inInduction), ("in_two_inductions", goal.inductions > 1),
     ("in_lemma", !goal.within.isEmpty), ("simplified", goal.isSimplified),
+    ("real", goal.mentions [`Real, `Complex]),
     ("calculation", goal.isCalculation), ("definitions", !goal.definitions.isEmpty),
     ("interface", goal.hasInterface), ("lemmas_above", goal.hasLemmasAbove),
     ("has_derivation", goal.hasDerivation), ("wants_derivation", goal.wantsDerivation),

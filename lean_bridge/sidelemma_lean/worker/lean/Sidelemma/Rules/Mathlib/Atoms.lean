@@ -27,24 +27,32 @@ private def closing (goal : GoalInfo) (facts : AtomFacts) : SearchM (Array Move)
       unless moves.isEmpty do return moves
   return #[]
 
+/-- Bounds take many side conditions, and seldom give an equation. -/
 def atoms : Rule where
   name := "atoms"
   phase := .closer
   needs := [.tactic "nlinarith", .tactic "linear_combination", .tactic "by_contra!"]
-  suits goal := goal.terms.any hasSpecial && !goal.target.isForall
+  suits goal := goal.terms.any hasSpecial && isArithmetic goal
   cost := .heavy
   moves goal := do
-    let facts ← atomFacts goal.terms
+    let facts ← atomFacts goal.terms (withBounds := !goal.target.isEq)
     if facts.all.isEmpty then return #[]
-    let computed ← if isArithmetic goal then closing goal facts else pure #[]
-    if facts.defining.isEmpty || goal.marks.contains defined then return computed
-    let proofs := facts.defining.map (·.proof)
+    return (← closing goal facts).map ({ · with isPlanned := true })
+
+/-- The defining facts, for `grind` or for the steps that follow. -/
+def definingFacts : Rule where
+  name := "defining_facts"
+  phase := .safe
+  needs := atoms.needs
+  suits goal := goal.terms.any hasSpecial && !goal.target.isForall && !goal.marks.contains defined
+  cost := .slow
+  moves goal := do
+    let proofs := (← atomFacts goal.terms (withBounds := false)).defining.map (·.proof)
+    if proofs.isEmpty then return #[]
     let names ← newHypothesisNames proofs.size
     let lines := (names.zip proofs).map fun (name, proof) => s!"have {name} := {proof}"
-    return computed.map ({ · with isPlanned := true }) ++ #[
-      { call := { grind with facts := proofs }, cost := some .slow },
-      { call := after lines.pop lines.back!, phase := some .safe, marks := [defined]
-        isSimplified := true }]
+    return #[{ call := { grind with facts := proofs }, phase := some .closer },
+      { call := after lines.pop lines.back!, marks := [defined], isSimplified := true }]
 
 /-- Where nothing gives the sign of `t`, the root `√t` is 0 in one case. -/
 def signOfRadicand : Rule where

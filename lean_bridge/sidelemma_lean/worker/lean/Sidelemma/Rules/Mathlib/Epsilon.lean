@@ -97,6 +97,8 @@ private def supplied (target : Expr) (error : String) :
   let outer? (inner : Expr) := (target.find? fun part =>
     part.isApp && part.getAppFn.isFVar && inner.occurs part.appArg!).map (·.getAppFn)
   let (near, late) := (← suppliers).partition (isRadius ·.promise)
+  let (inner, outer) := near.partition fun one => ((subject? one.promise).bind outer?).isSome
+  let near := outer ++ inner
   let mut (lines, radii, indices) := (#[], (#[] : Array (Option Expr × String)), #[])
   for { name, promise } in near ++ late, place in [0:near.size + late.size] do
     let around? := ((subject? promise).bind outer?).bind fun (outer : Expr) =>
@@ -120,8 +122,12 @@ private def choosing (goal : GoalInfo) (gap : String) (parts : Nat) : SearchM (O
   let signs := (← namedFacts).filter fun decl => (constraint? decl.type).any (isZero ·.left)
   let proofs :=
     signs.map (toString ·.userName) ++ #["(by positivity)", "(by linarith)", "(by grind)"]
-  let some positive ← proofs.findM? fun proof =>
-    runs goal s!"have : 0 < {error} := {proof}" .moderate | return none
+  -- A numeral has the type of the errors only where one is expected.
+  let using_ (proof : String) : MetaM String := do
+    let some first := (← suppliers)[0]? | return s!"have : 0 < {error} := {proof}"
+    return s!"have := {first.name} {enclosed error} {proof}"
+  let some positive ← proofs.findM? fun proof => do runs goal (← using_ proof) .moderate
+    | return none
   let (lines, radii, indices) ← supplied target s!"{enclosed error} {positive}"
   let witness? := (target.app2? ``Exists).map fun (_, predicate) =>
     if isRadius predicate then

@@ -17,11 +17,11 @@ def composeLimits : Rule where
   moves goal := do
     let some limit ← limit? goal.target | return #[]
     let name ← newHypothesisName
-    let stated := s!"have {name} : {← termText limit.claim} := {limit.proof}"
+    let stated := s!"have {name} : {← termText limit.claim} :=\n  {limit.proof}"
     return #[{ call := s!"exact {limit.proof}", phase := some .closer },
       { call := after #[stated] s!"convert {name} using 2", isPlanned := true }]
 
-/-- The user's own definition of a limit becomes `Tendsto`, which has laws for products and more. -/
+/-- The user's own definition of a limit or of continuity becomes Mathlib's, which has more laws. -/
 def asFilters : Rule where
   name := "as_filters"
   phase := .safe
@@ -30,7 +30,7 @@ def asFilters : Rule where
     goal.mentions [`Real]
   cost := .slow
   moves goal := do
-    let some rule ← asTendsto? goal.target.getAppFn.constName! | return #[]
+    let some rule ← asFilters? goal.target.getAppFn.constName! | return #[]
     return #[{ call := s!"simp only [{rule}] at *", isSimplified := true, isPlanned := true }]
 
 /-- The other way, for the arguments with ε. -/
@@ -40,7 +40,8 @@ def asEpsilon : Rule where
   needs := [.constant `Metric.tendsto_atTop]
   suits goal := goal.terms.any (tendsto? · |>.isSome) && goal.mentions [`Real]
   cost := .moderate
-  moves _ := return #[{ call := "simp only [Metric.tendsto_atTop, Real.dist_eq] at *" }]
+  moves _ :=
+    return #[{ call := "simp only [Metric.tendsto_atTop, Real.dist_eq] at *", isPlanned := true }]
 
 /-- It also uses that a function stays on the same side of a bound as its limit. -/
 def eventually : Rule where

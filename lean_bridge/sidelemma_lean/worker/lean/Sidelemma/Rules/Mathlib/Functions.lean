@@ -23,20 +23,25 @@ private def rewriting (name : String) (test : Expr → Bool) (laws : List Name)
     let call : Call := {
       head := "simp", options := "(disch := first | positivity | linarith) only"
       arguments := (← lawNames laws) ++ (← more goal), location := dropStart place 4 }
-    return #[{ call, isSimplified := true }]
+    return #[{ call, isSimplified := true, isPlanned := true }]
 
 private partial def primePowers (n : Nat) (prime := 2) : List (Nat × Nat) :=
   if n ≤ 1 then [] else if n < prime * prime || prime > 1000 then [(n, 1)] else
     let times := ((List.range n.log2).takeWhile fun i => prime ^ (i + 1) ∣ n).length
     (if times == 0 then [] else [(prime, times)]) ++ primePowers (n / prime ^ times) (prime + 1)
 
+/-- All that stands in the arguments of these functions. A law may lay any of it bare. -/
+private def partsUnder (heads : List Name) (goal : GoalInfo) : SearchM (Array Expr) := do
+  allSubterms (((← partsOf goal).filter fun part => heads.any part.isAppOf).flatMap (·.getAppArgs))
+
+private def numeralsUnder (heads : List Name) (goal : GoalInfo) : SearchM (Array Nat) := do
+  return (← partsUnder heads goal).filterMap fun part =>
+    part.nat?.filter fun _ => part.isAppOf ``OfNat.ofNat && (part.getArg! 0).isConstOf `Real
+
 /-- Rules that factor each numeral under these functions, for `function` to be taken apart. -/
 private def factoring (function : String) (heads : List Name) (goal : GoalInfo) :
     SearchM (Array String) := do
-  let calls := (← partsOf goal).filter fun part => heads.any part.isAppOf
-  let numerals := (← allSubterms (calls.flatMap (·.getAppArgs))).filterMap fun part =>
-    part.nat?.filter fun _ => part.isAppOf ``OfNat.ofNat && (part.getArg! 0).isConstOf `Real
-  return numerals.filterMap fun n =>
+  return (← numeralsUnder heads goal).filterMap fun n =>
     let factors := (primePowers n).map fun (p, k) => if k == 1 then s!"{p}" else s!"{p} ^ {k}"
     if n ≤ 1 || factors == [toString n] then none else
       s!"show {function} {n} = {function} ({" * ".intercalate factors}) by norm_num"
@@ -57,8 +62,8 @@ def exponentials : Rule :=
       `Real.rpow_sub, `Real.rpow_neg, `Real.rpow_one, `Real.rpow_ofNat, `Real.rpow_natCast,
       `Real.mul_rpow]
     fun goal => do
-      let multiples := (← partsOf goal).filterMap fun part => do
-        let_expr HMul.hMul _ _ _ _ factor _ := ← part.app1? `Real.exp | none
+      let multiples := (← partsUnder [`Real.exp] goal).filterMap fun part => do
+        let_expr HMul.hMul _ _ _ _ factor _ := part | none
         factor.nat?
       return multiples.toList.eraseDups.toArray.map fun n =>
         s!"show ∀ x, Real.exp ({n} * x) = Real.exp x ^ {n} by simp [← Real.exp_nat_mul]"
@@ -69,8 +74,7 @@ def roots : Rule :=
     [`Real.sqrt_mul, `Real.sqrt_mul', `Real.sqrt_div', `Real.sqrt_inv, `Real.sqrt_sq,
       `Real.sqrt_sq_eq_abs, `Real.sqrt_one, `Real.sq_sqrt]
     fun goal => do
-      let numerals := (← partsOf goal).filterMap (·.app1? `Real.sqrt >>= Expr.nat?)
-      return numerals.filterMap fun n =>
+      return (← numeralsUnder [`Real.sqrt] goal).filterMap fun n =>
         let powers := primePowers n
         let side := powers.foldl (fun side (p, k) => side * p ^ (k / 2)) 1
         let factors := (if side == 1 then [] else [s!"{side} ^ 2"]) ++
@@ -117,7 +121,7 @@ def takeLogarithms : Rule where
       | .le => some s!"refine (Real.log_le_log_iff {signs}).1 ?_"
       | .lt => some s!"refine (Real.log_lt_log_iff {signs}).1 ?_"
       | .ne => none
-    let isTaken (term : Expr) := (constraint? term).any (·.left.isAppOf `Real.log)
+    let isTaken (term : Expr) := [`Real.log, `Real.logb].any term.getUsedConstants.contains
     if goal.marks.contains { name := "logarithms" } then return #[]
     let wanted := (wanted?.filter fun _ => isReal goal.target && !isTaken goal.target).toArray
     let steps := (given.back?.toArray.map fun (last : String) => after given.pop last) ++

@@ -41,8 +41,37 @@ private def isUnexpanded (term : Expr) : Bool :=
     [term.appArg!, term.appFn!.appArg!].any fun operand =>
       operand.hasFVar && [``HAdd.hAdd, ``HSub.hSub].any operand.isAppOf
 
-def numerals : Rule := normalForm "numerals" "norm_num" fun term =>
-  isOperation term && !term.hasFVar && !term.hasLooseBVars
+/-- Such as `2 + 3`, `√4` or `Nat.sqrt 196`. -/
+private def isComputable (term : Expr) : Bool :=
+  let isCall := term.isApp && term.appFn!.isConst && term.appArg!.nat?.isSome
+  (isOperation term || isCall) && !term.hasFVar && !term.hasLooseBVars
+
+def numerals : Rule := normalForm "numerals" "norm_num" isComputable
+
+/-- A hypothesis `∀ x, f x = …` is used as the definition of `f`. -/
+def givenFunctions : Rule where
+  name := "given_functions"
+  phase := .safe
+  needs := [.tactic "norm_num"]
+  suits goal := (goal.terms.extract 1).any (defined? · |>.isSome)
+  cost := .moderate
+  moves goal := do
+    let given := (← namedFacts).filter (defined? ·.type |>.isSome)
+    let isUse (part : Expr) := given.any (defined? ·.type == some part)
+    let uses := (← namedFacts).filter fun decl =>
+      (defined? decl.type).isNone && (decl.type.find? isUse).isSome
+    let inTarget := if (goal.target.find? isUse).isSome then #["⊢"] else #[]
+    if uses.isEmpty && inTarget.isEmpty then return #[]
+    let places := if uses.isEmpty then #[] else uses.map (toString ·.userName) ++ inTarget
+    let call : Call := {
+      head := "norm_num", arguments := given.map (toString ·.userName)
+      location := " ".intercalate places.toList }
+    return #[{ call, isSimplified := true, isPlanned := true }]
+where defined? (claim : Expr) : Option Expr := do
+  let .forallE _ _ body _ := claim | none
+  let (_, .app function (.bvar 0), value) ← body.eq? | none
+  guard (function.isFVar && !function.occurs value)
+  return function
 
 def expand : Rule := { normalForm "expand" "ring_nf" isUnexpanded with
   moves := fun goal => do

@@ -40,8 +40,12 @@ private def sumText (terms : List (Expr × Bool)) : MetaM String := do
   let minus := String.join (← taken.mapM fun (term, _) => return s!" - {← termText term}")
   return if added.isEmpty then s!"0{minus}" else plus ++ minus
 
-/-- The value of the claim's first variable at which its conclusion has the same slack as `wanted`. -/
-private def solved? (claim : Expr) (wanted : Constraint) : MetaM (Option (String × Nat)) :=
+/--
+The value of the claim's first variable at which its conclusion has the same slack as `wanted`, as a
+sum; and how many conditions the claim has.
+-/
+private def solved? (claim : Expr) (wanted : Constraint) :
+    MetaM (Option (List (Expr × Bool) × Nat)) :=
   forallTelescope claim fun binders conclusion => do
     let (some x, some given) := (binders[0]?, constraint? conclusion) | return none
     unless given.isOrder && (← inferType x) == wanted.type do return none
@@ -49,7 +53,7 @@ private def solved? (claim : Expr) (wanted : Constraint) : MetaM (Option (String
       summands wanted.right false ++ summands wanted.left)
     let ([(unknown, isAdded)], rest) := excess.partition (x.occurs ·.1) | return none
     unless unknown == x && (← (binders.extract 1).allM (isProof ·)) do return none
-    return (← sumText (rest.map fun (term, sign) => (term, sign != isAdded)), binders.size - 1)
+    return (rest.map fun (term, sign) => (term, sign != isAdded), binders.size - 1)
 
 /-- A bound that holds for all values is used at the one value at which it says what the goal does. -/
 def atSlack : Rule where
@@ -63,7 +67,8 @@ def atSlack : Rule where
     let some wanted := constraint? goal.target | return #[]
     (← namedFacts).filterMapM fun decl => do
       let some (value, conditions) ← solved? (← instantiateMVars decl.type) wanted | return none
-      let use := Analysis.applied s!"@{decl.userName} ({value})" (.replicate conditions "?_")
+      let head := s!"@{decl.userName} ({← sumText value})"
+      let use := Analysis.applied head (.replicate conditions "?_")
       return some { call := after #[s!"have := {use}"] "linarith"
                     isPlanned := goal.marks.contains spelt }
 
