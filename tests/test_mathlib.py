@@ -1,6 +1,7 @@
 """Each job under `import Mathlib`, in the project that SIDELEMMA_MATHLIB names."""
 
 import json
+import re
 import subprocess
 
 import pytest
@@ -19,18 +20,23 @@ def messages(file):
     return [json.loads(line)["data"] for line in done.stdout.splitlines() if line[:1] == b"{"]
 
 
-async def test_each_rule_proves_its_theorem(pool, in_mathlib):
-    snapshot = api.Snapshot(
-        in_mathlib / "A.lean", (CASES / "mathlib/Rules.lean").read_text("utf-8")
-    )
-    events, missed = [], {}
-    settings = api.Settings(time=60, cache=False)
-    async for result in api.prove(pool, snapshot, settings, listener=events.append):
-        rules = {rule for event in events if isinstance(event, Searched) for rule in event.rules}
-        if result.status != "proved" or result.declaration not in rules:
-            missed[result.declaration] = (result.status, rules)
-        events.clear()
-    assert result.declaration == "exact" and missed == {}
+RULES = (CASES / "mathlib/Rules.lean").read_text("utf-8")
+HELPERS = {"reshape", "simplify", "grind", "decide +kernel", "products", "counting_induction"}
+
+
+@pytest.mark.parametrize("rule", re.findall(r"(?m)^theorem (\w+)", RULES))
+async def test_each_rule_proves_its_theorem(pool, in_mathlib, rule):
+    """Where other rules get there first, they are switched off."""
+    snapshot, rivals = api.Snapshot(in_mathlib / "A.lean", RULES), set()
+    for _ in range(6):
+        events, settings = [], api.Settings(time=40, cache=False, avoid_rules=tuple(rivals))
+        search = api.prove(pool, snapshot, settings, declaration=rule, listener=events.append)
+        assert [result.status async for result in search] == ["proved"]
+        used = {name for event in events if isinstance(event, Searched) for name in event.rules}
+        if rule in used:
+            break
+        rivals |= used - HELPERS
+    assert rule in used
 
 
 def test_a_module_passes_the_linters_and_is_translated(in_mathlib):
@@ -144,3 +150,26 @@ theorem t (p q : Prop) (h : p ∧ q) : q ∧ p ∧ True := by
     flags = ["--write", "--format=json", "--allow-axiom=propext", "--allow-axiom=Quot.sound"]
     assert sidelemma("shorten", "A.lean", *flags, cwd=in_mathlib).statuses == ["shortened"]
     assert messages(file) == []
+
+
+def test_a_false_claim_of_analysis_is_refuted_and_its_trap_is_named(in_mathlib):
+    claims = [
+        "(x y : ℝ) : Real.log (x * y) = Real.log x + Real.log y",
+        "(s : ℕ → ℝ) (h : ∀ n, |s n| ≤ 1) : ∃ a, ∀ ε > 0, ∃ N, ∀ n ≥ N, |s n - a| < ε",
+    ]
+    text = "import Mathlib\n" + "".join(f"example {claim} := by sorry\n" for claim in claims)
+    run = sidelemma("prove", write(in_mathlib / "A.lean", text), cwd=in_mathlib)
+    assert "2 refuted" in run.stdout and "is the logarithm of 0, which is 0" in run.stdout
+
+
+def test_explain_tells_a_false_step_of_analysis_from_a_weak_tactic(in_mathlib):
+    text = """
+        import Mathlib
+        theorem wrong (a b : ℝ) (ha : 0 ≤ a) (hb : 0 ≤ b) : √(a + b) ≤ √a + √b := by
+          have same : √(a + b) = √a + √b := by ring
+          exact same.le
+        theorem right (x : ℝ) : Real.sin x * Real.cos x ≤ 1 / 2 := by linarith
+    """
+    run = sidelemma("explain", "--format=json", write(in_mathlib / "A.lean", text), cwd=in_mathlib)
+    found = [(one["kind"], one["basis"]) for one in json.loads(run.stdout)["results"]]
+    assert found == [("math", "certified"), ("syntax", "certified")]

@@ -32,7 +32,7 @@ theorem list_members (s : Finset ℕ) (h : ∀ n, n ∈ s ↔ n ∣ 15) : ∑ n 
 theorem at_numerals (a b : ℝ) (h : ∀ x, (x + a) * (x + b) = x ^ 2 + 7 * x + 10) : a + b = 7 := by
   sorry
 
-theorem finite_induction (s : Multiset ℕ) : s.sum + 1 ≤ (s.map (· + 1)).prod := by sorry
+theorem finite_induction (s : Multiset ℕ) : 3 * (s.map (· / 3)).sum ≤ s.sum := by sorry
 
 def Near (s : ℕ → ℚ) (a : ℚ) : Prop := ∀ ε > 0, ∃ N, ∀ n ≥ N, |s n - a| < ε
 
@@ -41,7 +41,7 @@ theorem epsilon {s t a b} (hs : Near s a) (ht : Near t b) :
 
 theorem estimate {s t a b} (hs : Near s a) (ht : Near t b) (h : ∀ n, s n ≤ t n) : a ≤ b := by sorry
 
-theorem atoms (x y : ℝ) (hx : 0 ≤ x) (hy : 0 ≤ y) : 6 * √(x * y) ≤ 9 * x + y := by sorry
+theorem atoms (x : ℝ) (h : 0 < x) : Real.log x + 2 ≤ Real.exp x := by sorry
 
 theorem defining_facts (x : ℝ) (h : 0 ≤ x) : √x ^ 5 = x ^ 2 * √x := by sorry
 
@@ -89,7 +89,7 @@ theorem continuity : Continuous fun x : ℝ => Real.sin x / (Real.exp x + x ^ 4)
 
 theorem least_bounds {A : Set ℝ} {a : ℝ} (h : IsGLB A a) : IsLUB {x | 1 - x ∈ A} (1 - a) := by sorry
 
-theorem at_slack {f : ℝ → Prop} {a b : ℝ} (h : ∀ x, f (x - b) → a ≤ x) (k : f 0) : a - b ≤ 0 := by
-  sorry
+theorem at_slack {A : Set ℝ} {a b : ℝ} (h : ∀ x, (∀ y ∈ A, y ≤ x) → a ≤ x)
+    (k : ∀ y ∈ A, y + 1 ≤ b) : a + 1 ≤ b := by sorry
 
 theorem exact {α : Type} (s t : Finset α) (h : s ⊂ t) : s.card < t.card := by sorry
