@@ -3,8 +3,8 @@
     SIDELEMMA_RECORD_DIR=records/batteries sidelemma eval --blank --sample 5 FILE...
     python scripts/fit_prices.py records/*
 
-Each folder holds the searches of one project or suite. With `--only`, just the weights of those rules
-and features are fitted, starting from what they are, so records that concern them are enough.
+Each folder holds the searches of one project or suite. With `--only`, just the weights of those
+rules and features are fitted, starting from what they are, so records that concern them are enough.
 """
 
 import argparse

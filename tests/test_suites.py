@@ -45,6 +45,8 @@ def test_suite(kind, suite, share, tmp_path):
     ("kind", "suite", "share"),
     [
         ("prove", "minif2f", 0.7),
+        ("settle", "minif2f/analysis", 0.5),
+        ("settle", "mathlib/analysis", 0.9),
         ("prove", "mathlib/textbook", 1),
         ("refute", "mathlib/false", 1),
     ],
