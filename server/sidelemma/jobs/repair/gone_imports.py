@@ -62,8 +62,10 @@ async def _best(
     for one in gone:
         others = one.declaring(best.unknown_names) if best.unknown_names else []
         for other in [m for m in others if project.may_import(given.path, m)][:_MOST_TRIED]:
+            if not best.unknown_names:
+                return best
             more = best.successors | {one.name: (*best.successors[one.name], other)}
-            found = await _tried(context, project, given, more) if best.unknown_names else None
+            found = await _tried(context, project, given, more)
             best = found if found and found.errors < best.errors else best
     return best
 

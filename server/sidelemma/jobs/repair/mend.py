@@ -95,6 +95,8 @@ class Mender:
     precedents: Precedents = field(default_factory=Precedents)
     tried: list[Guess] = field(default_factory=list)
     _verdicts: dict[Snapshot, Repair | Suggestion | Rejection] = field(default_factory=dict)
+    _holed_faults: dict[Snapshot, Fault | None] = field(default_factory=dict)
+    """Making holes with bridges and without meets mostly the same texts."""
 
     async def site(self, version: Version) -> Site:
         assert version.fault
@@ -208,9 +210,10 @@ class Mender:
 
     async def _with_hole(self, version: Version, hole: Edit) -> Version:
         edit = keeping_comments(version.snapshot, hole)
-        later = await self.version(version.snapshot.apply([edit]))
-        diagnoses = _outliving(version, edit)
-        return replace(version, snapshot=later.snapshot, fault=later.fault, diagnoses=diagnoses)
+        text, diagnoses = version.snapshot.apply([edit]), _outliving(version, edit)
+        if text not in self._holed_faults:
+            self._holed_faults[text] = (await self.version(text)).fault
+        return replace(version, snapshot=text, fault=self._holed_faults[text], diagnoses=diagnoses)
 
     async def _bridged(self, version: Version) -> Version | None:
         if not (gap := bridges.gap(await self.site(version))):
@@ -238,9 +241,8 @@ class Mender:
         """From nothing unfinished that the author did not cite: that could be false as well."""
         found = await solve(tasks, rules, self._is_cited)
         if isinstance(found, Proved) and all(map(self._is_cited, found.certificate.depends_on)):
-            return (
-                await polished(tasks[0], await _trimmed(self.original, tasks, found))
-            ).certificate.result
+            trimmed = await _trimmed(self.original, tasks, found)
+            return (await polished(tasks[0], trimmed)).certificate.result
         return None
 
     async def filled(self, snapshot: Snapshot | None, seconds: float) -> Snapshot | None:
