@@ -6,10 +6,10 @@ open Lean
 namespace Sidelemma
 
 /--
-The imported modules that the driver counts as the user's own, each with the number of its theorems
-that speak of a constant.
+The imported modules that the driver counts as the user's own, each with its theorems by the constants
+that they speak of.
 -/
-initialize ownModules : EnvExtension (NameMap (Thunk (NameMap Nat))) ←
+initialize ownModules : EnvExtension (NameMap (Thunk (NameMap (Array Name)))) ←
   registerEnvExtension (pure {}) (asyncMode := .local)
 
 private def generatedEndings : List String :=
@@ -24,13 +24,13 @@ def isGenerated (env : Environment) (name : Name) : Bool :=
 
 def withOwnModules (env : Environment) (own : Array Name) : Environment :=
   let own := nameSet own
-  let count (data : ModuleData) := data.constants.foldl (init := {}) fun counts info =>
-    if !(info matches .thmInfo _ | .axiomInfo _) || isGenerated env info.name then counts
-    else info.type.foldConsts counts fun name (counts : NameMap Nat) =>
-      counts.insert name ((counts.find? name).getD 0 + 1)
+  let byConstant (data : ModuleData) := data.constants.foldl (init := {}) fun found info =>
+    if !(info matches .thmInfo _ | .axiomInfo _) || isGenerated env info.name then found
+    else info.type.foldConsts found fun name (found : NameMap (Array Name)) =>
+      found.insert name (((found.find? name).getD #[]).push info.name)
   ownModules.setState env <| (env.header.moduleNames.zip env.header.moduleData).foldl (init := {})
     fun found (name, data) =>
-      if own.contains name then found.insert name (.mk fun _ => count data) else found
+      if own.contains name then found.insert name (.mk fun _ => byConstant data) else found
 
 /-- Declared in this file, or in one of those modules. -/
 def isUsersOwn (env : Environment) (name : Name) : Bool :=
@@ -39,15 +39,26 @@ def isUsersOwn (env : Environment) (name : Name) : Bool :=
 /-- So many theorems about a definition are an interface, which later proofs are meant to use. -/
 def interfaceSize : Nat := 3
 
+private def standardLibraries : List Name := [`Mathlib, `Batteries]
+
 /--
 It is the user's own, and proofs are meant to look inside it. That does not hold for an import that
 has an interface and is not recursive, nor for anything in a standard library.
 -/
 def isOpen (env : Environment) (name : Name) : Bool :=
   (moduleOf? env name).all fun module =>
-    ![`Mathlib, `Batteries].contains module.getRoot &&
-      ((ownModules.getState env).find? module).any fun counts =>
-        isRecursive env name || (counts.get.find? name).getD 0 < interfaceSize
+    !standardLibraries.contains module.getRoot &&
+      ((ownModules.getState env).find? module).any fun theorems =>
+        isRecursive env name || (theorems.get.find? name).all (·.size < interfaceSize)
+
+/-- The theorems about it in the user's own imports. In a standard library there are too many. -/
+def importedAbout (env : Environment) (name : Name) : Array Name := Id.run do
+  let some place := env.getModuleIdxFor? name | return #[]
+  let (own, modules) := (ownModules.getState env, env.header.moduleNames)
+  let home := modules[place.toNat]!
+  if !own.contains home || standardLibraries.contains home.getRoot then return #[]
+  return (modules.extract place.toNat).flatMap fun module =>
+    ((own.find? module).bind (·.get.find? name)).getD #[]
 
 /-- The first part of the name of the module that declares it, such as `Mathlib`. -/
 def libraryOf (env : Environment) (name : Name) : Name :=

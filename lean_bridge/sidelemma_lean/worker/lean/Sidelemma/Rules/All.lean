@@ -1,10 +1,12 @@
 import Sidelemma.Rules.Algebra
 import Sidelemma.Rules.Arithmetic
+import Sidelemma.Rules.AtCalls
 import Sidelemma.Rules.Automation
 import Sidelemma.Rules.Backchain
 import Sidelemma.Rules.Cases
 import Sidelemma.Rules.Characters
 import Sidelemma.Rules.Conjectures
+import Sidelemma.Rules.Enumeration
 import Sidelemma.Rules.Equality
 import Sidelemma.Rules.Exact
 import Sidelemma.Rules.Examples
@@ -34,6 +36,7 @@ import Sidelemma.Rules.Mathlib.Remainders
 import Sidelemma.Rules.Mathlib.Sets
 import Sidelemma.Rules.Mathlib.Suprema
 import Sidelemma.Rules.Monads
+import Sidelemma.Rules.Paths
 import Sidelemma.Rules.Plans
 import Sidelemma.Rules.Premises
 import Sidelemma.Rules.Properties
@@ -55,7 +58,7 @@ namespace Sidelemma.Rules
 
 def all (tactics : Array String) : Array Rule :=
   built% [nextRound, invariant, keepsInvariant, reshape, epsilon, estimate,
-    derive, inversion, representatives,
+    derive, inversion, paths, representatives,
     characters, counterexample, sizes, ownOperators, idioms, verificationConditions, openProgram,
     smallValues, byIndex, lastTerm, simplify] ++
   Array.flatten (built% [coreLadder]) ++
@@ -67,7 +70,7 @@ def all (tactics : Array String) : Array Rule :=
     unfoldLibrary, congruence, simplifyTarget, residues, ownAlgebra, bounds, instantiate,
     bitVectorArithmetic, bitBlast, nonlinear, premises, forward, properties, byContract, laws,
     equations, generalise, longerEquations, programPlan, backchain, sparing, unfoldOnce,
-    recallProof, recallNext, recallStep, recallImported] ++
+    atCalls, enumeration, masks, recallProof, recallNext, recallStep, recallImported] ++
   Array.flatten (built% [projectLadder tactics, libraryLadder]) ++
   built% [products, combination, quotient, congruences, clearDenominators, pushCasts, pullCasts,
     liftCasts, numerals, expand, toIntegers, pushNegations, byContradiction, countingInduction,

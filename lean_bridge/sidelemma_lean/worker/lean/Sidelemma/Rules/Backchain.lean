@@ -30,13 +30,14 @@ def derive : Rule where
     !goal.isCalculation && !goal.target.isForall && (!goal.target.isEq || goal.isOnRelations)
   isForced goal := goal.isOnRelations
   moves goal := do
-    let facts ← factsOf (← namedFacts) #[]
+    let carried ← (← best 8 (← carriedProofs goal)).flatMapM (factsFrom ·)
+    let facts := (← factsOf (← namedFacts) #[]) ++ carried
     let cost : Cost := if goal.isOnRelations then .moderate else .instant
     let attempt (more : Array Fact) := Option.join <$> bounded cost.ticks
       (derivation? goal.target (facts ++ more) (if goal.target.hasFVar then 120 else 600))
     let byLemmas : SearchM (Option Expr) := do
       let above ← if goal.hasLemmasAbove then lemmasAbove goal 12 else pure #[]
-      let usable ← above.filterM (notM <| isOffLimits ·)
+      let usable ← if (← read).outright then above.filterM (notM <| isOffLimits ·) else pure above
       if usable.isEmpty then return none else attempt (← factsOf #[] usable)
     -- `rfl` is a rule of its own.
     let direct? ← if goal.target.isEq && facts.all (·.head != ``Eq) then pure none else attempt #[]

@@ -16,7 +16,7 @@ def extensionality : Rule where
       return #[{ call := s!"funext {name}", traits := ["function"] }]
     if type.isConstOf ``Bool && !right.isConst then
       return #[{ call := "rw [Bool.eq_iff_iff]", traits := ["boolean"] }]
-    if [``Nat, ``Int, ``Bool].any type.isConstOf then return #[]
+    if [``Nat, ``Int, ``Bool, ``Option].any type.isAppOf then return #[]
     -- A library says by its `ext` lemma how its structures are to be compared.
     let isOpaque := type.getAppFn.constName?.any (isBehindInterface (← getEnv))
     return #[

@@ -38,7 +38,7 @@ private def consequences (facts calls : Array Expr) (premise : Expr) : MetaM (Ar
       return calls.any (·.occurs claim) || claim.isAppOf ``Exists
 
 /-- A fact that gives witnesses or cases opens new ways, which no solver would go by itself. -/
-private def stating (goal : GoalInfo) (name : Name) (proofs : Array Expr) :
+def stating (goal : GoalInfo) (name : Name) (proofs : Array Expr) :
     SearchM (Array Move) := do
   let claims ← proofs.mapM fun proof => do instantiateMVars (← inferType proof)
   let new :=
@@ -60,7 +60,11 @@ def forward : Rule where
   moves goal := do
     let calls ← (← partsOf goal).filterM fun part => pure part.hasFVar <&&> notM (isProp part)
     let (facts, name) := ((← namedFacts).map (·.toExpr), ← newHypothesisName)
-    let premises := facts ++ (← ranked goal).map (mkConst ·)
+    let env ← getEnv
+    -- A law of logic, such as symmetry, says nothing that the solvers do not know.
+    let theorems ← (← ranked goal).filterM fun name =>
+      return !(Premises.symbolsOf env (← getConstInfo name).type).isEmpty
+    let premises := facts ++ theorems.map (mkConst ·)
     withLocalDeclD name (mkNot goal.target) fun denial => do
       let found ← premises.flatMapM fun premise =>
         (·.getD #[]) <$> bounded Cost.instant.ticks

@@ -16,6 +16,15 @@ private def likelyInductions (goal : GoalInfo) : SearchM (Array Call) := do
     has "blocks" || has "own" && !has "structural"
   best 4 ((moves.filter isLikely).map (·.call))
 
+/-- `fun_induction` has unfolded the one call, and `grind` would go on unfolding the next ones. -/
+private def afterInduction (goal : GoalInfo) (induction finish : Call) : MetaM Call := do
+  let uses := (← usesIn goal).filter (·.isEndless)
+  let spent ← uses.filterMapM fun use => do
+    let isAlone := uses.countP (·.name == use.name) == 1
+    unless isAlone && (← use.induction).head == induction.head do return none
+    some <$> shortName use.name
+  return { finish with arguments := finish.arguments.filter (!spent.contains ·) }
+
 /-- Whoever wrote lemmas above a theorem most likely has one of these in mind. -/
 def idioms : Rule where
   name := "idioms"
@@ -26,9 +35,10 @@ def idioms : Rule where
     let above ← lemmasAbove goal
     if above.isEmpty then return #[]
     let rewrite ← simpAllOn goal (← equationsAmong above)
-    let finish ← grindOn goal (← above.mapM (shortName ·))
-    return (← likelyInductions goal).zipIdx.flatMap fun (induction, rank) =>
-      #[{ call := finish, before := #[induction], rank },
+    let finish ← grindOn goal (← above.mapM (forGrind ·))
+    (← likelyInductions goal).zipIdx.flatMapM fun (induction, rank) => do
+      let finish ← afterInduction goal induction finish
+      return #[{ call := finish, before := #[induction], rank },
         { call := finish, before := #[induction, rewrite], rank, traits := ["simplifies_first"] }]
 
 /-- The search simplifies each case first, which can hide the calls that `grind` would match. -/
@@ -42,6 +52,6 @@ def inductionThenGrind : Rule where
   moves goal := do
     if goal.definitions.isEmpty && (← ruleInduction.moves goal).isEmpty then return #[]
     (← likelyInductions goal).mapIdxM fun rank induction =>
-      return { call := ← grindOn goal, before := #[induction], rank }
+      return { call := ← afterInduction goal induction (← grindOn goal), before := #[induction], rank }
 
 end Sidelemma.Rules

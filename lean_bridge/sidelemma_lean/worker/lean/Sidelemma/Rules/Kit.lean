@@ -1,3 +1,4 @@
+import Sidelemma.Goal.Monadic
 import Sidelemma.Search.Attempt
 import Sidelemma.Search.Lemmas
 import Sidelemma.Sketch.Marks
@@ -67,6 +68,16 @@ def runs (goal : GoalInfo) (text : String) (cost : Cost) : SearchM Bool :=
 def partsOf (goal : GoalInfo) : MetaM (Array Expr) :=
   allSubterms goal.terms
 
+/-- The fields that are proofs, of the goal's values of the user's own structures and of subtypes. -/
+def carriedProofs (goal : GoalInfo) : MetaM (Array Expr) := do
+  let env ← getEnv
+  (← partsOf goal).flatMapM fun value => do
+    let type ← whnfD (← inferType value)
+    let .const name _ := type.getAppFn | return #[]
+    let isCarrying := name == ``Subtype || isUsersOwn env name && isStructure env name
+    if !isCarrying || isClass env name || (← isProp type <||> isConstructorApp value) then return #[]
+    (← (getStructureFields env name).mapM (mkProjection value ·)).filterM (isProof ·)
+
 /-- The hypotheses that are propositions and can be named. -/
 def namedFacts : MetaM (Array LocalDecl) := do
   (← hypotheses).filterM fun decl => isProp decl.type <&&> isAccessible decl
@@ -111,7 +122,9 @@ private def dataLaws : List (Name × List String) := [
   (``List.take, ["List.take_add_one", "List.take_of_length_le"]),
   (``List.drop, ["List.drop_eq_getElem_cons", "List.drop_of_length_le"]),
   (``Option.bind, ["Option.bind_eq_some_iff"]),
-  (``List.range, ["List.range_succ"])]
+  (``List.range, ["List.range_succ"]),
+  (``ByteArray.data, ["ByteArray.getElem_eq_getElem_data", "ByteArray.size_data",
+    "ByteArray.data_push", "ByteArray.data_append", "ByteArray.data_extract"])]
 
 def lawsAbout (constants : Array Name) : Array String :=
   ((dataLaws.filter (constants.contains ·.1)).flatMap (·.2)).toArray
@@ -139,6 +152,43 @@ def _root_.Sidelemma.Search.Kit.beside (kit : Kit) (goal : GoalInfo) (lemmas : A
   let hidden ← described.mapM (shortName ·)
   return ⟨kit.rewrites.filter (!hidden.contains ·), kit.facts.filter (!hidden.contains ·)⟩
 
+/-- The theorem as an argument of `grind`. -/
+def forGrind (name : Name) : MetaM String := do
+  let direction ← if isUsersOwn (← getEnv) name then Premises.directionOf name else pure ""
+  return direction ++ (← shortName name)
+
+/-- The user's theorems about those of the constants that pass the test, the most fitting first. -/
+def lemmasAbout (reached : Array Name) (isWanted : Name → Bool) : SearchM (Array Name) := do
+  let env ← getEnv
+  let subjects := reached.filter fun name => isUsersOwn env name && isWanted name
+  return Premises.ownAboutAny env (← theoremsAbove) subjects (nameSet reached)
+
+private structure MonadLaws where
+  byDefinition : NameMap (Array Name) := {}
+  deriving TypeName
+
+private def monadLaws (goal : GoalInfo) : SearchM (Array String) := do
+  let lawsIn (term : Expr) := (·.getD #[]) <$> bounded Cost.moderate.ticks (monadLawsIn term)
+  let inside ← goal.definitions.flatMapM fun name => do
+    let known := ((← remembered? MonadLaws).getD {}).byDefinition
+    let laws ← (known.find? name).getDM ((writtenValue? (← getEnv) name).elim (pure #[]) lawsIn)
+    keep { byDefinition := known.insert name laws : MonadLaws }
+    return laws
+  if goal.definitions.isEmpty && !goal.hasLemmasAbove then return #[]
+  return union (← (inside ++ (← goal.terms.flatMapM lawsIn)).mapM (shortName ·)) #[]
+
+/-- A function that recurses on a number unfolds at `n + k + 1`, but not at `n + 1 + k`. -/
+private def successorsLast (goal : GoalInfo) : MetaM (Array String) := do
+  let isSum (term : Expr) := term.isAppOfArity ``HAdd.hAdd 6 && (term.getArg! 0).isConstOf ``Nat
+  let calls := (← subterms goal.target).filter fun call =>
+    call.getAppFn.constName?.any goal.definitions.contains
+  let counts ← calls.flatMapM fun call =>
+    return (← matchedPositions call.getAppFn.constName!).filterMap (call.getAppArgs[·]?)
+  (counts.filter fun count => isSum count && count.appArg!.nat?.isNone).filterMapM fun count => do
+    let (left, last) := (count.appFn!.appArg!, ← argument count.appArg!)
+    let (true, some step) := (isSum left, left.getAppArgs.back?.bind (·.nat?)) | return none
+    return some s!"Nat.add_right_comm {← argument left.appFn!.appArg!} {step} {last}"
+
 def kitFor (goal : GoalInfo) : SearchM Kit := do
   if let some kit := (← node goal.node).kit then return kit
   -- The equations of a large `match` take longer than any move may, and would be begun each time.
@@ -149,11 +199,15 @@ def kitFor (goal : GoalInfo) : SearchM Kit := do
   let all := goal.definitions ++ (← reached.filterM (isOwnPredicate ·)) ++ (← classLaws)
   let isProgram := goal.isInInvariant || !goal.definitions.isEmpty
   let laws := if isProgram then lawsAbout reached else #[]
-  let forms ← if isProgram then currentForms reached else pure #[]
+  let forms ← if isProgram then (· ++ ·) <$> currentForms reached <*> successorsLast goal
+    else pure #[]
+  let aboutCalls ← best 8 (← lemmasAbout reached (Premises.isIntricate (← getEnv)))
   let whole : Kit := {
     rewrites := simple ++ (lemmas.filter (·.rewrites)).map (·.name) ++ forms ++
+      (← monadLaws goal) ++
       if goal.isInInvariant then laws.filter (!·.endsWith "getElem_cons") else #[]
-    facts := (← all.mapM (shortName ·)) ++ lemmas.map (·.name) ++ laws }
+    facts := (← all.mapM (shortName ·)) ++ lemmas.map (·.name) ++ laws ++
+      (← aboutCalls.mapM (forGrind ·)) }
   let kit ← whole.beside goal lemmas
   modifyNode goal.node ({ · with kit })
   return kit

@@ -22,7 +22,7 @@ private structure Fit where
   isEndless : Bool
   /-- Its left side is one call inside another, and does not come back on its right. -/
   isExact : Bool
-  /-- Those of its place in the ranking. -/
+  /-- Those of its place in the ranking, and of the theorem as such. -/
   ranking : List Feature := []
 
 private def fitOf (premise : Name) (terms : Array Expr) : MetaM Fit :=
@@ -59,14 +59,16 @@ private def Fit.traits (fit : Fit) (way : String) : List Feature :=
   (way : Feature) :: fit.ranking ++ flags [("generic", fit.isGeneric), ("endless", fit.isEndless),
     ("conditions", fit.hasConditions), ("nested", fit.isExact)]
 
+private def isSimpLemma (name : Name) : MetaM Bool :=
+  return (← getSimpTheorems).isLemma (.decl name)
+
 private def fitsOf (goal : GoalInfo) (premises : Array (Name × Premises.Evidence)) :
     SearchM (Array Fit) :=
   premises.filterMapM fun (name, evidence) => bounded Cost.instant.ticks do
-    let ranking := [⟨"score", evidence.score / 4⟩, ⟨"in_project", evidence.inProject⟩]
+    let symbols := Premises.symbolsOf (← getEnv) (← getConstInfo name).type
+    let ranking := [⟨"score", evidence.score / 4⟩, ⟨"in_project", evidence.inProject⟩] ++
+      flags [("simp_lemma", ← isSimpLemma name), ("few_symbols", symbols.size ≤ 3)]
     return { ← fitOf name goal.terms with ranking }
-
-private def isSimpLemma (name : Name) : MetaM Bool :=
-  return (← getSimpTheorems).isLemma (.decl name)
 
 private def queryFor (goal : GoalInfo) : SearchM Premises.Query := do
   let name? := (← Elab.Term.getDeclName?).filter fun _ => goal.within.isEmpty
@@ -105,14 +107,20 @@ def ranked (goal : GoalInfo) : SearchM (Array Name) := do
 def candidatesAbove (goal : GoalInfo) : SearchM (Array (Name × Premises.Evidence)) := do
   return Premises.Index.candidates { file := ← theoremsAbove } (← getEnv) (← queryFor goal)
 
-/-- Those that speak of the user's own constants in the goal or in its definitions, best first. -/
-def lemmasAbove (goal : GoalInfo) (count := 6) : SearchM (Array Name) := do
-  let env ← getEnv
+/-- The user's theorems about what the goal leads to, from the file and its imports, best first. -/
+def lemmasAbove (goal : GoalInfo) (count := 8) : SearchM (Array Name) := do
+  let (env, reached) := (← getEnv, ← reachedConstants goal)
   let own := (goal.definitions ++ goal.constants).filter fun name =>
     isUsersOwn env name && !isInstanceCore env name
-  let aboutOwn ← (← best 20 (Premises.likeliest (← candidatesAbove goal))).filterM fun (name, _) =>
+  let near ← (← best 20 (Premises.likeliest (← candidatesAbove goal))).filterM fun (name, _) =>
     return (← getConstInfo name).type.getUsedConstants.any own.contains && !env.isProjectionFn name
-  best count (aboutOwn.map (·.1))
+  let isFunction (name : Name) := !env.isProjectionFn name && !isInstanceCore env name &&
+    (env.find? name).any fun info => info.type.getForallBody.isProp ||
+      info.isDefinition && !info.type.getForallBody.isSort
+  let fitting ← lemmasAbout reached isFunction
+  let inTurn := (Array.range count).flatMap fun place =>
+    (near[place]?.map (·.1)).toArray ++ fitting[place]?.toArray
+  best count (inTurn.toList.eraseDups.toArray)
 
 /-- The goal's kit, without the definitions that it reaches only through others. -/
 def kitInSight (goal : GoalInfo) : SearchM Kit := do
@@ -147,7 +155,7 @@ private def steps (goal : GoalInfo) (fits rewriting : Array Fit) : SearchM (Arra
 /-- Slices of several rankings: each premise that is not needed makes these tactics slower. -/
 private def closers (goal : GoalInfo) (fits rewriting : Array Fit) (all : Array Name) :
     SearchM (Array Move) := do
-  let own ← (all.filter (isUsersOwn (← getEnv))).mapM (shortName ·)
+  let own := all.filter (isUsersOwn (← getEnv))
   let bearing := fits.filter fun fit => fit.forward || fit.concludes || !fit.isEquation
   let equations := rewriting.filter fun fit => fit.isEquation && !fit.isGeneric && !fit.isEndless
   let kit ← kitInSight goal
@@ -155,11 +163,11 @@ private def closers (goal : GoalInfo) (fits rewriting : Array Fit) (all : Array 
   let simplifying (names : Array String) := simpAll (union kit.rewrites names)
   let backwards (arguments : Array String) : Call := { head := "solve_by_elim", arguments }
   let slices : Array (String × Array String × Array Nat × (Array String → Call)) := #[
-    ("own", own, #[8, 32], saturating),
+    ("own", ← (← best 32 own).mapM (forGrind ·), #[8, 32], saturating),
     ("bearing", bearing.map (·.name), #[8, 32], saturating),
     ("ranked", ← all.mapM (shortName ·), #[32, 128], saturating),
     ("equations", equations.map (·.name), #[4, 12, 32], simplifying),
-    ("own", own, #[12], backwards)]
+    ("own", ← (← best 12 own).mapM (shortName ·), #[12], backwards)]
   (slices.filter (!·.2.1.isEmpty)).flatMapM fun (ranking, names, sizes, calling) =>
     sizes.mapM fun size => do
       let call := calling (← best size names)
@@ -199,7 +207,7 @@ def withLemmasAbove : Rule where
       pure !isUsersOwn env name <&&> notM (isSimpLemma name)
     let exact ← best 4 (fits.filter fun fit => fit.forward && fit.isExact && !fit.hasConditions)
     let rewrite ← simpAllOn goal ((← equationsAmong above) ++ exact.map (·.name))
-    let finish ← grindOn goal (← above.mapM (shortName ·))
+    let finish ← grindOn goal (← above.mapM (forGrind ·))
     return #[{ call := finish, before := #[rewrite], traits := ["simplifies_first"] },
       { call := finish }]
 

@@ -7,15 +7,21 @@ namespace Sidelemma.Rules
 
 private def words : List Name := [``UInt8, ``UInt16, ``UInt32, ``UInt64]
 
+private def compares (word : Name) (term : Expr) : Bool := Option.isSome <| term.find? fun part =>
+  [``Eq, ``Ne, ``BEq.beq, ``bne, ``LT.lt, ``LE.le, ``GT.gt, ``GE.ge].any part.isAppOf &&
+    part.getAppArgs[0]?.any (·.isConstOf word)
+
 /-- Comparisons of words become comparisons of natural numbers, which `omega` decides. -/
 def wordsAsNumbers : Rule where
   name := "words_as_numbers"
   phase := .safe
   suits goal := goal.mentions words
-  moves goal := (words.filter goal.constants.contains).toArray.mapM fun word => do
-    let laws := #[s!"{word}.lt_iff_toNat_lt", s!"{word}.le_iff_toNat_le", s!"← {word}.toNat_inj"]
-    return { call := ← simpAllOn goal laws, kind := .simplify
-             phase := if goal.mentions [word ++ `toNat] then some .normalise else none }
+  moves goal := do
+    let terms := goal.terms ++ goal.definitions.filterMap (writtenValue? (← getEnv))
+    (words.filter fun word => terms.any (compares word)).toArray.mapM fun word => do
+      let laws := #[s!"{word}.lt_iff_toNat_lt", s!"{word}.le_iff_toNat_le", s!"← {word}.toNat_inj"]
+      return { call := ← simpAllOn goal laws, kind := .simplify
+               phase := if goal.mentions [word ++ `toNat] then some .normalise else none }
 
 /-- An equation between words holds if it does at each bit. -/
 def bits : Rule where
@@ -36,8 +42,41 @@ def bits : Rule where
     let opening := s!"apply {goal.target.getArg! 0 |>.constName!}.eq_of_toBitVec_eq"
     let rewrite := { simp ((← kitFor goal).rewrites ++ laws.map toString) with options := "only" }
     let index := (← freshNames #[(mkConst ``Nat, `i)])[0]!
-    return #[#[], #[(s!"ext {index}" : Call), simp]].map fun more =>
+    let atEachBit : Move := {
+      before := #[opening, rewrite, "apply BitVec.eq_of_getLsbD_eq"]
+      call := simp #["Nat.forall_lt_succ_right"], phase := some .closer, cost := some .huge }
+    let solving (more : Array Call) : Move :=
       { before := #[(opening : Call), rewrite] ++ more, call := grind, phase := some .closer }
+    return #[solving #[], solving #[s!"ext {index}", simp], atEachBit]
+
+/-- The law for a mask of the lowest bits, as `x &&& 255`. -/
+private def maskLaw? (term : Expr) : Option String := do
+  guard (term.isAppOfArity ``HAnd.hAnd 6 && (term.getArg! 0).isConstOf ``Nat)
+  let mask ← term.appArg!.nat?
+  let width := (mask + 1).log2
+  guard (2 ^ width == mask + 1)
+  return s!"show ∀ n : Nat, n &&& {mask} = n % {mask + 1} from \
+    (Nat.and_two_pow_sub_one_eq_mod · {width})"
+
+/-- A mask is a remainder, and fields that do not overlap are added, which `omega` understands. -/
+def masks : Rule where
+  name := "masks"
+  phase := .safe
+  suits goal := goal.mentions [``HAnd.hAnd, ``HOr.hOr] && goal.mentions [``Nat]
+  cost := .slow
+  moves goal := do
+    let parts ← partsOf goal
+    let hasFields := parts.any fun part => part.isAppOfArity ``HOr.hOr 6 &&
+      (part.getArg! 0).isConstOf ``Nat && part.getUsedConstants.contains ``HShiftLeft.hShiftLeft
+    let arguments := union (parts.filterMap maskLaw?) <| if !hasFields then #[]
+      else #["Nat.mod_eq_of_lt", "← Nat.shiftLeft_add_eq_or_of_lt", "Nat.or_comm _ (_ <<< _)"]
+    if arguments.isEmpty then return #[]
+    let isInFacts := (goal.terms.extract 1).any (·.getUsedConstants.any [``HAnd.hAnd, ``HOr.hOr].contains)
+    let call : Call := {
+      head := "simp", options := if hasFields then "(disch := omega) only" else "only", arguments
+      location := if isInFacts then "*" else "" }
+    return #[{ before := #[call], call := "omega", phase := some .closer },
+      { call, isSimplified := true }]
 
 /-- The bounds that the variables' types carry. -/
 def bounds : Rule where
@@ -46,6 +85,8 @@ def bounds : Rule where
   suits goal := goal.mentions (``Fin :: ``BitVec :: words)
   wantsSimplified := true
   moves goal := do
+    let numbers := ``Fin.val :: (``BitVec :: words).map (· ++ `toNat)
+    unless (← reachedConstants goal).any numbers.contains do return #[]
     let facts := (← hypotheses).filterMap fun decl => do
       let type ← decl.type.getAppFn.constName?
       if words.contains type then some s!"{decl.userName}.toNat_lt"

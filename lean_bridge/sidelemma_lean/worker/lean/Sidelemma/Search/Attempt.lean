@@ -66,8 +66,10 @@ def withUsableArguments (goal : Goal) (call : Call) : SearchM Call := do
   unless call.style == .saturating do return call
   let key (argument : String) := (((call.head.splitOn).getLast!), argument)
   let known := (← get).accepted
-  let fresh := call.arguments.filter fun argument => !known.contains (key argument) &&
-    !argument.contains ' ' && !goal.lctx.usesUserName argument.toName.getRoot
+  let fresh := call.arguments.filter fun argument =>
+    let name := withoutDirection argument
+    !known.contains (key argument) && !name.contains ' ' &&
+      !goal.lctx.usesUserName name.toName.getRoot
   let areAllFine ← pure (decide (fresh.size > 1)) <&&> goal.enter fun _ => accepts call fresh
   for argument in fresh do
     let isFine ← pure areAllFine <||> goal.enter fun _ => accepts call #[argument]
@@ -92,7 +94,7 @@ private def withoutUnused (goal : Goal) (move : Try) (result : Result) :
 private def avoiding (goal : Goal) (call : Call) (theorems : List Name) : SearchM Call := do
   let names ← goal.enter fun _ => theorems.toArray.mapM (shortName ·)
   let erased := (names.filter (!call.arguments.contains ·)).map (s!"-{·}")
-  let arguments := call.arguments.filter (!names.contains ·) ++
+  let arguments := call.arguments.filter (fun one => !names.contains (withoutDirection one)) ++
     if call.style == .rewriting then erased.filter (!call.arguments.contains ·) else #[]
   return { call with arguments }
 

@@ -148,6 +148,8 @@ structure Fared where
   closed : Nat := 0
   failed : Nat := 0
   ranOut : Nat := 0
+  /-- What a rule has spent on finding no move, since it last found one. -/
+  idle : Ticks := 0
 
 /-- One action, or one look at a line, as `scripts/fit_prices.py` reads it. -/
 structure Record where

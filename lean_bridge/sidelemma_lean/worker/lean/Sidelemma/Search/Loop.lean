@@ -63,6 +63,7 @@ private def perform (id : Nat) (path : List Nat) : Action → SearchM Unit
       traced id rule.name "" (fun _ => (.listed, #[])) (movesOf id rule cue)
     -- A good move was dear to find, and until it is made its line would only look the worse.
     let listing := (← effort) - start
+    noteListing rule.name moves.isEmpty listing
     let urgent? := moves[0]?.filter fun move =>
       listing > Cost.instant.ticks && move.price < Schedule.goingOn listing / 4
     let (forced, others) := (moves.extract urgent?.isSome.toNat).partition (·.price == 0)
@@ -96,7 +97,8 @@ private def asking (info : GoalInfo) (index : Nat) (cue : Option Cue := none) :
   let name := rules[index]!.name
   let features := info.features ++ (← faredFeatures "rule" name)
   let prices := (← read).prices
-  let price := if rules[index]!.isForced info then 0 else prices.ask.price name features
+  let isForced := rules[index]!.isForced info && !(← isIdle name)
+  let price := if isForced then 0 else prices.ask.price name features
   return { price, action := .ask index features cue }
 
 /-- Plans the rules that suit the goal: all at its first turn, and some after each proved lemma. -/

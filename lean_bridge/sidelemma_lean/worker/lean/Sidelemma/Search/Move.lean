@@ -92,11 +92,11 @@ structure GoalInfo where
   /-- The target, then the types of the hypotheses. -/
   terms : Array Expr
   constants : Array Name
-  /-- The user's own definitions that it leads to, but for those that have an interface. -/
+  /-- The user's own definitions that it leads to, but for those that are known by their lemmas. -/
   definitions : Array Name
   /-- Some of the user's own constants in it come from another file. -/
   hasOwnImports : Bool
-  /-- It speaks of something of the user's own that the file's theorems speak of too. -/
+  /-- It leads to something of the user's own that their theorems so far speak of too. -/
   hasLemmasAbove : Bool
   /-- It has no such definition, and the theorems above are an interface to something in it. -/
   hasInterface : Bool

@@ -27,6 +27,15 @@ def priced (goal : GoalInfo) (move : Try) : SearchM Try := do
   let isLast := move.isLastResort || isTranslated && move.calls.any (·.style == .saturating)
   return { move with features, price := if isLast then price + Schedule.lastResort else price }
 
+def noteListing (rule : String) (isEmpty : Bool) (cost : Ticks) : SearchM Unit := do
+  let fared := (← get).fared.getD rule {}
+  let fared := { fared with idle := if isEmpty then fared.idle + cost else 0 }
+  modify fun state => { state with fared := state.fared.insert rule fared }
+
+/-- It has looked so long in vain that it is no longer forced. -/
+def isIdle (rule : String) : SearchM Bool :=
+  return (← get).fared[rule]?.any (·.idle > Schedule.mostIdle)
+
 def withOdds (id : Nat) (line : Expansion) : SearchM Expansion := do
   let features := line.move.features ++ (← lineFeatures id line)
   recorded id "line" line.move.rule features (fun _ => line.needs) (pure ())

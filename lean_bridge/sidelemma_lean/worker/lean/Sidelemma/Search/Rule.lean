@@ -1,3 +1,4 @@
+import Sidelemma.Premises.Own
 import Sidelemma.Search.Features
 
 /-! A technique, as data. The search knows no other way to make a move. -/
@@ -75,12 +76,20 @@ private def isOnNumerals (env : Environment) (terms : Array Expr) : Bool :=
     (bearing.flatMap (Premises.symbolsOf env)).all fun name =>
       arithmetic.contains name || env.find? name matches some (.thmInfo _) | some (.axiomInfo _)
 
+/-- The constants of the statement that the goal is part of the proof of. -/
+private def subjectsOf (goal : Goal) : SearchM (Array Name) := do
+  let lemmas := (← get).lemmas
+  return (← node (goal.within.head?.elim 0 (lemmas[·]!.node))).goal.closed.getUsedConstants
+
 def GoalInfo.of (number : Nat) (id : MVarId) : SearchM GoalInfo := do
   let (current, env, terms) := (← Search.node number, ← getEnv, ← goalTerms id)
   let constants := (terms.flatMap (·.getUsedConstants)).toList.eraseDups.toArray
   let above ← theoremsAbove
+  let subjects ← subjectsOf current.goal
+  let hasLemmas (name : Name) := !(Premises.ownAbout env above name).isEmpty
   let isFollowed (env : Environment) (name : Name) :=
-    isOpen env name && (isRecursive env name || above.about name < interfaceSize)
+    isOpen env name && (isRecursive env name || above.about name < interfaceSize) &&
+      (subjects.contains name || !(Premises.isIntricate env name && hasLemmas name))
   let definitions ← (← ownDefinitions terms (isFollowed := isFollowed)).filterM fun name => do
     forallTelescopeReducing (← getConstInfo name).type fun _ result =>
       pure (!result.isSort || result.isProp)
@@ -97,8 +106,8 @@ def GoalInfo.of (number : Nat) (id : MVarId) : SearchM GoalInfo := do
     hasInterface := definitions.isEmpty &&
       constants.any fun name => isUsersOwn env name && above.about name ≥ interfaceSize
     hasOwnImports := imported.any (isUsersOwn env)
-    hasLemmasAbove := (constants ++ definitions).any fun name =>
-      isUsersOwn env name && above.about name > 0
+    hasLemmasAbove := (constants ++ (← definitions.flatMapM (bodyConstants ·)) ++ definitions).any
+      fun name => isUsersOwn env name && (above.about name > 0 || hasLemmas name)
     hasPremises := !above.entries.isEmpty ||
       imported.any fun name => !name.isAtomic && !env.isConstructor name
     inductions := current.inductions, within := current.goal.within

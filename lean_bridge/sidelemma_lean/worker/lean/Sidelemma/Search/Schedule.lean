@@ -95,6 +95,9 @@ def tempered (odds : Float) (isPlanned : Bool) : Float :=
 /-- A rule that is asked again waits a third longer, so that it tries several new lemmas at once. -/
 def askingAgain (spent : Ticks) : Float := goingOn (spent + spent / 3)
 
+/-- A forced rule may spend this much in a row on finding no move. -/
+def mostIdle : Ticks := 300
+
 /-- For a move that cannot be stopped, or whose proof will most likely be refused. -/
 def lastResort : Float := goingOn 1500
 

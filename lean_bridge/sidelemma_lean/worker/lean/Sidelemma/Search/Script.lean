@@ -47,6 +47,12 @@ def Call.text (call : Call) : String :=
     call.head ++ options ++ arguments ++ generalized ++
       if call.location.isEmpty then "" else s!" at {call.location}"
 
+/-- An argument without the sign that tells `grind` where to look for its patterns. -/
+def withoutDirection (argument : String) : String :=
+  match argument.splitOn " " with
+  | ["→", name] | ["=>", name] => name
+  | _ => argument
+
 instance : Coe String Call := ⟨({ head := · })⟩
 
 /-- How a subgoal is addressed: its tag, and names for the hypotheses that came without. -/

@@ -44,6 +44,7 @@ private def tracedArguments (goal : Goal) (calls : Array Call) (place : Nat) (us
         used.startsWith s!"{name}.eq_"
   let used := used.toList.map privateToUserName
   goal.enter fun _ => arguments.filterM fun argument => do
+    let argument := withoutDirection argument
     if argument.contains ' ' || (← getLCtx).usesUserName argument.toName.getRoot then return true
     let names := (← resolveGlobalName argument.toName).map (privateToUserName ·.1)
     return used.any fun constant => names.any fun name =>
@@ -88,7 +89,8 @@ def trimmed? (goal : Goal) (calls : Array Call) (limit : Option Ticks := none) :
     -- A lemma costs whole lines, so each must be needed and not only used.
     let isThorough := call.style == .saturating && (← mayShorten)
     let doubted := call.arguments.reverse.filter fun argument =>
-      !lemmas.contains argument && (!isTraced || argument.contains ' ' || isThorough)
+      !lemmas.contains argument &&
+        (!isTraced || (withoutDirection argument).contains ' ' || isThorough)
     call ← (lemmas ++ doubted).foldlM without call
     if ← pure !call.options.isEmpty <&&> mayShorten <&&> works { call with options := "" } then
       call := { call with options := "" }

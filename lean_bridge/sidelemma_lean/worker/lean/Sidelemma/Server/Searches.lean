@@ -45,6 +45,14 @@ private def pricesFor (request : Json) : IO Prices := do
   knownPrices.set prices
   return prices
 
+/--
+To know what a theorem rests on, its proof has to be elaborated, which can take longer than the whole
+search. So at first only a theorem's own `sorry` counts, and certification finds out the rest.
+-/
+private def writtenSorries (commands : Array Step) (name : Name) : Array Name :=
+  let command? := (declaringStep? commands name).bind (commands[·]?)
+  if command?.any (·.stx.find? (·.isToken "sorry") |>.isSome) then #[name] else #[]
+
 private def begin (book : RuleBook) (request : Json) (document : Document) (index : Nat)
     (capture : Capture) (goal : MVarId) : TermElabM Paused := do
   let some step := document.steps[index]? | throwError "no such command"
@@ -58,15 +66,19 @@ private def begin (book : RuleBook) (request : Json) (document : Document) (inde
   let rules ← (book.rules (← field request "tactics")).filterM (·.isAvailable policy)
   let isTranslated := (step.stx.find? (["to_additive", "to_dual"].any ·.isToken)).isSome
   let banned : Array String ← field request "banned"
+  let (commands, outright) := (document.steps.take index, ← field request "outright")
+  let sorriesUnder (name : Name) : IO (Array Name) := do
+    unless outright || env.isImportedConst name do return writtenSorries commands name
+    if !outright && (← recordedAxioms? document.initial.env name).any (!·.contains ``sorryAx) then
+      return #[]
+    (·.sorries) <$> walk.ofAll index env #[name]
   let context : Search.Context := {
     policy, env, prefixes, isTranslated, seconds := ← field request "seconds"
     prices := ← pricesFor request, keepsRecords := ← field request "keepsRecords"
-    commands := document.steps.take index
+    commands, outright, sorriesUnder
     finishers := book.finishers.filter (!isTranslated || ·.style != .saturating)
     heartbeatsPerTick := ← heartbeatsPerTick book.yardstick
-    outright := ← field request "outright"
     announce := announce banned, usesThreads := banned.isEmpty
-    sorriesUnder := fun name => (·.sorries) <$> walk.ofAll index env #[name]
     isRefuted := isRefuted env, solve := askDriver
     outer := { step.before.scopes.head! with
       openDecls := capture.openDecls, levelNames := ← levelNames.get }

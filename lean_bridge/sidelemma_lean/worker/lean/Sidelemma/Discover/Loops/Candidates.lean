@@ -17,7 +17,7 @@ structure Problem where
 inductive Origin where
   /-- Bounds, and what stays as it was. Any invariant may need some. -/
   | frame
-  /-- The loop's own bound, or a variable that stays as it is. A person would always state it. -/
+  /-- The loop's own bound, or what is so at its start and stays so. A person would state it. -/
   | limit
   | specification
   | program
@@ -252,7 +252,13 @@ private def quantified (ofElements ofIndices : Array Expr) : MetaM (Array Expr) 
       (← problem.stretches j (← looked.mapM lengthOf)).flatMapM fun bounds =>
         both j bounds claim (bounds.size == 1)
 
-def candidates : MetaM (Array (Expr × Origin)) := do
+/-- What the hypotheses say of the values that the loop starts from, said of its state. -/
+private def inherited (context : Array Expr) : MetaM (Array Expr) := do
+  let (starts, state) := ((problem.loop.start.zip problem.loop.state).filter (·.1.isFVar)).unzip
+  let claims ← (← context.filterM isProof).mapM fun fact => do instantiateMVars (← inferType fact)
+  return (claims.filter fun claim => starts.any (·.occurs claim)).map (·.replaceFVars starts state)
+
+def candidates (context : Array Expr) : MetaM (Array (Expr × Origin)) := do
   let claims ← problem.soFar
   let stated ← claims.filterMapM propertyOf?
   let limits ← problem.loop.conditions.take 1 |>.filterMapM fun test =>
@@ -261,6 +267,7 @@ def candidates : MetaM (Array (Expr × Origin)) := do
       if a.hasFVar then some <$> mkLE a b else pure none
     | _ => pure none
   let groups : Array (Array Expr × Origin) := #[
+    (← problem.inherited context, .limit),
     (limits ++ (← (← problem.held).mapM fun x => mkEq x (problem.startOf x)), .limit),
     ((← problem.arithmetic) ++ (← problem.quantified #[] (← problem.agreements claims)), .frame),
     ((← problem.restricted claims) ++ (← problem.equations), .specification),

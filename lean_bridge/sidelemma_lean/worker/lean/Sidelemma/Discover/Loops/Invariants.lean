@@ -105,7 +105,7 @@ def Problem.invariants (problem : Problem) (tester : Tester) (context : Array Ex
     MetaM (Array (Array Expr)) := do
   let first := (← problem.required).map (·, Origin.frame)
   let (required, candidates, origins) :=
-    (Array.range first.size, (first ++ (← problem.candidates)).unzip)
+    (Array.range first.size, (first ++ (← problem.candidates context)).unzip)
   let some (runner, runs) ← problem.run? tester context candidates aim | return #[]
   let reached := runs.flatten
   let isTrue (formula : Formula) (state : Snapshot) : MetaM Bool :=

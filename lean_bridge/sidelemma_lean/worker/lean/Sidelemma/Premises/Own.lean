@@ -1,0 +1,61 @@
+import Sidelemma.Premises.Index
+
+/-!
+What the user has proved about their own functions. A proof about a large program opens one
+function, and knows those that it calls by their lemmas.
+-/
+open Lean Meta
+
+namespace Sidelemma.Premises
+
+/-- The user's theorems that speak of the constant, in the file and in its imports, latest first. -/
+def ownAbout (env : Environment) (file : Part) (name : Name) : Array Name :=
+  let inFile := (file.filed.getD (keyOf name.hash) #[]).map (file.entries[·]!.name)
+  (importedAbout env name ++ inFile).reverse.filter fun one =>
+    !env.isProjectionFn one && (env.find? one).any (isPremise env)
+
+/-- It computes data, and each time that it is unfolded there are more cases to look at. -/
+def isIntricate (env : Environment) (name : Name) : Bool :=
+  let isBranching (value : Expr) :=
+    value.getUsedConstants.any [``ite, ``dite, ``cond, ``bind, ``forIn, ``List.foldl].contains
+  (env.find? name).any (!·.type.getForallBody.isSort) && (writtenValue? env name).any isBranching
+
+/-- A common type has thousands of theorems. -/
+private def mostAboutOne : Nat := 80
+
+/-- Those about these constants, by how much of each is among the `present` ones. -/
+def ownAboutAny (env : Environment) (file : Part) (subjects : Array Name) (present : NameSet) :
+    Array Name :=
+  let all := subjects.flatMap fun name => (ownAbout env file name).take mostAboutOne
+  let scored := all.toList.eraseDups.filterMap fun name => do
+    let (found, missing) := (symbolsOf env (← env.find? name).type).partition present.contains
+    let isOwnFunction (symbol : Name) :=
+      isUsersOwn env symbol && (writtenValue? env symbol).isSome && !env.isProjectionFn symbol
+    let absent := missing.countP isOwnFunction
+    let about := found.countP subjects.contains
+    guard (absent ≤ about)
+    return (name, 8 * absent + missing.size + 4 - min 4 (2 * about))
+  ((scored.mergeSort (·.2 ≤ ·.2)).map (·.1)).toArray
+
+/--
+`grind` looks for a theorem's conclusion in the goal. But one that says what follows from the result
+of a call has to be found by that hypothesis, and this is the sign that tells `grind` so.
+-/
+def directionOf (name : Name) : MetaM String := do
+  let env ← getEnv
+  forallTelescope (← getConstInfo name).type fun binders conclusion => do
+    let (proofs, others) ← binders.foldlM (init := (#[], #[])) fun (proofs, others) binder => do
+      let type ← inferType binder
+      if (← isClass? type).isSome || type.isSort then return (proofs, others)
+      return if ← isProp type then (proofs.push type, others) else (proofs, others.push binder)
+    let isOwnCall (term : Expr) := term.getAppFn.constName?.any fun head =>
+      isUsersOwn env head && !env.isProjectionFn head
+    let isResult (claim : Expr) := claim.eq?.any (isOwnCall ·.2.1)
+    let areIn (claims : Array Expr) := others.all fun x => claims.any x.occurs
+    if areIn (proofs.filter (!·.isForall)) then
+      let isForward := proofs.any isResult || proofs.any isOwnCall && !areIn #[conclusion]
+      return if isForward then "→ " else ""
+    return if proofs.any isResult && !areIn #[conclusion.eq?.elim conclusion (·.2.1)] then "=> "
+      else ""
+
+end Sidelemma.Premises

@@ -1,0 +1,66 @@
+import Sidelemma.Rules.Forward
+
+/-!
+What is known of the very calls in the goal: the user's lemmas, stated at those calls, and the proofs
+that their values carry.
+-/
+open Lean Meta Sidelemma.Search
+
+namespace Sidelemma.Rules
+
+/-- Conditions are met by facts where they can be. The others stay conditions. -/
+private def withFacts (proof : Expr) (unknowns facts : Array Expr) : MetaM (Option Expr) := do
+  for condition in ← unknowns.filterM (isCondition ·) do
+    discard <| facts.anyM fun fact => isDefEq condition fact
+  for unknown in unknowns do
+    unless ← unknown.mvarId!.isAssigned <||> isCondition unknown do
+      try unknown.mvarId!.inferInstance catch _ => return none
+  let pending ← unknowns.filterM (notM ·.mvarId!.isAssigned)
+  let stated := (← instantiateMVars (← mkLambdaFVars pending proof (binderInfoForMVars := .default)))
+  return if stated.hasMVar then none else some stated.eta
+
+/-- The theorem, at each of these calls that one of its own calls matches. -/
+private def statedAt (calls facts : Array Expr) (name : Name) : MetaM (Array Expr) :=
+  withoutModifyingMCtx <| withReducibleAndInstances do
+    let constant ← mkConstWithFreshMVarLevels name
+    let (unknowns, _, conclusion) ← forallMetaTelescope (← inferType constant)
+    let patterns := Premises.callsIn #[conclusion] (← getEnv) |>.filter fun part =>
+      part.hasExprMVar && !part.hasLooseBVars
+    let pairs := patterns.flatMap fun pattern =>
+      (calls.filter fun call => call.getAppFn.constName? == pattern.getAppFn.constName? &&
+        call.getAppNumArgs == pattern.getAppNumArgs).map (pattern, ·)
+    pairs.filterMapM fun (pattern, call) => withoutModifyingMCtx do
+      unless ← isDefEq pattern call do return none
+      withFacts (mkAppN constant unknowns) unknowns facts
+
+/-- Only what a `have` or a solver can take: a proof with a claim that the goal does not have. -/
+private def newAmong (goal : GoalInfo) (proofs : Array Expr) : MetaM (Array Expr) := do
+  let claims ← proofs.mapM fun proof => do instantiateMVars (← inferType proof)
+  let new := (proofs.zip claims).toList.filter (!goal.terms.contains ·.2)
+  return ((new.eraseDupsBy (·.2 == ·.2)).map (·.1)).toArray
+
+def atCalls : Rule where
+  name := "at_calls"
+  phase := .closer
+  suits goal := !goal.isCalculation
+  cost := .moderate
+  moves goal := do
+    let (env, facts) := (← getEnv, (← namedFacts).map (·.toExpr))
+    let calls := (← partsOf goal).filter fun part => part.isApp &&
+      part.getAppFn.constName?.any fun name => isUsersOwn env name && !env.isProjectionFn name
+    let lemmas ← if goal.hasLemmasAbove then lemmasAbove goal 16 else pure #[]
+    let stated ← lemmas.flatMapM fun name =>
+      (·.getD #[]) <$> bounded Cost.instant.ticks (statedAt calls facts name)
+    let carried ← best 8 (← newAmong goal (← carriedProofs goal))
+    let proofs := carried ++ (← best 12 (← newAmong goal stated))
+    if proofs.isEmpty then return #[]
+    let (texts, kit) := (← proofs.mapM (termText ·), ← kitInSight goal)
+    let traits := flags [("carried", !carried.isEmpty)]
+    let closing : List (String × Call) := [("omega", { head := "omega", facts := texts }),
+      ("grind", grind texts), ("grind in_sight", grind (union kit.facts texts)),
+      ("simp_all", simpAll (union kit.rewrites texts))]
+    let moves := (closing.eraseDupsBy (·.2 == ·.2)).toArray.map fun (trait, call) =>
+      { call, traits := (trait : Feature) :: traits : Move }
+    return moves ++ (← stating goal (← newHypothesisName) proofs)
+
+end Sidelemma.Rules
