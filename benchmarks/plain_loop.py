@@ -33,7 +33,9 @@ def _run(*command: str, cwd: Path, **variables: str) -> subprocess.CompletedProc
 def _sidelemma(file: Path, most_calls: int) -> tuple[int, int]:
     flags = ("--write", "--no-cache", "--format=json")
     command = (sys.executable, "-m", "sidelemma", "prove", file.name, *flags)
-    done = _run(*command, cwd=file.parent, SIDELEMMA_MAX_CALLS=str(most_calls))
+    done = _run(
+        *command, cwd=file.parent, SIDELEMMA_USE_MODEL="1", SIDELEMMA_MAX_CALLS=str(most_calls)
+    )
     usage = json.loads(done.stdout).get("usage", {"calls": 0, "tokens": {}})
     return usage["calls"], usage["tokens"].get("input", 0) + usage["tokens"].get("output", 0)
 

@@ -3,8 +3,8 @@
     SIDELEMMA_RECORD_DIR=records/batteries sidelemma eval --blank --sample 5 FILE...
     python scripts/fit_prices.py records/*
 
-Each folder holds the searches of one project or suite. With `--only`, just the weights of those
-rules and features are fitted, starting from what they are, so records that concern them are enough.
+Each folder holds the searches of one project or suite. With `--adjust`, the weights start from what
+they are, and move only as far as these records warrant. `--only` does that for just some of them.
 """
 
 import argparse
@@ -176,8 +176,10 @@ class Table:
         return self._moved(start, model.coef_)
 
 
-def fitted(examples: Sequence[Example], only: Collection[str] = ()) -> dict[str, Weights]:
-    prices = defaultdict(dict, json.loads(PRICES.read_bytes()) if only else {})
+def fitted(
+    examples: Sequence[Example], start: dict[str, Weights], only: Collection[str]
+) -> dict[str, Weights]:
+    prices = defaultdict(dict, start)
     for kind in ("ask", "move", "line"):
         table = Table([example for example in examples if example.kind == kind], only)
         prices[f"{kind}_chance"] = table.chances(prices[f"{kind}_chance"])
@@ -201,13 +203,15 @@ def main() -> None:
     )
     parser.add_argument("folders", nargs="+", type=Path)
     parser.add_argument("--out", type=Path, default=PRICES)
+    parser.add_argument("--adjust", action="store_true")
     parser.add_argument("--only", nargs="+", default=[], metavar="NAME")
     options = parser.parse_args()
     searches = [file for folder in options.folders for file in sorted(folder.glob("*.jsonl"))]
     if not searches:
         parser.error("there are no records there; SIDELEMMA_RECORD_DIR makes a run keep them")
     examples = [example for search in searches for example in examples_in(search)]
-    options.out.write_text(text_of(fitted(examples, options.only)), "utf-8")
+    start = json.loads(PRICES.read_bytes()) if options.adjust or options.only else {}
+    options.out.write_text(text_of(fitted(examples, start, options.only)), "utf-8")
     print(f"{options.out}: fitted on {len(examples):,} records of {len(searches):,} searches")
 
 

@@ -40,6 +40,14 @@ def test_the_command_line_writes_an_easy_proof_and_ends(unbuilt, tmp_path):
 
 
 @pytest.mark.slow
+def test_several_files_with_easy_goals_need_no_worker(unbuilt, tmp_path):
+    files = [write(tmp_path / "lean" / name, EASY) for name in ("A.lean", "B.lean")]
+    run = sidelemma("prove", "lean", "--write", "--format=json", cwd=tmp_path, env=os.environ)
+    assert (run.code, run.statuses) == (0, ["proved", "proved"])
+    assert [lean_messages(file) for file in files] == [[], []]
+
+
+@pytest.mark.slow
 async def test_in_an_editor_the_rest_waits_for_the_worker(unbuilt, editor):
     await editor.start(background=False)
     buffer = editor.open(f"""\

@@ -178,8 +178,8 @@ class Filling:
         With several jobs, later holes are searched meanwhile, and certified again in their turn.
         """
         context = replace(context, settings=effort.applied_to(context.settings))
-        if effort > Effort.NONE and not step and "automation" in context.settings.rules:
-            async with aclosing(self._before_the_worker(context)) as proved:
+        if effort > Effort.NONE and not step:
+            async with aclosing(self.before_the_worker(context)) as proved:
                 async for slot in proved:
                     yield slot
         slots = [
@@ -202,8 +202,10 @@ class Filling:
                 if slot.is_answered:
                     yield slot
 
-    async def _before_the_worker(self, context: Context) -> AsyncGenerator[Slot, None]:
+    async def before_the_worker(self, context: Context) -> AsyncGenerator[Slot, None]:
         """While that is being compiled, each slot that the stand-in can prove."""
+        if "automation" not in context.settings.rules:
+            return
         path, may_build = self.given.path, context.settings.build
         async with context.pool.stand_in(path, may_build) as pool:
             if not pool:

@@ -80,7 +80,11 @@ class Run:
     async def all(self) -> None:
         self._visits = asyncio.Semaphore(self.settings.jobs)
         self.files = [self._read(path) for path in self.order.paths]
-        await self._find_imports()
+        if len(self.order.scope) > 1:
+            for file in self.files:
+                await self._before_the_worker(file)
+            if any(self._is_unfinished(file) for file in self.files):
+                await self._find_imports()
         limit = self.settings.total_time
         deadline = asyncio.get_running_loop().time() + limit if limit else None
         await self._rounds(deadline)
@@ -103,10 +107,23 @@ class Run:
             file.failure = str(error)
         return file
 
-    async def _find_imports(self) -> None:
-        """Before anything is written: afterwards, imports are stale through our own doing."""
-        if len(self.order.scope) == 1:
+    async def _before_the_worker(self, file: File) -> None:
+        """The order of the imports is not known until the worker is compiled."""
+        if not file.filling:
             return
+        proved = file.filling.before_the_worker(self.batch.context(file.settings))
+        with contextlib.suppress(SidelemmaError):  # The file's first round will say what is wrong.
+            async with contextlib.aclosing(proved) as slots:
+                async for slot in slots:
+                    if slot.is_settled and not self.batch.writer.deferred(file.path):
+                        self._tell(file, [slot])
+        self.batch.reporter.finish(file.path)
+
+    def _is_unfinished(self, file: File) -> bool:
+        is_deferred = bool(self.batch.writer.deferred(file.path))
+        return is_deferred or self._has_work(file, Effort.MODEL, is_last=True)
+
+    async def _find_imports(self) -> None:
         with_holes = {real(file.path): file for file in self.files if file.filling}
         for scope in by_home(self.order.scope).values():
             if not (chosen := [with_holes[real(p)] for p in scope if real(p) in with_holes]):

@@ -38,6 +38,24 @@ apply UInt8.eq_of_toBitVec_eq <;>
   ext i <;>
   simp <;>
   grind
+apply UInt8.eq_of_toBitVec_eq <;>
+  simp only [UInt8.toBitVec_and, UInt8.toBitVec_or, UInt8.toBitVec_xor, UInt8.toBitVec_not, UInt8.toBitVec_shiftLeft, UInt8.toBitVec_shiftRight, UInt8.toBitVec_ofNat] <;>
+  apply BitVec.eq_of_getLsbD_eq <;>
+  simp [Nat.forall_lt_succ_right]
 -/
 #guard_msgs in
 #moves bits (x y : UInt8) : x &&& y ||| y = y
+
+-- The word is only stored, so there is nothing to compare.
+/-- info: (no moves) -/
+#guard_msgs in
+#moves words_as_numbers (a : UInt8) (xs : List UInt8) : xs.length < (a :: xs).length
+
+#guard_msgs (drop info) in
+#prove with masks (w : UInt32) : (w &&& 0xFF).toNat + 256 * (w >>> 8).toNat = w.toNat
+
+#guard_msgs (drop info) in
+#prove with masks (low high : Nat) (h : low < 16) : (low ||| high <<< 4) / 16 = high
+
+#guard_msgs (drop info) in
+#prove with bits (w : UInt16) : (w >>> 12).toUInt8.toUInt16 <<< 12 ||| (w &&& 0xFFF) = w

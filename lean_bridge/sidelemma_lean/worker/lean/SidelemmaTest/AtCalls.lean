@@ -1,0 +1,28 @@
+import SidelemmaTest.Harness
+
+opaque pages : List Nat → Nat
+axiom pages_split (xs : List Nat) : ∃ k, pages xs = 2 * k
+
+/--
+info: have := pages_split xs.reverse
+omega
+grind [pages_split xs.reverse]
+simp_all [pages_split xs.reverse]
+have h := pages_split xs.reverse
+-/
+#guard_msgs in
+#moves at_calls (xs : List Nat) : pages xs.reverse ≠ 7
+
+structure Stack where
+  items : List Nat
+  room : Nat
+  fits : items.length ≤ room
+
+opaque grow : Stack → Stack := id
+
+/--
+info: have := (grow s).fits
+omega
+-/
+#guard_msgs in
+#prove with at_calls (s : Stack) : (grow s).items.length < (grow s).room + 1
