@@ -27,6 +27,8 @@ _BUSY_MODULES = (
     ".Tokens",
 )
 """Optimising is slow, and only these spend their time in our code and not in Lean's."""
+_QUICKER = ("-Dweak.Elab.async=false", "-Dweak.compiler.check=false")
+"""The modules keep the cores busy already, so threads within one only add work."""
 _ERRORS_IN_SOURCE = 1
 """Lean's exit code. Any other failure, such as being killed, says nothing about the module."""
 
@@ -107,7 +109,7 @@ class Compiler:
         stamp.unlink(missing_ok=True)
         source.write_bytes(text.encode())
         outputs = ("-o", olean, "-i", ilean, "-c", c)
-        if errors := await self._call("lean", *outputs, source.relative_to(self._folder)):
+        if errors := await self._call("lean", *_QUICKER, *outputs, source.relative_to(self._folder)):
             outcome.set_result(errors)
             return
         outcome.set_result(elaborated)

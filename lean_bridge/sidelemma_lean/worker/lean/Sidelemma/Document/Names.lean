@@ -6,8 +6,8 @@ open Lean
 namespace Sidelemma
 
 /--
-The imported modules that the driver counts as the user's own, each with its theorems by the constants
-that they speak of.
+The imported modules that the driver counts as the user's own, each with its theorems by the
+constants that they speak of.
 -/
 initialize ownModules : EnvExtension (NameMap (Thunk (NameMap (Array Name)))) ←
   registerEnvExtension (pure {}) (asyncMode := .local)

@@ -47,7 +47,8 @@ private def unfoldingsIn (term : Expr) : MetaM (Array Name) := do
     else if part.isAppOf ``bind then isInTransformer.set true
   -- Unfolding `bind` would hide a transformer's from its lemmas, which have to come first.
   if ← isInTransformer.get then return #[]
-  return (← found.get).filter fun name => name != ``Function.comp && !name.getString!.endsWith "lift"
+  -- A transformer throws by lifting, which `simp` knows.
+  return (← found.get).filter fun name => name != ``Function.comp && !(name matches .str _ "lift")
 
 /-- For `simp`, so that the `do` blocks in this term become cases on the result of each step. -/
 def monadLawsIn (term : Expr) : MetaM (Array Name) := do

@@ -23,19 +23,24 @@ def isIntricate (env : Environment) (name : Name) : Bool :=
 /-- A common type has thousands of theorems. -/
 private def mostAboutOne : Nat := 80
 
-/-- Those about these constants, by how much of each is among the `present` ones. -/
-def ownAboutAny (env : Environment) (file : Part) (subjects : Array Name) (present : NameSet) :
-    Array Name :=
+/--
+Those about the `subjects`, by how much of each is in the goal, or at least in the definitions that
+it has `reached`. One about a function that is in neither will hardly apply.
+-/
+def ownAboutAny (env : Environment) (file : Part) (subjects : Array Name)
+    (inGoal reached : NameSet) : Array Name :=
+  let worth (symbol : Name) : Int :=
+    let isOwnFunction :=
+      isUsersOwn env symbol && (writtenValue? env symbol).isSome && !env.isProjectionFn symbol
+    if inGoal.contains symbol then (if isOwnFunction then 4 else 1)
+    else if reached.contains symbol then (if isOwnFunction then 1 else 0)
+    else if isOwnFunction then -5 else -1
   let all := subjects.flatMap fun name => (ownAbout env file name).take mostAboutOne
   let scored := all.toList.eraseDups.filterMap fun name => do
-    let (found, missing) := (symbolsOf env (← env.find? name).type).partition present.contains
-    let isOwnFunction (symbol : Name) :=
-      isUsersOwn env symbol && (writtenValue? env symbol).isSome && !env.isProjectionFn symbol
-    let absent := missing.countP isOwnFunction
-    let about := found.countP subjects.contains
-    guard (absent ≤ about)
-    return (name, 8 * absent + missing.size + 4 - min 4 (2 * about))
-  ((scored.mergeSort (·.2 ≤ ·.2)).map (·.1)).toArray
+    let score := ((symbolsOf env (← env.find? name).type).map worth).sum
+    guard (score > -6)
+    return (name, score)
+  ((scored.mergeSort (·.2 ≥ ·.2)).map (·.1)).toArray
 
 /--
 `grind` looks for a theorem's conclusion in the goal. But one that says what follows from the result

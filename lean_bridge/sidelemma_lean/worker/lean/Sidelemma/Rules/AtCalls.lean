@@ -1,8 +1,8 @@
 import Sidelemma.Rules.Forward
 
 /-!
-What is known of the very calls in the goal: the user's lemmas, stated at those calls, and the proofs
-that their values carry.
+What is known of the very calls in the goal: the user's lemmas, stated at those calls, and the
+proofs that their values carry.
 -/
 open Lean Meta Sidelemma.Search
 
@@ -16,7 +16,7 @@ private def withFacts (proof : Expr) (unknowns facts : Array Expr) : MetaM (Opti
     unless ← unknown.mvarId!.isAssigned <||> isCondition unknown do
       try unknown.mvarId!.inferInstance catch _ => return none
   let pending ← unknowns.filterM (notM ·.mvarId!.isAssigned)
-  let stated := (← instantiateMVars (← mkLambdaFVars pending proof (binderInfoForMVars := .default)))
+  let stated ← instantiateMVars (← mkLambdaFVars pending proof (binderInfoForMVars := .default))
   return if stated.hasMVar then none else some stated.eta
 
 /-- The theorem, at each of these calls that one of its own calls matches. -/

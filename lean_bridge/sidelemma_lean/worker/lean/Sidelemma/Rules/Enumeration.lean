@@ -8,6 +8,9 @@ namespace Sidelemma.Rules
 /-- The kernel takes about a millisecond for each. -/
 private def mostValues : Nat := 2048
 
+/-- With more, plain `decide` runs into the limit on recursion. -/
+private def mostForDecide : Nat := 32
+
 private def valueOf? (term : Expr) : MetaM (Option Nat) := do
   if term.hasFVar then return none
   return (← whnfD term).rawNatLit? <|> term.nat?
@@ -29,8 +32,8 @@ private def rangeOf? (decl : LocalDecl) : MetaM (Option (Nat × Array String)) :
       other.fvarId != fact.fvarId && other.type.containsFVar decl.fvarId &&
         !fact.type.containsFVar other.fvarId
     -- The bound has to follow its variable directly, for the claim to be decidable.
-    let later := others.map (·.userName)
-    let lines := (if later.isEmpty then #[] else #[s!"revert {spaced later}"]).push s!"revert {name}"
+    let groups := #[others.map (·.userName), #[name]].filter (!·.isEmpty)
+    let lines := groups.map (s!"revert {spaced ·}")
     return (← valueOf? claim.appArg!).map (· + 1, lines)
   | _ => return none
 
@@ -45,11 +48,10 @@ def enumeration : Rule where
     let ranges? ← OptionT.run <| variables.mapM fun x => do
       OptionT.mk (rangeOf? (← x.fvarId!.getDecl))
     let some ranges := ranges? | return #[]
-    if ranges.foldl (· * ·.1) 1 > mostValues then return #[]
-    let lines := ranges.reverse.flatMap (·.2)
-    let isLight := ranges.foldl (· * ·.1) 1 ≤ 32
+    let (count, lines) := (ranges.foldl (· * ·.1) 1, ranges.reverse.flatMap (·.2))
+    if count > mostValues then return #[]
     let byKernel := after lines "decide +kernel"
-    return #[if isLight then { call := after lines "decide", otherwise := [byKernel] }
-      else { call := byKernel }]
+    if count > mostForDecide then return #[{ call := byKernel }]
+    return #[{ call := after lines "decide", otherwise := [byKernel] }]
 
 end Sidelemma.Rules

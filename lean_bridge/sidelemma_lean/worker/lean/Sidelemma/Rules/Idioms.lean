@@ -51,7 +51,8 @@ def inductionThenGrind : Rule where
   wantsSimplified := true
   moves goal := do
     if goal.definitions.isEmpty && (← ruleInduction.moves goal).isEmpty then return #[]
-    (← likelyInductions goal).mapIdxM fun rank induction =>
-      return { call := ← afterInduction goal induction (← grindOn goal), before := #[induction], rank }
+    (← likelyInductions goal).mapIdxM fun rank induction => do
+      let call ← afterInduction goal induction (← grindOn goal)
+      return { call, before := #[induction], rank }
 
 end Sidelemma.Rules

@@ -1,86 +1,10 @@
 import Sidelemma.Goal.Monadic
-import Sidelemma.Search.Attempt
-import Sidelemma.Search.Lemmas
-import Sidelemma.Sketch.Marks
+import Sidelemma.Rules.Writing
 
-/-! `simp_all` and `grind`, which most rules end in, and the names to give them on a goal. -/
+/-! The names to give `simp_all` and `grind` on a goal. Most rules end in those two. -/
 open Lean Meta Sidelemma.Search
 
 namespace Sidelemma.Rules
-
-/-- The goals show that an invariant holds, or that it is enough. -/
-def _root_.Sidelemma.Search.Mark.invariant : Mark := { name := "invariant" }
-
-/-- Each goal is such a claim as a whole. -/
-def _root_.Sidelemma.Search.Mark.obligation : Mark := { name := "obligation", isInherited := false }
-
-def _root_.Sidelemma.Search.GoalInfo.isInInvariant (goal : GoalInfo) : Bool :=
-  goal.marks.contains .invariant
-
-/-- A derivation has been taken apart on the way to the goal. -/
-def _root_.Sidelemma.Search.Mark.inverting : Mark := { name := "inverting" }
-
-def _root_.Sidelemma.Search.GoalInfo.isOnRelations (goal : GoalInfo) : Bool :=
-  goal.hasDerivation || goal.wantsDerivation || goal.marks.contains .inverting
-
-/-- The lemma is one of those that a person would state about a function. -/
-def _root_.Sidelemma.Search.Mark.property : Mark := { name := "property" }
-
-def simpAll (arguments : Array String := #[]) : Call :=
-  { head := "simp_all", arguments, style := .rewriting, lighter := "simp" }
-
-def simp (arguments : Array String := #[]) : Call :=
-  { head := "simp", arguments, style := .rewriting }
-
-def grind (arguments : Array String := #[]) : Call :=
-  { head := "grind", arguments, style := .saturating }
-
-/-- A tactic that names one theorem or definition, as in `rw [name]`. -/
-def citing (name : String) (text : String → String) : Call :=
-  { head := text name, cites := #[name] }
-
-/-- The call after some tactics, each on a line of its own. -/
-def after (lines : Array String) (call : Call) : Call :=
-  { call with head := "\n".intercalate (lines.push call.head).toList, lighter := none }
-
-def union (xs ys : Array String) : Array String := (xs ++ ys).toList.eraseDups.toArray
-
-/-- The one way to put a term into a move. If its usual printing loses something, it shows more. -/
-def termText (term : Expr) : MetaM String := do
-  if term.isFVar then return ← showTerm term
-  (← (faithfulText? term).run').getDM (showTerm term)
-
-/-- A term as it can stand after a function. -/
-def argument (term : Expr) : MetaM String := do
-  let text ← termText term
-  return if !text.contains ' ' then text else s!"({text})"
-
-def newHypothesisName : MetaM Name := return (← freshNames #[(mkConst ``True, .anonymous)])[0]!
-
-def newHypothesisNames (count : Nat) : MetaM (Array Name) :=
-  freshNames (.replicate count (mkConst ``True, .anonymous))
-
-/-- Whether these tactics run on the goal without an error. They need not close it. -/
-def runs (goal : GoalInfo) (text : String) (cost : Cost) : SearchM Bool :=
-  return (← runOn (← node goal.node).goal text cost.ticks).isSome
-
-/-- Of the target and the hypotheses, outermost first. -/
-def partsOf (goal : GoalInfo) : MetaM (Array Expr) :=
-  allSubterms goal.terms
-
-/-- The fields that are proofs, of the goal's values of the user's own structures and of subtypes. -/
-def carriedProofs (goal : GoalInfo) : MetaM (Array Expr) := do
-  let env ← getEnv
-  (← partsOf goal).flatMapM fun value => do
-    let type ← whnfD (← inferType value)
-    let .const name _ := type.getAppFn | return #[]
-    let isCarrying := name == ``Subtype || isUsersOwn env name && isStructure env name
-    if !isCarrying || isClass env name || (← isProp type <||> isConstructorApp value) then return #[]
-    (← (getStructureFields env name).mapM (mkProjection value ·)).filterM (isProof ·)
-
-/-- The hypotheses that are propositions and can be named. -/
-def namedFacts : MetaM (Array LocalDecl) := do
-  (← hypotheses).filterM fun decl => isProp decl.type <&&> isAccessible decl
 
 /--
 `simp` would unfold it for ever: it recurses, and has an equation that applies to any arguments.
@@ -157,11 +81,12 @@ def forGrind (name : Name) : MetaM String := do
   let direction ← if isUsersOwn (← getEnv) name then Premises.directionOf name else pure ""
   return direction ++ (← shortName name)
 
-/-- The user's theorems about those of the constants that pass the test, the most fitting first. -/
-def lemmasAbout (reached : Array Name) (isWanted : Name → Bool) : SearchM (Array Name) := do
-  let env ← getEnv
+/-- The user's theorems about what the goal leads to, if that passes the test; the best first. -/
+def lemmasAbout (goal : GoalInfo) (isWanted : Name → Bool) : SearchM (Array Name) := do
+  let (env, reached) := (← getEnv, ← reachedConstants goal)
   let subjects := reached.filter fun name => isUsersOwn env name && isWanted name
-  return Premises.ownAboutAny env (← theoremsAbove) subjects (nameSet reached)
+  return Premises.ownAboutAny env (← theoremsAbove) subjects (nameSet goal.constants)
+    (nameSet reached)
 
 private structure MonadLaws where
   byDefinition : NameMap (Array Name) := {}
@@ -201,7 +126,7 @@ def kitFor (goal : GoalInfo) : SearchM Kit := do
   let laws := if isProgram then lawsAbout reached else #[]
   let forms ← if isProgram then (· ++ ·) <$> currentForms reached <*> successorsLast goal
     else pure #[]
-  let aboutCalls ← best 8 (← lemmasAbout reached (Premises.isIntricate (← getEnv)))
+  let aboutCalls ← best 8 (← lemmasAbout goal (Premises.isIntricate (← getEnv)))
   let whole : Kit := {
     rewrites := simple ++ (lemmas.filter (·.rewrites)).map (·.name) ++ forms ++
       (← monadLaws goal) ++

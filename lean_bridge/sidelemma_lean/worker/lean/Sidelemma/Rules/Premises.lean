@@ -109,7 +109,7 @@ def candidatesAbove (goal : GoalInfo) : SearchM (Array (Name × Premises.Evidenc
 
 /-- The user's theorems about what the goal leads to, from the file and its imports, best first. -/
 def lemmasAbove (goal : GoalInfo) (count := 8) : SearchM (Array Name) := do
-  let (env, reached) := (← getEnv, ← reachedConstants goal)
+  let env ← getEnv
   let own := (goal.definitions ++ goal.constants).filter fun name =>
     isUsersOwn env name && !isInstanceCore env name
   let near ← (← best 20 (Premises.likeliest (← candidatesAbove goal))).filterM fun (name, _) =>
@@ -117,7 +117,7 @@ def lemmasAbove (goal : GoalInfo) (count := 8) : SearchM (Array Name) := do
   let isFunction (name : Name) := !env.isProjectionFn name && !isInstanceCore env name &&
     (env.find? name).any fun info => info.type.getForallBody.isProp ||
       info.isDefinition && !info.type.getForallBody.isSort
-  let fitting ← lemmasAbout reached isFunction
+  let fitting ← lemmasAbout goal isFunction
   let inTurn := (Array.range count).flatMap fun place =>
     (near[place]?.map (·.1)).toArray ++ fitting[place]?.toArray
   best count (inTurn.toList.eraseDups.toArray)

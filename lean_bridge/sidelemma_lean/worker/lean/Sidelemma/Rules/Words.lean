@@ -49,6 +49,8 @@ def bits : Rule where
       { before := #[(opening : Call), rewrite] ++ more, call := grind, phase := some .closer }
     return #[solving #[], solving #[s!"ext {index}", simp], atEachBit]
 
+private def masking : List Name := [``HAnd.hAnd, ``HOr.hOr]
+
 /-- The law for a mask of the lowest bits, as `x &&& 255`. -/
 private def maskLaw? (term : Expr) : Option String := do
   guard (term.isAppOfArity ``HAnd.hAnd 6 && (term.getArg! 0).isConstOf ``Nat)
@@ -62,7 +64,7 @@ private def maskLaw? (term : Expr) : Option String := do
 def masks : Rule where
   name := "masks"
   phase := .safe
-  suits goal := goal.mentions [``HAnd.hAnd, ``HOr.hOr] && goal.mentions [``Nat]
+  suits goal := goal.mentions masking && goal.mentions [``Nat]
   cost := .slow
   moves goal := do
     let parts ← partsOf goal
@@ -71,7 +73,7 @@ def masks : Rule where
     let arguments := union (parts.filterMap maskLaw?) <| if !hasFields then #[]
       else #["Nat.mod_eq_of_lt", "← Nat.shiftLeft_add_eq_or_of_lt", "Nat.or_comm _ (_ <<< _)"]
     if arguments.isEmpty then return #[]
-    let isInFacts := (goal.terms.extract 1).any (·.getUsedConstants.any [``HAnd.hAnd, ``HOr.hOr].contains)
+    let isInFacts := (goal.terms.extract 1).any (·.getUsedConstants.any masking.contains)
     let call : Call := {
       head := "simp", options := if hasFields then "(disch := omega) only" else "only", arguments
       location := if isInFacts then "*" else "" }

@@ -133,6 +133,13 @@ private structure Line where
 /-- Beside the other ways to go on from its parent. -/
 private def Line.price (line : Line) : Float := line.effort / line.odds
 
+/-- The best line keeps its odds, and so does one that is as good as a plan. The others share. -/
+private def withSharedOdds (lines : Array Line) : Array Line :=
+  let odds := (lines.map (·.odds)).filter (· < Schedule.oddsOfPlan)
+  let best := odds.foldl max 0
+  let share := Schedule.shareOfOthers (odds.sum - best)
+  lines.map fun line => if line.odds ≥ best then line else { line with odds := share * line.odds }
+
 /-- The cheapest first. -/
 private def linesOf (id : Nat) (path : List Nat) : SearchM (Array Line) := do
   reviseOdds id
@@ -143,12 +150,12 @@ private def linesOf (id : Nat) (path : List Nat) : SearchM (Array Line) := do
       !pending.any fun child => nodes[child]!.isDead || child == id || path.contains child)
     let goingOn := Schedule.goingOn (pending.map (nodes[·]!.spent)).sum
     let priceOf (child : Nat) := max nodes[child]!.price (Schedule.goingOn nodes[child]!.spent)
+    let isPlanned := expansion.move.isPlanned || expansion.leadsToPlan || expansion.move.isSure
     return {
       effort := pending.foldl (fun most child => max most nodes[child]!.price) goingOn
-      odds := Schedule.tempered expansion.odds <|
-        expansion.move.isPlanned || expansion.leadsToPlan || expansion.move.isSure
+      odds := Schedule.tempered expansion.odds isPlanned
       goal := ← (pending.insertionSort (priceOf · < priceOf ·))[0]? }
-  return lines.insertionSort (·.price < ·.price)
+  return (withSharedOdds lines).insertionSort (·.price < ·.price)
 
 private def Node.agendaPrice (node : Node) : Float :=
   node.agenda.head?.elim (1 / 0) fun next =>

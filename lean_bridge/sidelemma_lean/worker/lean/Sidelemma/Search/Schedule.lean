@@ -84,13 +84,21 @@ agenda also gets dearer as a whole, as a line does whose odds are one to two.
 -/
 def onAgenda (price : Float) (spent : Ticks) : Float := max price (2 * goingOn spent - goingOn 40)
 
+def oddsOfPlan : Float := 8
+
 /--
 The fitted odds come mostly from quick proofs, by the likeliest line. A long search is one in which
 that line has failed, so there the long shots count for more. A plan takes long, and is often
 cut off.
 -/
 def tempered (odds : Float) (isPlanned : Bool) : Float :=
-  if isPlanned then max 8 odds else max odds odds.sqrt
+  if isPlanned then max oddsOfPlan odds else max odds odds.sqrt
+
+/--
+Steps are cheap, so a goal soon has dozens of lines. With their own odds they would starve the best
+one, and the costly tactics that could close the goal. So the others' odds are capped in sum.
+-/
+def shareOfOthers (odds : Float) : Float := 0.8 / max 0.8 odds
 
 /-- A rule that is asked again waits a third longer, so that it tries several new lemmas at once. -/
 def askingAgain (spent : Ticks) : Float := goingOn (spent + spent / 3)

@@ -46,7 +46,7 @@ private def pricesFor (request : Json) : IO Prices := do
   return prices
 
 /--
-To know what a theorem rests on, its proof has to be elaborated, which can take longer than the whole
+To know what a theorem rests on, its proof has to be elaborated, which can take longer than the
 search. So at first only a theorem's own `sorry` counts, and certification finds out the rest.
 -/
 private def writtenSorries (commands : Array Step) (name : Name) : Array Name :=

@@ -1,0 +1,85 @@
+import Sidelemma.Search.Attempt
+import Sidelemma.Search.Lemmas
+import Sidelemma.Sketch.Marks
+
+/-! What every rule writes its moves with: the parts of a goal, calls of tactics, and marks. -/
+open Lean Meta Sidelemma.Search
+
+namespace Sidelemma.Rules
+
+/-- The goals show that an invariant holds, or that it is enough. -/
+def _root_.Sidelemma.Search.Mark.invariant : Mark := { name := "invariant" }
+
+/-- Each goal is such a claim as a whole. -/
+def _root_.Sidelemma.Search.Mark.obligation : Mark := { name := "obligation", isInherited := false }
+
+def _root_.Sidelemma.Search.GoalInfo.isInInvariant (goal : GoalInfo) : Bool :=
+  goal.marks.contains .invariant
+
+/-- A derivation has been taken apart on the way to the goal. -/
+def _root_.Sidelemma.Search.Mark.inverting : Mark := { name := "inverting" }
+
+def _root_.Sidelemma.Search.GoalInfo.isOnRelations (goal : GoalInfo) : Bool :=
+  goal.hasDerivation || goal.wantsDerivation || goal.marks.contains .inverting
+
+/-- The lemma is one of those that a person would state about a function. -/
+def _root_.Sidelemma.Search.Mark.property : Mark := { name := "property" }
+
+def simpAll (arguments : Array String := #[]) : Call :=
+  { head := "simp_all", arguments, style := .rewriting, lighter := "simp" }
+
+def simp (arguments : Array String := #[]) : Call :=
+  { head := "simp", arguments, style := .rewriting }
+
+def grind (arguments : Array String := #[]) : Call :=
+  { head := "grind", arguments, style := .saturating }
+
+/-- A tactic that names one theorem or definition, as in `rw [name]`. -/
+def citing (name : String) (text : String → String) : Call :=
+  { head := text name, cites := #[name] }
+
+/-- The call after some tactics, each on a line of its own. -/
+def after (lines : Array String) (call : Call) : Call :=
+  { call with head := "\n".intercalate (lines.push call.head).toList, lighter := none }
+
+def union (xs ys : Array String) : Array String := (xs ++ ys).toList.eraseDups.toArray
+
+/-- The one way to put a term into a move. If its usual printing loses something, it shows more. -/
+def termText (term : Expr) : MetaM String := do
+  if term.isFVar then return ← showTerm term
+  (← (faithfulText? term).run').getDM (showTerm term)
+
+/-- A term as it can stand after a function. -/
+def argument (term : Expr) : MetaM String := do
+  let text ← termText term
+  return if !text.contains ' ' then text else s!"({text})"
+
+def newHypothesisName : MetaM Name := return (← freshNames #[(mkConst ``True, .anonymous)])[0]!
+
+def newHypothesisNames (count : Nat) : MetaM (Array Name) :=
+  freshNames (.replicate count (mkConst ``True, .anonymous))
+
+/-- Whether these tactics run on the goal without an error. They need not close it. -/
+def runs (goal : GoalInfo) (text : String) (cost : Cost) : SearchM Bool :=
+  return (← runOn (← node goal.node).goal text cost.ticks).isSome
+
+/-- Of the target and the hypotheses, outermost first. -/
+def partsOf (goal : GoalInfo) : MetaM (Array Expr) :=
+  allSubterms goal.terms
+
+/-- The proofs in the goal's values of a subtype, or of a structure of the user's own. -/
+def carriedProofs (goal : GoalInfo) : MetaM (Array Expr) := do
+  let env ← getEnv
+  (← partsOf goal).flatMapM fun value => do
+    let type ← whnfD (← inferType value)
+    let .const name _ := type.getAppFn | return #[]
+    let isCarrying := name == ``Subtype || isUsersOwn env name && isStructure env name
+    if !isCarrying || isClass env name then return #[]
+    if ← isProp type <||> isConstructorApp value then return #[]
+    (← (getStructureFields env name).mapM (mkProjection value ·)).filterM (isProof ·)
+
+/-- The hypotheses that are propositions and can be named. -/
+def namedFacts : MetaM (Array LocalDecl) := do
+  (← hypotheses).filterM fun decl => isProp decl.type <&&> isAccessible decl
+
+end Sidelemma.Rules
