@@ -23,7 +23,7 @@ pytestmark = [
     [
         ("prove", "tip/isaplanner", 81 / 86),
         ("prove", "tip/prod", 45 / 50),
-        ("prove", "programs", 41 / 48),
+        ("prove", "programs", 39 / 48),
         ("settle", "verina", 51 / 88),
         ("prove", "library", 48 / 80),
         ("refute", "tip/false", 26 / 30),

@@ -47,3 +47,19 @@ cases h
 /-- info: induction xs -/
 #guard_msgs in
 #moves induction (f : Nat → Bool) (xs : List Nat) : (xs.filter f).length ≤ xs.length
+
+inductive Switch | off | lit (isBright : Bool) | both (left right : Switch)
+
+inductive Dims : Switch → Switch → Prop
+  | bright : Dims (.lit true) (.lit false)
+  | faint : Dims (.lit false) .off
+  | left : Dims a b → Dims (.both a c) (.both b c)
+
+inductive Shines : Switch → Prop
+  | lit : Shines (.lit b)
+  | left : Shines a → Shines (.both a c)
+
+-- Which rule applies depends on a Boolean inside the term.
+#guard_msgs (drop info) in
+#prove with inversion without cases, grind, induction_grind (s : Switch) (h : Shines s) :
+  ∃ t, Dims s t

@@ -62,6 +62,24 @@ private def tidying? (decl : LocalDecl) : MetaM (Option Call) := do
   let isSettled := type.isArrow && type.bindingDomain!.eq?.any fun (_, left, right) => left == right
   return if isSettled then some s!"specialize {name} rfl" else none
 
+/-- The variables inside the term where the pattern has a value of an enumeration, such as `true`. -/
+private partial def flagsAgainst (env : Environment) (term pattern : Expr) : Array Expr :=
+  if term.isFVar then (if pattern.constName?.any env.isConstructor then #[term] else #[])
+  else if term.getAppFn.constName? != pattern.getAppFn.constName? then #[]
+  else (term.getAppArgs.zip pattern.getAppArgs).flatMap fun (a, b) => flagsAgainst env a b
+
+/-- Such a variable that decides which rule of a relation in the target applies. -/
+private def decidingFlag? (target : Expr) : MetaM (Option Name) := do
+  let env ← getEnv
+  let flags ← (← target.getUsedConstants.filterM isOwnPredicate).flatMapM fun relation => do
+    let arity := (← getConstInfo relation).type.getNumHeadForalls
+    let some claim := target.find? (·.isAppOfArity relation arity) | return #[]
+    (← getConstInfoInduct relation).ctors.toArray.flatMapM fun rule =>
+      return flagsAgainst env claim (← getConstInfo rule).type.getForallBody
+  let flag? ← flags.findM? fun flag => do
+    (← inferType flag).constName?.elim (pure false) isEnumType
+  flag?.mapM (·.fvarId!.getUserName)
+
 /-- A split that the steps after it will cut down again. -/
 private def splitting? (goal : GoalInfo) (all : Array Derivation) : MetaM (Option Move) := do
   let facts ← namedFacts
@@ -72,6 +90,8 @@ private def splitting? (goal : GoalInfo) (all : Array Derivation) : MetaM (Optio
     return some { one.cases with marks := [.inverting, branched], traits := ["several"] }
   if let some one := all.find? (·.isCutDownBy all) then
     return some { one.cases with isSure := true }
+  if let some flag ← decidingFlag? goal.target then
+    return some { call := s!"cases {flag}", kind := .cases flag, isSure := true }
   return (← facts.findM? fun decl => return (← spelled decl.type).isAppOf ``Or).map fun decl =>
     let name := decl.userName
     { call := s!"rcases {name} with {name} | {name}", kind := .cases name, isSure := true }
