@@ -108,8 +108,8 @@ class Compiler:
         stamp.parent.mkdir(parents=True, exist_ok=True)
         stamp.unlink(missing_ok=True)
         source.write_bytes(text.encode())
-        outputs = ("-o", olean, "-i", ilean, "-c", c)
-        if errors := await self._call("lean", *_QUICKER, *outputs, source.relative_to(self._folder)):
+        flags = (*_QUICKER, "-o", olean, "-i", ilean, "-c", c)
+        if errors := await self._call("lean", *flags, source.relative_to(self._folder)):
             outcome.set_result(errors)
             return
         outcome.set_result(elaborated)
