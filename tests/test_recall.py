@@ -22,7 +22,7 @@ THREE_USES = """
     theorem not_one (n : Nat) : weight n ≠ 1 := by parity n
     theorem not_three (a : Nat) : weight a ≠ 3 := by
       parity a
-    theorem sum_even (b : Nat) : (weight b + 2) % 2 = 0 := by
+    theorem sum_not_eleven (b : Nat) : weight b + 2 ≠ 11 := by
       -- A comment of the author's.
       parity b
     """
@@ -111,7 +111,7 @@ def test_a_blanked_theorem_gets_the_same_search_whatever_its_proof_on_disk(tmp_p
     project = project_with(tmp_path, Above=THREE_USES, Use=text("parity k"))
     lake(project, "build")
     first = searched(project, tmp_path / "first")
-    write(project / "Demo" / "Use.lean", text("have := sum_even k; omega"))
+    write(project / "Demo" / "Use.lean", text("have := sum_not_eleven k; omega"))
     lake(project, "build")
     assert "recall_imported" in {rule for rule, *_ in first}
     assert searched(project, tmp_path / "second") == first

@@ -8,16 +8,22 @@ axiom cost_double (n : Nat) : cost (2 * n) = cost n + 1
 
 /-- info: exact near_trans first second -/
 #guard_msgs in
-#prove with exact (a b c : Nat) (first : Near a b) (second : Near b c) : Near a c
+#prove with exact without induction, at_calls
+  (a b c : Nat) (first : Near a b) (second : Near b c) : Near a c
+
+-- Whichever rule is first, a longer proof gives way to the theorem that says it all.
+/-- info: exact near_trans first second -/
+#guard_msgs in
+#prove (a b c : Nat) (first : Near a b) (second : Near b c) : Near a c
 
 /-- info: exact (near_iff a).mp h -/
 #guard_msgs in
-#prove with exact without premises, idioms, induction, lemmas_above, sparing, forward
+#prove with exact without premises, idioms, induction, lemmas_above, sparing, forward, at_calls
   (a : Nat) (h : Near a 0) : cost a = 1
 
 /-- info: exact Eq.symm (cost_double n) -/
 #guard_msgs in
-#prove with exact without premises, sparing, lemmas_above, idioms
+#prove with exact without premises, sparing, lemmas_above, idioms, at_calls
   (n : Nat) : cost n + 1 = cost (2 * n)
 
 /-- info: exact Nat.Coprime.dvd_of_dvd_mul_left h divides -/

@@ -13,8 +13,7 @@ import SidelemmaTest.Harness
 #moves omega (a : Nat) : a ≤ a
 
 -- `omega` would not come back from so many quotients, so it comes last.
-/-- info: grind -/
-#guard_msgs in
+#guard_msgs (drop info) in
 #prove (y : Nat) (h : (y + 1) % 4 ≠ 0) :
   (y + 1) / 4 - (y + 1) / 100 + (y + 1) / 400 = y / 4 - y / 100 + y / 400
 

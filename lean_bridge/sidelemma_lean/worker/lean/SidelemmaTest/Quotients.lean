@@ -22,4 +22,4 @@ show 2 * n % 2 = 2 * m % 2
 simp
 -/
 #guard_msgs in
-#prove with representatives (x y : Quotient parity) : twice x = twice y
+#prove with representatives without own_operators (x y : Quotient parity) : twice x = twice y

@@ -12,4 +12,4 @@ info: refine ⟨xs ++ xs, ?_⟩
 grind
 -/
 #guard_msgs in
-#prove with witness (xs : List Nat) : ∃ ys : List Nat, ys.length = 2 * xs.length
+#prove with witness without premises (xs : List Nat) : ∃ ys : List Nat, ys.length = 2 * xs.length

@@ -51,6 +51,14 @@ apply UInt8.eq_of_toBitVec_eq <;>
 #guard_msgs in
 #moves words_as_numbers (a : UInt8) (xs : List UInt8) : xs.length < (a :: xs).length
 
+/--
+info: simp only [show ∀ n : Nat, n &&& 15 = n % 16 from (Nat.and_two_pow_sub_one_eq_mod · 4)] <;>
+  omega
+simp only [show ∀ n : Nat, n &&& 15 = n % 16 from (Nat.and_two_pow_sub_one_eq_mod · 4)]
+-/
+#guard_msgs in
+#moves masks (n : Nat) : n &&& 15 < 16
+
 #guard_msgs (drop info) in
 #prove with masks (w : UInt32) : (w &&& 0xFF).toNat + 256 * (w >>> 8).toNat = w.toNat
 

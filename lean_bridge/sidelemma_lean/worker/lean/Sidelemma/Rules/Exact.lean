@@ -77,13 +77,18 @@ def exact : Rule where
     let call :: otherwise ← callsBy goal (← candidatesFor goal) | return #[]
     return #[{ call, otherwise }]
   restates goal call used := do
-    unless ["simp", "simp_all", "grind"].contains call.head && call.text == call.head do return #[]
+    let isBare := ["simp", "simp_all", "grind"].contains call.text
+    let isLong := ["\n", "<;>"].any (mentions call.text) || call.arguments.any (·.contains ' ')
+    unless isBare || isLong do return #[]
     let env ← getEnv
     -- What `simp` derives from a theorem has that theorem's name in front.
     let names := used.toArray.map fun name => if name.isInternalDetail then name.getPrefix else name
     let theorems := names.filter fun name => !isGenerated env name &&
       (env.find? name matches some (.thmInfo _) | some (.axiomInfo _)) &&
       (isUsersOwn env name || !name.isAtomic && ![`Lean, `Eq, `Iff].contains name.getRoot)
-    return ((← callsBy goal ((← best 20 theorems).map (·, .plain, .instances))).take 1).toArray
+    let own ← if isLong && goal.hasLemmasAbove then lemmasAbove goal else pure #[]
+    let candidates := (← best 20 theorems).map (·, .plain, .instances) ++
+      own.flatMap fun name => #[Way.plain, .symm, .mp, .mpr].map (name, ·, .instances)
+    return ((← callsBy goal candidates).take 1).toArray
 
 end Sidelemma.Rules

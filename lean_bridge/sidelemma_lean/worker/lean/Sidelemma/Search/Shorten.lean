@@ -52,7 +52,8 @@ private def onOneLine (scripts : Scripts) (id : Nat) : SearchM Scripts := do
   (← idiom? rules id script.calls).elim (pure scripts) fun line => replacing scripts #[(id, line)]
 
 private def restated? (scripts : Scripts) : SearchM (Option Proof) := do
-  let #[(_, script@(.chain #[call]))] := scripts | return none
+  let #[(_, script)] := scripts | return none
+  let call : Call := if let .chain #[only] := script then only else script.text
   let some (_, used) ← replayed? (← node 0).goal script | return none
   let (goal, info) := ((← node 0).goal, ← infoOf 0)
   let calls ← rules.flatMapM fun rule => goal.enter fun _ => rule.restates info call used
