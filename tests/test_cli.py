@@ -171,3 +171,22 @@ def test_a_signal_that_arrives_in_a_finalizer_still_ends_the_command():
     """
     done = subprocess.run([sys.executable, "-c", textwrap.dedent(program)], capture_output=True)
     assert (done.stdout, done.stderr) == (b"%d\n" % signal.SIGTERM, b"")
+
+
+def test_a_name_that_only_begins_like_a_generated_one_is_given_whole(tmp_path):
+    names = ["Order.proof_of_le", "Order.match_left"]
+    write(tmp_path / "A.lean", "".join(f"theorem {name} : 1 ≤ 2 := sorry\n" for name in names))
+    run = sidelemma("prove", "A.lean", "--format=json", cwd=tmp_path)
+    assert [result["declaration"] for result in run.results] == names
+
+
+def test_a_theorem_that_only_rests_on_a_false_one_proves_nothing(tmp_path):
+    text = """
+        opaque size : Nat → Nat
+        theorem wrong (n : Nat) : 2 * n = n := sorry
+        theorem bridge (n : Nat) : size n = 0 := by have := wrong 1; omega
+        theorem goal (n : Nat) : size (n + 1) < 1 := sorry
+        """
+    write(tmp_path / "A.lean", text)
+    run = sidelemma("prove", "A.lean", "--time=2", "--format=json", cwd=tmp_path)
+    assert run.statuses == ["refuted", "open"]

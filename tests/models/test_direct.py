@@ -220,7 +220,7 @@ async def test_a_first_request_is_in_proportion_to_its_goal(pool, tmp_path, mode
     model.says("No.", "No.")
     await ask(pool, tmp_path, EASY, attempts=2, revise=False)
     first, second = (r["system"][0]["text"] + model.shown(n) for n, r in enumerate(model.requests))
-    assert EASY in first and "Mathlib's tactics are not imported" in first
+    assert EASY in first and "none of Mathlib's tactics" in first
     assert len(first) < len(EASY) + 400
     for part in ("What is accepted", "These tactics exist", "Nat.add_comm", "⊢ a + b = b + a"):
         assert part in second and part not in first

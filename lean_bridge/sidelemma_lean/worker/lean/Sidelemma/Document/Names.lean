@@ -81,7 +81,8 @@ def displayName (name : Name) : String :=
 where
   owner : Name → Name
     | name@(.str parent last) =>
-      let isNumbered := ["match_", "proof_"].any fun start => last.startsWith start
+      let isNumbered := ["match_", "proof_"].any fun start =>
+        last.startsWith start && (last.toList.drop start.length).all fun c => c.isDigit || c == '_'
       if !parent.isAnonymous && (name.isInternal || isNumbered) then owner parent else name
     | .num parent _ => owner parent
     | .anonymous => .anonymous
