@@ -59,7 +59,7 @@ def test_suite_in_mathlib(kind, suite, share, in_mathlib):
 
 @pytest.mark.parametrize(
     ("project", "share"),
-    [("lean-zip", 0.5), ("lean-regex/correctness", 0.6), ("logical_verification_2026/lean", 0.92)],
+    [("lean-zip", 0.56), ("lean-regex/correctness", 0.6), ("logical_verification_2026/lean", 0.92)],
 )
 def test_real_project(project, share, monkeypatch):
     if not (folder := os.environ.get("SIDELEMMA_PROJECTS")):
