@@ -252,9 +252,6 @@ private def quantified (ofElements ofIndices : Array Expr) : MetaM (Array Expr) 
       (← problem.stretches j (← looked.mapM lengthOf)).flatMapM fun bounds =>
         both j bounds claim (bounds.size == 1)
 
-/-- That each variable is as it was at the start. -/
-def unchanged : MetaM (Array Expr) := do (← problem.held).mapM fun x => mkEq x (problem.startOf x)
-
 /-- What the hypotheses say of the values that the loop starts from, said of its state. -/
 private def inherited (context : Array Expr) : MetaM (Array Expr) := do
   let (starts, state) := ((problem.loop.start.zip problem.loop.state).filter (·.1.isFVar)).unzip
@@ -271,7 +268,7 @@ def candidates (context : Array Expr) : MetaM (Array (Expr × Origin)) := do
     | _ => pure none
   let groups : Array (Array Expr × Origin) := #[
     (← problem.inherited context, .limit),
-    (limits ++ (← problem.unchanged), .limit),
+    (limits ++ (← (← problem.held).mapM fun x => mkEq x (problem.startOf x)), .limit),
     ((← problem.arithmetic) ++ (← problem.quantified #[] (← problem.agreements claims)), .frame),
     ((← problem.restricted claims) ++ (← problem.equations), .specification),
     (← problem.ofWritten claims, .specification),

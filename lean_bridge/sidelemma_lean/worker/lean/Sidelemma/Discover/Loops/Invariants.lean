@@ -115,9 +115,6 @@ def Problem.invariants (problem : Problem) (tester : Tester) (context : Array Ex
   let alive ← (Array.range candidates.size).filterM fun one =>
     reached.allM (isTrue runner.formulas[one]!) <&&> isTypeCorrect candidates[one]!
   unless required.all alive.contains do return #[]
-  -- If no input has made the loop change anything, the runs say nothing of what it does.
-  let unchanged ← problem.unchanged
-  if !unchanged.isEmpty && unchanged.all (alive.map (candidates[·]!)).contains then return #[]
   let equations := (alive.extract required.size).map (runner.formulas[·]!)
   let nearby ← (Array.range 1200).mapM fun round =>
     (runner.solved (if round % 2 == 0 then #[] else equations) (seedFor round)
