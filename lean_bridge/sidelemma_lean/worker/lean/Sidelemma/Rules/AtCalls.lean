@@ -33,12 +33,6 @@ private def statedAt (calls facts : Array Expr) (name : Name) : MetaM (Array Exp
       unless ← isDefEq pattern call do return none
       withFacts (mkAppN constant unknowns) unknowns facts
 
-/-- Only what a `have` or a solver can take: a proof with a claim that the goal does not have. -/
-private def newAmong (goal : GoalInfo) (proofs : Array Expr) : MetaM (Array Expr) := do
-  let claims ← proofs.mapM fun proof => do instantiateMVars (← inferType proof)
-  let new := (proofs.zip claims).toList.filter (!goal.terms.contains ·.2)
-  return ((new.eraseDupsBy (·.2 == ·.2)).map (·.1)).toArray
-
 def atCalls : Rule where
   name := "at_calls"
   phase := .closer

@@ -37,13 +37,17 @@ private def consequences (facts calls : Array Expr) (premise : Expr) : MetaM (Ar
       let claim ← instantiateMVars (← inferType proof)
       return calls.any (·.occurs claim) || claim.isAppOf ``Exists
 
+/-- One proof of each claim that the goal does not have already. -/
+def newAmong (goal : GoalInfo) (proofs : Array Expr) : MetaM (Array Expr) := do
+  let claims ← proofs.mapM fun proof => do instantiateMVars (← inferType proof)
+  let new := (proofs.zip claims).toList.filter (!goal.terms.contains ·.2)
+  return ((new.eraseDupsBy (·.2 == ·.2)).map (·.1)).toArray
+
 /-- A fact that gives witnesses or cases opens new ways, which no solver would go by itself. -/
 def stating (goal : GoalInfo) (name : Name) (proofs : Array Expr) :
     SearchM (Array Move) := do
-  let claims ← proofs.mapM fun proof => do instantiateMVars (← inferType proof)
-  let new :=
-    (proofs.zip claims).toList.filter (!goal.terms.contains ·.2) |>.eraseDupsBy (·.2 == ·.2)
-  (← best 8 new.toArray).mapIdxM fun rank (proof, claim) => do
+  (← best 8 (← newAmong goal proofs)).mapIdxM fun rank proof => do
+    let claim ← instantiateMVars (← inferType proof)
     let shape ← whnfD claim
     return {
       call := s!"have {name} := {← termText proof}", phase := some .safe, rank
