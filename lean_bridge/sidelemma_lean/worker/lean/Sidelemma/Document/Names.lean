@@ -41,12 +41,17 @@ def interfaceSize : Nat := 3
 
 private def standardLibraries : List Name := [`Mathlib, `Batteries]
 
+/-- An instance that is mostly derived, and whose code no proof reasons about. -/
+private def isRoutineInstance (env : Environment) (name : Name) : Bool :=
+  Meta.isInstanceCore env name && (env.find? name).any fun info =>
+    [``Inhabited, ``Repr, ``Hashable, ``DecidableEq].any info.type.getForallBody.isAppOf
+
 /--
 It is the user's own, and proofs are meant to look inside it. That does not hold for an import that
 has an interface and is not recursive, nor for anything in a standard library.
 -/
 def isOpen (env : Environment) (name : Name) : Bool :=
-  (moduleOf? env name).all fun module =>
+  !isRoutineInstance env name && (moduleOf? env name).all fun module =>
     !standardLibraries.contains module.getRoot &&
       ((ownModules.getState env).find? module).any fun theorems =>
         isRecursive env name || (theorems.get.find? name).all (·.size < interfaceSize)

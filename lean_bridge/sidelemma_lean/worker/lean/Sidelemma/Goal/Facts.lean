@@ -58,9 +58,7 @@ def ownDefinitions (terms : Array Expr) (limit := 16) (isFollowed := isUsersOwn)
       found := found.push name
       queue := queue ++ (← bodyConstants name)
     else if ← isInstance name then
-      let class? := (← getConstInfo name).type.getForallBody.getAppFn.constName?
-      unless class?.any [``Inhabited, ``Repr, ``Hashable, ``DecidableEq].contains do
-        queue := queue ++ (← bodyConstants name)
+      queue := queue ++ (← bodyConstants name)
     else if ← isInductivePredicate name then
       for rule in (← getConstInfoInduct name).ctors do
         queue := queue ++ (← getConstInfo rule).type.getUsedConstants

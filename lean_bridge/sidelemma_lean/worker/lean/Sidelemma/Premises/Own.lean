@@ -42,6 +42,11 @@ def ownAboutAny (env : Environment) (file : Part) (subjects : Array Name)
     return (name, score)
   ((scored.mergeSort (·.2 ≥ ·.2)).map (·.1)).toArray
 
+/-- A field of a structure does not count. -/
+def isOwnCall (env : Environment) (term : Expr) : Bool :=
+  term.isApp && term.getAppFn.constName?.any fun head =>
+    isUsersOwn env head && !env.isProjectionFn head
+
 /--
 `grind` looks for a theorem's conclusion in the goal. But one that says what follows from the result
 of a call has to be found by that hypothesis, and this is the sign that tells `grind` so.
@@ -53,12 +58,10 @@ def directionOf (name : Name) : MetaM String := do
       let type ← inferType binder
       if (← isClass? type).isSome || type.isSort then return (proofs, others)
       return if ← isProp type then (proofs.push type, others) else (proofs, others.push binder)
-    let isOwnCall (term : Expr) := term.getAppFn.constName?.any fun head =>
-      isUsersOwn env head && !env.isProjectionFn head
-    let isResult (claim : Expr) := claim.eq?.any (isOwnCall ·.2.1)
+    let isResult (claim : Expr) := claim.eq?.any (isOwnCall env ·.2.1)
     let areIn (claims : Array Expr) := others.all fun x => claims.any x.occurs
     if areIn (proofs.filter (!·.isForall)) then
-      let isForward := proofs.any isResult || proofs.any isOwnCall && !areIn #[conclusion]
+      let isForward := proofs.any isResult || proofs.any (isOwnCall env) && !areIn #[conclusion]
       return if isForward then "→ " else ""
     return if proofs.any isResult && !areIn #[conclusion.eq?.elim conclusion (·.2.1)] then "=> "
       else ""

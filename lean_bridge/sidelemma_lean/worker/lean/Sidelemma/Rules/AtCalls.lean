@@ -40,8 +40,7 @@ def atCalls : Rule where
   cost := .moderate
   moves goal := do
     let (env, facts) := (← getEnv, (← namedFacts).map (·.toExpr))
-    let calls := (← partsOf goal).filter fun part => part.isApp &&
-      part.getAppFn.constName?.any fun name => isUsersOwn env name && !env.isProjectionFn name
+    let calls := (← partsOf goal).filter (Premises.isOwnCall env)
     let lemmas ← if goal.hasLemmasAbove then lemmasAbove goal 16 else pure #[]
     let stated ← lemmas.flatMapM fun name =>
       (·.getD #[]) <$> bounded Cost.instant.ticks (statedAt calls facts name)

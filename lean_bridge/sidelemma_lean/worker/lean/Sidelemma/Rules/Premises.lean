@@ -85,6 +85,10 @@ private structure Rankings where
   byNode : Std.HashMap Nat Ranking := {}
   deriving TypeName
 
+private structure OwnRankings where
+  byNode : Std.HashMap Nat (Array Name) := {}
+  deriving TypeName
+
 /-- For a rule that `wantsIndex`. -/
 def rankingOf (goal : GoalInfo) : SearchM Ranking := do
   let byNode := ((← remembered? Rankings).getD {}).byNode
@@ -107,8 +111,7 @@ def ranked (goal : GoalInfo) : SearchM (Array Name) := do
 def candidatesAbove (goal : GoalInfo) : SearchM (Array (Name × Premises.Evidence)) := do
   return Premises.Index.candidates { file := ← theoremsAbove } (← getEnv) (← queryFor goal)
 
-/-- The user's theorems about what the goal leads to, from the file and its imports, best first. -/
-def lemmasAbove (goal : GoalInfo) (count := 8) : SearchM (Array Name) := do
+private def rankedAbove (goal : GoalInfo) : SearchM (Array Name) := do
   let env ← getEnv
   let own := (goal.definitions ++ goal.constants).filter fun name =>
     isUsersOwn env name && !isInstanceCore env name
@@ -118,9 +121,16 @@ def lemmasAbove (goal : GoalInfo) (count := 8) : SearchM (Array Name) := do
     (env.find? name).any fun info => info.type.getForallBody.isProp ||
       info.isDefinition && !info.type.getForallBody.isSort
   let fitting ← lemmasAbout goal isFunction
-  let inTurn := (Array.range count).flatMap fun place =>
+  let inTurn := (Array.range near.size).flatMap fun place =>
     (near[place]?.map (·.1)).toArray ++ fitting[place]?.toArray
-  best count (inTurn.toList.eraseDups.toArray)
+  return union inTurn (← best 20 fitting)
+
+/-- The user's theorems about what the goal leads to, from the file and its imports, best first. -/
+def lemmasAbove (goal : GoalInfo) (count := 8) : SearchM (Array Name) := do
+  let byNode := ((← remembered? OwnRankings).getD {}).byNode
+  let all ← byNode[goal.node]?.getDM (rankedAbove goal)
+  keep { byNode := byNode.insert goal.node all : OwnRankings }
+  best count all
 
 /-- The goal's kit, without the definitions that it reaches only through others. -/
 def kitInSight (goal : GoalInfo) : SearchM Kit := do

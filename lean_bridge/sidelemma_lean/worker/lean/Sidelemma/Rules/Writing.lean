@@ -42,7 +42,7 @@ def citing (name : String) (text : String → String) : Call :=
 def after (lines : Array String) (call : Call) : Call :=
   { call with head := "\n".intercalate (lines.push call.head).toList, lighter := none }
 
-def union (xs ys : Array String) : Array String := (xs ++ ys).toList.eraseDups.toArray
+def union [BEq α] (xs ys : Array α) : Array α := (xs ++ ys).toList.eraseDups.toArray
 
 /-- The one way to put a term into a move. If its usual printing loses something, it shows more. -/
 def termText (term : Expr) : MetaM String := do

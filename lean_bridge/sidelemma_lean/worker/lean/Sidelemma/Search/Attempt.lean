@@ -129,6 +129,8 @@ private def expand (id : Nat) (move : Try) (result : Result) : SearchM Attempted
   let line ←
     if solved == line.needs then pure line else withOdds id { line with solved := solved.size }
   modifyNode id fun node => { node with expansions := node.expansions.push line }
+  for need in line.needs do
+    modifyNode need fun node => { node with parents := (node.parents.erase id).push id }
   return { outcome := if line.needs.isEmpty then .closed else .progress, line }
 
 private partial def make (id : Nat) (move : Try) : SearchM Attempted := do

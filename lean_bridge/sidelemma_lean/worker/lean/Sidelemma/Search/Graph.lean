@@ -105,6 +105,8 @@ structure Node where
   /-- Cheapest first. -/
   agenda : List Planned := []
   expansions : Array Expansion := #[]
+  /-- The nodes that have an expansion which needs it. -/
+  parents : Array Nat := #[]
   winner : Option Expansion := none
   isDead : Bool := false
   isSimplified : Bool := false

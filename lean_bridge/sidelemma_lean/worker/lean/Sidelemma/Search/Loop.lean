@@ -72,8 +72,11 @@ private def perform (id : Nat) (path : List Nat) : Action → SearchM Unit
     plan id (others.map fun move => ⟨move.price, .make move⟩)
     urgent?.forM (make rules id)
 
-/-- Marks the node solved or dead if it now is, and says whether it is either. -/
-private def settleNode (id : Nat) : SearchM Bool := do
+/--
+Marks the node solved or dead if it now is, and says whether it is either. A lemma or a shared goal
+may finish a line that the search has left, so all its parents are told.
+-/
+private partial def settleNode (id : Nat) : SearchM Bool := do
   let { nodes, lemmas, .. } ← get
   let current := nodes[id]!
   if current.winner.isSome || current.isDead then return true
@@ -84,6 +87,7 @@ private def settleNode (id : Nat) : SearchM Bool := do
   modifyNode id ({ · with winner, isDead })
   if let (true, some number) := (winner.isSome, lemmas.findIdx? (·.node == id)) then
     modify fun state => { state with proved := state.proved.push number }
+  if winner.isSome then current.parents.forM (discard <| settleNode ·)
   return winner.isSome || isDead
 
 /-- A rule is not planned again while it still waits, or once the goal has been normalised. -/
