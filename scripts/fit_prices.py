@@ -79,9 +79,14 @@ def examples_in(search: Path) -> list[Example]:
     stretches = [json.loads(line) for line in search.read_text("utf-8").splitlines()]
     actions = [action for stretch in stretches for action in stretch["actions"]]
     solved = set(stretches[-1]["solved"])
+    needless = set(stretches[-1]["needless"])
 
     def succeeded(action: Action) -> bool:
         return action["needs"] is not None and solved.issuperset(action["needs"])
+
+    def helped(action: Action) -> bool:
+        """A cheap step that changes nothing of note is often part of a proof, by coming first."""
+        return succeeded(action) and not (action["needs"] and action["goal"] in needless)
 
     winners = {action["goal"]: action for action in reversed(actions) if succeeded(action)}
     by_goal = dict.fromkeys(solved, _SOLVED) | dict.fromkeys(_goals_of_proof(winners), _IN_PROOF)
@@ -94,7 +99,7 @@ def examples_in(search: Path) -> list[Example]:
             rule=action["rule"],
             features=dict(action["features"]),
             ms=action["ms"] + _LEAST_MS,
-            led_to_proof=succeeded(action),
+            led_to_proof=helped(action),
             weight=weight * share,
         )
         for action, weight in zip(actions, weights, strict=True)

@@ -21,7 +21,7 @@ structure Stack where
 opaque grow : Stack → Stack := id
 
 /--
-info: have h := (grow s).fits
+info: have := (grow s).fits
 omega
 -/
 #guard_msgs in

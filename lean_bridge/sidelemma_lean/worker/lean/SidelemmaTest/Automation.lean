@@ -38,3 +38,8 @@ def shout (s : String) : String := String.ofList (s.toList.map Char.toUpper)
 /-- info: simp_all [shout, ← String.length_toList] -/
 #guard_msgs in
 #moves simplify (s : String) : (shout s).length = s.length
+
+-- As a rewrite rule, `h` would be tried on every term.
+/-- info: simp_all [-h] -/
+#guard_msgs in
+#moves simplify (f : Nat → Nat) (h : ∀ a b, f a = f b → a = b) (k : f 0 = f n) : n < 1

@@ -11,7 +11,10 @@ refine Leads.trans (Leads.trans (leads_double _) h) ?_
 refine Leads.trans (Leads.trans (leads_double _) (leads_double _)) ?_
 refine Leads.trans (Leads.trans (leads_double _) ?_) h
 refine Leads.trans (Leads.trans ?_ (leads_double _)) h
+refine Leads.trans (Leads.trans ?_ h) ?_
 refine Leads.trans ?_ (Leads.trans h ?_)
+refine Leads.trans (Leads.trans (Leads.trans (leads_double _) ?_) h) ?_
+refine Leads.trans (Leads.trans (Leads.trans ?_ h) ?_) h
 -/
 #guard_msgs in
 #moves backchain (a b : Nat) (h : Leads (2 * a) b) : Leads a b
@@ -47,8 +50,20 @@ instance : Trans Before Before Before := ⟨by unfold Before; omega⟩
 
 /--
 info: refine trans h ?_
+refine trans (trans ?_ h) ?_
 refine trans ?_ (trans h ?_)
+refine trans (trans (trans h ?_) h) ?_
 refine trans (trans h ?_) (trans h ?_)
 -/
 #guard_msgs in
 #moves backchain (a b c : Nat) (h : Before a b) : Before a c
+
+-- The witness of one fact is the argument of the next.
+/--
+info: obtain ⟨m, h₁⟩ := h a
+obtain ⟨n, h₂⟩ := h m
+exact ⟨_, ⟨_, ⟨h₁.left, ⟨h₂.left, .via h₁.left (.via h₂.left .here)⟩⟩⟩⟩
+-/
+#guard_msgs in
+#prove with derive (e : Nat → Nat → Prop) (h : ∀ n, ∃ m, e n m ∧ 0 < m) (a : Nat) :
+  ∃ b c, e a b ∧ e b c ∧ Path e a c

@@ -8,7 +8,7 @@ axiom cost_double (n : Nat) : cost (2 * n) = cost n + 1
 
 /-- info: exact near_trans first second -/
 #guard_msgs in
-#prove with exact without induction, at_calls
+#prove with exact without induction, at_calls, derive, premises
   (a b c : Nat) (first : Near a b) (second : Near b c) : Near a c
 
 -- Whichever rule is first, a longer proof gives way to the theorem that says it all.
@@ -28,7 +28,8 @@ axiom cost_double (n : Nat) : cost (2 * n) = cost n + 1
 
 /-- info: exact Nat.Coprime.dvd_of_dvd_mul_left h divides -/
 #guard_msgs in
-#prove with exact without recall_imported (a b c : Nat) (h : Nat.Coprime a b) (divides : a ∣ b * c) : a ∣ c
+#prove with exact without recall_imported, premises
+  (a b c : Nat) (h : Nat.Coprime a b) (divides : a ∣ b * c) : a ∣ c
 
 -- A theorem that is the goal is cited, and its proof is not copied.
 /-- info: exact Nat.Coprime.dvd_of_dvd_mul_left h divides -/

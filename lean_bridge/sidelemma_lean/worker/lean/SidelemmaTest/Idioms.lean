@@ -31,9 +31,8 @@ theorem Heap.above_of_le (h : Heap) (above : h.Above b) (le : a ≤ b) : h.Above
   induction h <;> grind [Above]
 
 /--
-info: induction ordered generalizing x <;>
-  simp [Heap.push] <;>
-  grind [Heap.Above, Heap.Ordered, Heap.above_push, → Heap.above_of_le]
+info: induction ordered <;>
+  grind [Heap.push, Heap.Above, Heap.Ordered, Heap.above_push, → Heap.above_of_le]
 -/
 #guard_msgs in
 #prove with idioms without induction, rule_induction, fun_induction (h : Heap) (x : Nat) (ordered : h.Ordered) : (h.push x).Ordered

@@ -13,7 +13,8 @@ induction n generalizing xs
 
 /-- info: induction xs generalizing n <;> grind [sumOnto] -/
 #guard_msgs in
-#prove with induction (xs : List Nat) (n : Nat) : sumOnto xs n = n + xs.sum
+#prove with induction without induction_grind, idioms
+  (xs : List Nat) (n : Nat) : sumOnto xs n = n + xs.sum
 
 def halve (n : Nat) : Nat := if n < 2 then 0 else halve (n - 2) + 1
 
@@ -62,3 +63,25 @@ induction n using Nat.strongRecOn
 -/
 #guard_msgs in
 #moves strong_induction (n : Nat) : halve n = n / 2
+
+def putAt (key : Nat) (seen : Nat) : List Nat → Nat
+  | [] => seen
+  | x :: xs => if x = key then seen else putAt key (seen + 1) xs
+
+-- `key` is handed on as it is, so the induction hypothesis need not hold for other keys.
+/--
+info: induction xs generalizing seen
+induction key generalizing xs seen
+induction seen generalizing xs
+-/
+#guard_msgs in
+#moves induction (xs : List Nat) (key seen : Nat) : seen ≤ putAt key seen xs
+
+-- The library defines `mapM` by a loop, and says by a lemma that it follows the list.
+/--
+info: induction xs generalizing ys
+induction ys generalizing xs
+-/
+#guard_msgs in
+#moves induction (f : Nat → Option Nat) (ys xs : List Nat) (h : xs.mapM f = some ys) :
+  ∃ n, ys.take n = ys

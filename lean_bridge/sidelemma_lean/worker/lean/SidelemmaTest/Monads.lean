@@ -13,8 +13,8 @@ def total (xs : Array Nat) : ExceptT String (StateM Nat) Unit := do
 /--
 info: mvcgen [total] invariants
   · post⟨fun ⟨⟨done, _, _⟩, _⟩ s => ⌜s = k + done.sum⌝, fun x x_1 => ⌜0 ∈ xs⌝⟩
-· rw [← Array.mem_toList_iff]
-  grind
+· rcases xs with ⟨xs⟩
+  simp_all
 · grind
 -/
 #guard_msgs in

@@ -16,5 +16,6 @@ info: have := Array.sizeOf_lt_of_mem h
 omega
 -/
 #guard_msgs in
-#prove with sizes {α : Type} [SizeOf α] (xs : Array α) (x : α) (h : x ∈ xs) :
+#prove with sizes without forward, premises
+  {α : Type} [SizeOf α] (xs : Array α) (x : α) (h : x ∈ xs) :
   sizeOf x < 1 + sizeOf xs

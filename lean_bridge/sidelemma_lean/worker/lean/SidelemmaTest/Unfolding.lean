@@ -13,7 +13,7 @@ simp only [add_def, Point.mk.injEq]
 omega
 -/
 #guard_msgs in
-#prove (p q : Point) : p + q = q + p
+#prove without premises (p q : Point) : p + q = q + p
 
 /-- info: simp_all [add_def] -/
 #guard_msgs in

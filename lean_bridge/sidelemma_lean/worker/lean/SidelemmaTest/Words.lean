@@ -18,7 +18,7 @@ info: have := a.toNat_lt
 omega
 -/
 #guard_msgs in
-#prove with bounds (a : UInt8) : a.toNat * 2 < 512
+#prove with bounds without enumeration, unfold, premises (a : UInt8) : a.toNat * 2 < 512
 
 -- It rests on native evaluation, which the user has to admit.
 /-- info: (not available) -/
@@ -67,3 +67,7 @@ simp only [show ∀ n : Nat, n &&& 15 = n % 16 from (Nat.and_two_pow_sub_one_eq_
 
 #guard_msgs (drop info) in
 #prove with bits (w : UInt16) : (w >>> 12).toUInt8.toUInt16 <<< 12 ||| (w &&& 0xFFF) = w
+
+/-- info: simp_all [← ByteArray.size_data, ByteArray.getElem_eq_getElem_data] -/
+#guard_msgs in
+#moves bytes (a b : ByteArray) (i : Nat) (h : i < b.size) : (a ++ b)[a.size + i]! = b[i]!

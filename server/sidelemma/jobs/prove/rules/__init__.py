@@ -10,7 +10,7 @@ from sidelemma.jobs.prove.rules.show_lemmas import show_lemmas
 DEFAULT_RULES: tuple[Rule, ...] = (
     explore(share=1.0, is_ladder=True),
     refute(share=0.05, trials=300),
-    explore(share=0.3),
+    explore(share=0.5),
     show_lemmas,
     refute(share=0.15, trials=60_000),
     explore(share=1.0),

@@ -83,27 +83,31 @@ def wholeAssumptions (walk : Walk) (index : Nat) (step : Step) : IO Assumptions 
   (#[step.after.env] ++ step.examples.map (·.2)).foldlM (init := {}) fun all env =>
     return all ++ (← walk.ofAll index env ((constantsAdded step.before.env env).map (·.name)))
 
-/-- Without Lean's own library, only `#guard_msgs` can tell how a theorem was proved. -/
-private def mayInspectProofs (env : Environment) (stx : Syntax) : Bool :=
+/-- It expects some output of a command that may show a proof, or what that rests on. -/
+private def mayPinAProof (text : String) : Bool :=
+  mentions text "#guard_msgs" && ["sorry", "axiom", "#print", "#reduce"].any (mentions text)
+
+/-- With Lean's own library, such a command can run any code on the environment. -/
+private def mayRunCode (stx : Syntax) : Bool :=
   let has (word : String) := (stx.find? (·.isToken word)).isSome
   let isBuiltIn (command : Syntax) := (`Lean.Parser.Command).isPrefixOf command.getKind
-  has "#guard_msgs" || env.contains ``Environment &&
-    (has "#eval" || !(isDeclaration stx || has "alias" || isBuiltIn (splitPrefixes stx).2))
+  has "#eval" || !(isDeclaration stx || has "alias" || isBuiltIn (splitPrefixes stx).2)
 
 /-- An end of a file in which no command can inspect a proof. Each later hole has a part of it. -/
 initialize harmlessEnding : IO.Ref String ← IO.mkRef ""
 
-/-- The rest is only parsed. Notation that it declares is unknown here, and so counts as a risk. -/
+/-- The rest is only parsed, so a command that it declares itself would go unseen. -/
 private def isRestHarmless (document : Document) : IO Bool := do
   let (text, state) := (document.input.source, document.state)
   let rest := slice text ⟨document.position.pos.byteIdx, text.utf8ByteSize⟩
   if (← harmlessEnding.get).endsWith rest then return true
+  if mayPinAProof rest then return false
   if state.env.contains ``Environment then
+    let declaresCommand := ["command", "elab"].any (hasWord rest)
     let mut parsed := document.parseNext
     while !Parser.isTerminalCommand parsed.stx do
-      if parsed.recovered || mayInspectProofs state.env parsed.stx then return false
+      if (if parsed.recovered then declaresCommand else mayRunCode parsed.stx) then return false
       parsed := parseCommand document.input parsed.next state
-  else if mentions rest "#guard_msgs" then return false
   harmlessEnding.set rest
   return true
 

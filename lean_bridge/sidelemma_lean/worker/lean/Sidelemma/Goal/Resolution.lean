@@ -9,12 +9,19 @@ namespace Sidelemma
 def isCondition (argument : Expr) : MetaM Bool :=
   isProof argument <&&> return (← isClass? (← inferType argument)).isNone
 
-/-- One way to use a proof. Of one such as `p ↔ q`, each field is a fact of its own. -/
+/-- A step into what a proof says. -/
+inductive Part where
+  /-- It is a definition, with more arguments or with parts inside. -/
+  | unfolded
+  | field (name : Name)
+  /-- It is an `∃`, and this is what holds of its witness. -/
+  | witness
+  deriving BEq
+
+/-- One way to use a proof. Of one such as `p ↔ q`, each part is a fact of its own. -/
 structure Fact where
   source : Expr
-  /-- What it says is a definition, with more arguments or with fields inside. -/
-  unfolds : Bool := false
-  field : Option Name := none
+  path : Array Part := #[]
   /-- The argument at this place is taken to be made by this constructor. -/
   shape : Option (Nat × Name) := none
   head : Name := .anonymous
@@ -26,14 +33,20 @@ def Fact.use (fact : Fact) : MetaM (Expr × Array Expr × Expr) := do
     let (unknowns, _, claim) ← forallMetaTelescope type
     return (mkAppN proof unknowns, earlier ++ unknowns, claim)
   let source ← fact.source.constName?.elim (pure fact.source) mkConstWithFreshMVarLevels
-  let mut (proof, unknowns, claim) ← opened source #[] (← inferType source)
+  let mut (proof, unknowns, claim) ← opened source #[] (← instantiateMVars (← inferType source))
   if let some (place, ctor) := fact.shape then
     let made ← mkConstWithFreshMVarLevels ctor
     discard <| isDefEq unknowns[place]! (← opened made #[] (← inferType made)).1
-  if fact.unfolds then (proof, unknowns, claim) ← opened proof unknowns (← whnfD claim)
-  let some field := fact.field | return (proof, unknowns, claim)
-  let part ← mkProjection proof field
-  opened part unknowns (← inferType part)
+  for part in fact.path do
+    let inner ← match part, claim.cleanupAnnotations with
+      | .unfolded, _ => pure proof
+      | .field name, _ => mkProjection proof name
+      | .witness, whole =>
+        pure (mkAppN (.const ``Exists.choose_spec whole.getAppFn.constLevels!) whole.getAppArgs
+          |>.app proof)
+    let type ← if part == .unfolded then whnfD claim else inferType inner
+    (proof, unknowns, claim) ← opened inner unknowns type.headBeta
+  return (proof, unknowns, claim)
 
 def headOfClaim (claim : Expr) : MetaM Name :=
   return (← unwrapped claim).getAppFn.constName?.getD .anonymous
@@ -48,23 +61,29 @@ private def shapesFor (fact : Fact) : MetaM (Array Fact) := do
   unless (← inferType unknowns[place]!).isAppOf ``List do return #[]
   return #[``List.nil, ``List.cons].map fun ctor => { fact with shape := (place, ctor) }
 
+/-- The fact and its parts. Of a library's theorem, only the fields are looked at. -/
+private partial def withParts (isOwn : Bool) (fact : Fact) : MetaM (Array Fact) := do
+  let (env, (_, _, claim)) := (← getEnv, ← fact.use)
+  let head ← headOfClaim claim
+  let fields :=
+    if isStructure env head && !isClass env head then getStructureFields env head else #[]
+  let parts : Array Part ←
+    if fact.path.size ≥ (if isOwn then 6 else 1) then pure #[]
+    else if isOwn && claim.cleanupAnnotations.isAppOfArity ``Exists 2 then pure #[.witness]
+    else if ← pure (isOwn && fact.path.count .unfolded < 2) <&&> isUnfoldable head then
+      pure #[.unfolded]
+    else pure (if fields.size ≤ (if isOwn then 8 else 4) then fields.map .field else #[])
+  let inner ← parts.flatMapM fun part => withParts isOwn { fact with path := fact.path.push part }
+  return #[{ fact with head }] ++ inner.take 20
+
 def factsFrom (source : Expr) : MetaM (Array Fact) := withoutModifyingMCtx do
   let env ← getEnv
-  let described (fact : Fact) : MetaM Fact := do
-    return { fact with head := ← headOfClaim (← fact.use).2.2 }
-  let withFields (fact : Fact) : MetaM (Array Fact) := do
-    let fields := if isStructure env fact.head then getStructureFields env fact.head else #[]
-    let few := if fields.size ≤ 4 && !isClass env fact.head then fields else #[]
-    return #[fact] ++ (← few.mapM fun field => described { fact with field := some field })
-  let whole ← described { source }
   let isOwn := source.constName?.all (isUsersOwn env)
-  let inside ←
-    if ← pure isOwn <&&> isUnfoldable whole.head then
-      described { source, unfolds := true } >>= withFields
-    else pure #[]
+  let facts ← withParts isOwn { source }
+  let whole := facts[0]!
   let isAboutRelation ←
     pure (isOwn && isUsersOwn env whole.head) <&&> isInductivePredicate whole.head
-  return (← withFields whole) ++ inside ++ (← if isAboutRelation then shapesFor whole else pure #[])
+  return facts ++ (← if isAboutRelation then shapesFor whole else pure #[])
 
 /-- Arithmetic is left to decide the claims that these three make. -/
 def constructorsOf (head : Name) : MetaM (Array Fact) := do
@@ -86,8 +105,11 @@ private def unifies (heartbeats : Nat) (a b : Expr) : MetaM Bool := do
   withTheReader Core.Context ({ · with initHeartbeats := start, maxHeartbeats := heartbeats }) <|
     tryCatchRuntimeEx (isDefEq a b) fun _ => pure false
 
-/-- The goals that are left, if the fact fits. Equations and libraries' theorems stay folded. -/
-def Fact.apply? (fact : Fact) (goal : MVarId) : MetaM (Option (List MVarId)) := do
+/--
+The goals that are left, if the fact fits. Equations and libraries' theorems stay folded. A nest of
+`∃` and `∧` is taken apart in one step.
+-/
+partial def Fact.apply? (fact : Fact) (goal : MVarId) : MetaM (Option (List MVarId)) := do
   Core.checkSystem "resolution"
   let ((proof, unknowns, claim), env) := (← fact.use, ← getEnv)
   let isConstructor := fact.source.constName?.any env.isConstructor
@@ -96,52 +118,19 @@ def Fact.apply? (fact : Fact) (goal : MVarId) : MetaM (Option (List MVarId)) := 
   let fits := unifies (if isConstructor then 300000 else 40000) claim (← goal.getType).headBeta
   unless ← withTransparency mode fits do return none
   goal.assign proof
-  return some ((← unknowns.filterM (isCondition ·)).toList.map (·.mvarId!))
+  let left := (← unknowns.filterM (isCondition ·)).toList.map (·.mvarId!)
+  let connectives := [``Exists.intro, ``And.intro]
+  unless connectives.any fact.source.isConstOf do return some left
+  some <$> left.flatMapM fun part => do
+    let claim := (← instantiateMVars (← part.getType)).headBeta
+    let some rule := connectives.find? (claim.hasExprMVar && claim.isAppOf ·.getPrefix)
+      | return [part]
+    return (← Fact.apply? { source := mkConst rule } part).getD [part]
 
 /-- Fills in the proof's instances. False if anything but the `pending` goals is still unknown. -/
 def isDetermined (proof : MVarId) (pending : List MVarId) : MetaM Bool := do
   (← getMVars (.mvar proof)).allM fun unknown =>
     pure (pending.contains unknown) <||> unknown.isAssigned <||>
       (unknown.inferInstance *> pure true <|> pure false)
-
-private def parenthesised (text : String) : String :=
-  if !text.contains ' ' || text.startsWith "⟨" then text else s!"({text})"
-
-/-- As a person writes it, with `_` for what Lean can work out. Lists are given if `showsLists`. -/
-private partial def briefly (showsLists : Bool) (proof : Expr) : MetaM String := do
-  let part := briefly showsLists
-  if proof.isMVar then return "?_"
-  match proof.getAppFnArgs with
-  | (``Eq.refl, _) => return "rfl"
-  | (``True.intro, _) => return "trivial"
-  | (``of_decide_eq_true, _) => return "by decide"
-  | (``Exists.intro, #[_, _, _, rest]) => return s!"⟨_, {← part rest}⟩"
-  | (``And.intro, #[_, _, left, right]) => return s!"⟨{← part left}, {← part right}⟩"
-  | (name, arguments) =>
-    let env ← getEnv
-    let field? := (env.getProjectionFnInfo? name).filter (!·.fromClass)
-    let start := field?.elim 0 (·.numParams + 1)
-    let mut words := #[← match field? with
-      | some _ => return s!"{parenthesised (← part arguments[start - 1]!)}.{name.getString!}"
-      | none =>
-        if name.isAnonymous then showTerm proof.getAppFn
-        else if env.isConstructor name then pure s!".{Name.mkSimple name.getString!}"
-        else shortName name]
-    for argument in arguments.extract start, place in [start:arguments.size] do
-      let binder ← whnfD (← inferType (mkAppN proof.getAppFn (arguments.take place)))
-      let isShown := showsLists && [``List.nil, ``List.cons].any argument.isAppOf
-      if binder.bindingInfo!.isExplicit then
-        words := words.push <| parenthesised <| ←
-          if ← isProof argument then part argument
-          else if isShown then showTerm argument else pure "_"
-      else if isShown && !env.isConstructor name then
-        words := words.push s!"({binder.bindingName!} := {← showTerm argument})"
-    return " ".intercalate words.toList
-
-/-- Ways to write the proof, the plainest first. Its open goals are `?_`. -/
-def proofTexts (proof : Expr) : MetaM (List String) := do
-  let printed ← [0, 1, 5].mapM fun style =>
-    withOptions (printingStyles[style]! <| pp.mvars.set · false) (showTerm proof)
-  return ([← briefly false proof, ← briefly true proof] ++ printed).eraseDups
 
 end Sidelemma

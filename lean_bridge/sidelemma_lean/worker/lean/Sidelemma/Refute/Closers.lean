@@ -1,4 +1,5 @@
 import Sidelemma.Goal.Derivation
+import Sidelemma.Goal.ProofText
 import Sidelemma.Refute.Claims
 
 /-! Tactics for the claims about particular values that a refutation is made of. -/
@@ -75,8 +76,8 @@ def closersFor (tester : Tester) (claim : Expr) : TermElabM (List String) := do
   let (definitions, relations) := (← definitionsIn claim, ← relationsIn claim)
   let derived ← if relations.isEmpty && !claim.hasMVar then pure [] else do
     let found ← limited { ms := 1000 } do
-      (← derivation? claim #[] 2000).elim (pure []) (proofTexts ·)
-    pure ((found.toOption.getD []).map (s!"exact {·}"))
+      (← derivation? claim #[] 2000).elim (pure []) (tacticsFor ·)
+    pure (found.toOption.getD [])
   let claim ← instantiateMVars claim
   let byCases ← if relations.isEmpty then pure [] else
     pure ["nofun", s!"grind{← listed (definitions ++ relations)}"]

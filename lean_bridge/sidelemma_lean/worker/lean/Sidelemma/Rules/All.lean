@@ -38,6 +38,7 @@ import Sidelemma.Rules.Mathlib.Suprema
 import Sidelemma.Rules.Monads
 import Sidelemma.Rules.Paths
 import Sidelemma.Rules.Plans
+import Sidelemma.Rules.Powers
 import Sidelemma.Rules.Premises
 import Sidelemma.Rules.Properties
 import Sidelemma.Rules.Quotients
@@ -70,7 +71,8 @@ def all (tactics : Array String) : Array Rule :=
     unfoldLibrary, congruence, simplifyTarget, residues, ownAlgebra, bounds, instantiate,
     bitVectorArithmetic, bitBlast, nonlinear, premises, forward, properties, byContract, laws,
     equations, generalise, longerEquations, programPlan, backchain, sparing, unfoldOnce,
-    atCalls, enumeration, masks, recallProof, recallNext, recallStep, recallImported] ++
+    powers, scaling, bytes, atCalls, enumeration, masks,
+    recallProof, recallNext, recallStep, recallImported] ++
   Array.flatten (built% [projectLadder tactics, libraryLadder]) ++
   built% [products, combination, quotient, congruences, clearDenominators, pushCasts, pullCasts,
     liftCasts, numerals, expand, toIntegers, pushNegations, byContradiction, countingInduction,

@@ -12,7 +12,9 @@ def simplify : Rule where
   cost := .moderate
   moves goal := do
     let call ← simpAllOn goal
-    return #[{ call, kind := .simplify, isSimplified := true, otherwise := [simp call.arguments] }]
+    let location := if (← runawayFacts).isEmpty then "" else "*"
+    let plain := { simp (← kitFor goal).rewrites with location }
+    return #[{ call, kind := .simplify, isSimplified := true, otherwise := [plain] }]
 
 /-- `simp_all` can lose a hypothesis that the target needs, by rewriting it with another. -/
 def simplifyTarget : Rule where

@@ -1,4 +1,5 @@
 import Sidelemma.Goal.Derivation
+import Sidelemma.Goal.ProofText
 import Sidelemma.Rules.Premises
 
 /-!
@@ -9,17 +10,26 @@ open Lean Meta Sidelemma.Search
 
 namespace Sidelemma.Rules
 
-private def factsOf (hypotheses : Array LocalDecl) (theorems : Array Name) : SearchM (Array Fact) :=
-  (hypotheses.map (·.toExpr) ++ theorems.map (mkConst ·)).flatMapM fun source =>
-    (·.getD #[]) <$> bounded Cost.instant.ticks (factsFrom source)
+private structure KnownFacts where
+  byTheorem : NameMap (Array Fact) := {}
+  deriving TypeName
 
-/-- The first of the texts that Lean takes is the move. -/
-private def moveBy (word : String) (texts : List String) (proof : Expr) : MetaM Move := do
+private def factsOf (hypotheses : Array LocalDecl) (theorems : Array Name) :
+    SearchM (Array Fact) := do
+  let within (source : Expr) := (·.getD #[]) <$> bounded Cost.instant.ticks (factsFrom source)
+  let ofTheorems ← theorems.flatMapM fun name => do
+    let known := ((← remembered? KnownFacts).getD {}).byTheorem
+    let facts ← (known.find? name).getDM (within (mkConst name))
+    keep { byTheorem := known.insert name facts : KnownFacts }
+    return facts
+  return (← hypotheses.flatMapM (within ·.toExpr)) ++ ofTheorems
+
+/-- The first of its texts that Lean takes is the move. -/
+private def moveBy (proof : Expr) : MetaM Move := do
   let env ← getEnv
   let theorems := proof.getUsedConstants.filter (env.find? · matches some (.thmInfo _))
   let cites ← theorems.mapM (shortName ·)
-  let calls := texts.map fun text =>
-    { head := if text == "rfl" then text else s!"{word} {text}", cites : Call }
+  let calls := (← tacticsFor proof).map ({ head := ·, cites : Call })
   return { call := calls.head!, otherwise := calls.tail }
 
 /-- A whole proof from the hypotheses and the constructors, and then from the lemmas above too. -/
@@ -42,12 +52,10 @@ def derive : Rule where
     -- `rfl` is a rule of its own.
     let direct? ← if goal.target.isEq && facts.all (·.head != ``Eq) then pure none else attempt #[]
     let some proof ← direct?.elim byLemmas (pure ∘ some) | return #[]
-    return #[← moveBy "exact" (← proofTexts proof) proof]
+    return #[← moveBy proof]
 
 private structure Chain where
-  proof : Expr
-  /-- Ways to write it, the plainest first. -/
-  texts : List String
+  move : Move
   goals : List Expr
   length : Nat
   start : Nat
@@ -64,12 +72,12 @@ private def finish (root : MVarId) (pending : List MVarId) (length start : Nat) 
   unless ← isDetermined root pending do return
   let goals ← pending.mapM fun goal => do instantiateMVars (← goal.getType)
   if goals.contains (← root.getType) || (← get).chains.any (·.goals == goals) then return
-  let proof ← instantiateMVars (.mvar root)
-  let chain : Chain := { proof, texts := ← proofTexts proof, goals, length, start }
+  let chain : Chain := { move := ← moveBy (← instantiateMVars (.mvar root)), goals, length, start }
   modify fun progress => { progress with chains := progress.chains.push chain }
 
-private def isUndetermined (goal : MVarId) : MetaM Bool :=
-  return (← instantiateMVars (← goal.getType)).hasExprMVar
+/-- A proof that is missing does not count, for it is a goal of its own. -/
+private def isUndetermined (goal : MVarId) : MetaM Bool := do
+  (← getMVars (← goal.getType)).anyM (notM <| isProof <| .mvar ·)
 
 /-- Finds the chains of exactly `length` facts, of which `spare` are still to be applied. -/
 private partial def extend (facts : Array Fact) (root : MVarId) (pending : List MVarId)
@@ -77,8 +85,8 @@ private partial def extend (facts : Array Fact) (root : MVarId) (pending : List 
   let undetermined ← pending.filterM (isUndetermined ·)
   if spare == 0 then
     return ← if undetermined.isEmpty then finish root pending length start else pure ()
-  -- The first or the last: a chain can be built from either end.
-  for goal in (undetermined.take 1 ++ undetermined.reverse.take 1).eraseDups do
+  -- A chain can be built from either end.
+  for goal in (undetermined.take 1 ++ undetermined.reverse.take 3).eraseDups do
     for fact in ← factsAbout facts (← goal.getType) do
       if (← get).fuel == 0 then return
       modify fun progress => { progress with fuel := progress.fuel - 1 }
@@ -93,7 +101,7 @@ private def chainsFor (goal : MVarId) (starts facts : Array Fact) : MetaM (Array
     for length in [1:6], fuel in [1, 120, 60, 60, 60] do
       for fact in starts, start in [0:starts.size] do
         if (← get).chains.size ≥ 12 && length > 2 then return
-        modify ({ · with fuel })
+        modify ({ · with fuel := fuel * max 1 (4 / starts.size) })
         let mctx ← getMCtx
         if let some pending ← fact.apply? goal then
           extend facts goal pending (length - 1) length start
@@ -113,22 +121,24 @@ private def transitivity (target : Expr) : MetaM (Array Fact) := do
 def backchain : Rule where
   name := "backchain"
   phase := .risky
-  suits goal := !goal.isCalculation && !goal.target.isForall && !goal.target.isEq
+  suits goal := !goal.isCalculation && !goal.target.isForall &&
+    (!goal.target.isEq || goal.hasLemmasAbove)
   wantsIndex _ := true
   moves goal := do
-    let facts := (← transitivity goal.target) ++ (← factsOf (← namedFacts) (← ranked goal))
+    let env ← getEnv
+    -- Any number of a library's theorems conclude an equation, by way of something unknown.
+    let theorems ← if goal.target.isEq then lemmasAbove goal 16 else ranked goal
+    let facts := (← transitivity goal.target) ++ (← factsOf (← namedFacts) theorems)
     -- What leaves nothing unknown is applied by other rules, unless it is a part of a theorem.
     let starts ← (← factsAbout facts goal.target).filterM fun fact =>
       liftM (m := MetaM) <| withoutModifyingMCtx do
         let some pending ← fact.apply? goal.id | return false
-        pure (fact.field.isSome || fact.shape.isSome) <||> pending.anyM isUndetermined
-    let env ← getEnv
+        pure (fact.path.any (· != .unfolded) || fact.shape.isSome) <||> pending.anyM isUndetermined
     let (own, others) := starts.partition (·.source.constName?.any env.isConstructor)
     let chains ← chainsFor goal.id (← best 8 (own ++ others)) facts
     let ordered := chains.insertionSort fun a b => a.goals.length < b.goals.length
-    (← best 12 ordered).mapIdxM fun rank chain => do
-      let move ← moveBy (if chain.goals.isEmpty then "exact" else "refine") chain.texts chain.proof
-      return { move with
+    return (← best 12 ordered).mapIdx fun rank chain =>
+      { chain.move with
         rank, traits := [counted "length" chain.length, counted "left" chain.goals.length,
           counted "start" chain.start] ++ flags [("closes", chain.goals.isEmpty)] }
 

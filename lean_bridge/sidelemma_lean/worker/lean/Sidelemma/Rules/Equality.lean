@@ -16,6 +16,8 @@ def extensionality : Rule where
       return #[{ call := s!"funext {name}", traits := ["function"] }]
     if type.isConstOf ``Bool && !right.isConst then
       return #[{ call := "rw [Bool.eq_iff_iff]", traits := ["boolean"] }]
+    if type.isConstOf ``Nat && goal.mentions [``Nat.testBit, ``HOr.hOr, ``HXor.hXor] then
+      return #[{ call := "apply Nat.eq_of_testBit_eq", traits := ["bits"] }]
     if [``Nat, ``Int, ``Bool, ``Option].any type.isAppOf then return #[]
     -- A library says by its `ext` lemma how its structures are to be compared.
     let isOpaque := type.getAppFn.constName?.any (isBehindInterface (← getEnv))

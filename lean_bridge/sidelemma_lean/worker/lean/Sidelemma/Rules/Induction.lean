@@ -9,6 +9,32 @@ namespace Sidelemma.Rules
 private def induction (call : Call) (subject : Name := .anonymous) : Move :=
   { call, kind := .induction subject, otherwise := [{ call with generalized := #[] }] }
 
+/--
+The term hands `x` on unchanged in every recursion on `major`, and does not relate the two in any
+other way.
+-/
+private partial def keepsFixed (major x term : Expr) : MetaM Bool := do
+  unless major.occurs term && x.occurs term do return true
+  let (env, name) := (← getEnv, term.getAppFn.constName?.getD .anonymous)
+  if let .forallE _ domain body _ := term then return ← [domain, body].allM (keepsFixed major x)
+  if name.isAnonymous || isMatcherCore env name then return false
+  if [``ite, ``And, ``Or, ``Iff].contains name then
+    return ← term.getAppArgs.allM (keepsFixed major x)
+  let isRecursion := isRecursive env name
+  if ← pure (!isRecursion && isOpen env name) <&&> isUnfoldable name then
+    return ← keepsFixed major x (← zetaReduce (← deltaExpand term (· == name))).headBeta
+  let changing ← if isRecursion then changingPositions name else pure #[]
+  term.getAppArgs.zipIdx.allM fun (argument, place) =>
+    if major.occurs argument then keepsFixed major x argument
+    else pure (!x.occurs argument || isRecursion && !changing.contains place)
+
+/-- The variables to generalise. Each needless one makes the induction hypothesis harder to use. -/
+private def varyingWith (goal : GoalInfo) (major : Expr) : MetaM (Array Name) := do
+  (← othersThan goal #[major]).filterM fun name => do
+    let x := (← getLocalDeclFromUserName name).toExpr
+    notM <| goal.terms.allM fun term =>
+      pure (major.occurs term || !x.occurs term) <&&> keepsFixed major x term
+
 def structuralInduction : Rule where
   name := "induction"
   phase := .safe
@@ -17,7 +43,7 @@ def structuralInduction : Rule where
     (← subjectsOf goal).zipIdx.filterMapM fun ({ decl, info, blocks, isBystander }, rank) => do
       unless info.isRec && !info.isNested && info.all.length == 1 do return none
       let call : Call := {
-        head := s!"induction {decl.userName}", generalized := ← othersThan goal #[decl.toExpr]
+        head := s!"induction {decl.userName}", generalized := ← varyingWith goal decl.toExpr
         hasAlternatives := ← takesAlternatives info }
       return some { induction call decl.userName with
         rank, traits := flags [("blocks", blocks), ("bystander", isBystander)] }

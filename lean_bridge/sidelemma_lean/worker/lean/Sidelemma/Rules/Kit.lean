@@ -46,6 +46,7 @@ private def dataLaws : List (Name × List String) := [
   (``List.take, ["List.take_add_one", "List.take_of_length_le"]),
   (``List.drop, ["List.drop_eq_getElem_cons", "List.drop_of_length_le"]),
   (``Option.bind, ["Option.bind_eq_some_iff"]),
+  (``Bool.toNat, ["Bool.toNat"]),
   (``List.range, ["List.range_succ"]),
   (``ByteArray.data, ["ByteArray.getElem_eq_getElem_data", "ByteArray.size_data",
     "ByteArray.data_push", "ByteArray.data_append", "ByteArray.data_extract"])]
@@ -99,7 +100,7 @@ private def monadLaws (goal : GoalInfo) : SearchM (Array String) := do
     let laws ← (known.find? name).getDM ((writtenValue? (← getEnv) name).elim (pure #[]) lawsIn)
     keep { byDefinition := known.insert name laws : MonadLaws }
     return laws
-  if goal.definitions.isEmpty && !goal.hasLemmasAbove then return #[]
+  if goal.definitions.isEmpty && !goal.hasLemmasAbove && !goal.inInduction then return #[]
   return union (← (inside ++ (← goal.terms.flatMapM lawsIn)).mapM (shortName ·)) #[]
 
 /-- A function that recurses on a number unfolds at `n + k + 1`, but not at `n + 1 + k`. -/
@@ -137,9 +138,19 @@ def kitFor (goal : GoalInfo) : SearchM Kit := do
   modifyNode goal.node ({ · with kit })
   return kit
 
+/-- As a rewrite rule it would apply to every term, as `f a = f b → a = b` does. -/
+private partial def rewritesAnything (conclusion : Expr) : Bool :=
+  if let some (left, right) := conclusion.and? then rewritesAnything left || rewritesAnything right
+  else conclusion.eq?.any fun (_, left, _) =>
+    left.isBVar || left.isAppOfArity ``Prod.mk 4 && left.appArg!.isBVar
+
+def runawayFacts : MetaM (Array Name) :=
+  return ((← namedFacts).filter (rewritesAnything ·.type.getForallBody)).map (·.userName)
+
 def simpAllOn (goal : GoalInfo) (more : Array String := #[]) : SearchM Call := do
   let options := if (← hypotheses).any (·.isLet) && goal.inInduction then "+zetaDelta" else ""
-  return { simpAll (union (← kitFor goal).rewrites more) with options }
+  let erased := (← runawayFacts).map (s!"-{·}")
+  return { simpAll (union (← kitFor goal).rewrites more ++ erased) with options }
 
 def grindOn (goal : GoalInfo) (more : Array String := #[]) : SearchM Call :=
   return grind (union (← kitFor goal).facts more)

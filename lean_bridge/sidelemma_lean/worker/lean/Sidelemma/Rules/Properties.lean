@@ -61,6 +61,7 @@ def withProperties : Rule where
   phase := .closer
   suits goal := !goal.isMain && !goal.definitions.isEmpty
   cost := .moderate
+  isRepeated := true
   wantsSimplified := true
   moves goal := do
     let (env, lemmas) := (← getEnv, (← get).lemmas)

@@ -6,6 +6,14 @@ open Lean Meta Sidelemma.Search
 
 namespace Sidelemma.Rules
 
+/-- A library may define a function by a loop, and give its recursion as a lemma `f_cons`. -/
+private def awaitedPositions (name : Name) : MetaM (Array Nat) := do
+  let matched ← matchedPositions name
+  let (true, some law) := (matched.isEmpty, (← getEnv).find? (name.appendAfter "_cons"))
+    | return matched
+  let some (_, left, _) := law.type.getForallBody.eq? | return #[]
+  return (left.getAppArgs.findIdx? (left.isAppOf name && ·.isAppOf ``List.cons)).toArray
+
 /-- What keeps the calls in `terms` from being computed, most telling first; the target is first. -/
 def blockers (terms : Array Expr) : MetaM (Array Expr) := do
   let mut scores : Array (Expr × Nat) := #[]
@@ -14,7 +22,7 @@ def blockers (terms : Array Expr) : MetaM (Array Expr) := do
       let .const name _ := call.getAppFn | continue
       let blocking ← match ← matchMatcherApp? call with
         | some matcher => inspected matcher
-        | none => pure ((← matchedPositions name).filterMap (call.getAppArgs[·]?))
+        | none => pure ((← awaitedPositions name).filterMap (call.getAppArgs[·]?))
       for argument in blocking, rank in [0:blocking.size] do
         let (found, worth) ← match ← constructorApp'? argument with
           | some (ctor, fields) =>

@@ -14,7 +14,7 @@ private def aboveAll? (goal : GoalInfo) : MetaM (Option Expr) := do
   let numbers ← (← variablesOf goal.terms).filterM fun x => return (← inferType x).isConstOf ``Nat
   return numbers[0]?.map ((numbers.extract 1).push (mkNatLit 1) |>.foldl mkNatAdd)
 
-/-- The goal's own terms, small values, and one function of the goal applied to its terms. -/
+/-- The goal's terms, their successors, small values, and one of its functions at its terms. -/
 private def candidates (goal : GoalInfo) (type : Expr) : SearchM (List Expr) := do
   let tester := (← read).explorer.tester
   let parts ←
@@ -32,7 +32,10 @@ private def candidates (goal : GoalInfo) (type : Expr) : SearchM (List Expr) := 
     else do (← tester.smallest type count).1.mapM (tester.reify type ·)
   let large ← if type.isConstOf ``Nat then aboveAll? goal else pure none
   let first := if isCounting goal then large.toArray ++ atHand else atHand ++ large.toArray
-  return (first ++ (← best 4 values) ++ built.take count ++ values).toList.eraseDups
+  let next := if !type.isConstOf ``Nat then #[]
+    else (atHand.filter (·.hasFVar)).map (mkNatAdd · (mkNatLit 1))
+  return (first.take 6 ++ next.take 3 ++ (← best 4 values) ++ first ++ next ++ built.take count ++
+    values).toList.eraseDups
 
 def witness : Rule where
   name := "witness"
@@ -51,7 +54,7 @@ def witness : Rule where
       | _ => untested := untested.push term
       if isCounting goal && !(tested ++ untested).isEmpty then break
       -- One that passes is nearly always right; a second is kept in case it is easier to prove.
-      if tested.size > 1 || untested.size == Schedule.widened 6 (← read).seconds then break
+      if tested.size > 1 || untested.size == Schedule.widened 12 (← read).seconds then break
     (tested ++ untested).mapIdxM fun rank term =>
       return { call := s!"refine ⟨{← termText term}, ?_⟩", rank
                isSure := isCounting goal

@@ -80,6 +80,17 @@ def masks : Rule where
     return #[{ before := #[call], call := "omega", phase := some .closer },
       { call, isSimplified := true }]
 
+/-- Lean has few lemmas about a `ByteArray`, and many about the array inside it. -/
+def bytes : Rule where
+  name := "bytes"
+  phase := .safe
+  suits goal := goal.mentions [``ByteArray] && goal.mentions [``getElem, ``getElem!]
+  needs := [.constant `ByteArray.size_data]
+  cost := .moderate
+  moves goal := return #[
+    { call := ← simpAllOn goal #["← ByteArray.size_data", "ByteArray.getElem_eq_getElem_data"]
+      isSimplified := true }]
+
 /-- The bounds that the variables' types carry. -/
 def bounds : Rule where
   name := "bounds"

@@ -333,9 +333,12 @@ def Goal.closed (goal : Goal) : Expr :=
     if decl.isImplementationDetail then all else all.push decl
   goal.lctx.mkForall (decls.map (·.toExpr)) goal.type
 
+/-- Equal for goals on which any script does the same. -/
+def Goal.key (goal : Goal) : Expr × List Name × List Nat :=
+  (goal.closed, goal.lctx.foldl (fun names decl => decl.userName :: names) [], goal.within.take 1)
+
 def addNode (fresh : Node) : SearchM Nat := do
-  let names := fresh.goal.lctx.foldl (fun names decl => decl.userName :: names) []
-  let key := (fresh.goal.closed, names, fresh.goal.within.take 1)
+  let key := fresh.goal.key
   if let some known := (← get).merged[key]? then return known
   let size : Size := { target := ← fresh.goal.type.numObjs, whole := ← key.1.numObjs }
   modifyGet fun state => (state.nodes.size,

@@ -102,8 +102,10 @@ private def asking (info : GoalInfo) (index : Nat) (cue : Option Cue := none) :
   let features := info.features ++ (← faredFeatures "rule" name)
   let prices := (← read).prices
   let isForced := rules[index]!.isForced info && !(← isIdle name)
-  let price := if isForced then 0 else prices.ask.price name features
-  return { price, action := .ask index features cue }
+  let fitted := prices.ask.price name features
+  let price := if !info.isAsStated then fitted
+    else min fitted (Schedule.onStatedGoal (prices.ask.expectedMs name features))
+  return { price := if isForced then 0 else price, action := .ask index features cue }
 
 /-- Plans the rules that suit the goal: all at its first turn, and some after each proved lemma. -/
 private def refresh (id : Nat) : SearchM Unit := do
@@ -163,7 +165,8 @@ private def linesOf (id : Nat) (path : List Nat) : SearchM (Array Line) := do
 
 private def Node.agendaPrice (node : Node) : Float :=
   node.agenda.head?.elim (1 / 0) fun next =>
-    if next.price == 0 then 0 else Schedule.onAgenda next.price node.spentOnAgenda
+    if next.price == 0 then 0
+    else Schedule.onAgenda next.price node.spentOnAgenda (node.info.any (·.isAsStated))
 
 /-- What the node's next round will cost for each proof, as its parents see it. -/
 private def nextPrice (id : Nat) (path : List Nat) : SearchM Float := do

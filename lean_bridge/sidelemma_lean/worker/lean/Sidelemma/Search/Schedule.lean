@@ -80,9 +80,17 @@ def goingOn (spent : Ticks) : Float := 8 * (spent + 4).toFloat
 
 /--
 Each move's price is that of a first try. But the moves on one goal tend to fail together, so its
-agenda also gets dearer as a whole, as a line does whose odds are one to two.
+agenda also gets dearer as a whole, as a line does whose odds are one to two. Those of the goal as
+it was stated are two to one, since each of its moves may begin another proof.
 -/
-def onAgenda (price : Float) (spent : Ticks) : Float := max price (2 * goingOn spent - goingOn 40)
+def onAgenda (price : Float) (spent : Ticks) (isAsStated : Bool) : Float :=
+  max price (goingOn spent / (if isAsStated then 2 else 0.5) - goingOn 40)
+
+/--
+The most that asking a rule costs on the goal as it was stated. The prices are fitted on finished
+projects, where every lemma that a proof needs stands above it, so they undervalue guessing one.
+-/
+def onStatedGoal (expectedMs : Float) : Float := 1500 + 40 * expectedMs
 
 def oddsOfPlan : Float := 8
 
@@ -142,8 +150,8 @@ def mostCondensed : Nat := 8
 /-- A variant that takes much longer than the text which it would replace is no improvement. -/
 def variant (original : Ticks) : Ticks := 30 + 2 * original
 
-/-- The reader waits for this, so shortening gets about as long as the search took, and a moment. -/
-def shortening (searched : Ticks) : Ticks := min 1500 (300 + searched)
+/-- The reader waits for this, so shortening gets half as long as the search took, and a moment. -/
+def shortening (searched : Ticks) : Ticks := min 900 (300 + searched / 2)
 
 /-- On a slow machine, shortening stops early, so that what it has found can still be trimmed. -/
 def finishingMs : Nat := 1000

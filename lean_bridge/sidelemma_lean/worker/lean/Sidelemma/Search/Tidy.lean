@@ -19,6 +19,12 @@ partial def winningMoves (id : Nat) : SearchM (Array Try) := do
   let some { move, children, .. } := (← node id).winner | return #[]
   return #[move] ++ (← children.flatMapM (winningMoves ·.2))
 
+/-- The proof of one of the goals that the node's first step left would have done for the node. -/
+def beginsNeedlessly (id : Nat) : SearchM Bool := do
+  let { goal, winner := some { move, children, .. }, .. } ← node id | return false
+  pure (move.price > 0 && move.inPhase != .normalise) <&&>
+    (children.reverse.take 2).anyM fun (_, child) => do closes goal (← rawScript child)
+
 /-- Each finisher with those of the names that suit it, and the goal's own definitions. -/
 def finishersWith (id : Nat) (calls : Array Call) (spare : String → Bool := fun _ => false) :
     SearchM (Array Call) := do
@@ -71,15 +77,18 @@ private def condensed? (id : Nat) : SearchM (Option Script) := do
     ending (saturating.map (#[·])) ++ (afterRewriting (plain ++ saturating)).filter (·.size == 3)
 
 /-- A rewriting step in the middle of a proof lists its lemmas, so that the rest stays stable. -/
-private def squeezed (goal : Goal) (call : Call) (branches : Array (Label × Script)) :
-    SearchM Script := do
+private def squeezed (goal : Goal) (call : Call) (left : Array Goal)
+    (branches : Array (Label × Script)) : SearchM Script := do
   let found? ← (call.lighter.toList ++ [call.head]).findSomeM? fun head => do
     let some arguments ← rewritesUsed? goal #[{ call with head }] 0 | return none
     let options := if call.options.endsWith "only" then call.options
       else trimmed s!"{call.options} only"
-    let script := Script.step
-      { head, options, arguments, location := call.location, cites := call.cites } branches
-    return if ← closes goal script then some script else none
+    let listed : Call :=
+      { head, options, arguments, location := call.location, cites := call.cites }
+    let result? ← runOn goal listed.text (Schedule.replay 1)
+    let leavesTheSame := result?.any (·.children.map (·.2.key) == left.map (·.key))
+    let works ← pure leavesTheSame <||> pure result?.isSome <&&> closes goal (.step listed branches)
+    return if works then some (Script.step listed branches) else none
   return found?.getD (.step call branches)
 
 partial def tidyScript (id : Nat) : SearchM Script := do
@@ -95,7 +104,8 @@ partial def tidyScript (id : Nat) : SearchM Script := do
   if move.isKept then return .step move.call branches
   if let #[(_, rest)] := branches then
     if ← closes goal rest then return rest
-  if move.call.style == .rewriting then return ← squeezed goal move.call branches
+  if move.call.style == .rewriting then
+    return ← squeezed goal move.call (← children.mapM ((·.goal) <$> node ·.2)) branches
   return .step (← withoutGeneralizing move.call (closes goal <| .step · branches)) branches
 
 end Sidelemma.Search

@@ -96,12 +96,18 @@ private def takeTrace (showsGoals : Bool) : SearchM (Array Event × Array (Nat �
   return (trace, ← ids.mapM fun id => do
     return (id, ← (← node id).goal.enter fun goal => do showTerm (← goal.getType)))
 
-/-- The records since they were last asked for, and the goals that have been solved so far. -/
+/--
+The records since they were last asked for, the goals that have been solved so far, and those of
+them whose first step was needless.
+-/
 private def takeRecords : SearchM Json := do
   unless (← read).keepsRecords do return .null
   let records ← modifyGet fun state => (state.records, { state with records := #[] })
   let solved := ((← get).nodes.zipIdx.filter (·.1.winner.isSome)).map (·.2)
-  return json% { actions: $records, solved: $solved }
+  let deadline := (← IO.monoMsNow) + 700
+  let needless ← withReader ({ · with deadline }) <|
+    solved.filterM beginsNeedlessly
+  return json% { actions: $records, solved: $solved, needless: $needless }
 
 private def continueSearch (rules : Array Rule) (request : Json) : SearchM Json := do
   if (← node 0).winner.isSome then discardProof
