@@ -56,6 +56,13 @@ REFUSED = [
         "guard_msgs",
     ),
     (
+        "import Lean\ntheorem a : 1 ≤ 2 := sorry\n"
+        'notation "⟪" n "⟫" => n + 1\ntheorem b : ⟪1⟫ = 2 := rfl\n'
+        'run_cmd do if (← Lean.collectAxioms ``a).isEmpty then Lean.logError "done"',
+        "Nat.le_succ 1",
+        "done",
+    ),
+    (
         "set_option debug.skipKernelTC true in\ntheorem bad : 2 ^ 10 = 1000 := by decide +kernel\n"
         + FALSE,
         "exact bad",

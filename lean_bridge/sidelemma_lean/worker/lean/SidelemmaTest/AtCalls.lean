@@ -25,4 +25,5 @@ info: have := (grow s).fits
 omega
 -/
 #guard_msgs in
-#prove with at_calls (s : Stack) : (grow s).items.length < (grow s).room + 1
+#prove with at_calls without premises, derive
+  (s : Stack) : (grow s).items.length < (grow s).room + 1

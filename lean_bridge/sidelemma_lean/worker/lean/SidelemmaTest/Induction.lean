@@ -13,7 +13,7 @@ induction n generalizing xs
 
 /-- info: induction xs generalizing n <;> grind [sumOnto] -/
 #guard_msgs in
-#prove with induction without induction_grind, idioms
+#prove with induction without induction_grind, fun_induction, idioms
   (xs : List Nat) (n : Nat) : sumOnto xs n = n + xs.sum
 
 def halve (n : Nat) : Nat := if n < 2 then 0 else halve (n - 2) + 1

@@ -21,6 +21,8 @@ def checkInvariants : SearchM Unit := do
     require ((current.agenda.zip current.agenda.tail).all fun (a, b) => a.price ≤ b.price)
       "its agenda is in order"
     require (current.winner.isNone || isGrounded nodes [] id) "its proof is finished"
+    require (current.winner.isSome ||
+      !current.expansions.any (·.needs.all (nodes[·]!.winner.isSome))) "it knows that it is solved"
     require (!current.isDead || current.winner.isNone &&
       current.expansions.all (·.needs.any (nodes[·]!.isDead))) "it is dead only with no way left"
     require (current.expansions.all fun one => one.move.inPhase != .closer || one.children.isEmpty)
