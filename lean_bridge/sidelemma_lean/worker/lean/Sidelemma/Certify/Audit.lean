@@ -106,7 +106,8 @@ private def isRestHarmless (document : Document) : IO Bool := do
     let declaresCommand := ["command", "elab"].any (hasWord rest)
     let mut parsed := document.parseNext
     while !Parser.isTerminalCommand parsed.stx do
-      if (if parsed.recovered then declaresCommand else mayRunCode parsed.stx) then return false
+      if parsed.recovered && declaresCommand || !parsed.stx.isMissing && mayRunCode parsed.stx then
+        return false
       parsed := parseCommand document.input parsed.next state
   harmlessEnding.set rest
   return true
