@@ -10,7 +10,7 @@ def isCondition (argument : Expr) : MetaM Bool :=
   isProof argument <&&> return (← isClass? (← inferType argument)).isNone
 
 /-- A step into what a proof says. -/
-inductive Part where
+inductive Access where
   /-- It is a definition, with more arguments or with parts inside. -/
   | unfolded
   | field (name : Name)
@@ -21,7 +21,7 @@ inductive Part where
 /-- One way to use a proof. Of one such as `p ↔ q`, each part is a fact of its own. -/
 structure Fact where
   source : Expr
-  path : Array Part := #[]
+  path : Array Access := #[]
   /-- The argument at this place is taken to be made by this constructor. -/
   shape : Option (Nat × Name) := none
   head : Name := .anonymous
@@ -37,14 +37,14 @@ def Fact.use (fact : Fact) : MetaM (Expr × Array Expr × Expr) := do
   if let some (place, ctor) := fact.shape then
     let made ← mkConstWithFreshMVarLevels ctor
     discard <| isDefEq unknowns[place]! (← opened made #[] (← inferType made)).1
-  for part in fact.path do
-    let inner ← match part, claim.cleanupAnnotations with
+  for access in fact.path do
+    let inner ← match access, claim.cleanupAnnotations with
       | .unfolded, _ => pure proof
       | .field name, _ => mkProjection proof name
       | .witness, whole =>
         pure (mkAppN (.const ``Exists.choose_spec whole.getAppFn.constLevels!) whole.getAppArgs
           |>.app proof)
-    let type ← if part == .unfolded then whnfD claim else inferType inner
+    let type ← if access == .unfolded then whnfD claim else inferType inner
     (proof, unknowns, claim) ← opened inner unknowns type.headBeta
   return (proof, unknowns, claim)
 
@@ -67,7 +67,7 @@ private partial def withParts (isOwn : Bool) (fact : Fact) : MetaM (Array Fact) 
   let head ← headOfClaim claim
   let fields :=
     if isStructure env head && !isClass env head then getStructureFields env head else #[]
-  let parts : Array Part ←
+  let parts : Array Access ←
     if fact.path.size ≥ (if isOwn then 6 else 1) then pure #[]
     else if isOwn && claim.cleanupAnnotations.isAppOfArity ``Exists 2 then pure #[.witness]
     else if ← pure (isOwn && fact.path.count .unfolded < 2) <&&> isUnfoldable head then
