@@ -60,6 +60,19 @@ CHANGES = {
         "  induction xs with\n  | empty => rfl\n  | node x xs _ => simp",
         ("empty => rfl\n  | node", "nil => rfl\n  | cons"),
     ),
+    "a field": (
+        "structure Even where\n  n : Nat\n  half : ∃ k, n = twice k\n"
+        "def two : Even where\n  n := 2\n  half' := ⟨1, rfl⟩",
+        ("half'", "half"),
+    ),
+    "an instance that is a proof": (
+        "instance same (n : Nat) : twice n = n + n := rfl\ntheorem t : twice 1 = 1 + 1 := same 1",
+        ("instance", "theorem"),
+    ),
+    "an instance that is data": (
+        "instance pair (n : Nat) : Nat × Nat := (n, n)\ntheorem t : (pair 1).1 = 1 := rfl",
+        ("instance", "def"),
+    ),
     "a sibling": (
         "def assemble (n : Nat) : Nat × Nat := (n, n)\ndef assembleList (n : Nat) := [n]\n"
         "theorem t : ∃ l : List Nat, l = [1] := ⟨assemble 1, rfl⟩",
@@ -244,6 +257,48 @@ def test_a_broken_file_hides_none_behind_it(tmp_path, lead):
     assert "2 × `diagonal` should be `diagonal_law`" in run.stdout
     assert run.stdout.endswith("2 repaired, 1 sorried; written\n") and builds(project)
     assert sidelemma("repair", cwd=project).stdout == "nothing to repair\n"
+
+
+def test_what_follows_from_a_broken_definition_is_left_as_it_is(tmp_path):
+    follower = "theorem follows : size 1 = 1 := by simp [size]\n"
+    own = "theorem own (a b : Nat) : a + b = b + a := Nat.add_com a b\n"
+    files = {
+        "Base": "def size (n : Nat) : Nat := n.vanished_for_good\ndef other := size 2\n",
+        "Top": f"import Demo.Base\n{follower}{own}",
+    }
+    project = lake_project(tmp_path, files)
+    run = sidelemma("repair", "--time=1", "--write", "--sorry", cwd=project)
+    after = (project / "Demo" / "Top.lean").read_text("utf-8")
+    assert after == files["Top"].replace("add_com", "add_comm")
+    assert "it may follow from the error in `size`" in run.stdout
+
+
+def test_an_instance_that_becomes_a_definition_stays_exposed(tmp_path):
+    files = {
+        "Base": "module\npublic instance pair (n : Nat) : Nat × Nat := (n, n)\n",
+        "Top": "module\nimport Demo.Base\ntheorem t : (pair 1).1 = 1 := by rfl\n",
+    }
+    project = lake_project(tmp_path, files)
+    assert sidelemma("repair", "--write", cwd=project).stdout.endswith("1 repaired; written\n")
+    assert builds(project)
+
+
+def test_files_with_the_same_imports_can_be_imported_together(tmp_path):
+    """Each makes Lean derive the same private lemma about an import."""
+    proof = "(n : Nat) : sign n ≤ 1 := by fun_cases sign n <;> omega"
+    unfolding = "(n : Nat) : sign n < 2 := by rw [sign.eq_def]; split <;> omega"
+    slip = "(n : Nat) : n + 1 = 1 + n := Nat.add_com n 1"
+    files = {
+        "Base": "module\n@[expose] public def sign (n : Nat) := match n with | 0 => 0 | _ => 1\n",
+        "Top": f"module\nimport Demo.a\nimport Demo.b\ntheorem top {slip}\n",
+    }
+    for name in "ab":
+        theorems = [
+            f"theorem {name}{i} {text}\n" for i, text in enumerate((proof, unfolding, slip))
+        ]
+        files[name] = f"module\npublic import Demo.Base\npublic section\n{''.join(theorems)}"
+    run = sidelemma("repair", "--jobs=1", "--format=json", cwd=lake_project(tmp_path, files))
+    assert run.statuses == ["repaired"] * 3
 
 
 @pytest.mark.parametrize("lead", ["", "public "])

@@ -1,6 +1,6 @@
 """What Lean tells someone who writes proofs as text. None of it is a verdict."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
 from sidelemma_lean.backend import messages
@@ -65,6 +65,8 @@ class Problem:
     """The user's own, in that goal or in the message."""
     deprecation: tuple[str, str] | None = None
     """The name there, and the one that Lean has for it."""
+    hints: tuple[Edit, ...] = ()
+    """What Lean offers for it."""
 
     @property
     def kind(self) -> messages.Kind:
@@ -134,6 +136,10 @@ class Fault(Original):
     deprecations: tuple[Problem, ...] = ()
     is_registration: bool = False
     """Such as `attribute`: it states nothing."""
+    seconds: float = field(default=0, compare=False)
+    """That Lean takes to say so."""
+    hides_bodies: bool = False
+    """A `def` in its place needs `@[expose]` for importers to unfold it."""
 
     @property
     def is_broken(self) -> bool:

@@ -29,7 +29,7 @@ def _errors_by_text(file: Compiled, shared: set[str]) -> dict[str | None, list[E
     return errors
 
 
-def new_error(before: Compiled, after: Compiled, is_mended: bool) -> Error | None:
+def _new_error(before: Compiled, after: Compiled, is_mended: bool) -> Error | None:
     """What a mended declaration had left broken may only now show all its errors."""
     shared = {*map(before.text_of, before.commands)} & {*map(after.text_of, after.commands)}
     known = _errors_by_text(before, shared)
@@ -52,11 +52,22 @@ def _meanings(file: Compiled, with_broken: bool) -> dict[tuple[str, str], list[s
     return digests
 
 
-def altered_declaration(before: Compiled, after: Compiled, is_mended: bool) -> str | None:
+def _altered_declaration(before: Compiled, after: Compiled, is_mended: bool) -> str | None:
     """One whose statement or value is another, or that is gone."""
     now, texts = _meanings(after, with_broken=True), {*map(after.text_of, after.commands)}
     for (name, text), digests in _meanings(before, with_broken=not is_mended).items():
         is_rewritten_example = not name and text not in texts
         if not is_rewritten_example and not {*digests} <= {*now.get((name, text), ())}:
             return name or "example"
+    return None
+
+
+def harm(before: Compiled, after: Compiled, name: str, is_mended: bool) -> str | None:
+    """What the file of this name has lost, as a clause."""
+    if error := _new_error(before, after, is_mended):
+        loss = "gains an error" if before.has_errors else "does not build"
+        said = error.text.strip().partition("\n")[0].rstrip(":")
+        return f"with the change, {name} {loss} (line {error.position.line}: {said})"
+    if declaration := _altered_declaration(before, after, is_mended):
+        return f"with the change, `{declaration}` in {name} means something else"
     return None

@@ -14,11 +14,11 @@ from typing import Protocol, Self
 from sidelemma_lean.backend.changes import Reach
 from sidelemma_lean.errors import SidelemmaError
 from sidelemma_lean.guard import observers
-from sidelemma_lean.guard.comparison import Compiled, altered_declaration, new_error
-from sidelemma_lean.guard.scratch import Site, Store, Unloadable, Version, unbuilt
+from sidelemma_lean.guard.comparison import Compiled, harm
+from sidelemma_lean.guard.scratch import Site, Store, Unloadable, Version, compiled_alone, unbuilt
 from sidelemma_lean.lake.modules import Module, by_home, read_modules, with_importers, with_imports
 from sidelemma_lean.lake.paths import real
-from sidelemma_lean.lake.project import Project
+from sidelemma_lean.lake.project import Project, Setup
 from sidelemma_lean.pool.pool import Pool
 from sidelemma_lean.running.tasks import task_group
 from sidelemma_lean.source.text import Snapshot
@@ -94,6 +94,7 @@ class Guard:
         self._store, self._turn = Store(), asyncio.Lock()
         self._readers: dict[Path, Mapping[Path, observers.ProofReader]] = {}
         """By project. No change of ours makes a file one of them."""
+        self._setups: dict[Path, Setup] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -107,6 +108,10 @@ class Guard:
     def look_again(self) -> None:
         """For a caller that lives on while others edit the project."""
         self._readers.clear()
+
+    def rely_on(self, path: Path, setup: Setup) -> None:
+        """From now on the file's imports are these, so neither Lake nor they need be looked at."""
+        self._setups[real(path)] = setup
 
     async def _exposure(self, change: Proposed, unsaved: Texts) -> _Exposure:
         reach, path = change.reach, real(change.snapshot.path)
@@ -166,7 +171,15 @@ class Guard:
         after: Texts,
         is_mended: bool,
     ) -> None:
-        project = await self._pool.project(paths[0])
+        project, first = await self._pool.project(paths[0]), real(paths[0])
+        if first in self._setups and all(e == _Exposure(first, own_file=True) for e in exposures):
+            old, new = [
+                await compiled_alone(self._pool, self._store, texts[first], self._setups[first])
+                for texts in (before, after)
+            ]
+            if said := harm(old, new, _shown(project, first), is_mended):
+                raise Refused(said)
+            return
         others = [path for exposure in exposures for path in exposure.readers]
         if any(exposure.is_open for exposure in exposures):
             others = [*observers.own_sources(project), *others]
@@ -183,7 +196,9 @@ class Guard:
             if len(watched) > 1 and module not in started:
                 started.add(module)
                 count = f"{len(started)} of {len(watched | supplied)}"
-                self._notify(f"Checking the change against {_shown(project, module)} ({count})")
+                self._notify(
+                    f"Checking the change against {_shown(project, module.path)} ({count})"
+                )
 
         async with self._turn:
             folders = self._store.new_folder(), self._store.new_folder()
@@ -224,8 +239,8 @@ class Guard:
         return supplied
 
 
-def _shown(project: Project, module: Module) -> str:
-    return Path(os.path.relpath(real(module.path), project.home)).as_posix()
+def _shown(project: Project, path: Path) -> str:
+    return Path(os.path.relpath(real(path), project.home)).as_posix()
 
 
 @dataclass(frozen=True)
@@ -243,7 +258,7 @@ class _Pair:
         new = await self.after.compiled(module)
         if isinstance(new, Compiled) and not (new.has_errors or self.compares_meanings):
             return
-        old, name = await self.before.compiled(module), _shown(self.project, module)
+        old, name = await self.before.compiled(module), _shown(self.project, module.path)
         if isinstance(old, Unloadable):
             if real(module.path) in self.changed:
                 raise SidelemmaError(old.reason)
@@ -252,9 +267,5 @@ class _Pair:
             raise Refused(
                 f"with the change, {name} does not build ({new.reason.partition('. Check')[0]})"
             )
-        if error := new_error(old, new, self.is_mended):
-            harm = "gains an error" if old.has_errors else "does not build"
-            said = error.text.strip().partition("\n")[0].rstrip(":")
-            raise Refused(f"with the change, {name} {harm} (line {error.position.line}: {said})")
-        if declaration := altered_declaration(old, new, self.is_mended):
-            raise Refused(f"with the change, `{declaration}` in {name} means something else")
+        if said := harm(old, new, name, self.is_mended):
+            raise Refused(said)

@@ -101,6 +101,17 @@ async def unbuilt(
     return found
 
 
+async def compiled_alone(pool: Pool, store: Store, snapshot: Snapshot, setup: Setup) -> Compiled:
+    """With imports that are at hand. A worker that has most of the text compiles only the rest."""
+    path, key = real(snapshot.path), digest(snapshot.text, setup.key)
+    if not (stored := store.find(path, key)):
+        async with pool.lease(snapshot, setup=setup) as lease:
+            commands = await lease.backend.compile(snapshot, None)
+        stored = _Stored(Compiled(snapshot, tuple(commands)), store.new_folder())
+        store.keep(path, key, stored)
+    return stored.compiled
+
+
 @dataclass(frozen=True)
 class Site:
     """What the two versions of a project have in common."""
@@ -156,7 +167,7 @@ class Version:
             stored = await self._run_lean(module, snapshot, setup)
             store.keep(path, key, stored)
         if is_supplied:
-            self._overlay.link(module, setup.module, stored.folder.iterdir())
+            self._overlay.add(module, setup.module, stored.folder.iterdir())
         return stored.compiled
 
     async def _run_lean(self, module: Module, snapshot: Snapshot, setup: Setup) -> _Stored:

@@ -1,21 +1,16 @@
 """Standing in for modules that Lake has not built, so that their importers can be compiled.
 
-Each is compiled from a text of ours into a folder of ours. Lake supplies all other imports.
+They are kept, compiled, in a folder of ours. Lake supplies all other imports.
 """
 
 import asyncio
-import json
-import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from sidelemma_lean.errors import SidelemmaError
 from sidelemma_lean.lake.modules import Module, with_imports
 from sidelemma_lean.lake.paths import module_path
 from sidelemma_lean.lake.project import Project, Setup, header_importing
-from sidelemma_lean.running import process
-from sidelemma_lean.running.tether import tethered
 
 
 class Overlay:
@@ -43,33 +38,14 @@ class Overlay:
         folder = str(self._folder)
         return replace(found, key=found.key + folder, overlay=folder, overlaid=overlaid)
 
-    def link(self, module: Module, name: str, parts: Iterable[Path]) -> None:
-        """Takes the parts of a module that is compiled already."""
-        folder = (self._folder / module_path(name)).parent
-        folder.mkdir(parents=True, exist_ok=True)
-        for part in parts:
-            (folder / part.name).hardlink_to(part)
-        self._names[module] = name
+    def file_of(self, name: str) -> Path:
+        """Where the compiled module of this name belongs."""
+        file = self._folder / f"{module_path(name)}.olean"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        return file
 
-    async def add(self, module: Module, text: str) -> None:
-        """Raises `SidelemmaError` if Lean rejects the text."""
-        project, setup = self._project, await self.setup(module)
-        source = self._folder / f"{module_path(setup.module)}.lean"
-        options = setup.lake["options"] | {"warningAsError": False}
-        source.parent.mkdir(parents=True, exist_ok=True)
-        source.write_bytes(text.encode())
-        (given := source.with_suffix(".json")).write_text(
-            json.dumps({**setup.lake, "options": options}), "utf-8"
-        )
-        arguments = [source, "--setup", given, "-o", source.with_suffix(".olean")]
-        command = [*map(str, (project.toolchain.program("lean"), *arguments))]
-        path = os.pathsep.join([str(self._folder), project.environment.get("LEAN_PATH", "")])
-        done = await process.run(
-            tethered(command),
-            project.home,
-            {**project.environment, "LEAN_PATH": path},
-            seconds_a_file=project.load_seconds,
-        )
-        if done.code:
-            raise SidelemmaError(f"{module.path} does not compile")
-        self._names[module] = setup.module
+    def add(self, module: Module, name: str, parts: Iterable[Path] = ()) -> None:
+        """It is in its `file_of` already, or else these parts are linked there."""
+        for part in parts:
+            self.file_of(name).with_name(part.name).hardlink_to(part)
+        self._names[module] = name

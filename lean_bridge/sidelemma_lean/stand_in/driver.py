@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from time import monotonic
 
 from sidelemma_lean import backend
 from sidelemma_lean.backend import (
@@ -191,15 +192,14 @@ class ServerBackend(LeanServer, Fallback):
     ) -> list[assistance.Fault]:
         if not snapshot.text.strip():
             return []
-        text = snapshot.until(command_at(snapshot.text, within.stop).span.stop)
+        text, start = snapshot.until(command_at(snapshot.text, within.stop).span.stop), monotonic()
         said = [
             (r.is_error, reading.problem(r.span, r.message.text)) for r in await self.load(text)
         ]
         errors = [one for is_error, one in said if is_error]
         warned = [one for is_error, one in said if not is_error and " deprecated" in one.text]
-        return [
-            *reading.faults(snapshot, within, errors, warned if or_deprecations else [], policy)
-        ]
+        found = reading.faults(snapshot, within, errors, warned if or_deprecations else [], policy)
+        return [replace(fault, seconds=monotonic() - start) for fault in found]
 
     async def show(self, scope: NameScope, name: str) -> list[str]:
         asked = [f"#print {name}"] if NAME.fullmatch(name) else []

@@ -281,6 +281,9 @@ class Worker(Host, Fallback):
 
     @_in_part("guard")
     async def compile(self, snapshot: Snapshot, save_to: Path | None) -> list[CompiledCommand]:
+        if save_to and self._files - {snapshot.path}:
+            # Lean reuses what it has derived for an import, under the other file's private names.
+            await self.stop()
         found = await self._load(snapshot, "compile", saveTo=str(save_to) if save_to else None)
         return wire.read_all(CompiledCommand, found, snapshot)
 

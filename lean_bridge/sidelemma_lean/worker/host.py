@@ -31,6 +31,8 @@ class Host(Resident):
         self._connection: Connection | None = None
         self._open: Snapshot | None = None
         self._has_imports = False
+        self._files: set[Path] = set()
+        """Those that the process has opened."""
         self._own: list[str] = []
         self._loaded = -1  # the offset through which `_open` is elaborated
 
@@ -51,7 +53,7 @@ class Host(Resident):
     async def _connected(self) -> Connection:
         if self._connection is None or not self._connection.is_alive:
             await self.stop()
-            self._open, self._has_imports = None, False
+            self._open, self._has_imports, self._files = None, False, set()
             self._connection = await Connection.start(self._program, self.project)
             if self.is_polite:
                 process.lower_priority(self._connection.pid)
@@ -83,6 +85,7 @@ class Host(Resident):
             await self.stop()
             raise unloadable(snapshot, str(error)) from error
         self._open, self._loaded, self._has_imports = snapshot, -1, True
+        self._files.add(snapshot.path)
 
     async def load_imports(self, snapshot: Snapshot) -> None:
         await self._send_text(await self._connected(), snapshot)

@@ -55,10 +55,21 @@ async def lemmas(site: Site) -> AsyncIterator[Guess]:
 
 
 def closing_step(site: Site) -> Iterator[Guess]:
+    """It no longer sees that two terms are the same by definition."""
     if site.problem.kind == "simpa mismatch":
         for call in site.around("simpa")[:1]:
             for word in [atom for atom in call.find("atom") if atom.text == "using"][:1]:
-                yield Guess("`simpa` must unfold definitions", Edit(word.span, "using!"))
+                edit = Edit(word.span, "using!")
+                yield Guess("`simpa` must unfold definitions", edit, is_known=True)
+    elif site.problem.kind == "unsolved goals" and (mend := site.problem.mend):
+        blocks = [b for b in site.tree.find("tacticSeq1Indented") if b.span.stop == mend.span.start]
+        for block in [block for block in blocks if block.span.start > site.problem.offset][:1]:
+            for tactic in ("rfl", "intros; rfl"):
+                if mend.text.count("sorry") == 1:
+                    edit = site.steps_after(block.parts[-1], tactic)
+                else:
+                    edit = inserting(block.span.stop, f" <;> {tactic.replace(';', ' <;>')}")
+                yield Guess("what is left holds by `rfl`", edit)
 
 
 def limits(site: Site) -> Iterator[Guess]:

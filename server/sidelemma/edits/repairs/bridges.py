@@ -3,13 +3,13 @@
 from collections.abc import AsyncIterator, Iterator
 from functools import partial
 
-from sidelemma.edits.listings import Listing, listing_of, suggested_lemmas
-from sidelemma.edits.repairs.site import Guess, Site, inserting
+from sidelemma.edits.listings import Listing, listing_of, listings, suggested_lemmas
+from sidelemma.edits.repairs.site import Guess, Site, inserting, reach
 from sidelemma.edits.syntax import Node
 from sidelemma_lean.backend import Limits
 from sidelemma_lean.source.text import Edit
 
-_MOST_DEFINITIONS, _MOST_LEMMAS = 2, 12
+_MOST_DEFINITIONS, _MOST_LEMMAS, _MOST_SKIPPED = 2, 12, 4
 _ASKING = Limits(seconds=2)
 
 
@@ -59,6 +59,25 @@ def missing_step(site: Site) -> Iterator[Guess]:
     for step in _steps_to_error(site)[-1:]:
         for tactic in ("dsimp only", *unfoldings) if step.keyword != "grind" else ():
             yield from _prepared(tactic, step.keyword, site)
+
+
+def skipped_lemma(site: Site) -> Iterator[Guess]:
+    """A `simp` no longer sees through what hides the left side of one of its lemmas."""
+    at = reach(site.problem)
+    done = [call for call in listings(site.tree) if site.body.start < call.node.span.stop <= at]
+    is_stuck = (
+        site.problem.kind in ("unsolved goals", "ill-typed") and not site.problem.unknown_name
+    )
+    for call in [one for one in done[-1:] if is_stuck and one.tactic == "simp"]:
+        if call.node.owner != "tacticSeq1Indented":
+            return
+        for lemma in call.lemmas[::-1][:_MOST_SKIPPED]:
+            said, rewrite = (
+                f"`simp` no longer finds the place for `{lemma}`",
+                f"erw [{lemma}]{call.tail}",
+            )
+            yield Guess(said, site.steps_after(call.node, rewrite))
+            yield Guess(said, site.steps_after(call.node, rewrite, f"simp{call.tail}"))
 
 
 def _without(lemma: str, call: Listing) -> Guess:

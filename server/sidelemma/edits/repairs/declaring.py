@@ -1,9 +1,10 @@
-"""Errors that come of how things are declared: a name that is taken, private or not included."""
+"""Errors that come of how things are declared: a taken or private name, a false `instance`."""
 
 from collections.abc import Iterator, Sequence
 
 from sidelemma.edits.applications import applications
-from sidelemma.edits.repairs.site import Guess, Site, inserting
+from sidelemma.edits.repairs.site import Guess, Site, as_one, inserting
+from sidelemma.edits.syntax import Node
 from sidelemma_lean.backend import messages
 from sidelemma_lean.backend.assistance import Fault
 from sidelemma_lean.source.comments import comments_in
@@ -52,3 +53,49 @@ def private_theorem(site: Site) -> Iterator[Guess]:
         for form in ("by exact {}", "(by exact {})"):
             edit = Edit(span, form.format(site.snapshot[span]))
             yield Guess("an exposed body can use a private theorem only inside `by`", edit)
+
+
+def _redeclared(site: Site, instance: Node, keyword: str, attributes: Sequence[str]) -> Edit:
+    """`scoped` and a priority go, since they are those of an instance."""
+    name = instance.find("declId")[0]
+    edits = [Edit(Span(instance.span.start, name.span.start), f"{keyword} ")]
+    declaration = instance.parent or instance
+    words = [one for one in declaration.children[0].pieces if one.kind != "docComment"]
+    lacking = [one for one in attributes if not any(one in word.text for word in words)]
+    if lacking and words and words[0].kind == "attributes":
+        edits.insert(0, inserting(words[0].span.start + len("@["), f"{', '.join(lacking)}, "))
+    elif lacking:
+        is_modified = words and declaration.children[0] is not instance
+        start = words[0].span.start if is_modified else instance.span.start
+        edits.insert(0, inserting(start, f"@[{', '.join(lacking)}] "))
+    return as_one(site.snapshot, edits)
+
+
+def false_instance(site: Site) -> Iterator[Guess]:
+    """Lean refuses an instance that it could never find. What names it can go on doing so."""
+    if site.problem.kind not in ("instance of no class", "useless instance"):
+        return
+    attributes = ["reducible"] if site.problem.kind == "useless instance" else []
+    if site.fault.hides_bodies:  # An instance's body is exposed.
+        attributes.append("expose")
+    for instance in (one for one in site.tree.find("instance")[:1] if one.find("declId")):
+        for keyword, needed in (("theorem", []), ("def", attributes)):
+            said = f"Lean could never find this instance, so it should be a `{keyword}`"
+            yield Guess(said, _redeclared(site, instance, keyword, needed), is_known=True)
+
+
+def global_attribute(site: Site) -> Iterator[Guess]:
+    commands = site.tree.find("attribute") if site.problem.kind == "global attribute" else []
+    given = [one for command in commands for one in command.find("attrInstance")]
+    if edits := [inserting(one.span.start, "local ") for one in given if one.keyword != "local"]:
+        yield Guess("an attribute before `in` must be `local`", as_one(site.snapshot, edits))
+
+
+def noncomputable(site: Site) -> Iterator[Guess]:
+    """What it uses has lost its code."""
+    for declaration in (
+        site.tree.find("declaration")[:1] if site.problem.kind == "noncomputable" else ()
+    ):
+        later = [*declaration.find("unsafe", "partial", "nonrec"), declaration.children[-1]]
+        edit = inserting(min(one.span.start for one in later), "noncomputable ")
+        yield Guess("it has to be `noncomputable`", edit, is_known=True)

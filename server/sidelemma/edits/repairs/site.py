@@ -88,6 +88,14 @@ class Site:
         """Ends a line, and indents the next one as far as that place."""
         return self.newline + " " * (self.snapshot.position(offset).column - 1)
 
+    def steps_after(self, step: Node, *tactics: str) -> Edit:
+        """Each on a line of its own, unless the block is part of a line."""
+        block = next(one for one in step.ancestors() if one.kind != "null")
+        lead = self.snapshot.text[: block.span.start].rpartition("\n")[2]
+        is_inline = lead.strip(" ·.") and "\n" not in block.text
+        gap = "; " if is_inline else self.new_line_at(block.span.start)
+        return inserting(step.span.stop, "".join(gap + tactic for tactic in tactics))
+
     def nearest(self, *kinds: str, before: int | None = None) -> list[Node]:
         """Those of the body, and perhaps only those that start before a place."""
         found = [node for node in self.tree.find(*kinds) if self.body.covers(node.span)]

@@ -10,6 +10,7 @@ from sidelemma_lean.certify import Change
 from sidelemma_lean.errors import SidelemmaError
 from sidelemma_lean.guard.guard import Guard, Refused
 from sidelemma_lean.lake.paths import real
+from sidelemma_lean.lake.project import Setup
 from sidelemma_lean.pool.pool import Pool
 from sidelemma_lean.source.text import Snapshot
 
@@ -56,6 +57,10 @@ class Writer:
             self._disk.require_writable(given.path)
         self._given.setdefault(real(given.path), given)
         self._current[real(given.path)] = given
+
+    def rely_on(self, path: Path, setup: Setup) -> None:
+        """The file's imports will not change any more."""
+        self._guard.rely_on(path, setup)
 
     def current(self, path: Path) -> Snapshot:
         return self._current[real(path)]

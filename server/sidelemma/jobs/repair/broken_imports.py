@@ -2,21 +2,24 @@
 
 import asyncio
 import tempfile
+from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 from sidelemma.jobs.common.batch import built
 from sidelemma.jobs.common.limits import leased
 from sidelemma.jobs.common.settings import Settings
+from sidelemma.jobs.repair.consequences import Obstacle
+from sidelemma.jobs.repair.explanation import Explanation
 from sidelemma_lean.errors import SidelemmaError
 from sidelemma_lean.lake.building import Build, may_warn_of_deprecations
-from sidelemma_lean.lake.modules import Module, in_import_order, with_imports
+from sidelemma_lean.lake.modules import Module, in_import_order, with_importers, with_imports
 from sidelemma_lean.lake.overlay import Overlay
 from sidelemma_lean.lake.paths import module_path, real
 from sidelemma_lean.lake.project import Setup
 from sidelemma_lean.pool.pool import Pool
-from sidelemma_lean.source.text import Edit, Snapshot, Span, narrowed
+from sidelemma_lean.source.text import Snapshot
 
 
 class BrokenProject:
@@ -32,8 +35,11 @@ class BrokenProject:
         self._modules, self._at = modules, {real(module.path): module for module in modules}
         self._named = {name: module for module in modules for name in module.names}
         self._supplied: dict[Module, asyncio.Task[None]] = {}
-        self.texts = {real(module.path): module.snapshot for module in modules}
-        """Of each file, with the repairs so far."""
+        self._texts = {module: module.snapshot for module in modules}
+        """With the repairs so far."""
+        self._outdated = {module for module in modules if module not in build.current}
+        """Lake's build of these will not do."""
+        self._obstacles = defaultdict[Module, list[Obstacle]](list)
 
     def is_suspect(self, path: Path) -> bool:
         parts = self._build.current.get(self._at[real(path)])
@@ -55,44 +61,56 @@ class BrokenProject:
         module.imports = {name: self._named[module_path(name)] for name in known}
         self._modules = in_import_order([*self._modules])
 
+    def note(self, path: Path, one: Explanation) -> None:
+        module = self._at[real(path)]
+        if one.applied:
+            self._texts[module] = one.applied.result
+            self._outdated |= with_importers([module], self._modules)
+        elif one.harms_users:
+            self._obstacles[module].append(Obstacle(one.declaration, path))
+
+    def obstacles_for(self, path: Path) -> list[Obstacle]:
+        """Those in its imports."""
+        beneath = with_imports(self._at[real(path)].imports.values())
+        return [
+            one for other in self._modules if other in beneath for one in self._obstacles[other]
+        ]
+
     async def setup(self, path: Path) -> Setup | None:
         """Once its imports have had their repairs. Raises if one of them cannot be stood in for."""
         if failure := (module := self._at[real(path)]).failure:
             raise SidelemmaError(failure)
         if not self._overlay:
             return None
-        beneath = with_imports(module.imports.values()) - self._build.current.keys()
+        beneath = with_imports(module.imports.values()) & self._outdated
         for other in (other for other in self._modules if other in beneath):
-            if other not in self._supplied:
-                self._supplied[other] = asyncio.create_task(self._supply(self._overlay, other))
             try:
-                await self._supplied[other]
+                await self._supply(self._overlay, other)
             except SidelemmaError as error:
                 raise SidelemmaError(
-                    f"{path} cannot be looked at, since a definition or a statement in its "
-                    f"import {other.path} is broken. Mend that, and run this again."
+                    f"{path} cannot be looked at, since its import {other.path} cannot: {error}"
                 ) from error
         return await self._overlay.setup(module)
 
-    async def _supply(self, overlay: Overlay, module: Module) -> None:
-        text = self.texts[real(module.path)]
-        try:
-            await overlay.add(module, text.text)
-        except SidelemmaError:
-            await overlay.add(module, await self._without_errors(text, await overlay.setup(module)))
+    async def finish(self, path: Path, setup: Setup | None) -> None:
+        """Saves the module while a worker still has it. Its importers will tell of a failure."""
+        module = self._at[real(path)]
+        importers = with_importers([module], self._modules) - {module}
+        is_needed = module in self._outdated and any(self.is_suspect(m.path) for m in importers)
+        if self._overlay and is_needed:
+            with suppress(SidelemmaError):
+                await self._supply(self._overlay, module, setup)
 
-    async def _without_errors(self, text: Snapshot, setup: Setup) -> str:
-        """A broken proof becomes a sorry, and any other broken command is left out."""
-        async with leased(self._pool, text, self._settings, "explanation", setup) as lease:
-            whole = Span(0, len(text.text))
-            faults = await lease.backend.faults(text, whole, self._settings.policy)
-        edits = [
-            narrowed(Edit(whole, fault.blanked.text), text)
-            if fault.blanked and fault.problems[0].offset >= (fault.value or 0)
-            else Edit(fault.span, "")
-            for fault in faults
-        ]
-        return text.apply(edits).text
+    async def _supply(self, overlay: Overlay, module: Module, known: Setup | None = None) -> None:
+        async def save() -> None:
+            text, setup = self._texts[module], known or await overlay.setup(module)
+            async with leased(self._pool, text, self._settings, "guard", setup) as lease:
+                await lease.backend.compile(text, overlay.file_of(setup.module))
+            overlay.add(module, setup.module)
+
+        if module not in self._supplied:
+            self._supplied[module] = asyncio.create_task(save())
+        await self._supplied[module]
 
 
 @asynccontextmanager

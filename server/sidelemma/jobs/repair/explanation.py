@@ -6,6 +6,7 @@ from typing import Literal
 
 from sidelemma.edits.repairs.imports import Renewal
 from sidelemma.jobs.common.applying import Apply
+from sidelemma.jobs.repair.consequences import Obstacle, harms_users
 from sidelemma.jobs.repair.mend import root_of
 from sidelemma.jobs.repair.remedies import Remedies, Remedy
 from sidelemma.jobs.repair.stages import Falsehood, Finding
@@ -49,6 +50,8 @@ class Explanation:
     """Its `errors` are only warnings of deprecated names."""
     is_stopgap: bool = False
     """Its repair only asks Lean for an older behaviour, which a later release may drop."""
+    harms_users: bool = False
+    """Unless it is mended, what uses the declaration may fail through no fault of its own."""
     sorried: Repair | None = None
     """Puts a sorry in place of what could not be repaired."""
 
@@ -171,9 +174,27 @@ def messages_of(fault: Fault) -> list[Problem]:
     return sorted(fault.problems, key=root_of(fault.problems).__ne__)
 
 
-def without_finding(fault: Fault, remedies: Remedies, lines_added: int) -> str:
+def _lean_says(fault: Fault) -> str:
     said = " ".join(messages_of(fault)[0].text.partition("\n")[0].split())
-    summary, tried = f"Lean says: {said.rstrip('.:')}.", remedies.tried
+    return f"Lean says: {said.rstrip('.:')}."
+
+
+def of_consequence(
+    fault: Fault, obstacle: Obstacle, span: Span, errors: tuple[Message, ...]
+) -> Explanation:
+    cause = f"it may follow from the error in {obstacle.shown}"
+    return Explanation(
+        declaration=fault.declaration,
+        span=span,
+        errors=errors,
+        summary=f"{_lean_says(fault)} Nothing was tried, since {cause}. Mend that first.",
+        cause=cause,
+        harms_users=bool(fault.declaration) and harms_users(fault),
+    )
+
+
+def without_finding(fault: Fault, remedies: Remedies, lines_added: int) -> str:
+    summary, tried = _lean_says(fault), remedies.tried
     if not fault.problems:
         return f"{summary} No replacement was found that compiles."
     if headway := remedies.headway:

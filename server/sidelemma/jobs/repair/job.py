@@ -1,6 +1,6 @@
 """Mending one file: its errors and deprecated names from the top down, and then its imports."""
 
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Sequence
 
 from sidelemma.core import events
 from sidelemma.edits.repairs import Precedents
@@ -11,6 +11,7 @@ from sidelemma.jobs.common.limits import leased, require_within_limits
 from sidelemma.jobs.common.models import Models
 from sidelemma.jobs.common.settings import Settings
 from sidelemma.jobs.repair import stages
+from sidelemma.jobs.repair.consequences import Obstacle
 from sidelemma.jobs.repair.explanation import Explanation, handed_over, of_renewal
 from sidelemma.jobs.repair.walk import Walk
 from sidelemma_lean.certify import Repair, certify_renewal
@@ -54,6 +55,7 @@ async def repair_file(
     sorry: bool,
     precedents: Precedents,
     setup: Setup | None = None,
+    obstacles: Sequence[Obstacle] = (),
 ) -> AsyncGenerator[Explanation, None]:
     """`snapshot` may have other imports than the text that was `given`, which places refer to."""
     context.emit(events.Loading(snapshot.path))
@@ -67,6 +69,7 @@ async def repair_file(
             within=Span(0, len(given.text)),
             stages=STAGES,
             precedents=precedents,
+            obstacles=obstacles,
             leaves_sorries=sorry,
             minds_deprecations=True,
         )

@@ -1,6 +1,5 @@
 """Looking for a repair: small edits, then search at the failing step, then a whole new proof."""
 
-import time
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, field, replace
@@ -66,14 +65,16 @@ class Version:
     edit_count: int = 0
     fixes: tuple[tuple[str, Kind], ...] = ()
     """Those of its edits that can be made elsewhere too, by diagnosis."""
-    seconds: float = field(default=0, compare=False)
-    """That Lean takes for it."""
     is_guessed: bool = False
     """Nothing speaks for one of its edits but that Lean accepts it."""
 
     @property
     def said(self) -> list[str]:
         return [*dict.fromkeys(one.text for one in self.diagnoses)]
+
+    @property
+    def seconds(self) -> float:
+        return self.fault.seconds if self.fault else 0
 
     @property
     def problems(self) -> Sequence[Problem]:
@@ -107,13 +108,12 @@ class Mender:
         return Task(self.backend, goal, self.policy, budget, self.emit, tactics=self.tactics)
 
     async def version(self, snapshot: Snapshot) -> Version:
-        start = time.monotonic()
         found = await self.backend.faults(snapshot, self.original.span_in(snapshot), self.policy)
         if not found:
             return Version(snapshot, None)
         problems = tuple(problem for fault in found for problem in fault.problems)
         whole = replace(found[0], span=self.original.span_in(snapshot), problems=problems)
-        return Version(snapshot, whole, seconds=time.monotonic() - start)
+        return Version(snapshot, whole)
 
     async def certified(self, snapshot: Snapshot) -> Repair | Suggestion | None:
         if snapshot not in self._verdicts:
@@ -182,7 +182,7 @@ class Mender:
 
         Lean stops at a proof's first error, so the errors are met, and mended, one after another.
         """
-        pending, most = [furthest := start], Budget(12 * seconds)
+        pending, most = [furthest := start], Budget(8 * seconds)
         budget = Budget(max(seconds, min(_EDITS_ASSURED * start.seconds, most.remaining)))
         with_holes: list[Version] = []
         while pending and not with_holes and not budget.is_spent:
@@ -277,9 +277,10 @@ async def _trimmed(scope: Fault, tasks: Sequence[Task], found: Proved) -> Proved
 def root_of(problems: Sequence[Problem]) -> Problem:
     """Where text does not parse, what Lean says of the part before it is of no account.
 
+    The kernel speaks at the declaration's name, but mostly of what another error has left.
     A step that has an unknown name in it may fail for that reason alone, and so may an attribute.
     """
-    first = min(problems, key=lambda problem: (not problem.is_syntax, reach(problem)))
+    first = min(problems, key=lambda one: (not one.is_syntax, one.kind == "kernel", reach(one)))
     unknown = (one for one in problems if one.unknown_name and not first.is_syntax)
     causes = (
         one

@@ -10,6 +10,7 @@ from sidelemma.jobs.common.batch import Batch
 from sidelemma.jobs.common.context import Context
 from sidelemma.jobs.common.git import Commit
 from sidelemma.jobs.common.ordering import in_order
+from sidelemma.jobs.common.writer import Writer
 from sidelemma.jobs.repair.broken_imports import BrokenProject, broken_project
 from sidelemma.jobs.repair.explanation import Explanation
 from sidelemma.jobs.repair.gone_imports import relocated
@@ -17,26 +18,41 @@ from sidelemma.jobs.repair.job import repair_file
 from sidelemma.jobs.repair.renames import Renames
 from sidelemma_lean.errors import SidelemmaError
 from sidelemma_lean.lake.modules import by_home
-from sidelemma_lean.lake.paths import real
 from sidelemma_lean.source.text import Snapshot
 
 
 async def _repairs(
-    context: Context, given: Snapshot, project: BrokenProject, precedents: Precedents, sorry: bool
+    context: Context,
+    given: Snapshot,
+    project: BrokenProject,
+    writer: Writer,
+    precedents: Precedents,
+    sorry: bool,
 ) -> AsyncGenerator[Explanation, None]:
-    current = given
+    path, current = given.path, given
     if moved := await relocated(context, project, given):
         yield moved
         if not moved.applied:
             return
-        project.texts[real(given.path)] = current = moved.applied.result
-    setup = await project.setup(given.path)
-    search = repair_file(context, given, current, sorry=sorry, precedents=precedents, setup=setup)
+        project.note(path, moved)
+        current = moved.applied.result
+    if setup := await project.setup(path):
+        writer.rely_on(path, setup)
+    obstacles = project.obstacles_for(path)
+    search = repair_file(
+        context,
+        given,
+        current,
+        sorry=sorry,
+        precedents=precedents,
+        setup=setup,
+        obstacles=obstacles,
+    )
     async with aclosing(search) as results:
         async for one in results:
-            if one.applied:
-                project.texts[real(given.path)] = one.applied.result
+            project.note(path, one)
             yield one
+    await project.finish(path, setup)
 
 
 async def repair_files(
@@ -50,7 +66,9 @@ async def repair_files(
         settings = batch.settings_for(own[0])
         known = Precedents(Renames(Commit.named(since, home), home)) if since else Precedents()
         async with broken_project(batch.pool, own, settings, batch.reporter.notice) as project:
-            job = partial(_repairs, project=project, precedents=known, sorry=sorry)
+            job = partial(
+                _repairs, project=project, writer=batch.writer, precedents=known, sorry=sorry
+            )
             suspects = [path for path in own if project.is_suspect(path)]
             visit = partial(batch.visit, job=job, tell=tell)
             await in_order(suspects, project.imports_of, visit, settings.jobs)

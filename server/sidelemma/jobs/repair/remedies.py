@@ -134,8 +134,7 @@ class Remedies:
     async def edited(self) -> Version:
         """As far as small edits get."""
         mender = self.mender
-        again = await mender.version(mender.original.snapshot)
-        original = Version(mender.original.snapshot, mender.original, seconds=again.seconds)
+        original = Version(mender.original.snapshot, mender.original)
         version, self._with_holes = await mender.edited(original, self._for_edits)
         self._starts = [*dict.fromkeys([version, original])]
         return version

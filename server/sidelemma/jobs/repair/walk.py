@@ -9,10 +9,12 @@ from sidelemma.edits.listings import with_old_lemmas
 from sidelemma.edits.repairs import Precedents
 from sidelemma.edits.syntax import command_tree
 from sidelemma.jobs.common.context import Context
+from sidelemma.jobs.repair.consequences import Obstacle, follows_from, harms_users
 from sidelemma.jobs.repair.explanation import (
     Explanation,
     handed_over,
     messages_of,
+    of_consequence,
     with_finding,
     without_finding,
 )
@@ -22,20 +24,8 @@ from sidelemma.jobs.repair.sorries import with_sorries
 from sidelemma.jobs.repair.stages import Inquiry, Stage
 from sidelemma_lean.backend import Message
 from sidelemma_lean.backend.assistance import Fault
-from sidelemma_lean.fills.draft import word
 from sidelemma_lean.pool.lease import Lease
-from sidelemma_lean.source.comments import without_comments
 from sidelemma_lean.source.text import Snapshot, Span
-
-
-def _follows_from(later: Fault, cause: Fault) -> bool:
-    """A theorem with a broken proof can still be used. Anything else takes its users with it."""
-    name = word(cause.declaration)
-    if not (cause.declaration and cause.problems):
-        return False
-    if any(name.search(problem.unknown_name or "") for problem in later.problems):
-        return True
-    return not cause.is_theorem and bool(name.search(without_comments(later.snapshot[later.span])))
 
 
 @dataclass
@@ -50,6 +40,7 @@ class Walk:
     within: Span
     stages: Sequence[Stage]
     precedents: Precedents = field(default_factory=Precedents)
+    obstacles: Sequence[Obstacle] = ()
     leaves_sorries: bool = False
     minds_deprecations: bool = False
 
@@ -113,6 +104,7 @@ class Walk:
             goal="" if "⊢" in first.text else first.goals,
             tried=remedies.tried,
             is_deprecation=not fault.problems,
+            harms_users=harms_users(fault),
         )
         one = await self._handed_over(with_finding(base, finding))
         if self.leaves_sorries and fault.problems and not one.applied:
@@ -127,12 +119,16 @@ class Walk:
             known, number = waiting.pop(0), number + 1
             if not (fault := await self._now(known)):
                 continue
+            if obstacle := next((one for one in self.obstacles if one.explains(fault)), None):
+                span = self._shifted(fault, self.given)
+                yield of_consequence(fault, obstacle, span, tuple(self._messages(fault)))
+                continue
             line, total = next(self._messages(fault)).position.line, number + len(waiting)
             self.context.emit(
                 events.HoleStarted(self.given.path, fault.declaration, line, number, total)
             )
             one = await self._explained(fault, fault)
-            following = [other for other in waiting if _follows_from(other, known)]
+            following = [other for other in waiting if follows_from(other, known)]
             if one.applied:
                 following = [other for other in following if not await self._now(other)]
             waiting = [other for other in waiting if other not in following]

@@ -7,6 +7,9 @@ from sidelemma.edits.repairs.unparsed.matching import NAME, finding, replacing, 
 from sidelemma_lean.backend import messages
 from sidelemma_lean.source.text import Edit, Span
 
+_OF_TACTICS = ("grind failed", "no progress", "simpa mismatch", "unsolved goals")
+"""Lean has run a tactic, and so has read the text as one."""
+
 
 def _indent(text: str) -> int:
     return len(text) - len(text.lstrip(" \t"))
@@ -14,7 +17,7 @@ def _indent(text: str) -> int:
 
 def indentation(site: Site) -> Iterator[Guess]:
     diagnosis = "a line is indented wrongly"
-    if site.problem.kind == "grind failed":
+    if site.problem.kind in ("grind failed", "simpa mismatch"):
         return
     if "\t" in site.snapshot[site.body]:
         yield Guess(
@@ -44,6 +47,8 @@ def brackets(site: Site) -> Iterator[Guess]:
 
 
 def missing_by(site: Site) -> Iterator[Guess]:
+    if site.problem.kind in _OF_TACTICS:
+        return
     before = Span(site.body.start, min(site.problem.offset + 2, site.fault.stop))
     for match in finding(site, r"(?::=|=>)(?!\s*by\b)", before)[:2]:
         yield Guess("`by` is missing", replacing(match, f"{match[0]} by"), site.problem.is_syntax)

@@ -51,6 +51,8 @@ def Outcome.errors (outcome : Outcome) : Array Message :=
 structure Step extends Parsed, Outcome where
   before : Command.State
   proofSkipped : Bool
+  /-- That elaborating it took. -/
+  ms : Nat
   /-- The outcome with the proof, once the kernel has accepted its constants a second time. -/
   replayed : IO.Ref (Option Outcome)
 
@@ -115,12 +117,13 @@ where
 /-- Info trees are most of a step's memory, so they are kept only where they are read. -/
 def Parsed.run (parsed : Parsed) (before : Command.State) (skipProofs : Bool)
     (keepTrees := false) : IO Step := do
-  let proofSkipped := skipProofs && canSkipProof parsed.stx
+  let (proofSkipped, start) := (skipProofs && canSkipProof parsed.stx, ← IO.monoMsNow)
   let outcome ← elaborate parsed before proofSkipped (keepTrees || !proofSkipped)
-  let keep := keepTrees || !outcome.examples.isEmpty || (parsed.stx.find? isHoleSyntax).isSome
+  let keep := keepTrees || !outcome.examples.isEmpty || (parsed.stx.find? isHoleSyntax).isSome ||
+    !proofSkipped && !outcome.errors.isEmpty
   return { parsed, outcome with
     before, proofSkipped, trees := if keep then outcome.trees else #[],
-    replayed := ← IO.mkRef none }
+    ms := (← IO.monoMsNow) - start, replayed := ← IO.mkRef none }
 
 /-- The step's outcome with nothing left out; throws unless the kernel accepts it again. -/
 def Step.inFull (step : Step) : IO Outcome := do

@@ -19,7 +19,7 @@ private def withErrors (step : Step) (orDeprecations : Bool) : IO (Option Step) 
   if let some known ← step.replayed.get then
     if ← isFine known then return none
   else if ← pure !step.proofSkipped <&&> isFine step.toOutcome then return none
-  if step.stx.isMissing then return step
+  if step.stx.isMissing || !step.proofSkipped && !step.errors.isEmpty then return step
   let full ← step.toParsed.run step.before (skipProofs := false) (keepTrees := true)
   return if ← isFine full.toOutcome then none else some full
 
@@ -49,9 +49,10 @@ private def faultJson (policy : Policy) (steps : Array Step) (first : Step) : IO
     span: $(Span.stretch ⟨first.start, max stop last.span.stop⟩ first.input),
     declaration: $((id?.map fun id => toString (scope ++ id[0].getId)).getD ""),
     isTheorem: $(["theorem", "lemma", "example"].any has && !has "mutual"),
-    isRegistration: $(isRegistration first.stx),
+    isRegistration: $(isRegistration first.stx), hidesBodies: $(hidesBodies first.before),
     value: $(value?.map (Offset.mk <| first.input.fileMap.toPosition ·)), problems: $problems,
-    deprecations: $deprecations, refused: $(refusedIn policy steps) }
+    deprecations: $deprecations, refused: $(refusedIn policy steps),
+    seconds: $(first.ms.toFloat / 1000) }
 
 /--
 Text that is no command is reported with the command after it. This sets the two apart: the stray
@@ -70,7 +71,9 @@ private def withStrayApart (step : Step) : IO (Array Step) := do
   return #[stray, rest]
 
 private def faults (request : Json) : SessionM Json := do
-  let stop ← offsetIn request "through"
+  let (start, stop) := (← offsetIn request "from", ← offsetIn request "through")
+  -- Every proof has to be run, so leaving them out at first would gain nothing.
+  if start == 0 && stop == (← current).input.source.utf8ByteSize then discard finishInFull
   let mut groups : Array (Array Step) := #[]
   let mut isSpilling := false
   let mut above? : Option Step := none
@@ -95,7 +98,6 @@ private def faults (request : Json) : SessionM Json := do
       isSpilling := true
     else isSpilling := false
     isSpilling := isSpilling && (step.recovered || !step.syntaxErrors.isEmpty || broken?.isSome)
-  let start ← offsetIn request "from"
   let asked := groups.filter (·.any (start < ·.span.stop))
   toJson <$> asked.filterMapM fun steps => steps[0]?.mapM fun first => do
     faultJson (← field request "policy") steps first

@@ -1,3 +1,4 @@
+import Sidelemma.Compat.Messages
 import Sidelemma.Document.Holes
 import Sidelemma.Goal.Facts
 
@@ -59,14 +60,25 @@ private def deprecation? (step : Step) (infos : Array Info) : Option (Name × Na
       return (name, ← Linter.getDeprecatedNewName step.before.env name)
     | _ => none
 
+/-- The edits that Lean itself offers on the lines of the message. -/
+private def hintsFor (step : Step) (message : Message) : Array Json :=
+  let offsetOf (place : Lsp.Position) := (step.input.fileMap.lspPosToUtf8Pos place).byteIdx
+  let edits := (findInfos step.trees (hintedEdit? · |>.isSome)).filterMap (hintedEdit? ·.1)
+  let near := edits.filter fun edit => message.pos.line ≤ edit.range.end.line + 1 &&
+    edit.range.start.line < (message.endPos.getD message.pos).line
+  near.map fun edit =>
+    let span : Span := ⟨offsetOf edit.range.start, offsetOf edit.range.end⟩
+    json% { span: $(span.stretch step.input), text: $edit.newText }
+
 def saidJson (step : Step) (message : Message) : IO Json := do
   let around := infosAround step (spanOfMessage step message)
   let (infos, text) := (around.map (·.2), ← message.data.toString)
-  let successor? := if message.data.hasTag (· == ``Linter.deprecatedAttr) then deprecation? step infos
-    else none
+  let isDeprecation := message.data.hasTag (· == ``Linter.deprecatedAttr)
+  let successor? := if isDeprecation then deprecation? step infos else none
   return json% {
     offset: $(Offset.mk message.pos), stop: $(Offset.mk (message.endPos.getD message.pos)),
     text: $text, tag: $(toString message.kind), localNames: $(localNames infos),
+    hints: $(hintsFor step message),
     definitions: $(← (definitionsIn around text).catchExceptions fun _ => pure #[]),
     cases: $((goalsIn infos).map (toString ·.userName.eraseMacroScopes)),
     deprecation: $(successor?.map fun (old, new) => [toString old, toString new]) }

@@ -100,13 +100,12 @@ def smallValues : Rule where
     goal.mentions [``HMul.hMul, ``List.take, ``List.range]
   cost := .slow
   moves goal := do
-    let isOn (operator : Name) (part : Expr) :=
-      part.isAppOfArity operator 6 && (part.getArg! 0).isConstOf ``Nat
     let parts ← subterms goal.target
-    let differences := parts.filter fun part => isOn ``HSub.hSub part && part.appArg!.nat?.isSome
+    let differences := parts.filter fun part =>
+      (naturalOperands? ``HSub.hSub part).any (·.2.nat?.isSome)
     let some x := (← variablesOf differences)[0]? | return #[]
     let name ← termText x
-    let isNested := parts.any fun part => isOn ``HMul.hMul part && part.appFn!.appArg!.hasFVar &&
+    let isNested := parts.any fun part => (naturalOperands? ``HMul.hMul part).any (·.1.hasFVar) &&
       differences.any (·.occurs part)
     let split := s!"rcases {name} with {if isNested then "_ | " else ""}_ | {name}"
     let laws := if isNested then #["Nat.mul_add"] else lawsAbout goal.constants

@@ -12,7 +12,7 @@ def simplify : Rule where
   cost := .moderate
   moves goal := do
     let call ← simpAllOn goal
-    let location := if (← runawayFacts).isEmpty then "" else "*"
+    let location := if call.arguments.any (·.startsWith "-") then "*" else ""
     let plain := { simp (← kitFor goal).rewrites with location }
     return #[{ call, kind := .simplify, isSimplified := true, otherwise := [plain] }]
 

@@ -11,17 +11,14 @@ open Lean Meta Sidelemma.Search
 namespace Sidelemma.Rules
 
 private structure KnownFacts where
-  byTheorem : NameMap (Array Fact) := {}
+  facts : Array Fact
   deriving TypeName
 
 private def factsOf (hypotheses : Array LocalDecl) (theorems : Array Name) :
     SearchM (Array Fact) := do
   let within (source : Expr) := (·.getD #[]) <$> bounded Cost.instant.ticks (factsFrom source)
-  let ofTheorems ← theorems.flatMapM fun name => do
-    let known := ((← remembered? KnownFacts).getD {}).byTheorem
-    let facts ← (known.find? name).getDM (within (mkConst name))
-    keep { byTheorem := known.insert name facts : KnownFacts }
-    return facts
+  let ofTheorems ← theorems.flatMapM fun name =>
+    KnownFacts.facts <$> once name (KnownFacts.mk <$> within (mkConst name))
   return (← hypotheses.flatMapM (within ·.toExpr)) ++ ofTheorems
 
 /-- The first of its texts that Lean takes is the move. -/
@@ -55,7 +52,9 @@ def derive : Rule where
     return #[← moveBy proof]
 
 private structure Chain where
-  move : Move
+  proof : Expr
+  /-- It has the goals that the proof leaves. -/
+  mctx : MetavarContext
   goals : List Expr
   length : Nat
   start : Nat
@@ -72,7 +71,8 @@ private def finish (root : MVarId) (pending : List MVarId) (length start : Nat) 
   unless ← isDetermined root pending do return
   let goals ← pending.mapM fun goal => do instantiateMVars (← goal.getType)
   if goals.contains (← root.getType) || (← get).chains.any (·.goals == goals) then return
-  let chain : Chain := { move := ← moveBy (← instantiateMVars (.mvar root)), goals, length, start }
+  let chain : Chain :=
+    { proof := ← instantiateMVars (.mvar root), mctx := ← getMCtx, goals, length, start }
   modify fun progress => { progress with chains := progress.chains.push chain }
 
 /-- A proof that is missing does not count, for it is a goal of its own. -/
@@ -137,8 +137,8 @@ def backchain : Rule where
     let (own, others) := starts.partition (·.source.constName?.any env.isConstructor)
     let chains ← chainsFor goal.id (← best 8 (own ++ others)) facts
     let ordered := chains.insertionSort fun a b => a.goals.length < b.goals.length
-    return (← best 12 ordered).mapIdx fun rank chain =>
-      { chain.move with
+    (← best 12 ordered).mapIdxM fun rank chain => return {
+      ← withMCtx chain.mctx (moveBy chain.proof) with
         rank, traits := [counted "length" chain.length, counted "left" chain.goals.length,
           counted "start" chain.start] ++ flags [("closes", chain.goals.isEmpty)] }
 

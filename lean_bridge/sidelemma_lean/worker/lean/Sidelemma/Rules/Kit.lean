@@ -90,30 +90,29 @@ def lemmasAbout (goal : GoalInfo) (isWanted : Name → Bool) : SearchM (Array Na
     (nameSet reached)
 
 private structure MonadLaws where
-  byDefinition : NameMap (Array Name) := {}
+  names : Array Name
   deriving TypeName
 
 private def monadLaws (goal : GoalInfo) : SearchM (Array String) := do
   let lawsIn (term : Expr) := (·.getD #[]) <$> bounded Cost.moderate.ticks (monadLawsIn term)
-  let inside ← goal.definitions.flatMapM fun name => do
-    let known := ((← remembered? MonadLaws).getD {}).byDefinition
-    let laws ← (known.find? name).getDM ((writtenValue? (← getEnv) name).elim (pure #[]) lawsIn)
-    keep { byDefinition := known.insert name laws : MonadLaws }
-    return laws
+  let inside ← goal.definitions.flatMapM fun name => MonadLaws.names <$> once name do
+    return ⟨← (writtenValue? (← getEnv) name).elim (pure #[]) lawsIn⟩
   if goal.definitions.isEmpty && !goal.hasLemmasAbove && !goal.inInduction then return #[]
   return union (← (inside ++ (← goal.terms.flatMapM lawsIn)).mapM (shortName ·)) #[]
 
 /-- A function that recurses on a number unfolds at `n + k + 1`, but not at `n + 1 + k`. -/
 private def successorsLast (goal : GoalInfo) : MetaM (Array String) := do
-  let isSum (term : Expr) := term.isAppOfArity ``HAdd.hAdd 6 && (term.getArg! 0).isConstOf ``Nat
   let calls := (← subterms goal.target).filter fun call =>
     call.getAppFn.constName?.any goal.definitions.contains
   let counts ← calls.flatMapM fun call =>
     return (← matchedPositions call.getAppFn.constName!).filterMap (call.getAppArgs[·]?)
-  (counts.filter fun count => isSum count && count.appArg!.nat?.isNone).filterMapM fun count => do
-    let (left, last) := (count.appFn!.appArg!, ← argument count.appArg!)
-    let (true, some step) := (isSum left, left.getAppArgs.back?.bind (·.nat?)) | return none
-    return some s!"Nat.add_right_comm {← argument left.appFn!.appArg!} {step} {last}"
+  let parts := counts.filterMap fun count => do
+    let (left, last) ← naturalOperands? ``HAdd.hAdd count
+    let (first, step) ← naturalOperands? ``HAdd.hAdd left
+    guard last.nat?.isNone
+    return (first, ← step.nat?, last)
+  parts.mapM fun (first, step, last) =>
+    return s!"Nat.add_right_comm {← argument first} {step} {← argument last}"
 
 def kitFor (goal : GoalInfo) : SearchM Kit := do
   if let some kit := (← node goal.node).kit then return kit
@@ -144,7 +143,7 @@ private partial def rewritesAnything (conclusion : Expr) : Bool :=
   else conclusion.eq?.any fun (_, left, _) =>
     left.isBVar || left.isAppOfArity ``Prod.mk 4 && left.appArg!.isBVar
 
-def runawayFacts : MetaM (Array Name) :=
+private def runawayFacts : MetaM (Array Name) :=
   return ((← namedFacts).filter (rewritesAnything ·.type.getForallBody)).map (·.userName)
 
 def simpAllOn (goal : GoalInfo) (more : Array String := #[]) : SearchM Call := do

@@ -9,14 +9,10 @@ open Lean Meta Sidelemma.Search
 
 namespace Sidelemma.Rules
 
-private def operands? (operator : Name) (term : Expr) : Option (Expr × Expr) := do
-  guard (term.isAppOfArity operator 6 && (term.getArg! 0).isConstOf ``Nat)
-  return (term.appFn!.appArg!, term.appArg!)
-
 /-- The base and the exponent, if that is no numeral. A bit stands for its value. -/
 private def power? (term : Expr) : Option (Expr × Expr) :=
   let ofBit := (term.app2? ``Nat.testBit).map fun (_, place) => (mkNatLit 2, place)
-  (operands? ``HPow.hPow term <|> ofBit).filter (·.2.hasFVar)
+  (naturalOperands? ``HPow.hPow term <|> ofBit).filter (·.2.hasFVar)
 
 private def applying (law : String) (terms : List Expr) : MetaM String :=
   return " ".intercalate (law :: (← terms.mapM argument))
@@ -24,25 +20,25 @@ private def applying (law : String) (terms : List Expr) : MetaM String :=
 /-- A power whose exponent is a sum, as a product in each of its two orders. -/
 private def factorings (term : Expr) : MetaM (List (Expr × Expr)) := do
   let some (base, exponent) := power? term | return []
-  let some (left, right) := operands? ``HAdd.hAdd exponent | return []
+  let some (left, right) := naturalOperands? ``HAdd.hAdd exponent | return []
   let raised (part : Expr) :=
     if part.nat? == some 1 then pure base else mkAppM ``HPow.hPow #[base, part]
   let (left, right) := (← raised left, ← raised right)
   return [(left, right), (right, left)]
 
 private def factsAboutOne (term : Expr) : MetaM (List String) := do
-  if let some (number, modulus) := operands? ``HMod.hMod term then
+  if let some (number, modulus) := naturalOperands? ``HMod.hMod term then
     return ← (← factorings modulus).mapM fun (a, b) => applying "@Nat.mod_mul" [a, b, number]
-  if let some (number, divisor) := operands? ``HDiv.hDiv term then
+  if let some (number, divisor) := naturalOperands? ``HDiv.hDiv term then
     return ← (← factorings divisor).mapM fun (a, b) =>
       applying "Nat.div_div_eq_div_mul" [number, a, b]
   if let some (number, place) := term.app2? ``Nat.testBit then
     return [← applying "@Nat.testBit_lt_two_pow" [number, place]]
   let some (base, exponent) := power? term | return []
   let positive ← applying "@Nat.pow_pos" [base, exponent]
-  if let some (whole, part) := operands? ``HSub.hSub exponent then
+  if let some (whole, part) := naturalOperands? ``HSub.hSub exponent then
     return [positive, ← applying "@Nat.pow_sub_mul_pow" [base, part, whole]]
-  let some (left, right) := operands? ``HAdd.hAdd exponent | return [positive]
+  let some (left, right) := naturalOperands? ``HAdd.hAdd exponent | return [positive]
   return [positive, ← applying "Nat.pow_add" [base, left, right]]
 
 /-- That one exponent is the other's successor, or else that a greater one gives no less. -/
@@ -54,7 +50,7 @@ private def factAboutTwo (goal : GoalInfo) (base low high : Expr) : SearchM Stri
 def powers : Rule where
   name := "powers"
   phase := .closer
-  suits goal := goal.mentions [``HPow.hPow] && goal.mentions [``Nat]
+  suits goal := goal.mentions [``HPow.hPow, ``Nat.testBit] && goal.mentions [``Nat]
   cost := .slow
   moves goal := do
     let parts ← partsOf goal
@@ -81,8 +77,8 @@ def scaling : Rule where
     goal.mentions [``LE.le, ``LT.lt, ``GE.ge, ``GT.gt]
   cost := .slow
   moves goal := do
-    let products := ((← partsOf goal).filterMap (operands? ``HMul.hMul)).filter fun (a, b) =>
-      a.hasFVar && b.hasFVar
+    let products := ((← partsOf goal).filterMap (naturalOperands? ``HMul.hMul)).filter
+      fun (a, b) => a.hasFVar && b.hasFVar
     let factors ← best 3 (union (products.map (·.2)) (products.map (·.1)))
     let bounds ← best 5 ((asBound? goal.target true).toArray ++
       (goal.terms.extract 1).reverse.filterMap (asBound? ·.getForallBody false))

@@ -80,28 +80,17 @@ structure Ranking where
   premises : Array (Name × Premises.Evidence)
   /-- Those of the imports that look most like the goal. -/
   alikeImported : Array (Name × Premises.Evidence)
-
-private structure Rankings where
-  byNode : Std.HashMap Nat Ranking := {}
-  deriving TypeName
-
-private structure OwnRankings where
-  byNode : Std.HashMap Nat (Array Name) := {}
   deriving TypeName
 
 /-- For a rule that `wantsIndex`. -/
-def rankingOf (goal : GoalInfo) : SearchM Ranking := do
-  let byNode := ((← remembered? Rankings).getD {}).byNode
-  if let some known := byNode[goal.node]? then return known
+def rankingOf (goal : GoalInfo) : SearchM Ranking := once goal.key do
   let env ← getEnv
   let candidates := (← premiseIndex).candidates env (← queryFor goal)
   let imported := candidates.filter fun (name, evidence) =>
     evidence.likeness > 0.2 && env.isImportedConst name
-  let ranking : Ranking := {
+  return {
     premises := ← best 128 (Premises.likeliest candidates)
     alikeImported := ← best 16 (Premises.mostAlike imported) }
-  keep { byNode := byNode.insert goal.node ranking : Rankings }
-  return ranking
 
 /-- About one in five of these fits the goal as it stands. -/
 def ranked (goal : GoalInfo) : SearchM (Array Name) := do
@@ -111,7 +100,11 @@ def ranked (goal : GoalInfo) : SearchM (Array Name) := do
 def candidatesAbove (goal : GoalInfo) : SearchM (Array (Name × Premises.Evidence)) := do
   return Premises.Index.candidates { file := ← theoremsAbove } (← getEnv) (← queryFor goal)
 
-private def rankedAbove (goal : GoalInfo) : SearchM (Array Name) := do
+private structure RankedAbove where
+  names : Array Name
+  deriving TypeName
+
+private def rankedAbove (goal : GoalInfo) : SearchM RankedAbove := once goal.key do
   let env ← getEnv
   let own := (goal.definitions ++ goal.constants).filter fun name =>
     isUsersOwn env name && !isInstanceCore env name
@@ -123,14 +116,11 @@ private def rankedAbove (goal : GoalInfo) : SearchM (Array Name) := do
   let fitting ← lemmasAbout goal isFunction
   let inTurn := (Array.range near.size).flatMap fun place =>
     (near[place]?.map (·.1)).toArray ++ fitting[place]?.toArray
-  return union inTurn (← best 20 fitting)
+  return ⟨union inTurn (← best 20 fitting)⟩
 
 /-- The user's theorems about what the goal leads to, from the file and its imports, best first. -/
 def lemmasAbove (goal : GoalInfo) (count := 8) : SearchM (Array Name) := do
-  let byNode := ((← remembered? OwnRankings).getD {}).byNode
-  let all ← byNode[goal.node]?.getDM (rankedAbove goal)
-  keep { byNode := byNode.insert goal.node all : OwnRankings }
-  best count all
+  best count (← rankedAbove goal).names
 
 /-- The goal's kit, without the definitions that it reaches only through others. -/
 def kitInSight (goal : GoalInfo) : SearchM Kit := do

@@ -159,12 +159,9 @@ private structure StepsAbove where
 
 /-- The neighbours are those of the search's own goal, since a subgoal resembles no statement. -/
 def recallStep : Rule := recalling "recall_step" fun goal => do
-  let above ← (← remembered? StepsAbove).getDM do
-    let root ← (← node 0).goal.enter fun id => do
-      let info ← GoalInfo.of 0 id
-      looseSteps ((← alikeAbove info 32) ++ (← otherNeighbours info 6))
-    return ⟨root⟩
-  keep above
+  let above : StepsAbove ← once .anonymous <| (← node 0).goal.enter fun id => do
+    let info ← GoalInfo.of 0 id
+    return ⟨← looseSteps ((← alikeAbove info 32) ++ (← otherNeighbours info 6))⟩
   looseMoves goal above.steps 40
 
 def recallImported : Rule := { recalling "recall_imported" moves with wantsIndex := fun _ => true }

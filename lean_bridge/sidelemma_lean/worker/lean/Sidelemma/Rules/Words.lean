@@ -53,8 +53,7 @@ private def masking : List Name := [``HAnd.hAnd, ``HOr.hOr]
 
 /-- The law for a mask of the lowest bits, as `x &&& 255`. -/
 private def maskLaw? (term : Expr) : Option String := do
-  guard (term.isAppOfArity ``HAnd.hAnd 6 && (term.getArg! 0).isConstOf ``Nat)
-  let mask ← term.appArg!.nat?
+  let mask ← (← naturalOperands? ``HAnd.hAnd term).2.nat?
   let width := (mask + 1).log2
   guard (2 ^ width == mask + 1)
   return s!"show ∀ n : Nat, n &&& {mask} = n % {mask + 1} from \

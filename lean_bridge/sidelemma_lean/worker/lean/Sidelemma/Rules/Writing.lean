@@ -44,6 +44,11 @@ def after (lines : Array String) (call : Call) : Call :=
 
 def union [BEq α] (xs ys : Array α) : Array α := (xs ++ ys).toList.eraseDups.toArray
 
+/-- Those of an operation on natural numbers. -/
+def naturalOperands? (operator : Name) (term : Expr) : Option (Expr × Expr) := do
+  guard (term.isAppOfArity operator 6 && (term.getArg! 0).isConstOf ``Nat)
+  return (term.appFn!.appArg!, term.appArg!)
+
 /-- The one way to put a term into a move. If its usual printing loses something, it shows more. -/
 def termText (term : Expr) : MetaM String := do
   if term.isFVar then return ← showTerm term

@@ -271,6 +271,14 @@ def remembered? (α : Type) [TypeName α] : SearchM (Option α) :=
 def keep [TypeName α] (value : α) : SearchM Unit :=
   modify fun state => { state with memory := state.memory.insert (TypeName.typeName α) (.mk value) }
 
+/-- It is worked out once in a search, for each type and each key. -/
+def once [TypeName α] (key : Name) (compute : SearchM α) : SearchM α := do
+  let place := (TypeName.typeName α).appendCore key.eraseMacroScopes
+  if let some known := ((← get).memory.find? place).bind (·.get? α) then return known
+  let value ← compute
+  modify fun state => { state with memory := state.memory.insert place (.mk value) }
+  return value
+
 def node (id : Nat) : SearchM Node := return (← get).nodes[id]!
 
 def modifyNode (id : Nat) (change : Node → Node) : SearchM Unit :=

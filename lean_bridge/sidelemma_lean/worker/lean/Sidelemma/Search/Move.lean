@@ -129,6 +129,9 @@ def target (goal : GoalInfo) : Expr := goal.terms[0]!
 
 def isRoot (goal : GoalInfo) : Bool := goal.node == 0
 
+/-- For what a rule works out `once` for each goal. -/
+def key (goal : GoalInfo) : Name := .num .anonymous goal.node
+
 def inInduction (goal : GoalInfo) : Bool := goal.inductions > 0
 
 /-- It is the hole's goal, perhaps reshaped or split, but with no induction or conjecture yet. -/

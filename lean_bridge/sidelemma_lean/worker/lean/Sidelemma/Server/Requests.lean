@@ -59,7 +59,7 @@ def stepsAsked (request : Json) : SessionM (Array Step) := do
 
 def finishInFull : SessionM Document := do
   let document ← current
-  if document.hasSkipped then remember { document with steps := #[] }
+  remember { document with steps := document.steps.takeWhile (!·.proofSkipped) }
   elaborateThrough document.input.source.utf8ByteSize (skipProofs := false)
 
 /-- A macro that expands to a hole can be used in any proof, so then none is left out. -/

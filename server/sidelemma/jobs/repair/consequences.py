@@ -1,0 +1,54 @@
+"""Errors that only follow from another. Mending those would rewrite text that is sound."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from sidelemma_lean.backend.assistance import Fault
+from sidelemma_lean.fills.draft import word
+from sidelemma_lean.source.comments import without_comments
+
+
+def harms_users(fault: Fault) -> bool:
+    """A declaration can still be used if all that fails in it is a proof."""
+    in_tactics = (one.goals or one.kind == "unsolved goals" for one in fault.problems)
+    return not (fault.is_theorem or all(in_tactics))
+
+
+def _misses(later: Fault, declaration: str) -> bool:
+    """Its name, or its code."""
+    lacking = (
+        one.text if one.kind == "noncomputable" else one.unknown_name for one in later.problems
+    )
+    return any(map(word(declaration).search, filter(None, lacking)))
+
+
+def _mentions(later: Fault, declaration: str) -> bool:
+    return bool(word(declaration).search(without_comments(later.snapshot[later.span])))
+
+
+def follows_from(later: Fault, cause: Fault) -> bool:
+    """Both are in one file."""
+    if not (cause.declaration and cause.problems):
+        return False
+    name = cause.declaration
+    return _misses(later, name) or (not cause.is_theorem and _mentions(later, name))
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    """A command in an import that stays broken, and that harms its users."""
+
+    declaration: str
+    """Empty for a command such as `macro`."""
+    path: Path
+
+    def explains(self, later: Fault) -> bool:
+        if any(problem.kind in ("broken code", "noncomputable") for problem in later.problems):
+            return True
+        if not self.declaration:
+            return any(problem.is_syntax for problem in later.problems)
+        return later.is_broken and _mentions(later, self.declaration)
+
+    @property
+    def shown(self) -> str:
+        return f"`{self.declaration}` in {self.path}" if self.declaration else str(self.path)
