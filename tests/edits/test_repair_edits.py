@@ -237,7 +237,7 @@ async def guessed(pool, folder, kind, command):
     async with pool.lease(snapshot) as lease:
         whole = api.Span(0, len(snapshot.text))
         (fault,) = await lease.backend.faults(snapshot, whole, Policy(), or_deprecations=True)
-        problem = root_of(fault.problems or fault.deprecations)
+        problem = root_of(fault)
         found = kind(await Site.of(lease.backend, fault, problem, Precedents()))
         found = [one async for one in found] if isinstance(found, AsyncIterator) else found
         return [snapshot.apply([one.edit]).text.removeprefix(ABOVE) for one in found]

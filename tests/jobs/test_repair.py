@@ -69,6 +69,10 @@ CHANGES = {
         "instance same (n : Nat) : twice n = n + n := rfl\ntheorem t : twice 1 = 1 + 1 := same 1",
         ("instance", "theorem"),
     ),
+    "an instance with no name": (
+        "instance (n : Nat) : twice n = n + n := rfl",
+        ("instance", "theorem instEqNatTwiceHAdd"),
+    ),
     "an instance that is data": (
         "instance pair (n : Nat) : Nat × Nat := (n, n)\ntheorem t : (pair 1).1 = 1 := rfl",
         ("instance", "def"),
@@ -273,14 +277,19 @@ def test_what_follows_from_a_broken_definition_is_left_as_it_is(tmp_path):
     assert "it may follow from the error in `size`" in run.stdout
 
 
-def test_an_instance_that_becomes_a_definition_stays_exposed(tmp_path):
+@pytest.mark.parametrize(
+    ("section", "written"),
+    [("public section", "@[expose] def"), ("@[expose] public section", "def")],
+)
+def test_an_instance_that_becomes_a_definition_stays_exposed(tmp_path, section, written):
     files = {
-        "Base": "module\npublic instance pair (n : Nat) : Nat × Nat := (n, n)\n",
+        "Base": f"module\n{section}\ninstance pair (n : Nat) : Nat × Nat := (n, n)\n",
         "Top": "module\nimport Demo.Base\ntheorem t : (pair 1).1 = 1 := by rfl\n",
     }
     project = lake_project(tmp_path, files)
     assert sidelemma("repair", "--write", cwd=project).stdout.endswith("1 repaired; written\n")
-    assert builds(project)
+    after = (project / "Demo" / "Base.lean").read_text("utf-8")
+    assert after == files["Base"].replace("instance", written) and builds(project)
 
 
 def test_files_with_the_same_imports_can_be_imported_together(tmp_path):

@@ -145,6 +145,11 @@ class Fault(Original):
     def is_broken(self) -> bool:
         return bool(self.problems)
 
+    @property
+    def causes(self) -> list[Problem]:
+        """The kernel speaks at the declaration's name, but mostly of what another error left."""
+        return [one for one in self.problems if one.kind != "kernel"] or [*self.problems]
+
 
 @dataclass(frozen=True)
 class CommandAbove:

@@ -66,7 +66,7 @@ _PHRASES: dict[Kind, str] = {
     "global attribute": "^despite the `in`",
     "noncomputable": "consider marking .* as .noncomputable",
     "kernel": r"^\(kernel\)",
-    "broken code": "has not been implemented|^cannot evaluate code",
+    "broken code": "has not been implemented|^cannot evaluate code|^failed to find lcnf",
     "termination": "to show termination|to prove termination",
     "index": "failed to prove index is valid",
     "ill-typed": "mismatch|^invalid|instance problem|failed to synthesize|function expected",

@@ -45,7 +45,7 @@ class Repair(Suggestion, Sealed):
 def _with_sorries(fault: Fault, suspects: Iterable[Collection[Span]]) -> Iterator[list[Edit]]:
     for spans in suspects:
         yield [Edit(span, "sorry") for span in spans]
-    mend, value = fault.problems[0].mend, fault.value
+    mend, value = fault.causes[0].mend, fault.value
     if mend and value is not None and value <= mend.span.start and not fault.is_theorem:
         yield [mend]
 

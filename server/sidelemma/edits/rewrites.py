@@ -18,7 +18,7 @@ def _suspects(fault: Fault, tree: Node) -> Iterator[set[Span]]:
     def around(problem: Problem) -> list[Span]:
         return [span for span in calls if span.start <= problem.offset < span.stop]
 
-    first, value = fault.problems[0], fault.value or fault.span.stop
+    first, value = fault.causes[0], fault.value or fault.span.stop
     if first.offset >= value and not fault.is_theorem:
         yield from ({span} for span in around(first)[-2:] if span.start >= value)
     elif first.offset < value:

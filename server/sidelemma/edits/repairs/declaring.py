@@ -55,20 +55,24 @@ def private_theorem(site: Site) -> Iterator[Guess]:
             yield Guess("an exposed body can use a private theorem only inside `by`", edit)
 
 
-def _redeclared(site: Site, instance: Node, keyword: str, attributes: Sequence[str]) -> Edit:
-    """`scoped` and a priority go, since they are those of an instance."""
-    name = instance.find("declId")[0]
-    edits = [Edit(Span(instance.span.start, name.span.start), f"{keyword} ")]
-    declaration = instance.parent or instance
-    words = [one for one in declaration.children[0].pieces if one.kind != "docComment"]
-    lacking = [one for one in attributes if not any(one in word.text for word in words)]
-    if lacking and words and words[0].kind == "attributes":
-        edits.insert(0, inserting(words[0].span.start + len("@["), f"{', '.join(lacking)}, "))
-    elif lacking:
-        is_modified = words and declaration.children[0] is not instance
-        start = words[0].span.start if is_modified else instance.span.start
-        edits.insert(0, inserting(start, f"@[{', '.join(lacking)}] "))
-    return as_one(site.snapshot, edits)
+def _with_attributes(declaration: Node, attributes: Sequence[str]) -> Iterator[Edit]:
+    """They stand after the docstring, and before any other word."""
+    words = [one for part in declaration.children for one in part.pieces]
+    first = next(word for word in words if word.kind != "docComment")
+    given = first.text if first.kind == "attributes" else ""
+    if lacking := ", ".join(one for one in attributes if one not in given):
+        if given:
+            yield inserting(first.span.start + len("@["), f"{lacking}, ")
+        else:
+            yield inserting(first.span.start, f"@[{lacking}] ")
+
+
+def _redeclared(site: Site, instance: Node, keyword: str) -> Edit:
+    """`scoped` and a priority go. One with no name gets the name that Lean had made up for it."""
+    rest = instance.find("declId", "declSig")[0]
+    made_up = [] if rest.kind == "declId" else messages.quoted(site.problem.text)[:1]
+    words = [keyword, *(name.removeprefix("@") for name in made_up)]
+    return Edit(Span(instance.span.start, rest.span.start), " ".join(words) + " ")
 
 
 def false_instance(site: Site) -> Iterator[Guess]:
@@ -78,10 +82,14 @@ def false_instance(site: Site) -> Iterator[Guess]:
     attributes = ["reducible"] if site.problem.kind == "useless instance" else []
     if site.fault.hides_bodies:  # An instance's body is exposed.
         attributes.append("expose")
-    for instance in (one for one in site.tree.find("instance")[:1] if one.find("declId")):
+    for instance in site.tree.find("instance")[:1]:
         for keyword, needed in (("theorem", []), ("def", attributes)):
+            edits = [
+                *_with_attributes(instance.parent or instance, needed),
+                _redeclared(site, instance, keyword),
+            ]
             said = f"Lean could never find this instance, so it should be a `{keyword}`"
-            yield Guess(said, _redeclared(site, instance, keyword, needed), is_known=True)
+            yield Guess(said, as_one(site.snapshot, edits), is_known=True)
 
 
 def global_attribute(site: Site) -> Iterator[Guess]:

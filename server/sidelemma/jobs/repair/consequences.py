@@ -7,6 +7,8 @@ from sidelemma_lean.backend.assistance import Fault
 from sidelemma_lean.fills.draft import word
 from sidelemma_lean.source.comments import without_comments
 
+_LACKING_CODE = ("broken code", "noncomputable")
+
 
 def harms_users(fault: Fault) -> bool:
     """A declaration can still be used if all that fails in it is a proof."""
@@ -17,7 +19,7 @@ def harms_users(fault: Fault) -> bool:
 def _misses(later: Fault, declaration: str) -> bool:
     """Its name, or its code."""
     lacking = (
-        one.text if one.kind == "noncomputable" else one.unknown_name for one in later.problems
+        one.text if one.kind in _LACKING_CODE else one.unknown_name for one in later.problems
     )
     return any(map(word(declaration).search, filter(None, lacking)))
 
@@ -43,7 +45,7 @@ class Obstacle:
     path: Path
 
     def explains(self, later: Fault) -> bool:
-        if any(problem.kind in ("broken code", "noncomputable") for problem in later.problems):
+        if any(problem.kind in _LACKING_CODE for problem in later.problems):
             return True
         if not self.declaration:
             return any(problem.is_syntax for problem in later.problems)

@@ -171,7 +171,7 @@ def messages_of(fault: Fault) -> list[Problem]:
     """The root first."""
     if not fault.problems:
         return [*fault.deprecations]
-    return sorted(fault.problems, key=root_of(fault.problems).__ne__)
+    return sorted(fault.problems, key=root_of(fault).__ne__)
 
 
 def _lean_says(fault: Fault) -> str:

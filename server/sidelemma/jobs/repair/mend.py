@@ -82,7 +82,8 @@ class Version:
 
     @property
     def first_problem(self) -> Problem:
-        return root_of(self.problems)
+        assert self.fault
+        return root_of(self.fault)
 
 
 @dataclass(frozen=True)
@@ -274,13 +275,13 @@ async def _trimmed(scope: Fault, tasks: Sequence[Task], found: Proved) -> Proved
     return found
 
 
-def root_of(problems: Sequence[Problem]) -> Problem:
+def root_of(fault: Fault) -> Problem:
     """Where text does not parse, what Lean says of the part before it is of no account.
 
-    The kernel speaks at the declaration's name, but mostly of what another error has left.
     A step that has an unknown name in it may fail for that reason alone, and so may an attribute.
     """
-    first = min(problems, key=lambda one: (not one.is_syntax, one.kind == "kernel", reach(one)))
+    problems = fault.causes or fault.deprecations
+    first = min(problems, key=lambda problem: (not problem.is_syntax, reach(problem)))
     unknown = (one for one in problems if one.unknown_name and not first.is_syntax)
     causes = (
         one

@@ -15,8 +15,8 @@ def hintedEdit? : Info → Option Lsp.TextEdit := by first
 /-- A `def` that stands here needs `@[expose]`, or its importers cannot unfold it. -/
 def hidesBodies (state : Command.State) : Bool := by first
   | exact state.env.header.isModule &&
-      !state.scopes.head!.attrs.any fun given => (given.raw.find? (fun word =>
-        word.isToken "expose" || word.getId == `expose)).isSome
+      !state.scopes.head!.attrs.any fun given =>
+        (given.raw.find? (·.getId.eraseMacroScopes == `expose)).isSome
   | exact state.env.header.isModule
 
 end Sidelemma
