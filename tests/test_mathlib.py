@@ -126,6 +126,17 @@ def test_steps(in_mathlib):
     assert sidelemma("steps", "S.jsonl", "--format=json", cwd=in_mathlib).results[0]["best"] == 1
 
 
+def test_the_terms_of_a_convergent_series_tend_to_zero(in_mathlib):
+    text = """
+        import Mathlib
+        def Lim (s : ℕ → ℝ) (a : ℝ) : Prop := ∀ ε > 0, ∃ N, ∀ n ≥ N, |s n - a| < ε
+        def partialSum (a : ℕ → ℝ) (n : ℕ) : ℝ := ∑ k ∈ Finset.range n, a k
+        theorem t (a : ℕ → ℝ) (s : ℝ) (h : Lim (partialSum a) s) : Lim a 0 := by sorry
+    """
+    run, _ = prove(in_mathlib, text, "--time=40")
+    assert run.statuses == ["proved"] and messages(in_mathlib / "A.lean") == []
+
+
 async def test_solve(pool, in_mathlib, model):
     statement = "theorem problem (x : ℝ) (h : 3 * x = 1) : x = answer := by sorry"
     stated = lean(f"noncomputable def answer : ℝ := 1 / 3\n\n{statement}")

@@ -41,6 +41,8 @@ _FEATURES = (
     Part("guard", "Sidelemma.Guard.Requests", "no change that an importer can see is written"),
     Part("drafts", "Sidelemma.Assist.Requests", "a model's broken steps do not become sorries"),
 )
+FOR_CHECKS = ("check", "inspection", "graph", "explanation", "guard")
+"""The parts that `check` and `verify` use. With the core, they are a fifth of the worker."""
 
 
 @functools.cache

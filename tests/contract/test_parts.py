@@ -191,3 +191,15 @@ def test_the_table_has_every_constant_of_the_core_and_of_check():
     rows = [line.split("\t") for line in listed.splitlines() if line.startswith(("core", "check"))]
     assert len(rows) > 500
     assert [name for _, name, first, _ in rows if first == "?"] == []
+
+
+def test_checks_do_not_wait_for_the_search(change, cache, tmp_path, capsys):
+    change({"Sidelemma.Rules.All": SOURCES["Sidelemma.Rules.All"] + "\n-- It is not built yet.\n"})
+    given = write(tmp_path / "A.lean", "theorem a : 1 < 2 := sorry\n")
+    filled = write(tmp_path / "B.lean", "theorem a : 1 < 2 := by decide\n")
+    assert [main(["check", str(file)]) for file in (given, filled)] == [1, 0]
+    assert main(["verify", str(filled), "--against", str(given)]) == 0
+    assert "lacks" not in capsys.readouterr().err
+    assert build.is_unbuilt(asyncio.run(toolchain_for(tmp_path)))
+    (compiled,) = cache.glob("worker/*/build/Sidelemma/Rules/All.lean")
+    assert "not built yet" not in compiled.read_text("utf-8")

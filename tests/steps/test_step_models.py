@@ -207,3 +207,15 @@ def test_a_bad_key_stops_the_job_and_keeps_the_results_so_far(model, tmp_path):
     write(tmp_path / "S.jsonl", "\n".join(map(json.dumps, rows)))
     run = sidelemma("steps", "S.jsonl", "--format=json", cwd=tmp_path)
     assert (run.code, len(run.results)) == (2, 1) and "ANTHROPIC_API_KEY" in run.json["error"]
+
+
+@pytest.mark.slow
+async def test_steps_of_analysis(pool, in_mathlib, model):
+    steps = {
+        "A root splits over a sum.": stated("(a b : ℝ) (h : 0 ≤ a ∧ 0 ≤ b) : √(a + b) = √a + √b"),
+        "Both lie above a tangent.": stated("(x : ℝ) : 2 ≤ Real.exp x + Real.exp (-x)"),
+    }
+    script(model, steps)
+    exercise = api.Exercise("Compare the two sides.", [[words] for words in steps])
+    (ranking,) = await ranked(pool, in_mathlib, exercise, time=60)
+    assert [*map(states, ranking.solutions)] == [["refuted"], ["proved"]]

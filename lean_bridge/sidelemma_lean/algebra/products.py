@@ -53,8 +53,18 @@ class Product:
 
 
 def contradiction(facts: Sequence[Fact], seconds: float) -> list[Product] | None:
-    """Few and short products that refute the facts, at the lowest degree that has any."""
-    deadline = time.monotonic() + seconds
+    """Few and short products that refute the facts. The first of them is mostly a goal's denial.
+
+    Each further unknown multiplies the work, so those that speak only of its unknowns come first.
+    """
+    start, own = time.monotonic(), poly.atoms_of(facts[0].value) if facts else set()
+    near = [fact if poly.atoms_of(fact.value) <= own else Fact({}, "nonnegative") for fact in facts]
+    if near != [*facts] and (found := _at_lowest_degree(near, start + seconds / 3)) is not None:
+        return found
+    return _at_lowest_degree(facts, start + seconds)
+
+
+def _at_lowest_degree(facts: Sequence[Fact], deadline: float) -> list[Product] | None:
     atoms = poly.atoms_of(*(fact.value for fact in facts))
     lowest = max(poly.degree(fact.value) for fact in facts)
     for degree in range(lowest, lowest + 3):

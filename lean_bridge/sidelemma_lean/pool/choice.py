@@ -55,7 +55,9 @@ def may_stand_in_meanwhile(project: Project) -> bool:
     return not os.environ.get(VARIABLE, "").strip() and is_unbuilt(project.toolchain)
 
 
-async def choose(project: Project, notify: Callable[[str], None], retry: bool = False) -> Choice:
+async def choose(
+    project: Project, notify: Callable[[str], None], retry: bool = False, only_checks: bool = False
+) -> Choice:
     """With `retry`, whatever failed to build before is tried again."""
     wanted = os.environ.get(VARIABLE, "").strip().lower()
     if wanted not in ("", "worker", "lsp"):
@@ -65,7 +67,7 @@ async def choose(project: Project, notify: Callable[[str], None], retry: bool = 
     if retry:
         forget_failures(project.toolchain)
     try:
-        worker = await ensure_worker(project.toolchain, notify)
+        worker = await ensure_worker(project.toolchain, notify, only_checks)
     except NoWorker as error:
         if wanted == "worker":
             raise

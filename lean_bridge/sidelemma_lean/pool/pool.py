@@ -30,6 +30,7 @@ class Pool:
     """Up to `size` jobs run at once, as far as each can have `job_megabytes` of free memory.
 
     `megabytes` limits each job. An editor's workers share that much, and run below normal priority.
+    A pool for `only_checks` does not wait for the search to be compiled, and may be without it.
     """
 
     def __init__(
@@ -40,11 +41,12 @@ class Pool:
         notify: Callable[[str], None] = lambda _: None,
         *,
         is_for_editor: bool = False,
+        only_checks: bool = False,
         job_megabytes: int = 0,
         megabytes: float = math.inf,
     ) -> None:
         self._size, self._is_for_editor = size, is_for_editor
-        self._has_one_limit = is_for_editor
+        self._has_one_limit, self._only_checks = is_for_editor, only_checks
         self._load_seconds = load_seconds
         self._idle_seconds = idle_seconds
         self._megabytes = megabytes
@@ -140,7 +142,9 @@ class Pool:
             project = await Project.load(home, may_build)
             if may_stand_in_meanwhile(project):
                 self._compiling[home].set_result(project)
-            self._projects[home] = await choose(project, self._notify)
+            self._projects[home] = await choose(
+                project, self._notify, only_checks=self._only_checks
+            )
         for worker in [w for w in self._idle if w.project.home == home and w.project != project]:
             if worker in self._idle:
                 await self._retire(worker)

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import sys
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -44,29 +45,32 @@ class _Elaborated:
 class Compiler:
     """Modules compile in parallel, and only if they or their imports changed since last time."""
 
-    def __init__(self, toolchain: Toolchain, program: Path) -> None:
+    def __init__(self, toolchain: Toolchain, program: Path, spared: Collection[str] = ()) -> None:
+        """The `spared` parts are left out, and nothing is compiled that only they need."""
         self._toolchain = toolchain
+        self._parts = [part for part in worker_sources.parts() if part.name not in spared]
+        roots = [worker_sources.MAIN, *(part.module for part in self._parts)]
+        needed = {module for root in roots for module in worker_sources.with_imports(root)}
         self._program, self._folder = program, program.parent
         self._environment = toolchain.environment() | {"LEAN_PATH": str(self._folder)}
         self._cores = asyncio.Semaphore(min(os.cpu_count() or 1, 8))
         loop = asyncio.get_running_loop()
         self._outcomes: dict[str, asyncio.Future[_Elaborated | str]] = {
-            module: loop.create_future() for module in worker_sources.modules()
+            module: loop.create_future()
+            for module in (needed if spared else worker_sources.modules())
         }
         """For a module that fails, why."""
 
     async def run(self) -> dict[str, str]:
         """Gives the parts that are left out, with the reasons. Raises if the core fails."""
         async with task_group() as group:
-            for module in worker_sources.modules():
+            for module in self._outcomes:
                 group.create_task(self._compile(module))
         if isinstance(main := self._outcomes[worker_sources.MAIN].result(), str):
             raise SidelemmaError(main)
         objects = [self._output(module, ".o") for module in sorted(main.linked)]
         await self._call("leanc", "-leanshared", "-o", self._program, *objects, *self._link_flags())
-        outcomes = {
-            part.name: self._outcomes[part.module].result() for part in worker_sources.parts()
-        }
+        outcomes = {part.name: self._outcomes[part.module].result() for part in self._parts}
         missing = {name: why for name, why in outcomes.items() if isinstance(why, str)}
         if "search" in missing:
             return {name: why for name, why in missing.items() if not name.startswith("rules.")}
@@ -88,7 +92,8 @@ class Compiler:
     async def _compile(self, module: str) -> None:
         text, imported, outcome = worker_sources.modules()[module], [], self._outcomes[module]
         for name in worker_sources.imports_of(module):
-            if isinstance(found := await self._outcomes[name], _Elaborated):
+            found = await self._outcomes[name] if name in self._outcomes else "it is spared"
+            if isinstance(found, _Elaborated):
                 imported.append(found)
             elif name in worker_sources.optional_imports(module):
                 text = text.replace(f"import {name}\n", "\n")

@@ -67,7 +67,7 @@ async def _report(checking: Checking, scope: Scope, options: Namespace) -> Repor
 async def _check(options: Namespace) -> Report:
     settings = settings_for(file_at(options.paths[0]), options)
     with Display() as display:
-        async with pool_for(settings, display) as pool:
+        async with pool_for(settings, display, only_checks=True) as pool:
             checking = checking_for(pool, options, display)
             scope = await checking.scope()
             return with_remark(await _report(checking, scope, options), scope)

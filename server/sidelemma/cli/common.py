@@ -23,11 +23,12 @@ def settings_for(path: Path, options: Namespace, use_model: bool = False) -> Set
     return load_settings(path, flags=flags, use_model=use_model)
 
 
-def pool_for(settings: Settings, display: Display) -> Pool:
+def pool_for(settings: Settings, display: Display, only_checks: bool = False) -> Pool:
     return (BorrowingPool if settings.share else Pool)(
         settings.jobs,
         settings.load_time,
         notify=display.notice,
+        only_checks=only_checks,
         megabytes=settings.memory_limit,
         job_megabytes=settings.job_memory,
     )

@@ -28,7 +28,7 @@ async def _verify(options: Namespace, original: Path | None) -> Verdicts:
     before = Snapshot.read(original) if original else _revision(options.against, paths[0])
     settings = settings_for(original or paths[0], options)
     with Display() as display:
-        async with pool_for(settings, display) as pool:
+        async with pool_for(settings, display, only_checks=True) as pool:
             review = Verification(pool, settings, display, options.decl)
             if isinstance(before, Snapshot):
                 return await review.submissions(paths, before)

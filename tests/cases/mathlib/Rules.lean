@@ -93,3 +93,17 @@ theorem at_slack {A : Set ℝ} {a b : ℝ} (h : ∀ x, (∀ y ∈ A, y ≤ x) �
     (k : ∀ y ∈ A, y + 1 ≤ b) : a + 1 ≤ b := by sorry
 
 theorem exact {α : Type} (s t : Finset α) (h : s ⊂ t) : s.card < t.card := by sorry
+
+theorem shifted_sums (f : ℤ → ℝ) (a b : ℤ) :
+    ∑ i ∈ Finset.Ioc a b, f (i + 3) = ∑ i ∈ Finset.Icc (a + 4) (b + 3), f i := by sorry
+
+theorem joined_sums (f : ℤ → ℝ) (a : ℤ) (h : 0 ≤ a) :
+    ∑ i ∈ Finset.Ico (-a) 0, f i + ∑ i ∈ Finset.Icc 0 a, f i = ∑ i ∈ Finset.Icc (-a) a, f i := by sorry
+
+theorem linear_sums (s : Finset ℕ) (f g : ℕ → ℝ) (h : ∑ i ∈ s, (3 * f i - g i) = 1)
+    (k : ∑ i ∈ s, (f i + g i) = 7) : ∑ i ∈ s, f i = 2 := by sorry
+
+theorem recurrences (u : ℕ → ℤ) (h0 : u 0 = 3) (h1 : u 1 = 5) (h : ∀ n, u (n + 2) = u (n + 1) - u n) :
+    u 1000 = -5 := by sorry
+
+theorem whole_bounds (n : ℕ) (h : (n : ℝ) < 17 / 3) (k : 9 / 2 < (n : ℝ)) : n = 5 := by sorry

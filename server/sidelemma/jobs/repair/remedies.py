@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -17,7 +18,7 @@ from sidelemma_lean.words import counted
 
 _LEAST_FOR_EDITS = 5.0
 """Seconds. Trying an edit is elaboration and not search, so a short `time` does not cut it off."""
-_OPTIONS_ASSURED = 4
+_OPTIONS_ASSURED, _TIMES_SPENT = 4, 9
 _COMMONEST_CHANGE = re.compile("(?i)defeq|transparency")
 
 
@@ -44,6 +45,13 @@ class Remedies:
     _starts: list[Version] = field(default_factory=list)
     """As far as edits got, and the original."""
     _with_holes: list[Version] = field(default_factory=list)
+    _started: float = field(default_factory=time.monotonic)
+
+    @property
+    def may_rerun(self) -> bool:
+        """There is time to run the old proof again. One that hits a limit can take minutes."""
+        most = _TIMES_SPENT * max(self.seconds, _LEAST_FOR_EDITS * 2)
+        return time.monotonic() - self._started + self.mender.original.seconds < most
 
     @property
     def _for_edits(self) -> float:
@@ -157,6 +165,8 @@ class Remedies:
 
     async def as_before(self) -> Remedy | None:
         """With one of the switches by which Lean keeps what it did in an earlier release."""
+        if not self.may_rerun:
+            return None
         mender = self.mender
         versions = [start for start in self._starts if not start.first_problem.is_syntax]
         assured = min(_OPTIONS_ASSURED * sum(v.seconds for v in versions), 3 * self.seconds)
@@ -193,7 +203,7 @@ class Remedies:
 
     async def at_failing_steps(self) -> Remedy | None:
         mender = self.mender
-        holed = self._with_holes or await self._holed()
+        holed = self._with_holes or (await self._holed() if self.may_rerun else [])
         if holed:
             self.searches.append("a search at the failing step")
         return await self._searched(holed, 0.4 if mender.original.blanked else 0.9)

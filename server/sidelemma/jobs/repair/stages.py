@@ -85,6 +85,8 @@ async def _false_claim(
     inquiry: Inquiry, snapshot: Snapshot, claims: Sequence[Claim]
 ) -> Falsehood | None:
     for claim in dict.fromkeys(claims):
+        if not inquiry.remedies.may_rerun:
+            break
         written = Span(claim.hole.span.start, claim.hole.span.start + len(claim.hole.text))
         holes = await inquiry.mender.backend.holes(snapshot.apply([claim.hole]), written)
         step = " ".join(snapshot[claim.span].split())

@@ -161,6 +161,9 @@ private partial def truth (claim : Expr) (bound : List Float) : StateM Nat (Opti
   let instances (type body : Expr) :=
     (samples? type bound).map (·.map fun a (_ : Unit) => truth body (a :: bound))
   let of (part : Expr) (_ : Unit) := truth part bound
+  let divides (divisor? : Option Float) (multiple : Expr) : Option Bool := do
+    let (m, a) := (← divisor?, ← value? multiple bound)
+    return a == m * wholeQuotient a m
   if let some { relation, left, right, .. } := constraint? claim then
     modify (· - 1)
     return do
@@ -177,12 +180,23 @@ private partial def truth (claim : Expr) (bound : List Float) : StateM Nat (Opti
   | (``Not, #[a]) => denied (truth a bound)
   | (``And, #[a, b]) => all [of a, of b]
   | (``Or, #[a, b]) => any [of a, of b]
+  | (``Dvd.dvd, #[_, _, m, a]) => return divides (value? m bound) a
+  | (`Even, #[_, _, a]) => return divides (some 2) a
+  | (`Odd, #[_, _, a]) => return (divides (some 2) a).map not
   | (``Iff, #[a, b]) => any [of (mkAnd a b), of (mkAnd (mkNot a) (mkNot b))]
   | (``Exists, #[type, .lam _ _ body _]) => (instances type body).elim (pure none) any
   | (`Filter.Tendsto, #[_, _, f, source, limit]) => return tends? f source limit bound
   | _ => return none
 
-/-- Whether a closed claim seems to hold. A quantifier is tried on a few values only. -/
-def holds? (claim : Expr) : Option Bool := (truth claim [] 20000).1
+/-- Whether a claim seems to hold. A quantifier is tried on a few values only. -/
+def holds? (claim : Expr) (bound : List Float := []) : Option Bool := (truth claim bound 20000).1
+
+/-- For `p x → q x → r x`, with one loose variable: its conditions, and what it concludes. -/
+partial def conditionsOf : Expr → List Expr × Expr
+  | claim@(.forallE _ condition body _) =>
+    if body.hasLooseBVar 0 then ([], claim) else
+    let (others, conclusion) := conditionsOf (body.lowerLooseBVars 1 1)
+    (condition :: others, conclusion)
+  | claim => ([], claim)
 
 end Sidelemma.Analysis

@@ -32,8 +32,10 @@ import Sidelemma.Rules.Mathlib.Intervals
 import Sidelemma.Rules.Mathlib.NormalForms
 import Sidelemma.Rules.Mathlib.Order
 import Sidelemma.Rules.Mathlib.Products
+import Sidelemma.Rules.Mathlib.Recurrences
 import Sidelemma.Rules.Mathlib.Remainders
 import Sidelemma.Rules.Mathlib.Sets
+import Sidelemma.Rules.Mathlib.Sums
 import Sidelemma.Rules.Mathlib.Suprema
 import Sidelemma.Rules.Monads
 import Sidelemma.Rules.Paths
@@ -80,7 +82,8 @@ def all (tactics : Array String) : Array Rule :=
     monotonicity, antisymmetry, sameMembers, listMembers, finiteInduction, libraryCases, atNumerals,
     atoms, definingFacts, signOfRadicand, rounding, logarithms, takeLogarithms, exponentials, roots,
     squaring, angles, complexParts, composeLimits, asFilters, asEpsilon, eventually, continuity,
-    leastBounds, atSlack, givenFunctions]
+    leastBounds, atSlack, givenFunctions, wholeBounds, recurrences, shiftedSums, joinedSums,
+    linearSums]
 
 def book : RuleBook where
   rules := all

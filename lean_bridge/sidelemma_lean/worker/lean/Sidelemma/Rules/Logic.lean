@@ -1,3 +1,4 @@
+import Sidelemma.Goal.Polynomials
 import Sidelemma.Rules.Subjects
 
 /-! Taking apart the connectives of the target and of the hypotheses. -/
@@ -145,7 +146,9 @@ def instantiate : Rule where
     let singly := (← best 6 new).mapIdx fun rank (fact, claim) =>
       { call := s!"have {name} := {fact}", rank
         traits := flags [("witnesses", claim.isAppOf ``Exists)] : Move }
+    -- On several polynomial equations, `grind` can compute for seconds, and cannot be stopped.
+    let tame := (instances.zip claims).filter fun (_, claim) => !(claim.isEq && hasProduct claim)
     return singly.push
-      { call := ← grindOn goal instances, phase := some .closer, cost := some .slow }
+      { call := ← grindOn goal (tame.map (·.1)), phase := some .closer, cost := some .slow }
 
 end Sidelemma.Rules

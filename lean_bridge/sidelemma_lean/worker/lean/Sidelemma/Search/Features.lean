@@ -20,12 +20,16 @@ private def shapeOf (target : Expr) : String :=
 
 def goalFeatures (goal : GoalInfo) : SearchM (List Feature) := do
   let { size, depth, cameBy, .. } ← node goal.node
+  let env ← getEnv
+  -- With Mathlib's tactics at hand, the search of a library is seldom the way to such a goal.
+  let isOnNumbers := env.contains `Monoid && !goal.constants.any (isUsersOwn env) &&
+    goal.mentions [``Nat, ``Int, `Rat, `Real, `Complex] && goal.mentions [``OfNat.ofNat]
   let scaled := [⟨"size", ((size.whole + 1).toFloat / 100).log / 2⟩, counted "depth" depth]
   return (shapeOf goal.target : Feature) :: scaled ++ goal.marks.map ({ name := ·.name }) ++ flags [
     ("root", goal.isRoot), ("main", goal.isMain), ("opening", goal.isMain && goal.isOpening),
     ("in_induction", goal.inInduction), ("in_two_inductions", goal.inductions > 1),
     ("in_lemma", !goal.within.isEmpty), ("simplified", goal.isSimplified),
-    ("real", goal.mentions [`Real, `Complex]),
+    ("real", goal.mentions [`Real, `Complex]), ("numbers", isOnNumbers),
     ("calculation", goal.isCalculation), ("definitions", !goal.definitions.isEmpty),
     ("interface", goal.hasInterface), ("lemmas_above", goal.hasLemmasAbove),
     ("has_derivation", goal.hasDerivation), ("wants_derivation", goal.wantsDerivation),

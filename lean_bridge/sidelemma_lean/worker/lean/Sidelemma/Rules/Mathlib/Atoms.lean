@@ -76,15 +76,13 @@ def rounding : Rule where
   name := "rounding"
   phase := .safe
   needs := [.constant `Int.floor_eq_iff]
-  suits goal := goal.mentions [`Int.floor, `Int.ceil, `Nat.floor, `Nat.ceil] &&
-    goal.terms.any hasSpecial
+  suits goal := goal.mentions [`Int.floor, `Int.ceil, `Nat.floor, `Nat.ceil]
   cost := .moderate
   moves goal := do
     let laws := [(`Int.floor, "Int.floor_eq_iff"), (`Int.ceil, "Int.ceil_eq_iff"),
       (`Nat.floor, "(Nat.floor_eq_iff (by positivity))"),
       (`Nat.ceil, "(Nat.ceil_eq_iff (by norm_num))")]
     let found? := (← partsOf goal).reverse.findSome? fun part => do
-      guard (hasSpecial part)
       return (part, ← laws.lookup (← part.getAppFn.constName?), ← value? part)
     let some (part, law, value) := found? | return #[]
     let (name, size) := (← newHypothesisName, value.abs.toUInt64)

@@ -55,7 +55,10 @@ private partial def weights (term : Expr) : Nat × Nat :=
   | (``HDiv.hDiv, #[_, _, _, _, a, _]) | (``Neg.neg, #[_, _, a]) => weights a
   | (`abs, #[_, _, _, a]) => weights a
   | (``LT.lt, #[_, _, a, b]) | (``LE.le, #[_, _, a, b]) => sum a b
-  | _ => if term.headBeta.isBVar then (0, 1) else (1, 0)
+  | (_, arguments) =>
+    -- An operator such as a sum is taken to be linear in its function.
+    if let some function := arguments.find? (·.isLambda) then weights function.bindingBody!
+    else if term.headBeta.isBVar then (0, 1) else (1, 0)
 
 /-- What the claim finally says, after its quantifiers and the sign of its witness. -/
 private partial def estimateIn : Expr → Expr

@@ -1,4 +1,5 @@
 import Sidelemma.Rules.Mathlib.Epsilon
+import Sidelemma.Rules.Mathlib.Sums
 import Sidelemma.Rules.Premises
 
 /-! The end of an argument with ε: each estimate at the points in sight, and linear arithmetic. -/
@@ -6,15 +7,23 @@ open Lean Meta Sidelemma.Search
 
 namespace Sidelemma.Rules
 
+private def hasSums (goal : GoalInfo) : MetaM Bool :=
+  return (← reachedConstants goal).contains `Finset.sum
+
 /-- The arguments of the functions in the goal, or else one index beyond all that are in sight. -/
 private def points (goal : GoalInfo) : MetaM (Array Expr) := do
   let claims ← (goal.terms.filter (!·.isForall)).mapM fun claim => do
     Core.betaReduce (← deltaExpand claim (· == ``Function.comp))
   let isCall (part : Expr) := do
     pure (part.isApp && !part.hasLooseBVars) <&&> return (← inferType part.appFn!).isArrow &&
-      (part.appFn!.isFVar || part.isAppOfArity ``HAdd.hAdd 7 || part.isAppOfArity ``HSub.hSub 7)
+      (part.appFn!.isFVar || part.isAppOfArity ``HAdd.hAdd 7 || part.isAppOfArity ``HSub.hSub 7 ||
+        part.isAppOf `Finset.range || goal.definitions.any part.isAppOf && !(← isProp part) &&
+          part.appArg!.isFVar && !(← inferType part.appArg!).isForall)
   let found := ((← (← allSubterms claims).filterM isCall).map (·.appArg!)).toList.eraseDups.toArray
-  if !found.isEmpty then return found.reverse
+  let indices ← found.filterM fun point => return (← inferType point).isConstOf ``Nat
+  -- A term of a series is the difference of two partial sums.
+  let next := if ← hasSums goal then indices.map (mkNatAdd · (mkNatLit 1)) else #[]
+  if !found.isEmpty then return found.reverse ++ next
   let numbers ← ((← hypotheses).map (·.toExpr)).filterM fun x =>
     return (← inferType x).isConstOf ``Nat
   let some first := numbers[0]? | return #[]
@@ -68,6 +77,14 @@ private def openingLaws (goal : GoalInfo) : MetaM (Array String) := do
     ("Function.comp_apply", (·.isAppOf ``Function.comp))]
   return (laws.filter (has ·.2)).map (·.1)
 
+/-- Partial sums are written out, and lose their last term or their first. -/
+private def withSumsOpened (goal : GoalInfo) (opening : Call) : MetaM (Array Call) := do
+  let functions ← goal.definitions.filterM fun name =>
+    return !(← getConstInfo name).type.getForallBody.isProp
+  let arguments := opening.arguments ++ (← functions.mapM (shortName ·)) ++ linearityLaws
+  return #["Finset.sum_range_succ", "Finset.sum_range_succ'"].map fun step =>
+    { opening with arguments := arguments.push step }
+
 def estimate : Rule where
   name := "estimate"
   phase := .closer
@@ -83,7 +100,8 @@ def estimate : Rule where
     let opening : Call := { head := "simp only", arguments := ← openingLaws goal, location := "*" }
     let isTwoSided := (goal.target.find? (·.isAppOf `abs)).isSome
     let ending := if isTwoSided then "constructor <;> linarith" else "linarith"
-    let linear := #[after #[opening.text] ending, "linarith", grind]
+    let openings ← if ← hasSums goal then withSumsOpened goal opening else pure #[opening]
+    let linear := openings.map (after #[·.text] ending) ++ #[("linarith" : Call), grind]
     let stated : Array Move := facts.back?.toArray.map fun last =>
       { call := { head := s!"have := {last}", facts := facts.pop }, phase := some .safe
         isSimplified := true, isPlanned := true }

@@ -1,9 +1,21 @@
+import Sidelemma.Analysis.Numeric
 import Sidelemma.Rules.Logic
+import Sidelemma.Rules.Mathlib.Limits
 
 /-! Universal hypotheses that have no pattern to match, used at values that are chosen for them. -/
 open Lean Meta Sidelemma.Search
 
 namespace Sidelemma.Rules
+
+/-- The first numbers of the type that may meet the conditions of a claim about one of them. -/
+private def pointsFor (type : Name) (claim : Expr) : Array String :=
+  let candidates : List Int :=
+    if type == ``Nat then (List.range largestBound).map .ofNat else [0, 1, 2, -1, -2, 4]
+  let conditions := (Analysis.conditionsOf claim).1
+  let meets (n : Int) := conditions.all (Analysis.holds? · [.ofInt n] != some false)
+  let found := candidates.foldl (init := #[]) fun found n =>
+    if found.size < 10 && meets n then found.push n else found
+  found.map fun n => if n < 0 then s!"({n})" else toString n
 
 /-- A few values determine a polynomial, and a few steps take a recurrence to the terms in sight. -/
 def atNumerals : Rule where
@@ -14,17 +26,17 @@ def atNumerals : Rule where
   cost := .heavy
   wantsSimplified := true
   moves _ := do
-    let instances ← (← namedFacts).flatMapM fun decl => do
-      let .forallE _ (.const type _) body .default ← instantiateMVars decl.type | return #[]
+    let byFact ← (← namedFacts).mapM fun decl => do
+      let .forallE _ (.const type _) body binder ← instantiateMVars decl.type | return #[]
       unless [``Nat, ``Int, `Rat, `Real, `Complex].contains type do return #[]
       let points :=
         if body.isForall && body.bindingDomain!.isConstOf type then
           #["0 0", "0 1", "1 0", "1 1", "1 2", "2 1"]
-        else if type == ``Nat then (Array.range 10).map toString
-        else #["0", "1", "2", "(-1)", "(-2)", "4"]
-      return points.map (s!"{decl.userName} {·}")
+        else pointsFor type body
+      return points.map (s!"{if binder.isExplicit then "" else "@"}{decl.userName} {·}")
+    let instances := byFact.flatten
     if instances.isEmpty then return #[]
-    let first ← best 4 instances
+    let first ← best 4 ((Array.range 4).flatMap fun place => byFact.filterMap (·[place]?))
     let names ← newHypothesisNames first.size
     let lines := (names.zip first).map fun (name, fact) => s!"have {name} := {fact}"
     return #[{ call := grind instances },

@@ -87,6 +87,19 @@ def pushCasts : Rule := normalForm "push_casts" "push_cast" fun term =>
 
 def pullCasts : Rule := normalForm "pull_casts" "norm_cast" isCast
 
+/-- A whole number that is compared with a fraction is compared with its floor or its ceiling. -/
+def wholeBounds : Rule := { normalForm "whole_bounds" "norm_num" isBound with
+  needs := [.constant `Nat.lt_ceil, .tactic "norm_num"]
+  moves := fun goal => do
+    let laws := #["← Nat.lt_ceil", "← Nat.ceil_le", "← Nat.floor_lt", "← Nat.le_floor_iff",
+      "← Int.lt_ceil", "← Int.ceil_le", "← Int.floor_lt", "← Int.le_floor"]
+    let call : Call := { head := "simp", options := "(disch := norm_num) only", arguments := laws }
+    return (← location? goal isBound).toArray.map fun place =>
+      { call := after #[s!"{call.text}{place}"] s!"norm_num{place}" } }
+where isBound (term : Expr) := (constraint? term).any fun { left, right, relation, .. } =>
+  relation matches .lt | .le && [(left, right), (right, left)].any fun (number, bound) =>
+    isCast number && !bound.hasFVar && !bound.hasLooseBVars
+
 /-- A claim about whole numbers is restated in the field in which the hypotheses speak of them. -/
 def liftCasts : Rule where
   name := "lift_casts"

@@ -1,4 +1,4 @@
-import Sidelemma.Goal.Polynomials
+import Sidelemma.Analysis.Numeric
 import Sidelemma.Rules.Kit
 import Sidelemma.Rules.Mathlib.Limits
 
@@ -19,10 +19,12 @@ def sameMembers : Rule where
 
 /-- The whole numbers near zero that have the property, if testing can tell. -/
 private def membersOf? (type property : Expr) : SearchM (Option (Array Int)) := do
-  let tester := (← read).explorer.tester
-  let some claim ← tester.claim? (.forallE `n type property .default) | return none
   let (most, isNatural) := (largestBound, type.isConstOf ``Nat)
   let values := (Array.range most).map (Int.subNatNat · (if isNatural then 0 else most / 2))
+  if Analysis.hasSpecial property then
+    return values.filterM fun n => Analysis.holds? property [.ofInt n]
+  let tester := (← read).explorer.tester
+  let some claim ← tester.claim? (.forallE `n type property .default) | return none
   OptionT.run <| values.filterM fun n => do
     tester.machine.fuel.set evaluationFuel
     let scope := [if isNatural then .nat n.toNat else .ofInt n]
