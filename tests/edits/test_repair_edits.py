@@ -157,9 +157,9 @@ CASES = [
         "def some : Nat := true",
     ),
     (
-        bridges.skipped_lemma,
-        f"{HEAD}P (twice a) b → P (2 * a) b := by\n  simp only [id, Nat.two_mul]",
-        ("mul]", "mul]\n  erw [Nat.two_mul]"),
+        bridges.skipped_lemmas,
+        f"{HEAD}P (twice a) b → P (2 * a) b := by\n  simp only [Nat.mul_comm 2, Nat.two_mul b]",
+        ("mul b]", "mul b]\n  erw [Nat.two_mul b]"),
         f"{HEAD}P (twice a) b → P (2 * a) b := by\n  rw [Nat.two_mul]",
     ),
     (

@@ -26,6 +26,12 @@ CHANGES = {
         "  simp at k\n  have one := h k\n  exact one",
         ("simp at k", "simp [-Nat.zero_add] at k"),
     ),
+    "a simp that no longer sees through a definition": (
+        "def Nums := List Nat\n"
+        "theorem t (xs : Nums) (h : P 0 (List.length xs)) :\n"
+        "    P (0 * 1) (List.length (List.reverse xs)) := by\n  simp\n  exact h",
+        ("  exact h", "  erw [List.length_reverse]\n  exact h"),
+    ),
     "a word more": (
         "theorem Nat.self_lt_twice_iff (n : Nat) : n < twice n ↔ 0 < n := by simp [twice]\n"
         "theorem t : 3 < twice 3 := by rw [Nat.lt_twice_iff]; decide",

@@ -120,3 +120,8 @@ def grind_limits(text: str) -> dict[str, int]:
 
 def expected_brackets(text: str) -> list[str]:
     return re.findall(r"'([)\]}⟩])'", text.partition("expected ")[2])
+
+
+def is_about_unfolding(option: str) -> bool:
+    """Of the `backward` options, these are the ones that a broken proof needs most often."""
+    return bool(re.search("(?i)defeq|transparency", option))

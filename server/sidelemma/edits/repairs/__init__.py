@@ -56,9 +56,9 @@ _KINDS: tuple[Kind | Callable[[Site], AsyncIterator[Guess]], ...] = (
     arguments.of_calls,
     steps.generalizing,
     arguments.of_cases,
+    bridges.skipped_lemmas,
     automation.lemmas,
     bridges.missing_step,
-    bridges.skipped_lemma,
     bridges.eager_simp,
     bridges.looser_step,
 )

@@ -1,12 +1,12 @@
 """A step that no longer meets the goal that it was written for. The later steps are kept."""
 
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterator, Sequence
 from functools import partial
 
 from sidelemma.edits.listings import Listing, listing_of, listings, suggested_lemmas
 from sidelemma.edits.repairs.site import Guess, Site, inserting, reach
 from sidelemma.edits.syntax import Node
-from sidelemma_lean.backend import Limits
+from sidelemma_lean.backend import Limits, messages
 from sidelemma_lean.source.text import Edit
 
 _MOST_DEFINITIONS, _MOST_LEMMAS, _MOST_SKIPPED = 2, 12, 4
@@ -61,23 +61,47 @@ def missing_step(site: Site) -> Iterator[Guess]:
             yield from _prepared(tactic, step.keyword, site)
 
 
-def skipped_lemma(site: Site) -> Iterator[Guess]:
-    """A `simp` no longer sees through what hides the left side of one of its lemmas."""
-    at = reach(site.problem)
-    done = [call for call in listings(site.tree) if site.body.start < call.node.span.stop <= at]
-    is_stuck = (
-        site.problem.kind in ("unsolved goals", "ill-typed") and not site.problem.unknown_name
+async def _used_by(site: Site, call: Listing, options: Sequence[str] = ()) -> list[str]:
+    """The lemmas that this `simp` uses where it stands, with these options set."""
+    ran = [step for block in await site.backend.blocks(site.fault) for step in block if step.goals]
+    for step in [step for step in ran if step.span == call.node.span][:1]:
+        asking = "".join(f"set_option {option} in " for option in options)
+        asking += call.node.text.replace("simp", "simp?", 1)
+        trials = await site.backend.instead(site.snapshot, step, asking, _ASKING)
+        used = await suggested_lemmas(site.backend, site.fault, "simp", trials) or []
+        return [lemma.removeprefix("↓") for lemma in used]
+    return []
+
+
+async def skipped_lemmas(site: Site) -> AsyncIterator[Guess]:
+    """A `simp` no longer sees through what hides the left side of a lemma, but `erw` does.
+
+    With Lean's older behaviour it says which lemmas those are. Else they are taken from its list.
+    """
+    problem, at = site.problem, reach(site.problem)
+    begun = [one for one in listings(site.tree) if site.body.start < one.name.start <= at]
+    calls = [one for one in begun if (one.tactic, one.node.owner) == ("simp", "tacticSeq1Indented")]
+    if problem.is_syntax or problem.unknown_name or not calls:
+        return
+    call, older = (
+        calls[-1],
+        await site.backend.backward_options(site.snapshot, site.fault.span.start),
     )
-    for call in [one for one in done[-1:] if is_stuck and one.tactic == "simp"]:
-        if call.node.owner != "tacticSeq1Indented":
-            return
-        for lemma in call.lemmas[::-1][:_MOST_SKIPPED]:
-            said, rewrite = (
-                f"`simp` no longer finds the place for `{lemma}`",
-                f"erw [{lemma}]{call.tail}",
-            )
+    before = await _used_by(site, call, [*filter(messages.is_about_unfolding, older)])
+    now = await _used_by(site, call)
+    skipped = [lemma for lemma in before or call.lemmas[::-1] if lemma not in now]
+    together = [", ".join(skipped)] if before and len(skipped) > 1 else []
+    for lemma in [*skipped[:_MOST_SKIPPED], *together]:
+        said, rewrite = (
+            f"`simp` no longer finds the place for `{lemma}`",
+            f"erw [{lemma}]{call.tail}",
+        )
+        if problem.offset == call.name.start:
+            yield Guess(said, Edit(call.node.span, rewrite))
+            yield Guess(said, _before(site, call.node, rewrite))
+        else:
             yield Guess(said, site.steps_after(call.node, rewrite))
-            yield Guess(said, site.steps_after(call.node, rewrite, f"simp{call.tail}"))
+            yield Guess(said, site.steps_after(call.node, rewrite, call.node.text))
 
 
 def _without(lemma: str, call: Listing) -> Guess:
@@ -87,14 +111,8 @@ def _without(lemma: str, call: Listing) -> Guess:
 async def eager_simp(site: Site) -> AsyncIterator[Guess]:
     """The `simp` before the error now does more, so each lemma that it uses is left out in turn."""
     calls = filter(None, map(listing_of, reversed(_steps_to_error(site)[:-1])))
-    if not (call := next((c for c in calls if c.tactic == "simp" and not c.is_only), None)):
-        return
-    ran = [step for block in await site.backend.blocks(site.fault) for step in block if step.goals]
-    for step in [step for step in ran if step.span == call.node.span][:1]:
-        asking = call.node.text.replace("simp", "simp?", 1)
-        trials = await site.backend.instead(site.snapshot, step, asking, _ASKING)
-        used = await suggested_lemmas(site.backend, site.fault, "simp", trials) or []
-        names = [one.removeprefix("↓") for one in used if one not in call.lemmas]
+    if call := next((c for c in calls if c.tactic == "simp" and not c.is_only), None):
+        names = [one for one in await _used_by(site, call) if one not in call.lemmas]
         for name in names[:_MOST_LEMMAS]:
             yield _without(name, call)
 

@@ -1,7 +1,6 @@
 """The ways to a certified repair, from the smallest to a whole new proof."""
 
 import itertools
-import re
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -11,6 +10,7 @@ from sidelemma.edits.repairs import Guess, Site, declaring, names
 from sidelemma.edits.repairs.site import reach
 from sidelemma.edits.syntax import command_tree
 from sidelemma.jobs.repair.mend import Mender, Version
+from sidelemma_lean.backend import messages
 from sidelemma_lean.certify import Repair, Suggestion, certify_deletion
 from sidelemma_lean.source.comments import without_comments
 from sidelemma_lean.source.text import Snapshot, Span
@@ -19,7 +19,6 @@ from sidelemma_lean.words import counted
 _LEAST_FOR_EDITS = 5.0
 """Seconds. Trying an edit is elaboration and not search, so a short `time` does not cut it off."""
 _OPTIONS_ASSURED, _TIMES_SPENT = 4, 9
-_COMMONEST_CHANGE = re.compile("(?i)defeq|transparency")
 
 
 @dataclass(frozen=True)
@@ -157,7 +156,7 @@ class Remedies:
             return (
                 has_do and ".do." in option,
                 option in known,
-                bool(_COMMONEST_CHANGE.search(option)),
+                messages.is_about_unfolding(option),
             )
 
         options = await self.mender.backend.backward_options(fault.snapshot, fault.span.start)
