@@ -158,9 +158,10 @@ CASES = [
     ),
     (
         bridges.skipped_lemmas,
-        f"{HEAD}P (twice a) b → P (2 * a) b := by\n  simp only [Nat.mul_comm 2, Nat.two_mul b]",
-        ("mul b]", "mul b]\n  erw [Nat.two_mul b]"),
-        f"{HEAD}P (twice a) b → P (2 * a) b := by\n  rw [Nat.two_mul]",
+        "def Nums := List Nat\n"
+        "theorem t (xs : Nums) : List.length (List.reverse xs) = List.length xs := by\n  simp",
+        ("simp", "erw [List.length_reverse]"),
+        f"{HEAD}P (0 + a) b := by\n  simp only [Nat.zero_add]",
     ),
     (
         automation.closing_step,

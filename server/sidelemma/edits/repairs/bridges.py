@@ -83,19 +83,15 @@ async def skipped_lemmas(site: Site) -> AsyncIterator[Guess]:
     calls = [one for one in begun if (one.tactic, one.node.owner) == ("simp", "tacticSeq1Indented")]
     if problem.is_syntax or problem.unknown_name or not calls:
         return
-    call, older = (
-        calls[-1],
-        await site.backend.backward_options(site.snapshot, site.fault.span.start),
-    )
+    older = await site.backend.backward_options(site.snapshot, site.fault.span.start)
+    call = calls[-1]
     before = await _used_by(site, call, [*filter(messages.is_about_unfolding, older)])
     now = await _used_by(site, call)
     skipped = [lemma for lemma in before or call.lemmas[::-1] if lemma not in now]
     together = [", ".join(skipped)] if before and len(skipped) > 1 else []
     for lemma in [*skipped[:_MOST_SKIPPED], *together]:
-        said, rewrite = (
-            f"`simp` no longer finds the place for `{lemma}`",
-            f"erw [{lemma}]{call.tail}",
-        )
+        said = f"`simp` no longer finds the place for `{lemma}`"
+        rewrite = f"erw [{lemma}]{call.tail}"
         if problem.offset == call.name.start:
             yield Guess(said, Edit(call.node.span, rewrite))
             yield Guess(said, _before(site, call.node, rewrite))

@@ -101,9 +101,9 @@ def global_attribute(site: Site) -> Iterator[Guess]:
 
 def noncomputable(site: Site) -> Iterator[Guess]:
     """What it uses has lost its code."""
-    for declaration in (
-        site.tree.find("declaration")[:1] if site.problem.kind == "noncomputable" else ()
-    ):
+    if site.problem.kind != "noncomputable":
+        return
+    for declaration in site.tree.find("declaration")[:1]:
         later = [*declaration.find("unsafe", "partial", "nonrec"), declaration.children[-1]]
         edit = inserting(min(one.span.start for one in later), "noncomputable ")
         yield Guess("it has to be `noncomputable`", edit, is_known=True)

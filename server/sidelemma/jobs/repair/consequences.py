@@ -7,8 +7,6 @@ from sidelemma_lean.backend.assistance import Fault
 from sidelemma_lean.fills.draft import word
 from sidelemma_lean.source.comments import without_comments
 
-_LACKING_CODE = ("broken code", "noncomputable")
-
 
 def harms_users(fault: Fault) -> bool:
     """A declaration can still be used if all that fails in it is a proof."""
@@ -16,12 +14,9 @@ def harms_users(fault: Fault) -> bool:
     return not (fault.is_theorem or all(in_tactics))
 
 
-def _misses(later: Fault, declaration: str) -> bool:
-    """Its name, or its code."""
-    lacking = (
-        one.text if one.kind in _LACKING_CODE else one.unknown_name for one in later.problems
-    )
-    return any(map(word(declaration).search, filter(None, lacking)))
+def _lacks_code(later: Fault) -> bool:
+    """That can come from a broken definition by way of any number of others."""
+    return any(problem.kind in ("broken code", "noncomputable") for problem in later.problems)
 
 
 def _mentions(later: Fault, declaration: str) -> bool:
@@ -32,8 +27,9 @@ def follows_from(later: Fault, cause: Fault) -> bool:
     """Both are in one file."""
     if not (cause.declaration and cause.problems):
         return False
-    name = cause.declaration
-    return _misses(later, name) or (not cause.is_theorem and _mentions(later, name))
+    if any(word(cause.declaration).search(one.unknown_name or "") for one in later.problems):
+        return True
+    return not cause.is_theorem and (_mentions(later, cause.declaration) or _lacks_code(later))
 
 
 @dataclass(frozen=True)
@@ -45,7 +41,7 @@ class Obstacle:
     path: Path
 
     def explains(self, later: Fault) -> bool:
-        if any(problem.kind in _LACKING_CODE for problem in later.problems):
+        if _lacks_code(later):
             return True
         if not self.declaration:
             return any(problem.is_syntax for problem in later.problems)

@@ -32,7 +32,7 @@ MOST_EDITS = 16
 _TRIMMING = Limits(seconds=2)
 _SLOW = 0.3
 """Seconds for a declaration. Beyond that, an edit is first tried on its own step."""
-_EDITS_ASSURED = 20
+_EDITS_ASSURED = 30
 """For each error there is time to elaborate the declaration so often, within a limit for all."""
 _ALTERNATIVES = 3
 """Edits that get past one error, each followed up in turn."""
@@ -199,7 +199,9 @@ class Mender:
                         return other, []
                     if further and guess.is_known:
                         break
-            further = sorted(further, key=_cost)[:_ALTERNATIVES]
+            # Of two that get equally far, the one that has deleted less is likelier to be right.
+            further.sort(key=lambda one: (_cost(one), _deleted(version, one)))
+            del further[_ALTERNATIVES:]
             if further and version is furthest and not with_holes:
                 furthest = further[0]
                 budget = Budget(
@@ -312,6 +314,10 @@ def _outliving(version: Version, edit: Edit) -> tuple[Diagnosis, ...]:
 def _cost(version: Version) -> tuple[bool, int, int]:
     unread = len(version.snapshot.text) - min(map(reach, version.problems), default=0)
     return any(problem.is_syntax for problem in version.problems), len(version.problems), unread
+
+
+def _deleted(old: Version, new: Version) -> int:
+    return max(0, len(old.snapshot.text) - len(new.snapshot.text))
 
 
 def _is_progress(guess: Guess, old: Version, new: Version) -> bool:
