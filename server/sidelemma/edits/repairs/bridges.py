@@ -76,7 +76,7 @@ async def _used_by(site: Site, call: Listing, options: Sequence[str] = ()) -> li
 async def skipped_lemmas(site: Site) -> AsyncIterator[Guess]:
     """A `simp` no longer sees through what hides the left side of a lemma, but `erw` does.
 
-    With Lean's older behaviour it says which lemmas those are. Else they are taken from its list.
+    With Lean's older behaviour it says which lemmas those are. Else its unused ones are tried.
     """
     problem, at = site.problem, reach(site.problem)
     begun = [one for one in listings(site.tree) if site.body.start < one.name.start <= at]
@@ -87,8 +87,9 @@ async def skipped_lemmas(site: Site) -> AsyncIterator[Guess]:
     call = calls[-1]
     before = await _used_by(site, call, [*filter(messages.is_about_unfolding, older)])
     now = await _used_by(site, call)
-    skipped = [lemma for lemma in before or call.lemmas[::-1] if lemma not in now]
-    together = [", ".join(skipped)] if before and len(skipped) > 1 else []
+    lost = [lemma for lemma in before if lemma not in now]
+    skipped = lost or [lemma for lemma in call.lemmas[::-1] if lemma not in now]
+    together = [", ".join(lost)] if len(lost) > 1 else []
     for lemma in [*skipped[:_MOST_SKIPPED], *together]:
         said = f"`simp` no longer finds the place for `{lemma}`"
         rewrite = f"erw [{lemma}]{call.tail}"
