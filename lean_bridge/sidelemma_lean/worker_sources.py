@@ -34,6 +34,7 @@ _FEATURES = (
     Part("explanation", "Sidelemma.Explain.Requests", f"{_STANDS_IN} in `explain`"),
     Part("decision", "Sidelemma.Certify.Decide", f"{_STANDS_IN} in `steps` and `solve`"),
     Part("search", _RULES, "only single tactics and one-line proofs are tried"),
+    Part("patterns", "Sidelemma.Search.GrindPatterns", "`grind` is slower in the search"),
     Part("refutation", "Sidelemma.Refute.Requests", "no counterexample is looked for"),
     Part("library", "Sidelemma.Assist.Library", "`exact?` is not tried"),
     Part("lookup", "Sidelemma.Assist.Lookup", "a model cannot look lemmas up"),

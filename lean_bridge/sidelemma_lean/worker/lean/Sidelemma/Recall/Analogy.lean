@@ -137,6 +137,11 @@ def Analogy.of (precedent : Precedent) (terms : Array Expr) (owner : Name) : Met
 def Analogy.constant (analogy : Analogy) (name : Name) : Name :=
   (analogy.constants.find? name).getD name
 
+/-- For a goal that has other names for some of the variables. -/
+def Analogy.renaming (analogy : Analogy) (renamed : List (Name × Name)) : Analogy :=
+  let own (name : Name) := (renamed.lookup name).getD name
+  { analogy with variables := analogy.variables.foldl (fun map a b => map.insert a (own b)) {} }
+
 /-- With the names that a branch gives to the variables which are `new` in its goal. -/
 def Analogy.entering (analogy : Analogy) (branch : Branch) (new : Array LocalDecl) : Analogy :=
   let pairs :=

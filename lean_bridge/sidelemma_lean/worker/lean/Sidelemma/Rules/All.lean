@@ -47,6 +47,7 @@ import Sidelemma.Rules.Quotients
 import Sidelemma.Rules.Recall
 import Sidelemma.Rules.Rounds
 import Sidelemma.Rules.Sizes
+import Sidelemma.Rules.Slices
 import Sidelemma.Rules.Sparing
 import Sidelemma.Rules.Unfolding
 import Sidelemma.Rules.Witnesses
@@ -73,7 +74,7 @@ def all (tactics : Array String) : Array Rule :=
     unfoldLibrary, congruence, simplifyTarget, residues, ownAlgebra, bounds, instantiate,
     bitVectorArithmetic, bitBlast, nonlinear, premises, forward, properties, byContract, laws,
     equations, generalise, longerEquations, programPlan, backchain, sparing, unfoldOnce,
-    powers, scaling, bytes, atCalls, enumeration, masks,
+    powers, scaling, bytes, atCalls, enumeration, masks, slices,
     recallProof, recallNext, recallStep, recallImported] ++
   Array.flatten (built% [projectLadder tactics, libraryLadder]) ++
   built% [products, combination, quotient, congruences, clearDenominators, pushCasts, pullCasts,

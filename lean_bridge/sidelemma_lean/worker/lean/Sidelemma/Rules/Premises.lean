@@ -152,7 +152,7 @@ private def steps (goal : GoalInfo) (fits rewriting : Array Fit) : SearchM (Arra
              phase := some .closer, cost := some .instant : Move }
   return applied ++ forward ++ backward ++ closing
 
-/-- Slices of several rankings: each premise that is not needed makes these tactics slower. -/
+/-- Each premise that is not needed makes these tactics slower, so there are several sizes. -/
 private def closers (goal : GoalInfo) (fits rewriting : Array Fit) (all : Array Name) :
     SearchM (Array Move) := do
   let own := all.filter (isUsersOwn (← getEnv))
@@ -163,9 +163,7 @@ private def closers (goal : GoalInfo) (fits rewriting : Array Fit) (all : Array 
   let simplifying (names : Array String) := simpAll (union kit.rewrites names)
   let backwards (arguments : Array String) : Call := { head := "solve_by_elim", arguments }
   let slices : Array (String × Array String × Array Nat × (Array String → Call)) := #[
-    ("own", ← (← best 32 own).mapM (forGrind ·), #[8, 32], saturating),
     ("bearing", bearing.map (·.name), #[8, 32], saturating),
-    ("ranked", ← all.mapM (shortName ·), #[32, 128], saturating),
     ("equations", equations.map (·.name), #[4, 12, 32], simplifying),
     ("own", ← (← best 12 own).mapM (shortName ·), #[12], backwards)]
   (slices.filter (!·.2.1.isEmpty)).flatMapM fun (ranking, names, sizes, calling) =>

@@ -182,7 +182,8 @@ where moves (goal : GoalInfo) : SearchM (Array Move) := do
   let (lctx, ours) := (← getLCtx, ← locals)
   let new := cue.label.names.filterMap (lctx.findFromUserName? ·.toName)
   step.branches.zipIdx.flatMapM fun (branch, place) => do
-    let neighbour := { neighbour with toAnalogy := neighbour.entering branch new }
+    let toAnalogy := (neighbour.renaming cue.renamed).entering branch new
+    let neighbour := { neighbour with toAnalogy }
     let traits := counted "followed" followed :: flags [("other_branch", place != own)]
     if place != own && place ≥ 8 then return #[]
     movesFrom ours neighbour branch.first (if place == own then 4 else 0) traits followed

@@ -102,9 +102,25 @@ def failsTests (claim : Expr) : SearchM Bool := do
   let judge := (← read).explorer.tester.judge claim Schedule.riskTrials
   return (← bounded Cost.quick.ticks judge) matches some .false
 
+private def namesIn (goal : Goal) : List Name := goal.lctx.foldr (·.userName :: ·) []
+
+/-- The place of a line whose goals are these but for their names. It may have introduced more. -/
+private def twinOf? (parent : Node) (goals : Array Goal) : SearchM (Option Nat) := do
+  let (nodes, claims) := ((← get).nodes, goals.map fun goal => (goal.closed, (namesIn goal).length))
+  return parent.expansions.findIdx? fun line =>
+    line.assumes.isEmpty && line.children.size == goals.size && !goals.isEmpty &&
+      (line.children.zip claims).all fun ((_, child), claim, count) =>
+        nodes[child]!.claim == claim && count ≤ (namesIn nodes[child]!.goal).length
+
 /-- Adds the expansion to the node, unless it needs all that an earlier one does. -/
 private def expand (id : Nat) (move : Try) (result : Result) : SearchM Attempted := do
-  let parent ← node id
+  let (parent, goals) := (← node id, result.children.map (·.2))
+  if let some place := (← twinOf? parent goals).filter fun _ => !move.isKept then
+    second id place move.rule
+    let line := parent.expansions[place]!
+    let renamed ← (goals.zip line.children).mapM fun (own, _, child) =>
+      return ((namesIn own).zip (namesIn (← node child).goal)).filter fun (a, b) => a != b
+    return { outcome := .nothingNew, line, renamed }
   let inductions := parent.inductions + move.kind.isInduction.toNat
   let marks := (parent.marks.filter (·.isInherited) ++ move.marks).eraseDups
   let cameBy := if move.isSure then parent.cameBy else move.rule
@@ -135,8 +151,10 @@ private def expand (id : Nat) (move : Try) (result : Result) : SearchM Attempted
 
 private partial def make (id : Nat) (move : Try) : SearchM Attempted := do
   let (goal, start) := ((← node id).goal, ← ticks)
-  let some result ← runOn goal move.text move.limit move.kind
-    | return { outcome := if (← ticks) - start ≥ move.limit then .outOfEffort else .failed }
+  let (result?, cost) := (← runOn goal move.text move.limit move.kind, (← ticks) - start)
+  notePace move.call.style.name cost
+  let some result := result?
+    | return { outcome := if cost ≥ move.limit then .outOfEffort else .failed }
   if result.children.size > (if move.inPhase == .closer then 0 else Schedule.mostCases) then
     return { outcome := .failed }
   let (call, result) ← withoutUnused goal move result
@@ -172,11 +190,14 @@ private def planRetry (id : Nat) (move : Try) : SearchM Unit := do
   let price := max again.price (move.price * limit.toFloat / move.limit.toFloat)
   -- Rewriting may be in a loop, so it waits until the search has taken as long.
   let price := if move.call.style == .rewriting then max price (Schedule.goingOn limit) else price
-  plan id #[⟨price, .make { again with price }⟩]
+  plan id #[{ again with price }.planned]
 
 /-- How often this rewriting tactic has used up its effort, which it does if it loops. -/
 private def timesLooped (move : Try) : SearchM Nat :=
   return ((← get).fared[move.text]?.filter fun _ => move.call.style == .rewriting).elim 0 (·.ranOut)
+
+def noteBegun (id : Nat) (move : Try) : SearchM Unit :=
+  modifyNode id fun node => { node with styles := node.styles.push move.call.style }
 
 /-- Remembers what came of the move, and plans it again with more effort if it was near. -/
 def noteAttempt (id : Nat) (move : Try) (result : Attempted) : SearchM Unit := do
@@ -192,6 +213,7 @@ private def attemptOnce (id : Nat) (move : Try) : SearchM Attempted := do
       return if result.line.isSome then { result with outcome := .nothingNew } else result
   let traceOf (result : Attempted) :=
     (result.outcome, if result.outcome == .progress then result.needs?.getD #[] else #[])
+  noteBegun id move
   let result ← traced id move.rule move.text traceOf <|
     make id { move with limit := Schedule.afterLooping move.limit (← timesLooped move) }
   noteAttempt id move result
@@ -203,8 +225,8 @@ partial def attempt (id : Nat) (move : Try) : SearchM Attempted := do
   let result ← attemptOnce id { move with call }
   if let (some sequel, some line) := (move.sequel, result.line) then
     for (label, child) in line.children, place in [0:line.children.size] do
-      modifyNode child fun node =>
-        { node with cues := node.cues.push { sequel with label, place }, price := 0 }
+      let cue : Cue := { sequel with label, place, renamed := result.renamed.getD place [] }
+      modifyNode child fun node => { node with cues := node.cues.push cue, price := 0 }
   match result.outcome, move.otherwise with
   | .failed, call :: otherwise | .outOfEffort, call :: otherwise =>
     attempt id { move with call, otherwise }

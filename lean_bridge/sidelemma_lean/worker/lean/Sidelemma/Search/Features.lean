@@ -37,12 +37,35 @@ def goalFeatures (goal : GoalInfo) : SearchM (List Feature) := do
     ("own_imports", goal.hasOwnImports), ("no_premises", !goal.hasPremises)]
 
 /-- How a rule, or one tactic, has done on the other goals of this search. -/
-def faredFeatures (subject key : String) : SearchM (List Feature) := do
+private def faredFeatures (subject key : String) : SearchM (List Feature) := do
   let some fared := (← get).fared[key]? | return []
   return [(" closed", fared.closed), (" failed", fared.failed),
       (" ran out", fared.ranOut)].filterMap
     fun (ending, count) =>
       if count == 0 then none else some ⟨subject ++ ending, (counted "" count).value / 2⟩
+
+/-- The same tactic takes ten times as long in one development as in another. -/
+private def paceFeatures (name key : String) : SearchM (List Feature) :=
+  return (← get).paces[key]?.toList.flatMap fun { count, spent } =>
+    [(s!"{name} known" : Feature), ⟨name, ((spent + 1).toFloat / count.toFloat / 8).log⟩]
+
+/-- Tactics of one style tend to fail together on a goal, whatever lemmas they are given. -/
+private def triedFeatures (id : Nat) (subject : String) (styles : List Style) :
+    SearchM (List Feature) := do
+  let tried := (← node id).styles
+  return (styles.filter tried.contains).map fun style =>
+    counted s!"{subject} after {style.name}" (tried.count style)
+
+/-- What the search has learnt that bears on asking the rule about this goal. -/
+def askHistory (id : Nat) (rule : String) : SearchM (List Feature) :=
+  return (← faredFeatures "rule" rule) ++ (← paceFeatures "pace" rule) ++
+    (← triedFeatures id "ask" [.plain, .saturating])
+
+def moveHistory (id : Nat) (move : Try) : SearchM (List Feature) := do
+  let style := move.call.style
+  return (← faredFeatures "rule" move.rule) ++ (← faredFeatures "tactic" move.text) ++
+    (← paceFeatures s!"pace {style.name}" style.name) ++
+    (← triedFeatures id style.name [style, .saturating].eraseDups)
 
 def moveFeatures (move : Try) : List Feature :=
   let arguments := move.call.arguments.size + move.call.facts.size
@@ -63,6 +86,7 @@ def lineFeatures (id : Nat) (line : Expansion) : SearchM (List Feature) := do
   return [counted "goals" children.size, counted "lemmas" line.assumes.size,
     growth "target_growth" (·.target), growth "goal_growth" (·.whole),
     ⟨"share_solved", line.solved.toFloat / line.needs.size.toFloat⟩] ++
+    line.seconders.map (fun rule => (s!"seconded by {rule}" : Feature)) ++
     flags [("only_lemmas", children.all (·.winner.isSome)), ("leads_to_plan", line.leadsToPlan)]
 
 end Sidelemma.Search

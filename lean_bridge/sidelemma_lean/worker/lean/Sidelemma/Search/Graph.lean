@@ -28,12 +28,16 @@ structure Try extends Move where
   limit : Ticks
   /-- Those of the move and of its goal. -/
   features : List Feature := []
+  /-- What the search had learnt when the move got its price. -/
+  history : List Feature := []
   price : Float := 0
   deriving Inhabited
 
+def Try.allFeatures (move : Try) : List Feature := move.history ++ move.features
+
 inductive Action where
   /-- Have the rule with this index list its moves. Listing can be costly, so it has a price too. -/
-  | ask (rule : Nat) (features : List Feature) (cue : Option Cue)
+  | ask (rule : Nat) (history : List Feature) (cue : Option Cue)
   | make (move : Try)
 
 def Action.rule? : Action → Option Nat
@@ -43,6 +47,10 @@ def Action.rule? : Action → Option Nat
 structure Planned where
   price : Float
   action : Action
+  /-- How many tactics had been tried on its goal when it got its price. -/
+  pricedAt : Nat := 0
+
+def Try.planned (move : Try) : Planned := { price := move.price, action := .make move }
 
 structure Expansion where
   move : Try
@@ -54,6 +62,8 @@ structure Expansion where
   /-- What was known when the odds were given: how many of its goals are solved, and of a plan. -/
   solved : Nat := 0
   leadsToPlan : Bool := false
+  /-- The other rules whose moves have left the same goals. -/
+  seconders : List String := []
   deriving Inhabited
 
 /-- For a goal that is taken as solved, since a lemma states it. -/
@@ -78,6 +88,8 @@ structure Attempted where
   outcome : Outcome
   /-- If the tactic worked. -/
   line : Option Expansion := none
+  /-- For each goal of the line, if it is that of an earlier move with other names. -/
+  renamed : Array (List (Name × Name)) := #[]
   deriving Inhabited
 
 def Attempted.needs? (attempted : Attempted) : Option (Array Nat) := attempted.line.map (·.needs)
@@ -90,6 +102,8 @@ structure Size where
 
 structure Node where
   goal : Goal
+  /-- The goal as one closed statement. -/
+  claim : Expr := default
   size : Size := {}
   /-- How many moves first led to it. -/
   depth : Nat := 0
@@ -121,6 +135,8 @@ structure Node where
   lemmasSeen : Nat := 0
   /-- By the text of the tactic. -/
   tried : Std.HashMap String (Try × Attempted) := {}
+  /-- The style of each tactic that has been begun on it. -/
+  styles : Array Style := #[]
   deriving Inhabited
 
 /-- A conjecture. It is an axiom in the search's environment, and a node to be proved. -/
@@ -153,6 +169,11 @@ structure Fared where
   /-- What a rule has spent on finding no move, since it last found one. -/
   idle : Ticks := 0
 
+/-- What the actions of one sort have taken in this search. -/
+structure Pace where
+  count : Nat := 0
+  spent : Ticks := 0
+
 /-- One action, or one look at a line, as `scripts/fit_prices.py` reads it. -/
 structure Record where
   goal : Nat
@@ -183,6 +204,8 @@ structure Aside where
   move : Try
   /-- The effort of the search when it began. -/
   since : Ticks
+  /-- What the search was charged for it then. -/
+  charged : Ticks
   start : BaseIO Thread
   thread : Thread
 
@@ -245,6 +268,8 @@ structure State where
   accepted : Std.HashMap (String × String) Bool := {}
   /-- By the name of a rule, or the text of a tactic. -/
   fared : Std.HashMap String Fared := {}
+  /-- By the name of a rule for asking it, and of a style for the moves of that style. -/
+  paces : Std.HashMap String Pace := {}
   needsIndex : Bool := false
   /-- The oldest first. -/
   asides : List Aside := []
@@ -286,7 +311,8 @@ def modifyNode (id : Nat) (change : Node → Node) : SearchM Unit :=
 
 def plan (id : Nat) (actions : Array Planned) : SearchM Unit :=
   modifyNode id fun node =>
-    { node with agenda := (node.agenda ++ actions.toList).mergeSort (·.price ≤ ·.price) }
+    let new := actions.toList.map ({ · with pricedAt := node.styles.size })
+    { node with agenda := (node.agenda ++ new).mergeSort (·.price ≤ ·.price) }
 
 /-- The first `count` of these candidates, and more of them in a search that has more time. -/
 def best (count : Nat) (candidates : Array α) : SearchM (Array α) :=
@@ -351,7 +377,7 @@ def addNode (fresh : Node) : SearchM Nat := do
   let size : Size := { target := ← fresh.goal.type.numObjs, whole := ← key.1.numObjs }
   modifyGet fun state => (state.nodes.size,
     { state with
-      nodes := state.nodes.push { fresh with size }
+      nodes := state.nodes.push { fresh with size, claim := key.1 }
       merged := state.merged.insert key state.nodes.size })
 
 /-- It rests on a sorry that may not be used: one that is false, or any if a proof is known. -/

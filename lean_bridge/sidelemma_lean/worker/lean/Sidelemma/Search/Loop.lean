@@ -48,7 +48,7 @@ private def make (id : Nat) (move : Try) : SearchM Unit := do
   -- To reach known goals again is of use only with a sequel.
   let needsOf (result : Attempted) :=
     if result.outcome == .nothingNew && move.sequel.isNone then none else result.needs?
-  let result ← recorded id "move" move.rule move.features needsOf (attempt id move)
+  let result ← recorded id "move" move.rule move.allFeatures needsOf (attempt id move)
   unless result.outcome == .progress && move.inPhase == .normalise do return
   let isKept (planned : Planned) :=
     if move.kind == .simplify then !planned.action.rule?.any (rules[·]!.wantsSimplified)
@@ -57,8 +57,9 @@ private def make (id : Nat) (move : Try) : SearchM Unit := do
 
 private def perform (id : Nat) (path : List Nat) : Action → SearchM Unit
   | .make move => do unless ← setAside id path move do make rules id move
-  | .ask index features cue => do
+  | .ask index history cue => do
     let (rule, start) := (rules[index]!, ← effort)
+    let features := history ++ (← infoOf id).features
     let moves ← recorded id "ask" rule.name features (fun _ => none) <|
       traced id rule.name "" (fun _ => (.listed, #[])) (movesOf id rule cue)
     -- A good move was dear to find, and until it is made its line would only look the worse.
@@ -68,8 +69,8 @@ private def perform (id : Nat) (path : List Nat) : Action → SearchM Unit
       listing > Cost.instant.ticks && move.price < Schedule.goingOn listing / 4
     let (forced, others) := (moves.extract urgent?.isSome.toNat).partition (·.price == 0)
     modifyNode id fun node =>
-      { node with agenda := forced.toList.map (⟨0, .make ·⟩) ++ node.agenda }
-    plan id (others.map fun move => ⟨move.price, .make move⟩)
+      { node with agenda := forced.toList.map (·.planned) ++ node.agenda }
+    plan id (others.map (·.planned))
     urgent?.forM (make rules id)
 
 /--
@@ -99,13 +100,13 @@ private def mayRepeat (current : Node) (rule : Rule) (index : Nat) : Bool :=
 private def asking (info : GoalInfo) (index : Nat) (cue : Option Cue := none) :
     SearchM Planned := do
   let name := rules[index]!.name
-  let features := info.features ++ (← faredFeatures "rule" name)
-  let prices := (← read).prices
+  let history ← askHistory info.node name
+  let (features, prices) := (history ++ info.features, (← read).prices)
   let isForced := rules[index]!.isForced info && !(← isIdle name)
   let fitted := prices.ask.price name features
   let price := if !info.isAsStated then fitted
     else min fitted (Schedule.onStatedGoal (prices.ask.expectedMs name features))
-  return { price := if isForced then 0 else price, action := .ask index features cue }
+  return { price := if isForced then 0 else price, action := .ask index history cue }
 
 /-- Plans the rules that suit the goal: all at its first turn, and some after each proved lemma. -/
 private def refresh (id : Nat) : SearchM Unit := do
@@ -118,7 +119,7 @@ private def refresh (id : Nat) : SearchM Unit := do
     (rules.findIdx? (·.name == cue.rule)).mapM (asking rules info · cue)
   if !isNew && current.lemmasSeen == proved then return
   modifyNode id ({ · with kit := none })
-  if isNew then plan id (current.opening.toArray.map (⟨0, .make ·⟩))
+  if isNew then plan id (current.opening.toArray.map ({ · with price := 0 : Try }.planned))
   let nodes := (← get).nodes
   let onLines := current.expansions.toList.map fun line =>
     (line.children.map (nodes[·.2]!.spent)).sum
@@ -186,6 +187,7 @@ private def act (id : Nat) (path : List Nat) : SearchM Bool := do
     perform rules id path next.action
     let cost := (← effort) - start
     modifyNode id fun node => { node with spentOnAgenda := node.spentOnAgenda + cost }
+    reviseAgenda (rules[·]!.name) info
   return true
 
 /-- Takes one action at or below the node. False if there is none to take, on this path. -/

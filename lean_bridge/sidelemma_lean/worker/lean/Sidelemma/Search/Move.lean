@@ -51,6 +51,8 @@ structure Cue extends Sequel where
   label : Label
   /-- The goal's place among them, from 0. -/
   place : Nat
+  /-- The goal's names for those variables that the move would have called otherwise. -/
+  renamed : List (Name × Name) := []
 
 structure Move where
   call : Call

@@ -20,14 +20,44 @@ def recorded (goal : Nat) (kind rule : String) (features : List Feature)
 
 def priced (goal : GoalInfo) (move : Try) : SearchM Try := do
   let { prices, isTranslated, .. } ← read
-  let features := goal.features ++ moveFeatures move ++ (← faredFeatures "rule" move.rule) ++
-    (← faredFeatures "tactic" move.text)
-  let price := prices.move.price move.rule features
+  let history ← moveHistory goal.node move
+  let move := { move with features := goal.features ++ moveFeatures move, history }
+  let price := prices.move.price move.rule move.allFeatures
   -- A solver's proof is made of lemmas about its own encodings, which seldom have a translation.
   let isLast := move.isLastResort || isTranslated && move.calls.any (·.style == .saturating)
-  return { move with features, price := if isLast then price + Schedule.lastResort else price }
+  return { move with price := if isLast then price + Schedule.lastResort else price }
+
+/-- The price changes as the fitted one does, since it may also hold a rule of the `Schedule`. -/
+private def repriced (nameOf : Nat → String) (goal : GoalInfo) (planned : Planned) :
+    SearchM Planned := do
+  let prices := (← read).prices
+  let changed (estimate : Estimate) (rule : String) (fixed old new : List Feature) :=
+    planned.price * estimate.price rule (new ++ fixed) / estimate.price rule (old ++ fixed)
+  match planned.action with
+  | .ask index old cue =>
+    let new ← askHistory goal.node (nameOf index)
+    let price := changed prices.ask (nameOf index) goal.features old new
+    return { price, action := .ask index new cue }
+  | .make move =>
+    let history ← moveHistory goal.node move
+    let price := changed prices.move move.rule move.features move.history history
+    return { price, action := .make { move with history, price } }
+
+/-- Failures mostly raise prices, so it is enough that the first action has a current one. -/
+partial def reviseAgenda (nameOf : Nat → String) (goal : GoalInfo) : SearchM Unit := do
+  let { agenda := next :: later, styles, .. } ← node goal.node | return
+  if next.price == 0 || next.pricedAt == styles.size then return
+  let revised := { ← repriced nameOf goal next with pricedAt := styles.size }
+  modifyNode goal.node ({ · with agenda := [revised].merge later (·.price ≤ ·.price) })
+  reviseAgenda nameOf goal
+
+def notePace (key : String) (cost : Ticks) : SearchM Unit :=
+  modify fun state =>
+    let { count, spent } := state.paces.getD key {}
+    { state with paces := state.paces.insert key { count := count + 1, spent := spent + cost } }
 
 def noteListing (rule : String) (isEmpty : Bool) (cost : Ticks) : SearchM Unit := do
+  notePace rule cost
   let fared := (← get).fared.getD rule {}
   let fared := { fared with idle := if isEmpty then fared.idle + cost else 0 }
   modify fun state => { state with fared := state.fared.insert rule fared }
@@ -40,6 +70,13 @@ def withOdds (id : Nat) (line : Expansion) : SearchM Expansion := do
   let features := line.move.features ++ (← lineFeatures id line)
   recorded id "line" line.move.rule features (fun _ => line.needs) (pure ())
   return { line with odds := (← read).prices.odds line.move.rule features }
+
+/-- Another rule has come to the goals of the node's line at this place. -/
+def second (id place : Nat) (rule : String) : SearchM Unit := do
+  let line := (← node id).expansions[place]!
+  if rule == line.move.rule || line.seconders.contains rule then return
+  let revised ← withOdds id { line with seconders := rule :: line.seconders }
+  modifyNode id fun node => { node with expansions := node.expansions.set! place revised }
 
 /-- A line looks better once some of its goals are solved, or it has led to a plan. -/
 def reviseOdds (id : Nat) : SearchM Unit := do

@@ -14,6 +14,9 @@ inductive Style where
   | saturating
   deriving Inhabited, BEq
 
+def Style.name : Style → String
+  | .plain => "plain" | .rewriting => "rewriting" | .saturating => "saturating"
+
 /-- One tactic. Its list of lemmas and definitions is kept apart, so that it can be thinned out. -/
 structure Call where
   head : String

@@ -9,6 +9,7 @@ import Sidelemma.Explain.Requests
 import Sidelemma.Guard.Requests
 import Sidelemma.Refute.Requests
 import Sidelemma.Rules.All
+import Sidelemma.Search.GrindPatterns
 import Sidelemma.Server.Driver
 import Sidelemma.Server.Parts
 import Sidelemma.Server.Requests
@@ -49,6 +50,7 @@ def main (arguments : List String) : IO Unit := do
   initSearchPath sysroot
   installCapture
   keepTacticInfo
+  for install in (built% [Search.keepGrindPatterns] : Array (IO Unit)) do install
   let parts : Array (IO Requests) := built% [pure libraryRequests, pure lookupRequests,
     pure assistRequests, pure decideRequests, pure dependencyRequests, pure inspectRequests,
     pure checkRequests, pure explainRequests, pure refuteRequests, searchRequests Rules.book,

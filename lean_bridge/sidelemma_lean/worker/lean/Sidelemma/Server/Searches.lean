@@ -165,7 +165,7 @@ private def inSearch (book : RuleBook) (paused : IO.Ref (Option Paused)) (keepsC
       firstHeartbeat := ← IO.getNumHeartbeats }
     -- Certification checks whatever is found, so the kernel need not check each candidate.
     let (reply, state) ← withTheReader Core.Context ({ · with maxHeartbeats := 0 }) <|
-      withOptions (·.setBool `debug.skipKernelTC true) do
+      withOptions (·.setBool `debug.skipKernelTC true |>.set `sidelemma.search token) do
         if !keepsChanges then paused.set resumed
         (action resumed.rules request).run context |>.run resumed.state
     if !keepsChanges then return reply
