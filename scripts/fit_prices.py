@@ -38,7 +38,9 @@ _LEAST_SEARCHES = 3
 """A weight that fewer searches speak for is left out."""
 _RULE_SCALE, _GENERAL_SCALE = 3.0, 30.0
 """A rule's own constant, and that of all rules, are shrunk this much less than other weights."""
-_CHANCE_PENALTY, _COST_PENALTY = 2.0, 60.0
+_OWN_SCALE = 0.6
+"""What a feature means for one rule is shrunk more, since few searches speak for it."""
+_CHANCE_PENALTY, _COST_PENALTY = 4.0, 60.0
 
 
 @dataclass(frozen=True)
@@ -117,7 +119,9 @@ def _columns(example: Example) -> Iterator[tuple[tuple[str, str], float]]:
 
 def _scale(column: tuple[str, str]) -> float:
     rule, name = column
-    return 1 if name else _RULE_SCALE if rule else _GENERAL_SCALE
+    if name:
+        return _OWN_SCALE if rule else 1
+    return _RULE_SCALE if rule else _GENERAL_SCALE
 
 
 class Table:

@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -81,6 +81,12 @@ def with_imports(module: str) -> set[str]:
     for one in found:
         found += sorted(set(imports_of(one)) - optional_imports(one) - set(found))
     return set(found)
+
+
+def needed_by(names: Collection[str]) -> set[str]:
+    """The modules of the core and of the parts with these names."""
+    roots = [MAIN, *(part.module for part in parts() if part.name in names)]
+    return {module for root in roots for module in with_imports(root)}
 
 
 def gate_words(name: str) -> tuple[str, ...]:

@@ -27,7 +27,7 @@ private def boundingLaws : List (List Name) := [
   [`Real.pi_gt_d6, `Real.two_le_pi], [`Real.pi_lt_d6, `Real.pi_le_four]]
 
 /-- The law with its special terms matched to these, in order, as far as it has variables left. -/
-private def instance? (name : Name) (atoms : List Expr) : FactM (Option Fact) := do
+private def instance? (name : Name) (atoms : List Expr) : FactM (Option ProvedClaim) := do
   let some law ← opened? name | return none
   let mut patterns := (← specialsIn #[law.conclusion]).toList
   for atom in atoms do
@@ -41,7 +41,7 @@ private def instance? (name : Name) (atoms : List Expr) : FactM (Option Fact) :=
 
 /-- A law may compare the atom with another value of the same function. -/
 private def instancesOf (laws : List Name) (atom : Expr) (atoms : Array Expr) :
-    FactM (Array Fact) := do
+    FactM (Array ProvedClaim) := do
   let env ← getEnv
   let some head := atom.getAppFn.constName? | return #[]
   let laws := laws.filter fun name => (env.find? name).any (·.type.getUsedConstants.contains head)
@@ -50,7 +50,7 @@ private def instancesOf (laws : List Name) (atom : Expr) (atoms : Array Expr) :
     laws.findSomeM? (instance? · matched)
 
 /-- For a power with the exponent `p / q`: its `q`-th power. -/
-private def rootOfPower? (atom : Expr) : FactM (Option Fact) := OptionT.run do
+private def rootOfPower? (atom : Expr) : FactM (Option ProvedClaim) := OptionT.run do
   guard (isRealPower atom)
   let (base, exponent) := (atom.appFn!.appArg!, atom.appArg!)
   let some size := (value? exponent).filter (· > 0) | failure
@@ -65,10 +65,10 @@ private def rootOfPower? (atom : Expr) : FactM (Option Fact) := OptionT.run do
 
 structure AtomFacts where
   /-- Equations and signs. -/
-  defining : Array Fact := #[]
-  bounding : Array Fact := #[]
+  defining : Array ProvedClaim := #[]
+  bounding : Array ProvedClaim := #[]
 
-def AtomFacts.all (facts : AtomFacts) : Array Fact := facts.defining ++ facts.bounding
+def AtomFacts.all (facts : AtomFacts) : Array ProvedClaim := facts.defining ++ facts.bounding
 
 /-- With more, the linear programs would be too large. -/
 private def mostAtoms := 8
@@ -77,12 +77,12 @@ private def mostAtoms := 8
 def atomFacts (terms : Array Expr) (withBounds := true) : TermElabM AtomFacts :=
   StateRefT'.run' (s := ({} : Knowledge)) do
   let atoms := (← specialsIn terms).take mostAtoms
-  let added (found : Array Fact) : FactM (Array Fact) := found.filterM fun fact => do
+  let added (found : Array ProvedClaim) : FactM (Array ProvedClaim) := found.filterM fun fact => do
     if (terms.extract 1).contains fact.claim || (← get).facts.any (·.claim == fact.claim) then
       return false
     modify fun state => { state with facts := state.facts.push fact }
     return true
-  let byLaws (table : List (List Name)) (atom : Expr) : FactM (Array Fact) :=
+  let byLaws (table : List (List Name)) (atom : Expr) : FactM (Array ProvedClaim) :=
     table.toArray.flatMapM fun laws => do added (← instancesOf laws atom atoms)
   atoms.foldlM (init := {}) fun facts atom => do
     let defining := (← byLaws definingLaws atom) ++ (← added (← rootOfPower? atom).toArray)

@@ -20,11 +20,11 @@ private def claimOf (text : String) : TermElabM Expr := do
     Term.elabType (← ofExcept (← parseWith Parser.termParser text))
 
 /-- The claim as a fact, if the term proves it. -/
-private def checked? (claim proof : String) : TermElabM (Option Fact) := do
+private def checked? (claim proof : String) : TermElabM (Option ProvedClaim) := do
   let .ok type ← limited { ms := 500 } (claimOf claim) | return none
   return (← proofBy? s!"exact {proof}" type).map fun _ => ⟨s!"show {claim} from {proof}", type⟩
 
-private def ofRoot (atom : Expr) (value : Float) : FactM (Array Fact) := do
+private def ofRoot (atom : Expr) (value : Float) : FactM (Array ProvedClaim) := do
   let (root, square) := (← textOf atom, ← textOf atom.appArg!)
   -- The bounds of the terms inside it must be finer than its own.
   let (low, high) := around value (if hasSpecial atom.appArg! then 3 else 5)
@@ -52,13 +52,13 @@ private def exponentialBelow (x : String) (size : Float) : String :=
       ((pow_le_pow_left₀ (Real.exp_nonneg _) ({series s!"{enclosed x} / {parts}"}) {parts}).trans_lt \
       {bySeries})"
 
-private def ofExponential (atom : Expr) (value : Float) : TermElabM (Array Fact) := do
+private def ofExponential (atom : Expr) (value : Float) : TermElabM (Array ProvedClaim) := do
   let (text, (low, high)) := (← textOf atom, around value 3)
   #[(s!"{low} < {text}", exponentialAbove value.log),
     (s!"{text} < {high}", exponentialBelow (← textOf atom.appArg!) value.log)].filterMapM
     fun (claim, proof) => checked? claim proof
 
-private def ofLogarithm (atom : Expr) (value : Float) : TermElabM (Array Fact) := do
+private def ofLogarithm (atom : Expr) (value : Float) : TermElabM (Array ProvedClaim) := do
   let (text, (low, high)) := (← textOf atom, around value 3)
   let by_ (law proof : String) := s!"(Real.{law} (by norm_num)).2 ({proof})"
   #[(s!"{low} < {text}", by_ "lt_log_iff_exp_lt" (exponentialBelow low value)),
@@ -66,7 +66,7 @@ private def ofLogarithm (atom : Expr) (value : Float) : TermElabM (Array Fact) :
     fun (claim, proof) => checked? claim proof
 
 /-- Summing a series takes a tenth of a second, so that is done only `withSeries`. -/
-def boundsOf (atom : Expr) (withSeries : Bool) : FactM (Array Fact) := do
+def boundsOf (atom : Expr) (withSeries : Bool) : FactM (Array ProvedClaim) := do
   let some value := (value? atom).filter (· > 0) | return #[]
   if atom.isAppOf `Real.sqrt then return ← ofRoot atom value
   unless withSeries && atom.isApp && !hasSpecial atom.appArg! do return #[]

@@ -27,22 +27,22 @@ private def limitsAtInfinity : List Name := [
 
 private def fits (a b : Expr) : MetaM Bool := withReducibleAndInstances (isDefEq a b)
 
-private def Fact.limit (fact : Fact) : Expr := fact.claim.cleanupAnnotations.appArg!
+private def ProvedClaim.limit (fact : ProvedClaim) : Expr := fact.claim.cleanupAnnotations.appArg!
 
-private def tends (proof : String) (function source limit : Expr) : MetaM Fact :=
+private def tends (proof : String) (function source limit : Expr) : MetaM ProvedClaim :=
   return ⟨proof, ← mkAppM `Filter.Tendsto #[function, source, ← instantiateMVars limit]⟩
 
 private def isAbout (claim function source : Expr) : MetaM Bool := do
   let some (f, l, _) := tendsto? claim | return false
   fits f function <&&> fits l source
 
-private def assumed? (function source : Expr) : MetaM (Option Fact) := do
+private def assumed? (function source : Expr) : MetaM (Option ProvedClaim) := do
   (← hypotheses).findSomeM? fun decl => do
     let claim ← instantiateMVars decl.type
     unless ← isAccessible decl <&&> isAbout claim function source do return none
     return some ⟨toString decl.userName, claim⟩
 
-private def fromLibrary? (function source : Expr) : FactM (Option Fact) :=
+private def fromLibrary? (function source : Expr) : FactM (Option ProvedClaim) :=
   limitsAtInfinity.findSomeM? fun name => do
     let some law ← opened? name | return none
     unless ← isAbout law.conclusion function source do return none
@@ -52,7 +52,7 @@ private def fromLibrary? (function source : Expr) : FactM (Option Fact) :=
 
 def funPropWithConditions := "fun_prop (disch := intros; first | positivity | (norm_num; done) | grind)"
 
-private def byContinuity? (function source : Expr) : FactM (Option Fact) := do
+private def byContinuity? (function source : Expr) : FactM (Option ProvedClaim) := do
   unless source.isAppOfArity `nhds 3 do return none
   let claim ← mkAppM `ContinuousAt #[function, source.appArg!]
   let some tactic ← ["fun_prop", funPropWithConditions].findM? (Option.isSome <$> proofBy? · claim)
@@ -60,8 +60,8 @@ private def byContinuity? (function source : Expr) : FactM (Option Fact) := do
   let limit ← mkAppM `nhds #[function.beta #[source.appArg!]]
   tends s!"(show {← textOf claim} by {tactic}).tendsto" function source limit
 
-private def byOperatorLaw? (name : Name) (function source : Expr) (operands : List Fact) :
-    FactM (Option Fact) := do
+private def byOperatorLaw? (name : Name) (function source : Expr) (operands : List ProvedClaim) :
+    FactM (Option ProvedClaim) := do
   let some law ← opened? (`Filter.Tendsto ++ name) | return none
   let wanted ← (law.binders.map (·.1)).toList.filterM fun binder =>
     return (tendsto? (← inferType binder)).isSome
@@ -75,7 +75,7 @@ private def byOperatorLaw? (name : Name) (function source : Expr) (operands : Li
   let first := enclosed operands.head!.proof
   tends (applied s!"{first}.{name}" (arguments.erase first)) function source law.conclusion.appArg!
 
-private partial def composed? (function source : Expr) : FactM (Option Fact) := do
+private partial def composed? (function source : Expr) : FactM (Option ProvedClaim) := do
   if let some fact ← assumed? function source then return fact
   let .forallE _ domain _ _ ← whnfR (← inferType function) | return none
   let body := (function.app (.bvar 0)).headBeta
@@ -96,7 +96,7 @@ private partial def composed? (function source : Expr) : FactM (Option Fact) := 
   let .forallE _ _ type _ ← whnfR (← inferType (inside.claim.getArg! 2)) | return none
   let arguments := body.getAppArgs.map fun part => if part == inner then .bvar 0 else part
   let outer := (Expr.lam `x type (mkAppN body.getAppFn arguments) .default).eta
-  let ways : List (Expr → Expr → FactM (Option Fact)) :=
+  let ways : List (Expr → Expr → FactM (Option ProvedClaim)) :=
     [(assumed? · ·), fromLibrary?, byContinuity?]
   let some outside ← ways.findSomeM? (· outer inside.limit) | return none
   let proof :=
@@ -104,7 +104,7 @@ private partial def composed? (function source : Expr) : FactM (Option Fact) := 
   tends proof function source outside.limit
 
 /-- What the function of this `Tendsto` claim tends to. The proof needs its claim as its type. -/
-def limit? (claim : Expr) : TermElabM (Option Fact) := do
+def limit? (claim : Expr) : TermElabM (Option ProvedClaim) := do
   let some (function, source, _) := tendsto? claim | return none
   Option.join <$> Except.toOption <$> limited { ms := 2000 } do
     (composed? (← Core.betaReduce function) source).run' {}

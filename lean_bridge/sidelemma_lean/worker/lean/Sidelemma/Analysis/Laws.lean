@@ -5,7 +5,7 @@ open Lean Elab Meta
 
 namespace Sidelemma.Analysis
 
-structure Fact where
+structure ProvedClaim where
   /-- A term that needs no expected type. -/
   proof : String
   claim : Expr
@@ -32,7 +32,7 @@ def specialsIn (terms : Array Expr) : MetaM (Array Expr) := do
   return (← found.get).toList.eraseDups.toArray.insertionSort (·.approxDepth < ·.approxDepth)
 
 structure Knowledge where
-  facts : Array Fact := #[]
+  facts : Array ProvedClaim := #[]
   /-- The side conditions that were tried, each with its proof if one was found. -/
   conditions : List (Expr × Option String) := []
 

@@ -48,7 +48,7 @@ private def hasSameTheorems (old new : Step) : IO Bool := do
   unless had.size == has.size && had.all isKept && (had ++ has).all isInert do return false
   had.allM fun info => return (← isForDsimp old info.name) == (← isForDsimp new info.name)
 
-private def lastPart (info : ConstantInfo) : String :=
+private def ownName (info : ConstantInfo) : String :=
   match info.name.eraseMacroScopes with
   | .str _ last => last
   | name => toString name
@@ -61,8 +61,8 @@ def reachOf (old : Step) (lemmas : Array Step) (new : Step) (had has : Assumptio
   let visible := (lemmas.flatMap Step.written).filter (!isPrivateName ·.name)
   return {
     altersInterface := !(isAlike && (← hasSameTheorems old new))
-    newNames := visible.map lastPart
-    theorems := new.written.map lastPart
+    newNames := visible.map ownName
+    theorems := new.written.map ownName
     altersAxioms := !new.written.isEmpty &&
       !(hasSameAxioms && had.sorries.isEmpty == has.sorries.isEmpty)
     mendsError }

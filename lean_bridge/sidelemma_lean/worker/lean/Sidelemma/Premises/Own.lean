@@ -47,23 +47,4 @@ def isOwnCall (env : Environment) (term : Expr) : Bool :=
   term.isApp && term.getAppFn.constName?.any fun head =>
     isUsersOwn env head && !env.isProjectionFn head
 
-/--
-`grind` looks for a theorem's conclusion in the goal. But one that says what follows from the result
-of a call has to be found by that hypothesis, and this is the sign that tells `grind` so.
--/
-def directionOf (name : Name) : MetaM String := do
-  let env ← getEnv
-  forallTelescope (← getConstInfo name).type fun binders conclusion => do
-    let (proofs, others) ← binders.foldlM (init := (#[], #[])) fun (proofs, others) binder => do
-      let type ← inferType binder
-      if (← isClass? type).isSome || type.isSort then return (proofs, others)
-      return if ← isProp type then (proofs.push type, others) else (proofs, others.push binder)
-    let isResult (claim : Expr) := claim.eq?.any (isOwnCall env ·.2.1)
-    let areIn (claims : Array Expr) := others.all fun x => claims.any x.occurs
-    if areIn (proofs.filter (!·.isForall)) then
-      let isForward := proofs.any isResult || proofs.any (isOwnCall env) && !areIn #[conclusion]
-      return if isForward then "→ " else ""
-    return if proofs.any isResult && !areIn #[conclusion.eq?.elim conclusion (·.2.1)] then "=> "
-      else ""
-
 end Sidelemma.Premises

@@ -14,7 +14,7 @@ private def listed (names : Array Name) : MetaM String := do
   let words ← names.mapM (shortName ·)
   return if words.isEmpty then "" else s!" [{", ".intercalate words.toList}]"
 
-private def byEvaluation (claim : Expr) (definitions : Array Name) : MetaM (List String) := do
+private def evaluatingTactics (claim : Expr) (definitions : Array Name) : MetaM (List String) := do
   let (env, given) := (← getEnv, ← listed definitions)
   let predicates ← claim.getUsedConstants.filterM fun name =>
     pure (!isUsersOwn env name && ![``Not, ``Ne].contains name) <&&> isUnfoldable name <&&>
@@ -67,13 +67,13 @@ private def relationsIn (claim : Expr) : MetaM (Array Name) := do
     fun name => pure (isUsersOwn env name && !isClass env name) <&&> isInductivePredicate name
 
 /-- No tactic needs to unfold a type, and `grind` refuses one that is an abbreviation. -/
-private def definitionsIn (claim : Expr) : MetaM (Array Name) := do
+private def unfoldableIn (claim : Expr) : MetaM (Array Name) := do
   (← ownDefinitions #[claim] (limit := 60)).filterM fun name =>
     return !(← getConstInfo name).type.getForallBody.isType
 
 /-- The likeliest first. A derivation also gives values to the unknowns of the claim. -/
 def closersFor (tester : Tester) (claim : Expr) : TermElabM (List String) := do
-  let (definitions, relations) := (← definitionsIn claim, ← relationsIn claim)
+  let (definitions, relations) := (← unfoldableIn claim, ← relationsIn claim)
   let derived ← if relations.isEmpty && !claim.hasMVar then pure [] else do
     let found ← limited { ms := 1000 } do
       (← derivation? claim #[] 2000).elim (pure []) (tacticsFor ·)
@@ -82,6 +82,6 @@ def closersFor (tester : Tester) (claim : Expr) : TermElabM (List String) := do
   let byCases ← if relations.isEmpty then pure [] else
     pure ["nofun", s!"grind{← listed (definitions ++ relations)}"]
   return (derived ++ (← byArgument tester claim definitions) ++ byCases ++
-    (← byInduction claim definitions) ++ (← byEvaluation claim definitions)).eraseDups
+    (← byInduction claim definitions) ++ (← evaluatingTactics claim definitions)).eraseDups
 
 end Sidelemma

@@ -42,7 +42,7 @@ private def Prover.byFacts? (prover : Prover) (claim : Expr) : TermElabM (Option
       let [goal] ← runTactic {} (← mkFreshExprSyntheticOpaqueMVar claim).mvarId! opening | failure
       goal.withContext do atomFacts (← goalTerms goal)
       | return none
-    let using_ (tactic : String) (facts : Array Fact) :=
+    let using_ (tactic : String) (facts : Array ProvedClaim) :=
       s!"{opening}; {tactic} [{", ".intercalate (facts.map (·.proof)).toList}]"
     prover.first? claim
       [using_ "linarith" facts.defining, using_ "linarith" facts.all, using_ "nlinarith" facts.all]

@@ -6,7 +6,7 @@ open Lean Meta Sidelemma.Search
 namespace Sidelemma.Rules
 
 /-- The kernel takes about a millisecond for each. -/
-private def mostValues : Nat := 2048
+private def mostCombinations : Nat := 2048
 
 /-- With more, plain `decide` runs into the limit on recursion. -/
 private def mostForDecide : Nat := 32
@@ -49,7 +49,7 @@ def enumeration : Rule where
       OptionT.mk (rangeOf? (← x.fvarId!.getDecl))
     let some ranges := ranges? | return #[]
     let (count, lines) := (ranges.foldl (· * ·.1) 1, ranges.reverse.flatMap (·.2))
-    if count > mostValues then return #[]
+    if count > mostCombinations then return #[]
     let byKernel := after lines "decide +kernel"
     if count > mostForDecide then return #[{ call := byKernel }]
     return #[{ call := after lines "decide", otherwise := [byKernel] }]

@@ -50,7 +50,9 @@ def rewriteWithHypothesis : Rule where
   phase := .risky
   moves goal := do
     (← namedFacts).flatMapM fun decl => do
-      let conclusion := decl.type.cleanupAnnotations.getForallBody
+      let isDefined := decl.type.getAppFn.constName?.any (isUsersOwn (← getEnv))
+      let claim ← if isDefined then whnfD decl.type else pure decl.type
+      let conclusion := claim.cleanupAnnotations.getForallBody
       let some (left, right) := conclusion.eq?.map (·.2) <|> conclusion.iff? | return #[]
       let forward : Move := { call := s!"rw [{decl.userName}]" }
       let backward : Move :=

@@ -35,7 +35,7 @@ def idioms : Rule where
     let above ← lemmasAbove goal
     if above.isEmpty then return #[]
     let rewrite ← simpAllOn goal (← equationsAmong above)
-    let finish ← grindOn goal (← above.mapM (forGrind ·))
+    let finish ← grindOn goal (← above.mapM forGrind)
     (← likelyInductions goal).zipIdx.flatMapM fun (induction, rank) => do
       let finish ← afterInduction goal induction finish
       return #[{ call := finish, before := #[induction], rank },

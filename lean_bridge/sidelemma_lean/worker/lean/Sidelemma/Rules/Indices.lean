@@ -60,7 +60,7 @@ private def restating? (goal : GoalInfo) : MetaM (Option Call) := do
   return some { simp (laws ++ kept.map (s!"-{·.2}")) with location }
 
 /-- A step towards a target with no quantifier. -/
-private def opening? (target : Expr) : MetaM (Option Call) := do
+private def unquantifying? (target : Expr) : MetaM (Option Call) := do
   unless isQuantified target do return none
   let name ← newHypothesisName
   match target.getAppFnArgs with
@@ -178,7 +178,7 @@ def byIndex : Rule where
     -- `simp` gives an index its proof back, so a second restating must not be the only way on.
     let first := if hasBegun then total ++ restated.map ({ · with kind := .simplify })
       else restated ++ total
-    let last ← (← opening? goal.target).elim (closing goal) (pure #[step ·])
+    let last ← (← unquantifying? goal.target).elim (closing goal) (pure #[step ·])
     return (first ++ last).mapIdx fun rank move => { move with rank }
 
 end Sidelemma.Rules

@@ -1,5 +1,5 @@
 import Sidelemma.Goal.Monadic
-import Sidelemma.Rules.Writing
+import Sidelemma.Rules.Direction
 
 /-! The names to give `simp_all` and `grind` on a goal. Most rules end in those two. -/
 open Lean Meta Sidelemma.Search
@@ -77,11 +77,6 @@ def _root_.Sidelemma.Search.Kit.beside (kit : Kit) (goal : GoalInfo) (lemmas : A
   let hidden ← described.mapM (shortName ·)
   return ⟨kit.rewrites.filter (!hidden.contains ·), kit.facts.filter (!hidden.contains ·)⟩
 
-/-- The theorem as an argument of `grind`. -/
-def forGrind (name : Name) : MetaM String := do
-  let direction ← if isUsersOwn (← getEnv) name then Premises.directionOf name else pure ""
-  return direction ++ (← shortName name)
-
 /-- The user's theorems about what the goal leads to, if that passes the test; the best first. -/
 def lemmasAbout (goal : GoalInfo) (isWanted : Name → Bool) : SearchM (Array Name) := do
   let (env, reached) := (← getEnv, ← reachedConstants goal)
@@ -132,7 +127,7 @@ def kitFor (goal : GoalInfo) : SearchM Kit := do
       (← monadLaws goal) ++
       if goal.isInInvariant then laws.filter (!·.endsWith "getElem_cons") else #[]
     facts := (← all.mapM (shortName ·)) ++ lemmas.map (·.name) ++ laws ++
-      (← aboutCalls.mapM (forGrind ·)) }
+      (← aboutCalls.mapM forGrind) }
   let kit ← whole.beside goal lemmas
   modifyNode goal.node ({ · with kit })
   return kit

@@ -81,7 +81,7 @@ private def dividedAt (goal : GoalInfo) (call : Expr) : MetaM (Array Expr × Arr
   return (context, beyond)
 
 /-- The lemma with these facts as its invariant, and the move that applies it to the first state. -/
-private def lemmaMove? (goal : GoalInfo) (problem : Problem) (context beyond facts : Array Expr)
+private def lemmaMove? (goal : GoalInfo) (problem : LoopProblem) (context beyond facts : Array Expr)
     (aim : Expr) : SearchM (Option Move) := do
   let (loop, done) := (problem.loop, problem.done.toArray)
   let carried ← (← loop.state.filterM (isProof ·)).mapM (inferType ·)
@@ -129,7 +129,7 @@ private def invariantMoves (goal : GoalInfo) (call : Expr) : SearchM (Array Move
       withFreshLocal `done (← inferType rest) (continue_ ·)
     withDone fun done => do withLocalDeclD `result (← inferType call) fun result => do
       let specification ← spelledOut (replaced claim call result)
-      let problem : Problem := { loop, done, result, specification }
+      let problem : LoopProblem := { loop, done, result, specification }
       let aim := replaced claim call loop.call
       let found ← problem.invariants (← read).explorer.tester context aim
       let moves ← found.filterMapM (lemmaMove? goal problem context beyond · aim)

@@ -18,7 +18,7 @@ private def programsOf (goal : GoalInfo) : MetaM (Array Name) :=
       catch _ => return false
 
 /-- The tactics that end in `mvcgen`, for a triple or for a claim about a call of `Id.run do …`. -/
-private def opening? (goal : GoalInfo) : MetaM (Option String) := do
+private def towardsConditions? (goal : GoalInfo) : MetaM (Option String) := do
   let (env, programs) := (← getEnv, ← programsOf goal)
   if goal.target.isAppOf `Std.Do.Triple then
     return { head := "mvcgen", arguments := ← programs.mapM (shortName ·) : Call }.text
@@ -113,7 +113,7 @@ def verificationConditions : Rule where
   cost := .heavy
   wantsOriginal := true
   moves goal := do
-    let some opening ← opening? goal | return #[]
+    let some opening ← towardsConditions? goal | return #[]
     let left ← withoutModifyingMCtx (claimsAfter goal.target opening)
     match left.filter (·.isAppOf `Std.Do.Invariant) with
     | #[] => return #[{ call := opening, marks := [.obligation] }]

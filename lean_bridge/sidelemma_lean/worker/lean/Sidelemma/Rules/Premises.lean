@@ -9,6 +9,7 @@ namespace Sidelemma.Rules
 
 /-- How a premise bears on a goal. -/
 private structure Fit where
+  premise : Name
   name : String
   isEquation : Bool
   concludes : Bool
@@ -49,7 +50,7 @@ private def fitOf (premise : Name) (terms : Array Expr) : MetaM Fit :=
     | none => pure (false, false)
   let isEndless ← pure (forward || backward) <&&> comesBack
   let isExact ← sides.toList.anyM fun (left, _) => pure (forward && !isEndless) <&&> isNested left
-  return { name := ← shortName premise, isEquation := sides.isSome, forward, backward
+  return { premise, name := ← shortName premise, isEquation := sides.isSome, forward, backward
            hasConditions, isGeneric, isEndless, isExact
            concludes := !conclusion.getAppFn.isMVar && (← isDefEq conclusion terms[0]!) }
 
@@ -163,7 +164,7 @@ private def closers (goal : GoalInfo) (fits rewriting : Array Fit) (all : Array 
   let simplifying (names : Array String) := simpAll (union kit.rewrites names)
   let backwards (arguments : Array String) : Call := { head := "solve_by_elim", arguments }
   let slices : Array (String × Array String × Array Nat × (Array String → Call)) := #[
-    ("bearing", bearing.map (·.name), #[8, 32], saturating),
+    ("bearing", ← (← best 32 bearing).mapM (forGrind ·.premise), #[8, 32], saturating),
     ("equations", equations.map (·.name), #[4, 12, 32], simplifying),
     ("own", ← (← best 12 own).mapM (shortName ·), #[12], backwards)]
   (slices.filter (!·.2.1.isEmpty)).flatMapM fun (ranking, names, sizes, calling) =>
@@ -205,7 +206,7 @@ def withLemmasAbove : Rule where
       pure !isUsersOwn env name <&&> notM (isSimpLemma name)
     let exact ← best 4 (fits.filter fun fit => fit.forward && fit.isExact && !fit.hasConditions)
     let rewrite ← simpAllOn goal ((← equationsAmong above) ++ exact.map (·.name))
-    let finish ← grindOn goal (← above.mapM (forGrind ·))
+    let finish ← grindOn goal (← above.mapM forGrind)
     return #[{ call := finish, before := #[rewrite], traits := ["simplifies_first"] },
       { call := finish }]
 

@@ -78,7 +78,8 @@ private def withItsLemmas (goal : GoalInfo) (neighbour : Neighbour) : SearchM (A
   if useful.isEmpty then return #[]
   let traits : List Feature := "its_lemmas" :: likenessOf neighbour
   let kit ← kitInSight goal
-  let facts := union kit.facts (← useful.mapM (shortName ·))
+  let facts := union kit.facts <| ← useful.mapM fun name => do
+    if ← isUnfoldable name then shortName name else forGrind name
   return #[{ call := grind facts, traits, phase := some .closer },
     { call := simpAll (union kit.rewrites (← rewrites.mapM (shortName ·))), traits }]
 

@@ -17,7 +17,7 @@ def sparing : Rule where
   moves goal := do
     let (all, near) := (← kitFor goal, ← kitInSight goal)
     let above ← if goal.hasLemmasAbove then lemmasAbove goal else pure #[]
-    let lemmas : Kit := { rewrites := ← equationsAmong above, facts := ← above.mapM (forGrind ·) }
+    let lemmas : Kit := { rewrites := ← equationsAmong above, facts := ← above.mapM forGrind }
     let both : Kit := ⟨union near.rewrites lemmas.rewrites, union near.facts lemmas.facts⟩
     let kits :=
       [("nothing", (⟨#[], #[]⟩ : Kit)), ("in_sight", near), ("lemmas", lemmas), ("both", both)]

@@ -7,7 +7,7 @@ namespace Sidelemma.Rules
 
 private def words : List Name := [``UInt8, ``UInt16, ``UInt32, ``UInt64]
 
-private def compares (word : Name) (term : Expr) : Bool := Option.isSome <| term.find? fun part =>
+private def comparesWords (word : Name) (term : Expr) : Bool := Option.isSome <| term.find? fun part =>
   [``Eq, ``Ne, ``BEq.beq, ``bne, ``LT.lt, ``LE.le, ``GT.gt, ``GE.ge].any part.isAppOf &&
     part.getAppArgs[0]?.any (·.isConstOf word)
 
@@ -18,7 +18,7 @@ def wordsAsNumbers : Rule where
   suits goal := goal.mentions words
   moves goal := do
     let terms := goal.terms ++ goal.definitions.filterMap (writtenValue? (← getEnv))
-    (words.filter fun word => terms.any (compares word)).toArray.mapM fun word => do
+    (words.filter fun word => terms.any (comparesWords word)).toArray.mapM fun word => do
       let laws := #[s!"{word}.lt_iff_toNat_lt", s!"{word}.le_iff_toNat_le", s!"← {word}.toNat_inj"]
       return { call := ← simpAllOn goal laws, kind := .simplify
                phase := if goal.mentions [word ++ `toNat] then some .normalise else none }

@@ -149,7 +149,7 @@ private def expand (id : Nat) (move : Try) (result : Result) : SearchM Attempted
     modifyNode need fun node => { node with parents := (node.parents.erase id).push id }
   return { outcome := if line.needs.isEmpty then .closed else .progress, line }
 
-private partial def make (id : Nat) (move : Try) : SearchM Attempted := do
+private partial def runMove (id : Nat) (move : Try) : SearchM Attempted := do
   let (goal, start) := ((← node id).goal, ← ticks)
   let (result?, cost) := (← runOn goal move.text move.limit move.kind, (← ticks) - start)
   notePace move.call.style.name cost
@@ -162,7 +162,7 @@ private partial def make (id : Nat) (move : Try) : SearchM Attempted := do
   unless offLimits.isEmpty do
     let changed ← avoiding goal call offLimits
     if changed == call then return { outcome := .failed }
-    return ← make id { move with call := changed }
+    return ← runMove id { move with call := changed }
   if ← pure (move.inPhase == .risky) <&&> result.children.anyM (failsTests ·.2.closed) then
     return { outcome := .leftFalseGoal }
   expand id { move with call } result
@@ -215,7 +215,7 @@ private def attemptOnce (id : Nat) (move : Try) : SearchM Attempted := do
     (result.outcome, if result.outcome == .progress then result.needs?.getD #[] else #[])
   noteBegun id move
   let result ← traced id move.rule move.text traceOf <|
-    make id { move with limit := Schedule.afterLooping move.limit (← timesLooped move) }
+    runMove id { move with limit := Schedule.afterLooping move.limit (← timesLooped move) }
   noteAttempt id move result
   return result
 

@@ -64,7 +64,7 @@ def premiseIndex : SearchM Premises.Index := do
   if (← Premises.importsIndex.get).isSome then modify ({ · with index })
   return index
 
-private def arithmetic : NameSet := nameSet #[``Nat, ``Int, `Rat, `Real, `Complex, ``HAdd.hAdd,
+private def numberSymbols : NameSet := nameSet #[``Nat, ``Int, `Rat, `Real, `Complex, ``HAdd.hAdd,
   ``HSub.hSub, ``HMul.hMul, ``HDiv.hDiv, ``HMod.hMod, ``HPow.hPow, ``Neg.neg, `Inv.inv, ``LE.le,
   ``LT.lt, ``GE.ge, ``GT.gt, ``Dvd.dvd, ``Nat.cast, ``Int.cast, ``OfScientific.ofScientific, `abs]
 
@@ -74,7 +74,7 @@ private def isOnNumerals (env : Environment) (terms : Array Expr) : Bool :=
     term == terms[0]! || !term.isForall && !term.hasAnyFVar (!terms[0]!.containsFVar ·)
   terms.any (·.find? (·.rawNatLit?.any (· > 2)) |>.isSome) &&
     (bearing.flatMap (Premises.symbolsOf env)).all fun name =>
-      arithmetic.contains name || env.find? name matches some (.thmInfo _) | some (.axiomInfo _)
+      numberSymbols.contains name || env.find? name matches some (.thmInfo _) | some (.axiomInfo _)
 
 /-- The constants of the statement that the goal is part of the proof of. -/
 private def subjectsOf (goal : Goal) : SearchM (Array Name) := do

@@ -53,7 +53,7 @@ def Call.text (call : Call) : String :=
 /-- An argument without the sign that tells `grind` where to look for its patterns. -/
 def withoutDirection (argument : String) : String :=
   match argument.splitOn " " with
-  | ["→", name] | ["=>", name] => name
+  | ["→", name] | ["=>", name] | ["=", name] => name
   | _ => argument
 
 instance : Coe String Call := ⟨({ head := · })⟩

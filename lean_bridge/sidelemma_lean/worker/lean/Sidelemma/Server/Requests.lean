@@ -59,7 +59,8 @@ def stepsAsked (request : Json) : SessionM (Array Step) := do
 
 def finishInFull : SessionM Document := do
   let document ← current
-  remember { document with steps := document.steps.takeWhile (!·.proofSkipped) }
+  if document.steps.any (·.proofSkipped) then
+    remember { document with steps := document.steps.takeWhile (!·.proofSkipped) }
   elaborateThrough document.input.source.utf8ByteSize (skipProofs := false)
 
 /-- A macro that expands to a hole can be used in any proof, so then none is left out. -/
@@ -131,7 +132,7 @@ private def auditFill (request : Json) : SessionM Json := do
     return json% { rejected: $(toString error), misfit: $(toString error == misfit) }
 
 /-- Elaborates the whole file. With a path, its constants are saved there for `judge`. -/
-private def elaborate (request : Json) : SessionM Json := do
+private def elaborateAll (request : Json) : SessionM Json := do
   let document ← finishInFull
   if let .ok (path : String) := request.getObjValAs? _ "saveTo" then
     saveConstants path document.constants
@@ -146,6 +147,6 @@ private def judgeCandidate (request : Json) : SessionM Json := do
 def basicRequests : Requests :=
   [("header", header), ("open", «open»), ("holes", holes), ("proofs", proofs),
    ("try", «try»), ("describe", describe), ("audit", auditFill),
-   ("elaborate", elaborate), ("judge", judgeCandidate)]
+   ("elaborate", elaborateAll), ("judge", judgeCandidate)]
 
 end Sidelemma

@@ -85,7 +85,7 @@ private def isBlindGuess (step : Expansion) : SearchM Bool :=
   pure (step.move.inPhase == .risky) <&&> step.children.anyM fun (_, id) =>
     notM (isSolved id <||> do passesTests (← node id).goal.closed)
 
-private partial def choose (id : Nat) (isPlan : Bool) : ChoiceM Float := do
+private partial def chooseLine (id : Nat) (isPlan : Bool) : ChoiceM Float := do
   let current ← node id
   if current.winner.isSome then return 1
   if let some (worth, _) := (← get)[id]? then return worth
@@ -97,14 +97,14 @@ private partial def choose (id : Nat) (isPlan : Bool) : ChoiceM Float := do
       continue
     let isGuess := step.move.inPhase == .risky && !current.goal.type.isFalse
     if ← pure isGuess <&&> step.children.anyM (isDeadEnd ·.2) then continue
-    let worth ← worthOf current step (← step.children.mapM (choose ·.2 isPlan))
+    let worth ← worthOf current step (← step.children.mapM (chooseLine ·.2 isPlan))
     if worth ≤ best.1 then continue
     unless ← (pure isPlan <&&> isBlindGuess step : SearchM Bool) do best := (worth, some step)
   modify (·.insert id best)
   return best.1
 
 /-- A plan goes into the user's file, and rests only on lemmas that are proved or assumed. -/
-def bestLine (isPlan : Bool) : SearchM (Float × Choices) := (choose 0 isPlan).run {}
+def bestLine (isPlan : Bool) : SearchM (Float × Choices) := (chooseLine 0 isPlan).run {}
 
 /-- A goal on which a line ends. -/
 private structure Stuck where

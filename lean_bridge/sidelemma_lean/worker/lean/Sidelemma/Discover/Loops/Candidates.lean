@@ -6,7 +6,7 @@ open Lean Meta
 namespace Sidelemma.Search
 
 /-- A loop, and what is to be shown of it. -/
-structure Problem where
+structure LoopProblem where
   loop : Loop
   /-- The part of the consumed list that the loop has been through. -/
   done : Option Expr
@@ -24,9 +24,9 @@ inductive Origin where
   | guess
   deriving BEq, Inhabited
 
-namespace Problem
+namespace LoopProblem
 
-variable (problem : Problem)
+variable (problem : LoopProblem)
 
 private def isFixed (term : Expr) : Bool :=
   !(problem.loop.state.push problem.result ++ problem.done.toArray).any (·.occurs term)
@@ -277,5 +277,5 @@ def candidates (context : Array Expr) : MetaM (Array (Expr × Origin)) := do
     (← problem.quantified (← problem.comparisons) #[], .guess)]
   return groups.flatMap fun (claims, origin) => (distinct claims).map (·, origin)
 
-end Problem
+end LoopProblem
 end Sidelemma.Search

@@ -95,14 +95,14 @@ private def withFreshBinders (claim : Expr) : MetaM Expr :=
     return .continue (binding name domain term.bindingBody! term.bindingInfo!)
 
 /-- What must hold of the state for the lemma to make sense at all. -/
-private def Problem.required (problem : Problem) : MetaM (Array Expr) := do
+private def LoopProblem.required (problem : LoopProblem) : MetaM (Array Expr) := do
   let (some done, some rest) := (problem.done, problem.loop.consumed) | return problem.loop.required
   let whole := rest.replaceFVars problem.loop.state problem.loop.start
   return #[← mkEq whole (← mkAppM ``HAppend.hAppend #[done, rest])] ++ problem.loop.required
 
 /-- Lists of facts, each of which tests find to hold in every round and to give `aim` at the end. -/
-def Problem.invariants (problem : Problem) (tester : Tester) (context : Array Expr) (aim : Expr) :
-    MetaM (Array (Array Expr)) := do
+def LoopProblem.invariants (problem : LoopProblem) (tester : Tester) (context : Array Expr)
+    (aim : Expr) : MetaM (Array (Array Expr)) := do
   let first := (← problem.required).map (·, Origin.frame)
   let (required, candidates, origins) :=
     (Array.range first.size, (first ++ (← problem.candidates context)).unzip)

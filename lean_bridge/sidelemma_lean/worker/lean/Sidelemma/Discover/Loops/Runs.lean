@@ -107,7 +107,7 @@ def solved (equations : Array Formula) (seed : UInt64) (snapshot : Snapshot) : B
 end Runner
 
 /-- The runner, and its runs on inputs that meet the hypotheses in `context`. -/
-def Problem.run? (problem : Problem) (tester : Tester) (context candidates : Array Expr)
+def LoopProblem.run? (problem : LoopProblem) (tester : Tester) (context candidates : Array Expr)
     (aim : Expr) : MetaM (Option (Runner × Array (Array Snapshot))) := do
   let loop := problem.loop
   let isData ← loop.state.mapM (notM <| isProof ·)

@@ -13,8 +13,8 @@ private def isArithmetic (goal : GoalInfo) : Bool :=
   goal.target.isFalse || (constraint? goal.target).isSome
 
 /-- The linear programs first get the defining facts alone, which keeps them small. -/
-private def closing (goal : GoalInfo) (facts : AtomFacts) : SearchM (Array Move) := do
-  let proofs (facts : Array Fact) := facts.map (·.proof)
+private def byArithmetic (goal : GoalInfo) (facts : AtomFacts) : SearchM (Array Move) := do
+  let proofs (facts : Array ProvedClaim) := facts.map (·.proof)
   let linear : Call := { head := "linarith", facts := proofs facts.all }
   if ← pure (goal.mentions [`Real]) <&&> runs goal linear.text .slow then return #[{ call := linear }]
   let equations := facts.defining.filter (·.claim.isEq)
@@ -37,7 +37,7 @@ def atoms : Rule where
   moves goal := do
     let facts ← atomFacts goal.terms (withBounds := !goal.target.isEq)
     if facts.all.isEmpty then return #[]
-    return (← closing goal facts).map ({ · with isPlanned := true })
+    return (← byArithmetic goal facts).map ({ · with isPlanned := true })
 
 /-- The defining facts, for `grind` or for the steps that follow. -/
 def definingFacts : Rule where

@@ -7,22 +7,24 @@ open Lean Meta Sidelemma.Search
 
 namespace Sidelemma.Rules
 
+/-- The operator, the set and the function of a sum or a product. -/
+def bigOperation? (term : Expr) : Option (Name × Expr × Expr) := do
+  let operator ← [`Finset.sum, `Finset.prod].find? (term.isAppOfArity · 5)
+  return (operator, term.appFn!.appArg!, term.appArg!)
+
 private def isSuccessor (term : Expr) : Bool :=
   term.isAppOfArity ``HAdd.hAdd 6 && term.appArg!.nat?.isSome && term.hasFVar
 
 /-- The lemma that splits off the last term. -/
 private def stepLemma? (term : Expr) : Option String := do
   if term.isAppOfArity `Nat.factorial 1 && isSuccessor term.appArg! then return "Nat.factorial_succ"
-  let operator ← [`Finset.sum, `Finset.prod].find? (term.isAppOfArity · 5)
-  let range := term.appFn!.appArg!
+  let (operator, range, _) ← bigOperation? term
   guard (range.isApp && isSuccessor range.appArg!)
   match ← range.getAppFn.constName? with
   | `Finset.range => s!"{operator}_range_succ"
   | `Finset.Icc => s!"{operator}_Icc_succ_top (by omega)"
   | `Finset.Ico => s!"{operator}_Ico_succ_top (by omega)"
   | _ => none
-
-private def isBigOperator (term : Expr) : Bool := [`Finset.sum, `Finset.prod].any term.isAppOf
 
 /-- Only until the target meets the induction hypothesis, so once for each such operator. -/
 def lastTerm : Rule where
@@ -36,7 +38,7 @@ def lastTerm : Rule where
     let arguments := unmatched.filterMap stepLemma?
     if arguments.isEmpty then return #[]
     let equations ← (← namedFacts).filterM fun decl =>
-      return (← instantiateMVars decl.type).eq?.any (isBigOperator ·.2.1)
+      return (← instantiateMVars decl.type).eq?.any (bigOperation? ·.2.1 |>.isSome)
     let call : Call := { head := "rw", arguments }
     return #[{
       call := { call with arguments := arguments ++ equations.map (toString ·.userName) }

@@ -2,7 +2,7 @@ import Sidelemma.Rules.Mathlib.Products
 
 /-! Equations and divisibility that follow from multiples of the hypotheses, which are computed. -/
 open Lean Meta Sidelemma.Search
-open Sidelemma.Analysis (Fact)
+open Sidelemma.Analysis (ProvedClaim)
 
 namespace Sidelemma.Rules
 
@@ -18,7 +18,7 @@ private def combining (names : Array String) (multipliers : Array String) : Stri
 
 /-- The multiples of `extra` and of the equations, as left less right, that add up to `total`. -/
 private def multiples? (type : Expr) (total : ReadM Json) (extra : Array Expr := #[])
-    (more : Array Fact := #[]) : SearchM (Option (Array String × String)) := do
+    (more : Array ProvedClaim := #[]) : SearchM (Option (Array String × String)) := do
   let equations := (← constraintsOf type more).filter (·.2.relation == .eq)
   let read : ReadM _ := return (← total, (← extra.mapM polynomialOf) ++
     (← equations.mapM fun (_, one) => { one with left := one.right, right := one.left }.difference))
@@ -33,7 +33,8 @@ private def multiples? (type : Expr) (total : ReadM Json) (extra : Array Expr :=
   return some (found.take extra.size, combining (equations.map (·.1)) (found.extract extra.size))
 
 /-- From the goal's equations, and from `more`. -/
-def combinationMoves (goal : GoalInfo) (more : Array Fact := #[]) : SearchM (Array Move) := do
+def combinationMoves (goal : GoalInfo) (more : Array ProvedClaim := #[]) :
+    SearchM (Array Move) := do
   let some (type, left, right) := goal.target.eq? | return #[]
   let found? ← multiples? type (Constraint.difference ⟨.eq, type, right, left⟩) (more := more)
   return found?.toArray.map fun (_, head) => { call := { head } }

@@ -141,7 +141,7 @@ private def choosing (goal : GoalInfo) (gap : String) (parts : Nat) : SearchM (O
   return lines.back?.map fun last => after lines.pop last
 
 /-- A step towards a goal whose hypotheses and target have no definition of a limit around them. -/
-private def opening? (goal : GoalInfo) : MetaM (Option Call) := do
+private def unwrapping? (goal : GoalInfo) : MetaM (Option Call) := do
   let isWrapped (claim : Expr) := claim.getAppFn.constName?.any goal.definitions.contains
   if isWrapped goal.target then
     let target ← whnfD goal.target
@@ -172,7 +172,7 @@ def epsilon : Rule where
   moves goal := do
     unless ← pure (goal.target.isAppOf ``Exists && goal.mentions [`abs]) <||> isAboutEpsilon goal do
       return #[]
-    if let some call ← opening? goal then return #[{ call, isPlanned := true }]
+    if let some call ← unwrapping? goal then return #[{ call, isPlanned := true }]
     let (errors, distances) := weights (estimateIn goal.target)
     let estimates := (← suppliers).map (estimateIn ·.promise)
     let count := if goal.target.isAppOf ``Exists then errors + distances else estimates.size

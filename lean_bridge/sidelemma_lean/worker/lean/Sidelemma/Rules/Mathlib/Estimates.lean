@@ -7,22 +7,24 @@ open Lean Meta Sidelemma.Search
 
 namespace Sidelemma.Rules
 
-private def hasSums (goal : GoalInfo) : MetaM Bool :=
-  return (← reachedConstants goal).contains `Finset.sum
+/-- A sequence or a function at a point: a variable, a sum of two, or a definition of the user's. -/
+private def isAtPoint (goal : GoalInfo) (part : Expr) : MetaM Bool := do
+  let .app function point := part | return false
+  if part.hasLooseBVars || !(← inferType function).isArrow then return false
+  if function.isFVar || part.isAppOf `Finset.range then return true
+  if [``HAdd.hAdd, ``HSub.hSub].any (part.isAppOfArity · 7) then return true
+  return goal.definitions.any part.isAppOf && point.isFVar && !(← isProp part) &&
+    !(← inferType point).isForall
 
 /-- The arguments of the functions in the goal, or else one index beyond all that are in sight. -/
-private def points (goal : GoalInfo) : MetaM (Array Expr) := do
+private def points (goal : GoalInfo) (hasSums : Bool) : MetaM (Array Expr) := do
   let claims ← (goal.terms.filter (!·.isForall)).mapM fun claim => do
     Core.betaReduce (← deltaExpand claim (· == ``Function.comp))
-  let isCall (part : Expr) := do
-    pure (part.isApp && !part.hasLooseBVars) <&&> return (← inferType part.appFn!).isArrow &&
-      (part.appFn!.isFVar || part.isAppOfArity ``HAdd.hAdd 7 || part.isAppOfArity ``HSub.hSub 7 ||
-        part.isAppOf `Finset.range || goal.definitions.any part.isAppOf && !(← isProp part) &&
-          part.appArg!.isFVar && !(← inferType part.appArg!).isForall)
-  let found := ((← (← allSubterms claims).filterM isCall).map (·.appArg!)).toList.eraseDups.toArray
+  let calls ← (← allSubterms claims).filterM (isAtPoint goal)
+  let found := (calls.map (·.appArg!)).toList.eraseDups.toArray
   let indices ← found.filterM fun point => return (← inferType point).isConstOf ``Nat
   -- A term of a series is the difference of two partial sums.
-  let next := if ← hasSums goal then indices.map (mkNatAdd · (mkNatLit 1)) else #[]
+  let next := if hasSums then indices.map (mkNatAdd · (mkNatLit 1)) else #[]
   if !found.isEmpty then return found.reverse ++ next
   let numbers ← ((← hypotheses).map (·.toExpr)).filterM fun x =>
     return (← inferType x).isConstOf ``Nat
@@ -93,14 +95,15 @@ def estimate : Rule where
   isForced _ := true
   cost := .slow
   moves goal := do
-    let points ← best 4 (← points goal)
+    let hasSums := (← reachedConstants goal).contains `Finset.sum
+    let points ← best 4 (← points goal hasSums)
     let uses ← (← claimsAt goal).flatMapM fun (proof, claim) =>
       return ((← instancesOf claim points).filter (!·.isEmpty)).map (proof :: ·)
     let facts ← usable goal (← best 16 uses)
     let opening : Call := { head := "simp only", arguments := ← openingLaws goal, location := "*" }
     let isTwoSided := (goal.target.find? (·.isAppOf `abs)).isSome
     let ending := if isTwoSided then "constructor <;> linarith" else "linarith"
-    let openings ← if ← hasSums goal then withSumsOpened goal opening else pure #[opening]
+    let openings ← if hasSums then withSumsOpened goal opening else pure #[opening]
     let linear := openings.map (after #[·.text] ending) ++ #[("linarith" : Call), grind]
     let stated : Array Move := facts.back?.toArray.map fun last =>
       { call := { head := s!"have := {last}", facts := facts.pop }, phase := some .safe

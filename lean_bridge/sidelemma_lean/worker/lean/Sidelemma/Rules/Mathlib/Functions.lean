@@ -12,18 +12,14 @@ def lawNames (laws : List Name) : MetaM (Array String) := do
 
 /-- It rewrites with the laws, and with `more`, wherever a part passes the test. -/
 private def rewriting (name : String) (test : Expr → Bool) (laws : List Name)
-    (more : GoalInfo → SearchM (Array String) := fun _ => pure #[]) : Rule where
-  name := name
-  phase := .safe
-  needs := [.constant laws.head!, .tactic "positivity", .tactic "linarith"]
-  suits goal := goal.terms.any fun term => (term.find? test).isSome
-  cost := .slow
-  moves goal := do
-    let some place ← location? goal test | return #[]
-    let call : Call := {
-      head := "simp", options := "(disch := first | positivity | linarith) only"
-      arguments := (← lawNames laws) ++ (← more goal), location := dropStart place 4 }
-    return #[{ call, isSimplified := true, isPlanned := true }]
+    (more : GoalInfo → SearchM (Array String) := fun _ => pure #[]) : Rule :=
+  { wherever name test move with
+    needs := [.constant laws.head!, .tactic "positivity", .tactic "linarith"], cost := .slow }
+where move (goal : GoalInfo) (place : String) : SearchM Move := do
+  let call : Call := {
+    head := "simp", options := "(disch := first | positivity | linarith) only"
+    arguments := (← lawNames laws) ++ (← more goal), location := dropStart place 4 }
+  return { call, isSimplified := true, isPlanned := true }
 
 private partial def primePowers (n : Nat) (prime := 2) : List (Nat × Nat) :=
   if n ≤ 1 then [] else if n < prime * prime || prime > 1000 then [(n, 1)] else

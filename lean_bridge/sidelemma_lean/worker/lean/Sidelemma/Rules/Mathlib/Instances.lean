@@ -9,12 +9,11 @@ namespace Sidelemma.Rules
 
 /-- The first numbers of the type that may meet the conditions of a claim about one of them. -/
 private def pointsFor (type : Name) (claim : Expr) : Array String :=
-  let candidates : List Int :=
-    if type == ``Nat then (List.range largestBound).map .ofNat else [0, 1, 2, -1, -2, 4]
   let conditions := (Analysis.conditionsOf claim).1
   let meets (n : Int) := conditions.all (Analysis.holds? · [.ofInt n] != some false)
-  let found := candidates.foldl (init := #[]) fun found n =>
-    if found.size < 10 && meets n then found.push n else found
+  let found : Array Int := if type != ``Nat then #[0, 1, 2, -1, -2, 4].filter meets else
+    largestBound.fold (init := #[]) fun n _ found =>
+      if found.size < 10 && meets n then found.push n else found
   found.map fun n => if n < 0 then s!"({n})" else toString n
 
 /-- A few values determine a polynomial, and a few steps take a recurrence to the terms in sight. -/

@@ -16,15 +16,20 @@ def location? (goal : GoalInfo) (test : Expr → Bool) : MetaM (Option String) :
     | [only], false => some s!" at {only.userName}"
     | _, _ => some " at *"
 
-/-- The tactic wherever a part passes the test. `simp` would often undo it. -/
-private def normalForm (name tactic : String) (test : Expr → Bool) : Rule where
+/-- It makes its move at the place of the parts that pass the test. -/
+def wherever (name : String) (test : Expr → Bool) (move : GoalInfo → String → SearchM Move) :
+    Rule where
   name := name
   phase := .safe
-  needs := [.tactic tactic]
   suits goal := goal.terms.any fun term => (term.find? test).isSome
   cost := .moderate
-  moves goal := return (← location? goal test).toArray.map fun place =>
-    { call := s!"{tactic}{place}", isSimplified := true }
+  moves goal := do (← location? goal test).toArray.mapM (move goal)
+
+/-- `simp` would often undo the tactic. -/
+private def normalForm (name tactic : String) (test : Expr → Bool) : Rule :=
+  { wherever name test move with needs := [.tactic tactic] }
+where move (_ : GoalInfo) (place : String) : SearchM Move :=
+  pure { call := s!"{tactic}{place}", isSimplified := true }
 
 private def isOperation (term : Expr) : Bool :=
   [``HAdd.hAdd, ``HSub.hSub, ``HMul.hMul, ``HDiv.hDiv, ``HPow.hPow].any (term.isAppOfArity · 6)
@@ -42,11 +47,11 @@ private def isUnexpanded (term : Expr) : Bool :=
       operand.hasFVar && [``HAdd.hAdd, ``HSub.hSub].any operand.isAppOf
 
 /-- Such as `2 + 3`, `√4` or `Nat.sqrt 196`. -/
-private def isComputable (term : Expr) : Bool :=
+private def isOfNumerals (term : Expr) : Bool :=
   let isCall := term.isApp && term.appFn!.isConst && term.appArg!.nat?.isSome
   (isOperation term || isCall) && !term.hasFVar && !term.hasLooseBVars
 
-def numerals : Rule := normalForm "numerals" "norm_num" isComputable
+def numerals : Rule := normalForm "numerals" "norm_num" isOfNumerals
 
 /-- A hypothesis `∀ x, f x = …` is used as the definition of `f`. -/
 def givenFunctions : Rule where
@@ -88,17 +93,17 @@ def pushCasts : Rule := normalForm "push_casts" "push_cast" fun term =>
 def pullCasts : Rule := normalForm "pull_casts" "norm_cast" isCast
 
 /-- A whole number that is compared with a fraction is compared with its floor or its ceiling. -/
-def wholeBounds : Rule := { normalForm "whole_bounds" "norm_num" isBound with
-  needs := [.constant `Nat.lt_ceil, .tactic "norm_num"]
-  moves := fun goal => do
+def wholeBounds : Rule := { wherever "whole_bounds" isBound move with
+  needs := [.constant `Nat.lt_ceil, .tactic "norm_num"] }
+where
+  isBound (term : Expr) := (constraint? term).any fun { left, right, relation, .. } =>
+    relation matches .lt | .le && [(left, right), (right, left)].any fun (number, bound) =>
+      isCast number && !bound.hasFVar && !bound.hasLooseBVars
+  move (_ : GoalInfo) (place : String) : SearchM Move :=
     let laws := #["← Nat.lt_ceil", "← Nat.ceil_le", "← Nat.floor_lt", "← Nat.le_floor_iff",
       "← Int.lt_ceil", "← Int.ceil_le", "← Int.floor_lt", "← Int.le_floor"]
     let call : Call := { head := "simp", options := "(disch := norm_num) only", arguments := laws }
-    return (← location? goal isBound).toArray.map fun place =>
-      { call := after #[s!"{call.text}{place}"] s!"norm_num{place}" } }
-where isBound (term : Expr) := (constraint? term).any fun { left, right, relation, .. } =>
-  relation matches .lt | .le && [(left, right), (right, left)].any fun (number, bound) =>
-    isCast number && !bound.hasFVar && !bound.hasLooseBVars
+    pure { call := after #[s!"{call.text}{place}"] s!"norm_num{place}" }
 
 /-- A claim about whole numbers is restated in the field in which the hypotheses speak of them. -/
 def liftCasts : Rule where

@@ -3,7 +3,7 @@ import Sidelemma.Rules.Kit
 
 /-! Polynomial inequalities. The driver computes the products and squares that `linarith` needs. -/
 open Lean Meta Sidelemma.Search
-open Sidelemma.Analysis (Fact enclosed)
+open Sidelemma.Analysis (ProvedClaim enclosed)
 
 namespace Sidelemma.Rules
 
@@ -14,8 +14,9 @@ def solve (question : Json) : SearchM Json := do
   (← read).solve (question.setObjValAs! "ms" ((← read).seconds * 40).toUInt64.toNat)
 
 /-- The hypotheses and further facts that compare terms of this type, each after its proof. -/
-def constraintsOf (type : Expr) (more : Array Fact) : MetaM (Array (String × Constraint)) := do
-  let given : Array Fact ← (← namedFacts).mapM fun decl =>
+def constraintsOf (type : Expr) (more : Array ProvedClaim) :
+    MetaM (Array (String × Constraint)) := do
+  let given : Array ProvedClaim ← (← namedFacts).mapM fun decl =>
     return ⟨toString decl.userName, ← instantiateMVars decl.type⟩
   return (given ++ more).filterMap fun fact =>
     ((constraint? fact.claim).filter (·.type == type)).map (enclosed fact.proof, ·)
@@ -95,7 +96,7 @@ private def nonlinearType? (goal : GoalInfo) : Option Expr := do
   return type
 
 /-- From the goal's comparisons in this type, and from `more`. -/
-def productMoves (goal : GoalInfo) (type : Expr) (more : Array Fact := #[]) :
+def productMoves (goal : GoalInfo) (type : Expr) (more : Array ProvedClaim := #[]) :
     SearchM (Array Move) := do
   let (given, name) := (← constraintsOf type more, toString (← newHypothesisName))
   let isGiven (proof : String) := !more.any (enclosed ·.proof == proof)

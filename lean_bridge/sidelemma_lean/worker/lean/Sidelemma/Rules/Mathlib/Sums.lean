@@ -1,14 +1,10 @@
+import Sidelemma.Rules.Mathlib.BigOperators
 import Sidelemma.Rules.Mathlib.NormalForms
 
 /-! Finite sums and products: by shifting their index, by joining their ranges, and by linearity. -/
 open Lean Meta Sidelemma.Search
 
 namespace Sidelemma.Rules
-
-/-- The operator, the set and the function of a sum or a product. -/
-private def bigOperation? (term : Expr) : Option (Name × Expr × Expr) := do
-  let operator ← [`Finset.sum, `Finset.prod].find? (term.isAppOfArity · 5)
-  return (operator, term.appFn!.appArg!, term.appArg!)
 
 private def leastMember? (interval : Expr) : MetaM (Option String) :=
   match interval.getAppFnArgs with
@@ -59,17 +55,12 @@ where operator? (term : Expr) : Option Name := do
 def linearityLaws : Array String := #["Finset.sum_add_distrib", "Finset.sum_sub_distrib",
   "Finset.sum_neg_distrib", "← Finset.mul_sum", "← Finset.sum_mul"]
 
-def linearSums : Rule where
-  name := "linear_sums"
-  phase := .safe
-  needs := [.constant `Finset.mul_sum]
-  suits goal := goal.terms.any fun term => (term.find? isCombination).isSome
-  cost := .moderate
-  moves goal := do
-    let call : Call := { head := "simp only", arguments := linearityLaws }
-    return (← location? goal isCombination).toArray.map fun place =>
-      { call := { call with location := dropStart place 4 } }
-where isCombination (term : Expr) := term.isAppOfArity `Finset.sum 5 && term.appArg!.isLambda &&
-  [``HAdd.hAdd, ``HSub.hSub, ``HMul.hMul, ``Neg.neg].any term.appArg!.bindingBody!.isAppOf
+def linearSums : Rule :=
+  { wherever "linear_sums" isCombination move with needs := [.constant `Finset.mul_sum] }
+where
+  isCombination (term : Expr) := term.isAppOfArity `Finset.sum 5 && term.appArg!.isLambda &&
+    [``HAdd.hAdd, ``HSub.hSub, ``HMul.hMul, ``Neg.neg].any term.appArg!.bindingBody!.isAppOf
+  move (_ : GoalInfo) (place : String) : SearchM Move := pure
+    { call := { head := "simp only", arguments := linearityLaws, location := dropStart place 4 } }
 
 end Sidelemma.Rules
