@@ -7,6 +7,7 @@ import asyncio
 import csv
 import json
 import sys
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,7 @@ from pathlib import Path
 from sidelemma_lean import worker_sources
 from sidelemma_lean.lake.toolchain import toolchain_for
 from sidelemma_lean.worker.build import ensure_worker
+from sidelemma_lean.worker.bundles import bundles, joined
 
 TABLE = Path(__file__).parent.parent / "docs" / "lean-constants.tsv"
 
@@ -39,10 +41,15 @@ def by_part() -> dict[str, dict[str, str]]:
     """Each constant with its module. A part has those that the core does not have."""
     toolchain = asyncio.run(toolchain_for(Path.cwd()))
     built = asyncio.run(ensure_worker(toolchain, print)).path.parent / "build"
+    by_module: dict[str, dict[str, str]] = defaultdict(dict)
+    for bundle in bundles():
+        source = joined(bundle.name, bundle.modules, imports=())
+        for one in mentions(built / f"{bundle.name}.ilean"):
+            for line in one.lines:
+                by_module[source.place_of(line + 1)[0]][one.constant] = one.module
 
     def named_in(modules: Iterable[str]) -> dict[str, str]:
-        indexes = (built.joinpath(*module.split(".")).with_suffix(".ilean") for module in modules)
-        return {one.constant: one.module for index in indexes for one in mentions(index)}
+        return {name: home for module in modules for name, home in by_module[module].items()}
 
     found = {"core": named_in(worker_sources.with_imports(worker_sources.MAIN))}
     for part in worker_sources.parts():

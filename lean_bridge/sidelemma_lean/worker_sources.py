@@ -70,16 +70,17 @@ def parts() -> Iterator[Part]:
             yield Part(f"rules.{family}", module, "the search goes on without these rules")
 
 
-def optional_imports(module: str) -> set[str]:
+def needed_imports(module: str) -> list[str]:
     """Two modules list the parts, and compile without any of them."""
-    return {part.module for part in parts()} if module in (MAIN, _RULES) else set()
+    optional = {part.module for part in parts()} if module in (MAIN, _RULES) else set()
+    return [name for name in imports_of(module) if name not in optional]
 
 
 def with_imports(module: str) -> set[str]:
     """The module, and all that it cannot do without."""
     found = [module]
     for one in found:
-        found += sorted(set(imports_of(one)) - optional_imports(one) - set(found))
+        found += [name for name in needed_imports(one) if name not in found]
     return set(found)
 
 

@@ -101,4 +101,4 @@ async def test_a_clients_limits_hold_from_an_empty_cache(tmp_path):
         assert '"status": "proved"' in await finished(use, "prove", file="Easy.lean")
         said = await finished(use, "check_proof", file="Hard.lean", code=HARD_PROOF)
     assert said.startswith("The proof is certified.")
-    assert "compiling the Lean worker (once; it takes a few minutes)" in activities
+    assert "compiling the Lean worker (once; it takes a minute or two)" in activities

@@ -16,6 +16,7 @@ from sidelemma.cli.main import main
 from sidelemma_lean import worker_sources
 from sidelemma_lean.lake.toolchain import toolchain_for
 from sidelemma_lean.worker import build
+from sidelemma_lean.worker.bundles import bundles, joined
 
 SOURCES = dict(worker_sources.modules())
 PARTS = {part.name: part for part in worker_sources.parts()}
@@ -201,5 +202,21 @@ def test_checks_do_not_wait_for_the_search(change, cache, tmp_path, capsys):
     assert main(["verify", str(filled), "--against", str(given)]) == 0
     assert "lacks" not in capsys.readouterr().err
     assert build.is_unbuilt(asyncio.run(toolchain_for(tmp_path)))
-    (compiled,) = cache.glob("worker/*/build/Sidelemma/Rules/All.lean")
-    assert "not built yet" not in compiled.read_text("utf-8")
+    compiled = [file.read_text("utf-8") for file in cache.glob("worker/*/build/Bundle*.lean")]
+    assert compiled and not any("not built yet" in text for text in compiled)
+
+
+def test_each_module_is_in_one_bundle_after_its_imports():
+    order = [module for bundle in bundles() for module in bundle.modules]
+    assert sorted(order) == sorted(SOURCES)
+    for place, module in enumerate(order):
+        assert set(worker_sources.imports_of(module)) <= set(order[:place])
+
+
+def test_a_line_of_a_bundle_is_found_in_its_module():
+    for bundle in bundles():
+        source = joined(bundle.name, bundle.modules, ["Another"])
+        for number, text in enumerate(source.text.split("\n"), 1):
+            if text.startswith("def "):
+                module, line = source.place_of(number)
+                assert SOURCES[module].split("\n")[line - 1] == text

@@ -9,7 +9,7 @@ import pytest
 from harness import ROOT, lean_messages, sidelemma, write
 from lsp_harness import eventually
 from sidelemma_lean.lake.toolchain import toolchain_for
-from sidelemma_lean.worker.build import worker_path
+from sidelemma_lean.worker.build import is_unbuilt, worker_path
 from test_jobs import EASY
 
 
@@ -24,10 +24,13 @@ def unbuilt(monkeypatch, tmp_path, _no_personal_settings):
     folder.mkdir(parents=True)
     with filelock.FileLock(folder / "lock") as lock:
 
-        def finish():
-            for file in built.parent.glob(f"{built.stem}*"):
-                (folder / file.name).symlink_to(file)
-            lock.release()
+        def finish(only_checks=False):
+            """With `only_checks`, the worker for checks is there, and the rest is still to come."""
+            stem = f"{built.stem}-checks" if only_checks else built.stem
+            for file in [built, *built.parent.glob(f"{built.stem}.*")]:
+                (folder / f"{stem}{file.suffix}").symlink_to(file)
+            if not only_checks:
+                lock.release()
 
         yield finish
 
@@ -65,6 +68,14 @@ theorem wrong (n : Nat) : 0 < n := sorry
     await job
     assert editor.messages[-1] == "sidelemma: 2 proved, 1 refuted."
     await buffer.diagnostic("axiom")
+
+
+async def test_diagnostics_do_not_wait_for_the_search(unbuilt, editor):
+    unbuilt(only_checks=True)
+    await editor.start(background=False)
+    buffer = editor.open("axiom magic : False\ntheorem leans : 1 = 2 := magic.elim\n")
+    await buffer.diagnostic("axiom")
+    assert is_unbuilt(await toolchain_for(ROOT))
 
 
 @pytest.mark.slow

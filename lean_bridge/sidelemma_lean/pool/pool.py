@@ -6,7 +6,7 @@ import math
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -58,6 +58,8 @@ class Pool:
         self._preparing: dict[Path, asyncio.Task[None]] = {}
         self._compiling: dict[Path, asyncio.Future[Project]] = {}
         """Each has its result once the project is loaded, if its worker has still to be built."""
+        self._first_parts: dict[Path, asyncio.Task[Choice]] = {}
+        """For an editor, the worker for checks is built before the whole."""
         self._loading = asyncio.Lock()
         self._busy: set[Process] = set()
         self._idle: dict[Process, asyncio.Task[None]] = {}  # oldest first, each with its timer
@@ -127,11 +129,22 @@ class Pool:
         if not (project := await self._without_worker(path, may_build)):
             yield None
             return
-        async with Pool(
-            1, self._load_seconds, notify=self._notify, megabytes=self._megabytes
-        ) as other:
-            other._projects[project.home] = Choice(project, None, "the worker is being compiled")
+        async with self._beside(Choice(project, None, "the worker is being compiled")) as other:
             yield other
+
+    @asynccontextmanager
+    async def for_checks(self, path: Path) -> AsyncIterator["Pool"]:
+        """This pool, or one that can check the file already while the search is being compiled."""
+        if await self.is_compiling(path) and (first := self._first_parts.get(home_of(path))):
+            async with self._beside(await asyncio.shield(first)) as other:
+                yield other
+        else:
+            yield self
+
+    def _beside(self, choice: Choice) -> "Pool":
+        other = Pool(1, self._load_seconds, notify=self._notify, megabytes=self._megabytes)
+        other._projects[choice.project.home] = choice
+        return other
 
     def choice(self, project: Project) -> Choice:
         """For a project that this pool has given."""
@@ -139,12 +152,14 @@ class Pool:
 
     async def _prepare(self, home: Path, may_build: bool) -> None:
         async with self._loading:
-            project = await Project.load(home, may_build)
+            project, notify_once = await Project.load(home, may_build), cache(self._notify)
             if may_stand_in_meanwhile(project):
                 self._compiling[home].set_result(project)
-            self._projects[home] = await choose(
-                project, self._notify, only_checks=self._only_checks
-            )
+                if self._is_for_editor:
+                    first = choose(project, notify_once, only_checks=True)
+                    self._first_parts[home] = asyncio.create_task(first)
+                    await self._first_parts[home]
+            self._projects[home] = await choose(project, notify_once, only_checks=self._only_checks)
         for worker in [w for w in self._idle if w.project.home == home and w.project != project]:
             if worker in self._idle:
                 await self._retire(worker)

@@ -95,8 +95,7 @@ async def ensure_worker(
     _raise_known_failure(target.with_suffix(".failed"))
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        wait = "about a minute" if only_checks else "a few minutes"
-        notify(f"Compiling the Lean worker for this toolchain (once; it takes {wait})")
+        notify("Compiling the Lean worker for this toolchain (once; it takes a minute or two)")
         async with exclusive(target.parent / "lock"):
             _raise_known_failure(target.with_suffix(".failed"))
             return _kept(whole) or _kept(target) or await _build(toolchain, target, spared)

@@ -56,7 +56,7 @@ class Joined:
 
 def joined(name: str, modules: Sequence[str], imports: Iterable[str]) -> Joined:
     """The text of the bundle `name` with just these modules. `imports` are other bundles."""
-    lines, starts = ["import Lean", *(f"import {other}" for other in imports)], []
+    lines, starts = [" ".join(f"import {other}" for other in ["Lean", *imports])], []
     for module in modules:
         lines += [_PRIVATE_NAMES.format(module), "section"]
         starts.append((module, len(lines)))

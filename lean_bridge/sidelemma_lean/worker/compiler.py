@@ -87,10 +87,9 @@ class Compiler:
     def _remaining(self, bundle: Bundle) -> list[str]:
         """The modules that have not failed. One that needs a module which has, fails with it."""
         for module in bundle.modules:
-            needed = set(worker_sources.imports_of(module)) - worker_sources.optional_imports(module)
-            for why in filter(None, map(self._failure, sorted(needed))):
-                if not self._outcomes[module].done():
-                    self._outcomes[module].set_result(why)
+            failures = filter(None, map(self._failure, worker_sources.needed_imports(module)))
+            if (why := next(failures, None)) and not self._outcomes[module].done():
+                self._outcomes[module].set_result(why)
         return [module for module in bundle.modules if not self._outcomes[module].done()]
 
     async def _imported(self, bundle: Bundle) -> list[_Elaborated]:

@@ -1,5 +1,7 @@
 """What the server does unasked: checking a file, redrawing its blueprint, proving easy holes."""
 
+from dataclasses import replace
+
 from sidelemma import api
 from sidelemma.api import SidelemmaError, Span
 from sidelemma.jobs.common.revision import Revision
@@ -16,7 +18,7 @@ async def _is_the_users_own(job: EditorJob) -> bool:
     path = job.document.path
     if ".lake" in path.parts or path.name == "lakefile.lean":
         return False
-    return not path.is_relative_to((await job.pool.project(path)).toolchain.prefix)
+    return not path.is_relative_to((await job.pool.project_at_once(path)).toolchain.prefix)
 
 
 async def _note_roles(job: EditorJob, revision: Revision, found: api.Inspection) -> None:
@@ -28,20 +30,25 @@ async def _note_roles(job: EditorJob, revision: Revision, found: api.Inspection)
         job.document.findings.record_roles(revision, [(hole.span, hole.role) for hole in holes])
 
 
-async def check(job: EditorJob) -> None:
+async def _check(job: EditorJob) -> None:
     findings = job.document.findings
+    revision = job.document.current
+    found = await api.inspect(job.pool, revision.snapshot, job.settings, use_build=True)
+    findings.record_check(revision, found, is_whole=True)
+    await _note_roles(job, revision, found)
+    source = "read from Lake's build" if found.from_build else "checked"
+    job.editor.log(f"{job.document.path}: {source} at version {revision.version}")
+
+
+async def check(job: EditorJob) -> None:
     try:
         if job.settings.check_on_save and await _is_the_users_own(job):
-            revision = job.document.current
-            found = await api.inspect(job.pool, revision.snapshot, job.settings, use_build=True)
-            findings.record_check(revision, found, is_whole=True)
-            await _note_roles(job, revision, found)
-            source = "read from Lake's build" if found.from_build else "checked"
-            job.editor.log(f"{job.document.path}: {source} at version {revision.version}")
+            async with job.pool.for_checks(job.document.path) as pool:
+                await _check(replace(job, pool=pool))
         else:
-            findings.forget_check()
+            job.document.findings.forget_check()
     except SidelemmaError as error:
-        findings.record_failure(error)
+        job.document.findings.record_failure(error)
     job.show_findings()
 
 

@@ -23,7 +23,7 @@ Tell = Callable[[float, str], Awaitable[None]]
 
 _ANSWERS_KEPT = 50
 _TELLING_SECONDS = 5.0
-_COMPILING = "compiling the Lean worker (once; it takes a few minutes)"
+_COMPILING = "compiling the Lean worker (once; it takes a minute or two)"
 
 
 @dataclass

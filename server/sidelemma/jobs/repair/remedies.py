@@ -1,7 +1,6 @@
 """The ways to a certified repair, from the smallest to a whole new proof."""
 
 import itertools
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -44,13 +43,15 @@ class Remedies:
     _starts: list[Version] = field(default_factory=list)
     """As far as edits got, and the original."""
     _with_holes: list[Version] = field(default_factory=list)
-    _started: float = field(default_factory=time.monotonic)
+    _for_reruns: Budget = field(init=False)
+
+    def __post_init__(self) -> None:
+        self._for_reruns = Budget(_TIMES_SPENT * max(self.seconds, _LEAST_FOR_EDITS * 2))
 
     @property
     def may_rerun(self) -> bool:
         """There is time to run the old proof again. One that hits a limit can take minutes."""
-        most = _TIMES_SPENT * max(self.seconds, _LEAST_FOR_EDITS * 2)
-        return time.monotonic() - self._started + self.mender.original.seconds < most
+        return self.mender.original.seconds < self._for_reruns.remaining
 
     @property
     def _for_edits(self) -> float:

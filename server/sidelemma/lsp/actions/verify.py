@@ -18,7 +18,8 @@ def _offers(document: Document, selection: Span) -> Iterator[Offer]:
 async def _run(job: EditorJob, selection: Span) -> None:
     revision = job.document.current
     cursor = Span(selection.start, selection.start)
-    found = await api.inspect(job.pool, revision.snapshot, job.settings, within=cursor)
+    async with job.pool.for_checks(job.document.path) as pool:
+        found = await api.inspect(pool, revision.snapshot, job.settings, within=cursor)
     if not found.declarations:
         job.tell("Lean sees no declaration here. Put the cursor in one that it can read.")
         return

@@ -9,7 +9,7 @@ open Lean Meta Sidelemma.Search
 namespace Sidelemma.Rules
 
 /-- The inductions that some call waits for, the likeliest first. -/
-def likelyInductions (goal : GoalInfo) : SearchM (Array Call) := do
+private def likelyInductions (goal : GoalInfo) : SearchM (Array Call) := do
   let moves ← #[ruleInduction, functionalInduction, structuralInduction].flatMapM (·.moves goal)
   let isLikely (move : Move) :=
     let has (name : String) := move.traits.any (·.name == name)
@@ -17,7 +17,7 @@ def likelyInductions (goal : GoalInfo) : SearchM (Array Call) := do
   best 4 ((moves.filter isLikely).map (·.call))
 
 /-- `fun_induction` has unfolded the one call, and `grind` would go on unfolding the next ones. -/
-def afterInduction (goal : GoalInfo) (induction finish : Call) : MetaM Call := do
+private def afterInduction (goal : GoalInfo) (induction finish : Call) : MetaM Call := do
   let uses := (← usesIn goal).filter (·.isEndless)
   let spent ← uses.filterMapM fun use => do
     let isAlone := uses.countP (·.name == use.name) == 1

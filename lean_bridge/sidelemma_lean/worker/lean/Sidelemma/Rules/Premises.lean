@@ -123,10 +123,14 @@ private def rankedAbove (goal : GoalInfo) : SearchM RankedAbove := once goal.key
 def lemmasAbove (goal : GoalInfo) (count := 8) : SearchM (Array Name) := do
   best count (← rankedAbove goal).names
 
-/-- The goal's kit, without the definitions that it reaches only through others. -/
+/--
+The goal's kit, without the definitions that it reaches only through others. Nor does it have those
+that `grind` would go on unfolding until its effort is used up.
+-/
 def kitInSight (goal : GoalInfo) : SearchM Kit := do
-  let hidden ← (goal.definitions.filter (!goal.constants.contains ·)).mapM (shortName ·)
-  let { rewrites, facts } ← kitFor goal
+  let leftOut ← goal.definitions.filterM fun name =>
+    pure !goal.constants.contains name <||> unfoldsEndlessly name
+  let (hidden, { rewrites, facts }) := (← leftOut.mapM (shortName ·), ← kitFor goal)
   return ⟨rewrites.filter (!hidden.contains ·), facts.filter (!hidden.contains ·)⟩
 
 /-- The short names of those theorems that `simp` can rewrite with. -/

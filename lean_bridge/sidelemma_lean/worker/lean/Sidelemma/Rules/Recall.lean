@@ -72,9 +72,9 @@ private def withItsLemmas (goal : GoalInfo) (neighbour : Neighbour) : SearchM (A
   let cited := (precedent.steps.flatMap (precedent.citedBy ·.tokens)).map neighbour.constant
   let useful ← cited.toList.eraseDups.toArray.filterM fun name =>
     pure (env.find? name).isSome <&&> (isUnfoldable name <||> do isProp (← getConstInfo name).type)
+  let useful ← useful.filterM fun name => notM (isUnfoldable name <&&> unfoldsEndlessly name)
   let rewrites ← useful.filterM fun name =>
-    return (← isUnfoldable name) && !(← unfoldsEndlessly name) ||
-      !(← equationsAmong #[name]).isEmpty
+    isUnfoldable name <||> return !(← equationsAmong #[name]).isEmpty
   if useful.isEmpty then return #[]
   let traits : List Feature := "its_lemmas" :: likenessOf neighbour
   let kit ← kitInSight goal

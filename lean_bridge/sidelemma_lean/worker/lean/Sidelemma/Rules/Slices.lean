@@ -1,4 +1,4 @@
-import Sidelemma.Rules.Idioms
+import Sidelemma.Rules.Premises
 
 /-!
 `grind` with many known theorems at once. One that fits no term costs it next to nothing, but one
@@ -12,28 +12,18 @@ def slices : Rule where
   name := "slices"
   phase := .closer
   suits goal := goal.hasPremises
-  cost := .slow
+  cost := .moderate
   wantsIndex _ := true
   moves goal := do
-    let ranked := (← rankingOf goal).premises.map (·.1)
-    let ownNames ← best 64 (ranked.filter (isUsersOwn (← getEnv)))
-    let own ← ownNames.mapM forGrind
-    let (all, kit) := (← ranked.mapM forGrind, (← kitInSight goal).facts)
-    let slice (name : String) (size : Nat) (fixed lemmas : Array String) (options := "") :
-        SearchM Move := return {
-      call := { grind (union fixed (← best size lemmas)) with options }
-      traits := [s!"{name} {size}"] }
-    let ofAll ← #[32, 128].mapM (slice "ranked" · kit all)
-    let varied := #[← slice "conditions" 24 kit own "+splitImp",
-      ← slice "deep" 8 kit own "(splits := 24) (ematch := 8)"]
-    if own.isEmpty then return ofAll ++ varied
-    let ofOwn ← #[8, 24, 64].mapM (slice "own" · kit own)
-    let inductions ← if goal.inInduction then pure #[] else likelyInductions goal
-    let byInduction ← inductions.mapIdxM fun rank induction => do
-      let move ← slice "induction own" 24 (← kitFor goal).facts own
-      let call ← afterInduction goal induction move.call
-      return { move with call, before := #[induction], rank }
-    return ofOwn ++ ofAll ++ varied ++
-      byInduction.push (← slice "bare own" 16 kit (← ownNames.mapM (shortName ·)))
+    let (ranked, kit) := ((← rankingOf goal).premises.map (·.1), ← kitInSight goal)
+    let own := ranked.filter (isUsersOwn (← getEnv))
+    let slice (name : String) (size : Nat) (theorems : Array Name) : SearchM Move := do
+      let lemmas ← (← best size theorems).mapM forGrind
+      return { call := grind (union kit.facts lemmas), traits := [s!"{name} {size}"] }
+    -- `grind` does not by itself take cases on the condition of a lemma that fits.
+    let byConditions := { ← slice "conditions" 24 own with call.options := "+splitImp" }
+    let ofOwn ← if own.isEmpty then pure #[] else #[8, 64].mapM (slice "own" · own)
+    let ofAll ← #[32, 128].mapM (slice "ranked" · ranked)
+    return #[byConditions] ++ ofOwn ++ ofAll.map ({ · with cost := some .slow })
 
 end Sidelemma.Rules
