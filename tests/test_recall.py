@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 
 import pytest
 
@@ -92,6 +93,22 @@ def test_names_are_mapped_and_the_search_mends_the_step_that_fails(tmp_path):
     project = project_with(tmp_path, Use=text)
     proof = proof_in(project, "--time=60", "--avoid-rule=exact", "--avoid-rule=premises")
     assert "front" not in proof.replace("front_light", "") and "back" in proof
+
+
+def test_a_proof_is_followed_on_a_goal_that_has_other_names(tmp_path):
+    text = """
+        import Demo.Tactics
+        theorem all_light : ∀ n, n < 5 → weight n < 9 → Light n := by
+          intro m first second
+          by_light second
+        theorem goal : ∀ k, 3 < k → weight k < 9 → Light k := by sorry
+        """
+    project = project_with(tmp_path, Use=text)
+    flags = ["--build", "--no-cache", "--trace", "--time=60"]
+    run = sidelemma("prove", "Demo/Use.lean", *flags, cwd=project)
+    said = run.stdout + run.stderr
+    assert run.code == 0 and "by_light h" in said
+    assert re.search(r"nothing new +intro m first second", said)
 
 
 def searched(project, records):

@@ -9,10 +9,11 @@ from pathlib import Path
 
 import pytest
 
-from harness import ROOT, lake
+from harness import ROOT, lake, write
 from sidelemma_lean import worker_sources
 from sidelemma_lean.lake.toolchain import toolchain_for
 from sidelemma_lean.worker.build import ensure_worker
+from sidelemma_lean.worker.bundles import bundles
 
 PACKAGE = ROOT / "lean_bridge" / "sidelemma_lean" / "worker" / "lean"
 FILES = sorted(file for file in PACKAGE.glob("SidelemmaTest/*.lean") if file.stem != "Harness")
@@ -34,17 +35,23 @@ def lean(tmp_path_factory):
     folder = tmp_path_factory.mktemp("rules")
     toolchain = asyncio.run(toolchain_for(folder))
     built = asyncio.run(ensure_worker(toolchain, print)).path.parent / "build"
-    sources = [file for file in PACKAGE.glob("Sidelemma/**/*.lean") if file.stem != "Main"]
-    objects = [built / file.relative_to(PACKAGE).with_suffix(".o") for file in sources]
+    *others, _main = bundles()
+    objects = [built / f"{bundle.name}.o" for bundle in others]
     library = folder / "libSidelemma.so"
     subprocess.run(["leanc", "-shared", "-o", library, *objects], check=True)
-    env = os.environ | {"LEAN_PATH": os.pathsep.join(map(str, (built, folder)))}
+    env = os.environ | {"LEAN_PATH": os.pathsep.join(map(str, (folder, built)))}
 
-    def run(*arguments):
+    def run(*arguments, cwd=PACKAGE):
         command = ["lean", f"--load-dynlib={library}", *arguments]
-        done = subprocess.run(command, cwd=PACKAGE, env=env, capture_output=True, encoding="utf-8")
+        done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, encoding="utf-8")
         assert (done.returncode, done.stdout + done.stderr) == (0, ""), done.stdout + done.stderr
 
+    # The product joins modules into bundles, so each that a test imports becomes a name for one.
+    tests = "".join(file.read_text("utf-8") for file in PACKAGE.glob("SidelemmaTest/*.lean"))
+    for module in set(re.findall(r"(?m)^import (Sidelemma\.\S+)", tests)):
+        (home,) = [bundle.name for bundle in others if module in bundle.modules]
+        file = write(folder.joinpath(*module.split(".")).with_suffix(".lean"), f"import {home}")
+        run("-o", file.with_suffix(".olean"), file, cwd=folder)
     (folder / "SidelemmaTest").mkdir()
     run("-o", folder / "SidelemmaTest" / "Harness.olean", Path("SidelemmaTest", "Harness.lean"))
     return run

@@ -40,7 +40,7 @@ grind
 def opposed (a b : Int) : Prop := a * b < 0
 
 /--
-info: simp_all only [opposed, or_and_left]
+info: unfold opposed at h
 have := @Int.mul_pos a b
 have := @Int.mul_pos_of_neg_of_neg a b
 grind

@@ -27,3 +27,12 @@ simp only [List.perm_iff_count] at *
 -/
 #guard_msgs in
 #moves counting {α : Type} (xs ys : List α) : (xs ++ ys).Perm (ys.reverse ++ xs)
+
+def Agree (f g : Nat → Nat) (a : Nat) : Prop := f a = g a
+
+/--
+info: rw [h]
+rw [← h]
+-/
+#guard_msgs in
+#moves rewrite_hypothesis (f g : Nat → Nat) (a : Nat) (h : Agree f g a) : g a < 3

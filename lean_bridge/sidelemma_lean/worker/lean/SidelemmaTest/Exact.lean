@@ -18,7 +18,8 @@ axiom cost_double (n : Nat) : cost (2 * n) = cost n + 1
 
 /-- info: exact (near_iff a).mp h -/
 #guard_msgs in
-#prove with exact without premises, idioms, induction, lemmas_above, sparing, forward, at_calls
+#prove with exact without premises, idioms, induction, lemmas_above, sparing, forward, at_calls,
+  backchain, slices
   (a : Nat) (h : Near a 0) : cost a = 1
 
 /-- info: exact Eq.symm (cost_double n) -/
@@ -28,7 +29,7 @@ axiom cost_double (n : Nat) : cost (2 * n) = cost n + 1
 
 /-- info: exact Nat.Coprime.dvd_of_dvd_mul_left h divides -/
 #guard_msgs in
-#prove with exact without recall_imported, premises
+#prove with exact without recall_imported, premises, backchain
   (a b c : Nat) (h : Nat.Coprime a b) (divides : a ∣ b * c) : a ∣ c
 
 -- A theorem that is the goal is cited, and its proof is not copied.

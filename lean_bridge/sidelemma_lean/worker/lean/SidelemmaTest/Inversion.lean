@@ -26,13 +26,7 @@ inductive Sees : (Nat → Bool) → List Nat → Prop
 #guard_msgs in
 #moves inversion (t u : Tm) (h : Step (.test t) u) : u ≠ .zero
 
-/--
-info: cases h
-rename_i u h
-cases h
-rename_i u h
-cases h
--/
+/-- info: grind [Step] -/
 #guard_msgs in
 #prove with inversion without grind, induction_grind, premises, sparing
   (u : Tm) (h : Step (.succ (.succ .tt)) u) : False

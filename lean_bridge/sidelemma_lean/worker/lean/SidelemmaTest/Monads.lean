@@ -13,9 +13,10 @@ def total (xs : Array Nat) : ExceptT String (StateM Nat) Unit := do
 /--
 info: mvcgen [total] invariants
   · post⟨fun ⟨⟨done, _, _⟩, _⟩ s => ⌜s = k + done.sum⌝, fun x x_1 => ⌜0 ∈ xs⌝⟩
-· rcases xs with ⟨xs⟩
+case isTrue s h pref cur suff h₁ b __do_jp h₂ n h₃ =>
+  have h := Array.ext' h₁
   simp_all
-· grind
+case isFalse => grind
 -/
 #guard_msgs in
 #prove with mvcgen (xs : Array Nat) (k : Nat) : ⦃fun s => ⌜s = k⌝⦄ total xs

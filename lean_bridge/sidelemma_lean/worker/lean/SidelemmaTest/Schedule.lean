@@ -19,9 +19,9 @@ open Lean Elab Sidelemma Sidelemma.Search
   unless 4 * expected ≤ 5 * taken && 5 * taken ≤ 6 * expected do throwError "it takes {taken}"
 
 -- A rule that is switched off is not used.
-/-- info: grind -/
+/-- info: apply Nat.le_trans <;> solve_by_elim -/
 #guard_msgs in
-#prove without omega (a b : Nat) (h : a < b) : a + 1 ≤ b + 3
+#prove without omega, recall_imported (a b : Nat) (h : a < b) : a + 1 ≤ b + 3
 
 -- A price is the time of a move over its chance, from the general weights and its rule's.
 #guard

@@ -16,6 +16,6 @@ info: have := Array.sizeOf_lt_of_mem h
 omega
 -/
 #guard_msgs in
-#prove with sizes without forward, premises
+#prove with sizes without forward, premises, recall_imported
   {α : Type} [SizeOf α] (xs : Array α) (x : α) (h : x ∈ xs) :
   sizeOf x < 1 + sizeOf xs
