@@ -45,8 +45,8 @@ def by_part() -> dict[str, dict[str, str]]:
     for bundle in bundles():
         source = joined(bundle.name, bundle.modules, imports=())
         for one in mentions(built / f"{bundle.name}.ilean"):
-            for line in one.lines:
-                by_module[source.place_of(line + 1)[0]][one.constant] = one.module
+            for module, _ in (source.place_of(line + 1) for line in one.lines):
+                by_module[module][one.constant] = one.module
 
     def named_in(modules: Iterable[str]) -> dict[str, str]:
         return {name: home for module in modules for name, home in by_module[module].items()}

@@ -64,6 +64,7 @@ async def prove_ahead(job: EditorJob) -> None:
     job.show_findings()
     if findings.failure or not (job.settings.background and await _is_the_users_own(job)):
         return
+    await job.pool.project(document.path)  # Until the worker is built, its compiler has the cores.
     quick = job.with_settings(time=job.settings.background_time)
     for anchor in [*map(document.current.anchor, document.unclaimed(document.current.holes))]:
         if not (hole := anchor.now):
