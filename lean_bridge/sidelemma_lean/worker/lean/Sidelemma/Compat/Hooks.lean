@@ -22,6 +22,11 @@ def interceptGrindSorry : IO Unit := by first
       parsed% "`(grind| tactic => sorry)"
   | exact pure ()
 
+/-- Lean would try its own elaborator after each failure of ours, so that one is taken away. -/
+def replaceTactic (kind name : Name) (elaborator : Tactic.Tactic) : IO Unit := do
+  Tactic.tacticElabAttribute.tableRef.modify (·.insert kind [])
+  Tactic.tacticElabAttribute.addBuiltin kind name elaborator
+
 /-- Set while info trees must have just the shape that Lean gives them, which some linters read. -/
 initialize wantsPlainTrees : IO.Ref Bool ← IO.mkRef false
 
@@ -29,11 +34,8 @@ initialize wantsPlainTrees : IO.Ref Bool ← IO.mkRef false
 Keeps two things that info trees would lose: the environment at the end of a tactic block, whose
 auxiliary lemmas `decreasing_by` discards, and the side proofs of `simp (disch := ...)`.
 -/
-def keepTacticInfo : IO Unit := do
-  let kind := ``Parser.Tactic.tacticSeq
-  -- Lean tries the next elaborator after a failure, which would run nested blocks 2^depth times.
-  Tactic.tacticElabAttribute.tableRef.modify (·.insert kind [])
-  Tactic.tacticElabAttribute.addBuiltin kind `Sidelemma.block fun stx => do
+def keepTacticInfo : IO Unit :=
+  replaceTactic ``Parser.Tactic.tacticSeq `Sidelemma.block fun stx => do
     if !(← getInfoState).enabled || (← wantsPlainTrees.get) then return ← Tactic.evalTactic stx[0]
     let known := (← getInfoState).assignment
     withSaveInfoContext (Tactic.evalTactic stx[0])

@@ -38,13 +38,24 @@ def isUnfoldable (name : Name) : MetaM Bool := do
 def bodyConstants (name : Name) : MetaM (Array Name) :=
   return ((writtenValue? (← getEnv) name).map (·.getUsedConstants)).getD #[]
 
+/-- It is an abbreviation of a type of data. No proof needs that unfolded. -/
+def namesAType (name : Name) : MetaM Bool := do
+  forallTelescopeReducing (← getConstInfo name).type fun _ result =>
+    pure (result.isSort && !result.isProp)
+
+private def constantsBehind (name : Name) : MetaM (Array Name) := do
+  if ← isUnfoldable name <||> isInstance name then return ← bodyConstants name
+  unless ← isInductivePredicate name do return #[]
+  (← getConstInfoInduct name).ctors.toArray.flatMapM fun rule =>
+    return (← getConstInfo rule).type.getUsedConstants
+
 /--
 The user's definitions that `terms` mention, nearest first: through instances, the rules of
 inductive predicates, and each other.
 -/
-def ownDefinitions (terms : Array Expr) (limit := 16) (isFollowed := isUsersOwn) :
-    MetaM (Array Name) := do
-  let env ← getEnv
+def ownDefinitions [Monad m] [MonadEnv m] [MonadLiftT MetaM m] (terms : Array Expr) (limit := 16)
+    (isFollowed : Name → m Bool := fun name => return isUsersOwn (← getEnv) name) :
+    m (Array Name) := do
   let mut queue := terms.flatMap (·.getUsedConstants)
   let mut seen : NameSet := {}
   let mut found := #[]
@@ -52,16 +63,11 @@ def ownDefinitions (terms : Array Expr) (limit := 16) (isFollowed := isUsersOwn)
   while next < queue.size && found.size < limit do
     let name := queue[next]!
     next := next + 1
-    if seen.contains name || !isFollowed env name then continue
+    if seen.contains name then continue
     seen := seen.insert name
-    if ← isUnfoldable name then
-      found := found.push name
-      queue := queue ++ (← bodyConstants name)
-    else if ← isInstance name then
-      queue := queue ++ (← bodyConstants name)
-    else if ← isInductivePredicate name then
-      for rule in (← getConstInfoInduct name).ctors do
-        queue := queue ++ (← getConstInfo rule).type.getUsedConstants
+    unless ← isFollowed name do continue
+    if ← isUnfoldable name then found := found.push name
+    queue := queue ++ (← constantsBehind name)
   return found
 
 /-- The inductive type of a variable that can be taken apart. -/

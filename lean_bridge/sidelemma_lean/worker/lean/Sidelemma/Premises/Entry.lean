@@ -35,26 +35,34 @@ private def distinct (features : Array Feature) : Array Feature := features.qsor
 private def isSymbol (env : Environment) (name : Name) : Bool :=
   !isInstanceCore env name && !(env.find? name matches some (.thmInfo _))
 
-private partial def collect (env : Environment) (term : Expr) (found : Array Feature) :
-    Array Feature :=
+private structure Collected where
+  features : Array Feature := #[]
+  /-- An unfolded program shares its deep terms, and as a tree would have no end. -/
+  seen : Std.HashSet Expr := {}
+
+private partial def collect (env : Environment) (term : Expr) : StateM Collected Unit := do
+  if term.approxDepth > 8 then
+    if (← get).seen.contains term then return
+    modify fun found => { found with seen := found.seen.insert term }
+  let note (hash : UInt64) : StateM Collected Unit :=
+    modify fun found => { found with features := found.features.push (keyOf hash) }
+  let head? (term : Expr) : Option UInt64 := (term.nat?.map hash) <|>
+    (term.getAppFn.constName?.filter (isSymbol env)).map (·.hash)
   match term with
-  | .forallE _ domain body _ | .lam _ domain body _ => collect env body (collect env domain found)
-  | .letE _ _ value body _ => collect env body (collect env value found)
-  | .mdata _ inner | .proj _ _ inner => collect env inner found
-  | .app .. | .const .. => term.withApp fun function arguments =>
-    let head? (term : Expr) : Option UInt64 := (term.nat?.map hash) <|>
-      (term.getAppFn.constName?.filter (isSymbol env)).map (·.hash)
-    match function.isConst, head? term with
-    | false, _ => arguments.foldl (fun found part => collect env part found) found
-    | true, none => found
-    | true, some head => arguments.foldl (init := found.push (keyOf head)) fun found part =>
-      collect env part <| match head? part with
-        | some inner => found.push (keyOf (mixHash head inner))
-        | none => found
-  | _ => found
+  | .forallE _ part body _ | .lam _ part body _ | .letE _ _ part body _ =>
+    collect env part *> collect env body
+  | .mdata _ inner | .proj _ _ inner => collect env inner
+  | .app .. | .const .. =>
+    unless term.getAppFn.isConst do return ← term.getAppArgs.forM (collect env)
+    let some head := head? term | return
+    note head
+    for part in term.getAppArgs do
+      (head? part).forM (note <| mixHash head ·)
+      collect env part
+  | _ => return
 
 def featuresOf (env : Environment) (terms : Array Expr) : Array Feature :=
-  distinct (terms.foldl (fun found term => collect env term found) #[])
+  distinct ((terms.forM (collect env)).run {}).2.features
 
 /-- Libraries name a theorem by what it says, so two names share words as their theorems do. -/
 def wordsOfNames (names : Array Name) : Array Feature :=

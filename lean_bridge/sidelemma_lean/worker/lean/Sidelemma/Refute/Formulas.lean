@@ -47,7 +47,7 @@ private def probesAt (term : Expr) : TranslateM (Array Value) := do
   return probes
 
 private def usedBy (variables : Array Expr) (term : Expr) : Array Nat :=
-  (Array.range variables.size).filter (term.containsFVar variables[·]!.fvarId!)
+  (Array.range variables.size).filter (variables[·]!.occurs term)
 
 private def argumentOf (variables : Array Expr) (term : Expr) : TranslateM Argument :=
   return {

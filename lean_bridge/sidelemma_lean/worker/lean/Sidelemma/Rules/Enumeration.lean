@@ -29,8 +29,8 @@ private def rangeOf? (decl : LocalDecl) : MetaM (Option (Nat × Array String)) :
     unless [``LT.lt, ``LE.le].any (claim.isAppOfArity · 4) && claim.getArg! 2 == decl.toExpr do
       return none
     let others := (← namedFacts).filter fun other =>
-      other.fvarId != fact.fvarId && other.type.containsFVar decl.fvarId &&
-        !fact.type.containsFVar other.fvarId
+      other.fvarId != fact.fvarId && decl.toExpr.occurs other.type &&
+        !other.toExpr.occurs fact.type
     -- The bound has to follow its variable directly, for the claim to be decidable.
     let groups := #[others.map (·.userName), #[name]].filter (!·.isEmpty)
     let lines := groups.map (s!"revert {spaced ·}")

@@ -73,7 +73,7 @@ def forward : Rule where
       let found ← premises.flatMapM fun premise =>
         (·.getD #[]) <$> bounded Cost.instant.ticks
           (consequences (facts.push denial) (calls.filter (·.isApp)) premise)
-      let (indirect, direct) := found.partition (·.containsFVar denial.fvarId!)
+      let (indirect, direct) := found.partition denial.occurs
       let opening := s!"refine Classical.byContradiction fun {name} => ?_"
       let ways := #[(#[], direct), (#[opening], indirect)].filter (!·.2.isEmpty)
       let closing ← ways.mapM fun (lines, proofs) => do

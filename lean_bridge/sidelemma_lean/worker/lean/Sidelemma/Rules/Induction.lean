@@ -100,7 +100,7 @@ private def mutualInduction? (goal : GoalInfo) (decl : LocalDecl) (info : Induct
       let some claim ← withLocalDeclD names[0]! domain fun other => do
           let siblings ← calls.mapM (siblingCall? · decl.toExpr other)
           let claim := target.replace fun part => (calls.idxOf? part).bind (siblings[·]!)
-          if claim.containsFVar decl.fvarId then return none
+          if decl.toExpr.occurs claim then return none
           some <$> mkLambdaFVars #[other] claim
         | return none
       given := given ++ s!" ({← motive.fvarId!.getUserName} := {← termText claim})"

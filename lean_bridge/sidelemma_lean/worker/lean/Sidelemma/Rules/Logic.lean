@@ -13,7 +13,7 @@ def unpacking? (decl : LocalDecl) : MetaM (Option Call) := do
   let type := (← instantiateMVars decl.type).cleanupAnnotations
   if let some (_, left, right) := type.eq? then
     let eliminates (x other : Expr) :=
-      pure (x.isFVar && !other.containsFVar x.fvarId!) <&&> notM x.fvarId!.isLetVar
+      pure (x.isFVar && !x.occurs other) <&&> notM x.fvarId!.isLetVar
     if ← eliminates left right <||> eliminates right left then return some s!"subst {decl.userName}"
   if let some (domain, predicate) := type.app2? ``Exists then
     let names ←

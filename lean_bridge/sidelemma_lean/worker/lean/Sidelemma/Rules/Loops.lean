@@ -183,8 +183,8 @@ private def preparation? (goal : GoalInfo) (loops : Array Expr) : MetaM (Option 
 
 def invariant : Rule where
   name := "invariant"
-  isForced goal :=
-    goal.marks.contains .opened || goal.isInInvariant || goal.isOpening && !goal.isSimplified
+  isForced goal := goal.isInInvariant || !goal.hasDescribedHelper &&
+    (goal.marks.contains .opened || goal.isOpening && !goal.isSimplified)
   phase := .safe
   suits goal := (goal.isMain || goal.isInInvariant && goal.within.length == 1) &&
     (!goal.definitions.isEmpty || goal.mentions iterators)

@@ -23,8 +23,16 @@ private structure Fit where
   isEndless : Bool
   /-- Its left side is one call inside another, and does not come back on its right. -/
   isExact : Bool
+  /-- It is a law of logic, such as symmetry, which would only restate the goal. -/
+  isLogic : Bool
   /-- Those of its place in the ranking, and of the theorem as such. -/
   ranking : List Feature := []
+
+/-- To find it in a goal says something, unlike a constant or a bare `?a ≤ ?b`. -/
+private def isTelling (pattern : Expr) : Bool :=
+  let isBare := [``Eq, ``Ne, ``LE.le, ``LT.lt].any pattern.isAppOf && pattern.getAppNumArgs ≥ 2 &&
+    pattern.appArg!.isMVar && pattern.appFn!.appArg!.isMVar
+  pattern.hasExprMVar && pattern.nat?.isNone && !isBare
 
 private def fitOf (premise : Name) (terms : Array Expr) : MetaM Fit :=
   withoutModifyingMCtx <| withReducibleAndInstances do
@@ -46,12 +54,13 @@ private def fitOf (premise : Name) (terms : Array Expr) : MetaM Fit :=
     occurs pattern #[claim.cleanupAnnotations.appArg!]
   let (forward, backward) ← match sides with
     | some (left, right) =>
-      pure (← occurs left terms, !right.isConst && (← occurs right (terms.take 1)))
+      pure (← occurs left terms, ← pure (isTelling right) <&&> occurs right (terms.take 1))
     | none => pure (false, false)
   let isEndless ← pure (forward || backward) <&&> comesBack
   let isExact ← sides.toList.anyM fun (left, _) => pure (forward && !isEndless) <&&> isNested left
   return { premise, name := ← shortName premise, isEquation := sides.isSome, forward, backward
            hasConditions, isGeneric, isEndless, isExact
+           isLogic := (Premises.symbolsOf (← getEnv) statement).isEmpty
            concludes := !conclusion.getAppFn.isMVar && (← isDefEq conclusion terms[0]!) }
 
 private def Fit.phase (fit : Fit) : Phase := if fit.hasConditions then .risky else .safe
@@ -124,13 +133,15 @@ def lemmasAbove (goal : GoalInfo) (count := 8) : SearchM (Array Name) := do
   best count (← rankedAbove goal).names
 
 /--
-The goal's kit, without the definitions that it reaches only through others. Nor does it have those
-that `grind` would go on unfolding until its effort is used up.
+The goal's kit, without the definitions that it reaches only through others, or that the proofs
+above leave folded. Nor does it have those that `grind` would unfold until its effort is used up.
 -/
 def kitInSight (goal : GoalInfo) : SearchM Kit := do
-  let leftOut ← goal.definitions.filterM fun name =>
-    pure !goal.constants.contains name <||> unfoldsEndlessly name
-  let (hidden, { rewrites, facts }) := (← leftOut.mapM (shortName ·), ← kitFor goal)
+  let { rewrites, facts } ← kitFor goal
+  let hidden ← goal.definitions.filterMapM fun name => do
+    let short ← shortName name
+    let isKept := goal.constants.contains name && !goal.doubtful.contains name
+    return if isKept && rewrites.contains short then none else some short
   return ⟨rewrites.filter (!hidden.contains ·), facts.filter (!hidden.contains ·)⟩
 
 /-- The short names of those theorems that `simp` can rewrite with. -/
@@ -161,7 +172,8 @@ private def steps (goal : GoalInfo) (fits rewriting : Array Fit) : SearchM (Arra
 private def closers (goal : GoalInfo) (fits rewriting : Array Fit) (all : Array Name) :
     SearchM (Array Move) := do
   let own := all.filter (isUsersOwn (← getEnv))
-  let bearing := fits.filter fun fit => fit.forward || fit.concludes || !fit.isEquation
+  let bearing ← (fits.filter fun fit => fit.forward || fit.concludes || !fit.isEquation).filterM
+    (isNewToGrind ·.premise)
   let equations := rewriting.filter fun fit => fit.isEquation && !fit.isGeneric && !fit.isEndless
   let kit ← kitInSight goal
   let saturating (names : Array String) := grind (union kit.facts names)
@@ -185,7 +197,8 @@ def premises : Rule where
   moves goal := do
     let all := (← rankingOf goal).premises
     let fits ← fitsOf goal (← best 90 all)
-    let (idle, others) := fits.partition fun fit => fit.isGeneric || fit.isEndless
+    let (idle, others) := (fits.filter (!·.isLogic)).partition fun fit =>
+      fit.isGeneric || fit.isEndless
     let fits := others ++ idle
     let fresh ← (← (all.map (·.1)).filterM (notM <| isSimpLemma ·)).mapM (shortName ·)
     let rewriting := fits.filter (fresh.contains ·.name)

@@ -18,7 +18,7 @@ def representatives : Rule where
     let byEither (text : String → String) : Move :=
       { call := text "Quotient", otherwise := [text "Quot"] }
     let members ← (← hypotheses).filterM fun decl =>
-      pure (goal.target.containsFVar decl.fvarId) <&&> isAccessible decl <&&> isQuotient decl.type
+      isQuotient decl.type <&&> isAccessible decl <&&> pure (decl.toExpr.occurs goal.target)
     unless members.isEmpty do
       return #[byEither fun type => "\n".intercalate <|
         members.toList.map (s!"induction {·.userName} using {type}.ind")]

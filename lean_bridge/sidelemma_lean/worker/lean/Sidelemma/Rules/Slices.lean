@@ -15,7 +15,8 @@ def slices : Rule where
   cost := .moderate
   wantsIndex _ := true
   moves goal := do
-    let (ranked, kit) := ((← rankingOf goal).premises.map (·.1), ← kitInSight goal)
+    let ranked ← ((← rankingOf goal).premises.map (·.1)).filterM (isNewToGrind ·)
+    let kit ← kitInSight goal
     let own := ranked.filter (isUsersOwn (← getEnv))
     let slice (name : String) (size : Nat) (theorems : Array Name) : SearchM Move := do
       let lemmas ← (← best size theorems).mapM forGrind

@@ -21,9 +21,9 @@ def sparing : Rule where
     let both : Kit := ⟨union near.rewrites lemmas.rewrites, union near.facts lemmas.facts⟩
     let kits :=
       [("nothing", (⟨#[], #[]⟩ : Kit)), ("in_sight", near), ("lemmas", lemmas), ("both", both)]
-    let closing := ((kits.filter (·.2.facts != all.facts)).eraseDupsBy (·.2.facts == ·.2.facts)).map
-      fun (name, kit) =>
-        { call := grind kit.facts, phase := some .closer, traits := [s!"grind {name}"] }
+    let saturating := (kits.filter (·.2.facts != all.facts)).eraseDupsBy (·.2.facts == ·.2.facts)
+    let closing := saturating.map fun (name, kit) =>
+      { call := grind kit.facts, phase := some .closer, traits := [s!"grind {name}"] }
     let rewriting :=
       (kits.filter (·.2.rewrites != all.rewrites)).eraseDupsBy (·.2.rewrites == ·.2.rewrites)
     return closing.toArray ++ rewriting.toArray.map fun (name, kit) =>
@@ -39,7 +39,8 @@ def unfoldOnce : Rule where
       if decl.type.isForall then none else some (s!" at {decl.userName}", decl.type)
     let calls ← places.flatMapM fun (place, claim) => do
       let own ← claim.getUsedConstants.filterM fun name =>
-        pure (isUsersOwn env name) <&&> isUnfoldable name <&&> notM (isReducible name)
+        pure (isUsersOwn env name) <&&> isUnfoldable name <&&>
+          notM (isReducible name <||> namesAType name)
       return (own.take 3).map (place, ·)
     (← best 8 calls).mapIdxM fun rank (place, name) => do
       let hasCases := (writtenValue? env name).any fun value =>

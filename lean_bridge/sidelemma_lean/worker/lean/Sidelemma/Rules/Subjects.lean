@@ -72,7 +72,7 @@ def othersThan (goal : GoalInfo) (majors : Array Expr) : MetaM (Array Name) := d
   let others ← (← hypotheses).filterM fun decl => do
     if fixed.contains decl.toExpr || !used.contains decl.toExpr || decl.isLet then return false
     -- Lean itself generalises what depends on the subject.
-    if majors.any fun major => major.isFVar && decl.type.containsFVar major.fvarId! then
+    if majors.any fun major => major.isFVar && major.occurs decl.type then
       return false
     isAccessible decl <&&> (pure (states.contains decl.type) <||> isDataType decl.type)
   return others.map (·.userName)

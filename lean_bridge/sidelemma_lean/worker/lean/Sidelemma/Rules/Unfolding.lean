@@ -29,8 +29,8 @@ def unfoldOwn : Rule where
   phase := .safe
   cost := .moderate
   moves goal := do
-    let closed := (← ownDefinitions goal.terms (isFollowed := isOpen)).filter
-      (!goal.definitions.contains ·)
+    let reached ← ownDefinitions goal.terms (isFollowed := fun name => (isOpen · name) <$> getEnv)
+    let closed ← (reached.filter (!goal.definitions.contains ·)).filterM (notM <| namesAType ·)
     if closed.isEmpty then return #[]
     let direct ← (closed.filter goal.constants.contains).mapM (shortName ·)
     let lists := [direct, ← closed.mapM (shortName ·)].eraseDups.toArray.filter (!·.isEmpty)

@@ -102,15 +102,13 @@ def failsTests (claim : Expr) : SearchM Bool := do
   let judge := (← read).explorer.tester.judge claim Schedule.riskTrials
   return (← bounded Cost.quick.ticks judge) matches some .false
 
-private def namesIn (goal : Goal) : List Name := goal.lctx.foldr (·.userName :: ·) []
-
 /-- The place of a line whose goals are these but for their names. It may have introduced more. -/
 private def twinOf? (parent : Node) (goals : Array Goal) : SearchM (Option Nat) := do
-  let (nodes, claims) := ((← get).nodes, goals.map fun goal => (goal.closed, (namesIn goal).length))
+  let (nodes, claims) := ((← get).nodes, goals.map fun goal => (goal.closed, goal.names.length))
   return parent.expansions.findIdx? fun line =>
     line.assumes.isEmpty && line.children.size == goals.size && !goals.isEmpty &&
       (line.children.zip claims).all fun ((_, child), claim, count) =>
-        nodes[child]!.claim == claim && count ≤ (namesIn nodes[child]!.goal).length
+        nodes[child]!.claim == claim && count ≤ nodes[child]!.goal.names.length
 
 /-- Adds the expansion to the node, unless it needs all that an earlier one does. -/
 private def expand (id : Nat) (move : Try) (result : Result) : SearchM Attempted := do
@@ -119,7 +117,7 @@ private def expand (id : Nat) (move : Try) (result : Result) : SearchM Attempted
     second id place move.rule
     let line := parent.expansions[place]!
     let renamed ← (goals.zip line.children).mapM fun (own, _, child) =>
-      return ((namesIn own).zip (namesIn (← node child).goal)).filter fun (a, b) => a != b
+      return (own.names.zip (← node child).goal.names).filter fun (a, b) => a != b
     return { outcome := .nothingNew, line, renamed }
   let inductions := parent.inductions + move.kind.isInduction.toNat
   let marks := (parent.marks.filter (·.isInherited) ++ move.marks).eraseDups

@@ -367,9 +367,11 @@ def Goal.closed (goal : Goal) : Expr :=
     if decl.isImplementationDetail then all else all.push decl
   goal.lctx.mkForall (decls.map (·.toExpr)) goal.type
 
+def Goal.names (goal : Goal) : List Name := goal.lctx.foldr (·.userName :: ·) []
+
 /-- Equal for goals on which any script does the same. -/
 def Goal.key (goal : Goal) : Expr × List Name × List Nat :=
-  (goal.closed, goal.lctx.foldl (fun names decl => decl.userName :: names) [], goal.within.take 1)
+  (goal.closed, goal.names, goal.within.take 1)
 
 def addNode (fresh : Node) : SearchM Nat := do
   let key := fresh.goal.key

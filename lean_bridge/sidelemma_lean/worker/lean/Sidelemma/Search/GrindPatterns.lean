@@ -1,4 +1,4 @@
-import Lean
+import Sidelemma.Compat.Hooks
 
 /-!
 `grind` infers the patterns of each lemma in its list anew at every call, which often takes longer
@@ -82,9 +82,7 @@ private def grindInSearch : Tactic := fun stx => do
       if (← Grind.main goal params).hasFailed then throwError "`grind` failed"
       replaceMainGoal []
 
-def keepGrindPatterns : IO Unit := do
-  -- Lean would try its own elaborator after each failure of this one.
-  tacticElabAttribute.tableRef.modify (·.insert ``Parser.Tactic.grind [])
-  tacticElabAttribute.addBuiltin ``Parser.Tactic.grind `Sidelemma.grind grindInSearch
+def keepGrindPatterns : IO Unit :=
+  replaceTactic ``Parser.Tactic.grind `Sidelemma.grind grindInSearch
 
 end Sidelemma.Search

@@ -96,6 +96,10 @@ structure GoalInfo where
   constants : Array Name
   /-- The user's own definitions that it leads to, but for those that are known by their lemmas. -/
   definitions : Array Name
+  /-- Those of them that the proofs above mostly leave folded. -/
+  doubtful : Array Name
+  /-- Unfolding has brought a recursive function into sight that the user has a theorem about. -/
+  hasDescribedHelper : Bool
   /-- Some of the user's own constants in it come from another file. -/
   hasOwnImports : Bool
   /-- It leads to something of the user's own that their theorems so far speak of too. -/

@@ -1,5 +1,6 @@
-import Sidelemma.Premises.Own
+import Sidelemma.Discover.Specifications
 import Sidelemma.Search.Features
+import Sidelemma.Search.Habit
 
 /-! A technique, as data. The search knows no other way to make a move. -/
 open Lean Meta
@@ -71,7 +72,7 @@ private def numberSymbols : NameSet := nameSet #[``Nat, ``Int, `Rat, `Real, `Com
 /-- It looks at the target, and at the comparisons that speak of nothing but its variables. -/
 private def isOnNumerals (env : Environment) (terms : Array Expr) : Bool :=
   let bearing := terms.filter fun term =>
-    term == terms[0]! || !term.isForall && !term.hasAnyFVar (!terms[0]!.containsFVar ·)
+    term == terms[0]! || !term.isForall && !term.hasAnyFVar fun x => !(Expr.fvar x).occurs terms[0]!
   terms.any (·.find? (·.rawNatLit?.any (· > 2)) |>.isSome) &&
     (bearing.flatMap (Premises.symbolsOf env)).all fun name =>
       numberSymbols.contains name || env.find? name matches some (.thmInfo _) | some (.axiomInfo _)
@@ -81,18 +82,31 @@ private def subjectsOf (goal : Goal) : SearchM (Array Name) := do
   let lemmas := (← get).lemmas
   return (← node (goal.within.head?.elim 0 (lemmas[·]!.node))).goal.closed.getUsedConstants
 
+/-- The user's definitions behind the terms that are worth unfolding, with their chances. -/
+private def definitionsIn (terms : Array Expr) (subjects : Array Name) :
+    SearchM (Array (Name × Float)) := do
+  let (env, above) := (← getEnv, ← theoremsAbove)
+  let chanceOf (name : Name) := chanceOfUnfolding above name (subjects.contains name)
+  let isFollowed (name : Name) : SearchM Bool := do
+    unless ← pure (isUsersOwn env name) <&&> isUnfoldable name do return isOpen env name
+    let habit ← habitOf above name
+    if !subjects.contains name && habit.theorems > 0 && Premises.isIntricate env name then
+      return false
+    if isOpen env name then return isRecursive env name || (← chanceOf name) > Schedule.mayUnfold
+    return habit.share > 0.5 && (← chanceOf name) > Schedule.willUnfold
+  let found ← (← ownDefinitions terms (isFollowed := isFollowed)).filterM (notM <| namesAType ·)
+  found.mapM fun name => return (name, ← chanceOf name)
+
 def GoalInfo.of (number : Nat) (id : MVarId) : SearchM GoalInfo := do
   let (current, env, terms) := (← Search.node number, ← getEnv, ← goalTerms id)
   let constants := (terms.flatMap (·.getUsedConstants)).toList.eraseDups.toArray
   let above ← theoremsAbove
   let subjects ← subjectsOf current.goal
   let hasLemmas (name : Name) := !(Premises.ownAbout env above name).isEmpty
-  let isFollowed (env : Environment) (name : Name) :=
-    isOpen env name && (isRecursive env name || above.about name < interfaceSize) &&
-      (subjects.contains name || !(Premises.isIntricate env name && hasLemmas name))
-  let definitions ← (← ownDefinitions terms (isFollowed := isFollowed)).filterM fun name => do
-    forallTelescopeReducing (← getConstInfo name).type fun _ result =>
-      pure (!result.isSort || result.isProp)
+  let chances ← definitionsIn terms subjects
+  let definitions := chances.map (·.1)
+  let isDoubtful (name : Name) (chance : Float) : Bool :=
+    chance < if isRecursive env name then Schedule.mayUnfold / 2 else Schedule.willUnfold
   let imported := constants.filter env.isImportedConst
   let isRelation (name : Name) : Bool := isUsersOwn env name && match env.find? name with
     | some (.inductInfo info) => info.numIndices > 0 && info.type.getForallBody.isProp
@@ -102,6 +116,9 @@ def GoalInfo.of (number : Nat) (id : MVarId) : SearchM GoalInfo := do
     hasDerivation := ← (terms.extract 1).anyM (isRelation <$> headOf ·)
     wantsDerivation := terms[0]!.getUsedConstants.any isRelation || isRelation (← headOf terms[0]!)
     id, node := number, terms, constants, definitions
+    doubtful := (chances.filter isDoubtful.uncurry).map (·.1)
+    hasDescribedHelper := constants.any fun name =>
+      !subjects.contains name && isOwnRecursive env name && hasLemmas name
     isCalculation := definitions.isEmpty && isOnNumerals env terms
     hasInterface := definitions.isEmpty &&
       constants.any fun name => isUsersOwn env name && above.about name ≥ interfaceSize

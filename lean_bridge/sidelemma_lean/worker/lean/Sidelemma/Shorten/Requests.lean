@@ -79,7 +79,7 @@ private def unusedIn (info : ConstantInfo) : MetaM (Array String) :=
     binders.filterMapM fun binder => do
       let declared ← binder.fvarId!.getDecl
       let isNamed := !declared.userName.isInternal && !declared.userName.hasMacroScopes
-      let isUsed := parts.any (·.containsFVar declared.fvarId)
+      let isUsed := parts.any declared.toExpr.occurs
       if isUsed || !isNamed || declared.binderInfo.isInstImplicit then return none
       return if ← isProof binder then some (toString declared.userName) else none
 
