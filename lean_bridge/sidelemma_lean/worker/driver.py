@@ -211,8 +211,8 @@ class Worker(Host, Fallback):
     async def load_premises(self, snapshot: Snapshot) -> None:
         await self._load(snapshot, "index", folder=str(premise_folder(self._program)))
 
-    async def premises(self, goal: Goal, count: int) -> list[str]:
-        """The full names of the theorems that its proof is likeliest to use, the best first."""
+    async def premises(self, goal: Goal, count: int) -> list[dict[str, Any]]:
+        """The theorems that its proof is likeliest to use, the best first, with their evidence."""
         await self.load_premises(goal.hole.snapshot)
         return list(_value(await self._on_goal(goal, "premises", _LOOKUP, count=count)))
 

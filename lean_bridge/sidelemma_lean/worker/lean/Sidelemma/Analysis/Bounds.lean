@@ -49,8 +49,8 @@ private def exponentialBelow (x : String) (size : Float) : String :=
   let parts := size.ceil.toUInt64.toNat
   if parts ≤ 1 then s!"({series x}).trans_lt {bySeries}" else
     s!"lt_of_eq_of_lt (by rw [← Real.exp_nat_mul]; norm_num) \
-      ((pow_le_pow_left₀ (Real.exp_nonneg _) ({series s!"{enclosed x} / {parts}"}) {parts}).trans_lt \
-      {bySeries})"
+      ((pow_le_pow_left₀ (Real.exp_nonneg _) ({series s!"{enclosed x} / {parts}"}) \
+      {parts}).trans_lt {bySeries})"
 
 private def ofExponential (atom : Expr) (value : Float) : TermElabM (Array ProvedClaim) := do
   let (text, (low, high)) := (← textOf atom, around value 3)

@@ -50,7 +50,8 @@ private def fromLibrary? (function source : Expr) : FactM (Option ProvedClaim) :
     let fact ← tends (applied (← shortName name) arguments) function source law.conclusion.appArg!
     return some { fact with proof := s!"show {← textOf fact.claim} from {fact.proof}" }
 
-def funPropWithConditions := "fun_prop (disch := intros; first | positivity | (norm_num; done) | grind)"
+def funPropWithConditions :=
+  "fun_prop (disch := intros; first | positivity | (norm_num; done) | grind)"
 
 private def byContinuity? (function source : Expr) : FactM (Option ProvedClaim) := do
   unless source.isAppOfArity `nhds 3 do return none
@@ -100,7 +101,8 @@ private partial def composed? (function source : Expr) : FactM (Option ProvedCla
     [(assumed? · ·), fromLibrary?, byContinuity?]
   let some outside ← ways.findSomeM? (· outer inside.limit) | return none
   let proof :=
-    if inner.isBVar then outside.proof else s!"{enclosed outside.proof}.comp {enclosed inside.proof}"
+    if inner.isBVar then outside.proof
+    else s!"{enclosed outside.proof}.comp {enclosed inside.proof}"
   tends proof function source outside.limit
 
 /-- What the function of this `Tendsto` claim tends to. The proof needs its claim as its type. -/
@@ -109,7 +111,7 @@ def limit? (claim : Expr) : TermElabM (Option ProvedClaim) := do
   Option.join <$> Except.toOption <$> limited { ms := 2000 } do
     (composed? (← Core.betaReduce function) source).run' {}
 
-/-- The notion of Mathlib that a definition of this type may be, and the lemmas that would show it. -/
+/-- The notion of Mathlib that a definition of this type may be, and the lemmas to show it. -/
 private def notionFor? : Expr → Option (String × List String)
   | .forallE _ (.forallE _ domain (.const `Real _) _) (.forallE _ _ (.sort .zero) _) _ =>
     if domain.isConstOf ``Nat then
@@ -121,7 +123,7 @@ private def notionFor? : Expr → Option (String × List String)
     else none
   | _ => none
 
-/-- A rule for `simp` that turns the user's own limit of a sequence, or continuity, into Mathlib's. -/
+/-- A `simp` rule that turns the user's own limit of a sequence, or continuity, into Mathlib's. -/
 def asFilters? (definition : Name) : TermElabM (Option String) := do
   let some (notion, laws) := notionFor? (← getConstInfo definition).type | return none
   unless (← getEnv).contains `Metric.nhds_basis_ball do return none

@@ -71,7 +71,8 @@ private def isSafe (a : Float) : Bool := a == 0 || 1e-12 < a.abs && a.abs < 1e12
 private def count (a : Float) : Nat := a.toUInt64.toNat
 
 /-- `bound` has the values of the loose variables, the innermost first. -/
-partial def value? (term : Expr) (bound : List Float := []) : Option Float := Option.filter isSafe do
+partial def value? (term : Expr) (bound : List Float := []) :
+    Option Float := Option.filter isSafe do
   let term := term.consumeMData.headBeta
   let of (part : Expr) := value? part bound
   let overRange (set function : Expr) : Option (List Float) := do

@@ -60,7 +60,7 @@ private def setting (request : Json) : SessionM Json := do
     let imported ← (used.filter isNews).filterM fun name =>
       isUnfoldable name <||> return !isClass env name && (← isInductive name)
     let index ← Premises.Index.withFile (← Premises.filePart)
-    let ranked := (index.rank env { terms, background := own }).take 24
+    let ranked := (index.rank env (← Premises.Query.of terms .anonymous)).take 24
     -- No library knows the user's own functions, so what it has on such a goal is mostly noise.
     let (users, library) := ranked.partition (isUsersOwn env)
     let premises := users ++ library.take (if (← ownDefinitions terms).isEmpty then 12 else 4)

@@ -61,7 +61,8 @@ def inScope (request : Json) (action : TermElabM Json) : SessionM Json := do
   if (request.getObjVal? "hole").isOk then return ← onGoal request fun _ _ => action
   let limits : Limits ← field request "limits"
   let hasPlace := (request.getObjVal? "at").isOk
-  let offset ← if hasPlace then offsetIn request "at" else pure (← current).input.source.utf8ByteSize
+  let offset ←
+    if hasPlace then offsetIn request "at" else pure (← current).input.source.utf8ByteSize
   let document ← elaborateThrough offset
   match (document.indexAt? offset).bind (document.steps[·]?) with
   | some step =>

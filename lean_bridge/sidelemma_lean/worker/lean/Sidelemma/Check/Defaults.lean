@@ -3,7 +3,7 @@ import Sidelemma.Check.Flaws
 /-!
 A `sorry` in the default of a field or an argument, as in `(h : 0 < n := by sorry)`.
 
-Lean stores such tactics as syntax, and no constant has the `sorry` until something uses the default.
+Lean stores such tactics as syntax, and no constant has the `sorry` until the default is used.
 -/
 open Lean
 

@@ -29,7 +29,8 @@ def Stored.read (files : Array System.FilePath) : IO Stored := do
     for (extension, entries) in part.entries do
       if extension == declRangeExt.name then
         ranges := ranges.insertMany (unsafe unsafeCast entries : Array (Name × DeclarationRanges))
-  return { constants := whole.constants, ranges, implementations := parts.flatMap implementationsIn }
+  return {
+    constants := whole.constants, ranges, implementations := parts.flatMap implementationsIn }
 
 /-- Examples are saved too, though no built module has them. -/
 def save (document : Document) (path : System.FilePath) : IO Unit := do

@@ -118,7 +118,8 @@ private def liveGoals (attempts : Array (Capture × Surroundings)) (tags : NameS
     let goal := capture.settled around
     if distinct.any (·.closedType == goal.closedType) then distinct else distinct.push goal
 
-private def roleOf (goals : Array Capture) (hasErrors isMisparsed statementHasHole : Bool) : IO Role := do
+private def roleOf (goals : Array Capture) (hasErrors isMisparsed statementHasHole : Bool) :
+    IO Role := do
   if goals.isEmpty then return if hasErrors then .broken else .unreached
   if goals.any fun goal => goal.closedType.hasSyntheticSorry && hasErrors then return .broken
   if statementHasHole && goals.any (·.type.hasSorry) then return .statement

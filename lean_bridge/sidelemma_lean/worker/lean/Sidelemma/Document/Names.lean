@@ -69,6 +69,9 @@ def importedAbout (env : Environment) (name : Name) : Array Name := Id.run do
 def libraryOf (env : Environment) (name : Name) : Name :=
   ((moduleOf? env name).getD env.mainModule).getRoot
 
+def isInStandardLibrary (env : Environment) (name : Name) : Bool :=
+  standardLibraries.contains (libraryOf env name)
+
 /-- It is neither open nor Lean's own, so a proof that looked inside it would not pass review. -/
 def isBehindInterface (env : Environment) (name : Name) : Bool :=
   !isOpen env name && ![`Init, `Std].contains (libraryOf env name)

@@ -70,12 +70,19 @@ def wordsOfNames (names : Array Name) : Array Feature :=
   distinct <| parts.flatMap fun part =>
     ((part.toString false).replace "'" "" |>.splitOn "_").toArray.map (keyOf <| hash ·.toLower)
 
+/-- A definition or a relation of the user's own, but no field. -/
+private def isOwnFunction (env : Environment) (name : Name) : Bool :=
+  isUsersOwn env name && !env.isProjectionFn name && !isMatcherCore env name &&
+    (env.find? name).any fun info => info.isDefinition || info.type.getForallBody.isProp
+
 structure Entry where
   name : Name
   features : Array Feature
   words : Array Feature
   /-- The theorems that its source text names. -/
   uses : Array Name
+  /-- The user's definitions that it speaks of, if it is the user's own. -/
+  functions : Array Name
   patterns : Array Pattern
   deriving Inhabited
 
@@ -104,6 +111,8 @@ def Entry.of (env : Environment) (named : Std.HashMap String (Array Name)) (info
   words := wordsOfNames #[info.name]
   uses := (named.getD (toString info.name) #[]).filter fun name =>
     name != info.name && env.find? name matches some (.thmInfo _) | some (.axiomInfo _)
+  functions :=
+    if isUsersOwn env info.name then (symbolsOf env info.type).filter (isOwnFunction env) else #[]
   patterns := patternsOf env info.type
 
 end Sidelemma.Premises

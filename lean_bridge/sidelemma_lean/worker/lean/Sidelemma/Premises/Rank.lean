@@ -1,3 +1,4 @@
+import Sidelemma.Premises.Evidence
 import Sidelemma.Premises.Index
 
 /-!
@@ -14,40 +15,19 @@ namespace Sidelemma.Premises
 structure Query where
   /-- The target, then the types of the hypotheses. -/
   terms : Array Expr
-  /-- Constants in the definitions that the goal leads to. -/
+  /-- The constants in the bodies of the user's definitions in the goal. -/
+  inBodies : Array Name := #[]
+  /-- Those, and the constants of all the definitions that the goal leads to. -/
   background : Array Name := #[]
   /-- Of the theorem that is being proved. -/
   name : Name := .anonymous
 
-structure Evidence where
-  /-- The cosine between its features and the goal's, and between the words of the two names. -/
-  likeness : Float := 0
-  nameLikeness : Float := 0
-  /-- The share of its features that the goal has, and of its words that the goal suggests. -/
-  covered : Float := 0
-  wordsCovered : Float := 0
-  /-- The greatest likeness of a theorem whose proof names it, and the number of all such proofs. -/
-  vote : Float := 0
-  citations : Float := 0
-  /-- 1 if it stands just above the goal, and less further up; the same for its users there. -/
-  nearness : Float := 0
-  usedNearby : Float := 0
-  inProject : Float := 0
-  /-- How many symbols of its conclusion or of a side match, at most. -/
-  concludes : Float := 0
-  rewrites : Float := 0
-  rewritesBack : Float := 0
-  deriving Inhabited
-
-/--
-The weights are those of a logistic regression on 1,078 theorems of Mathlib, from files that the
-benchmarks do not measure. That for the project is a guess: people write a lemma to use it.
--/
-def Evidence.score (e : Evidence) : Float :=
-  let count (value : Float) := (1 + value).log
-  0.4 * e.likeness + 0.3 * e.nameLikeness + 1.7 * e.covered + 1.7 * e.wordsCovered +
-  1.3 * e.vote + 0.45 * count e.citations + 3.5 * e.nearness.sqrt + 2.3 * count e.usedNearby +
-  1.2 * count e.concludes + 0.55 * count e.rewrites + 0.35 * count e.rewritesBack + e.inProject
+def Query.of (terms : Array Expr) (name : Name) : MetaM Query := do
+  let definitions ← ownDefinitions terms
+  let stated := definitions.filter fun one => terms.any (·.getUsedConstants.contains one)
+  return {
+    terms, name, inBodies := ← stated.flatMapM bodyConstants
+    background := definitions ++ (← definitions.flatMapM bodyConstants) }
 
 /-- So many theorems are looked at for a goal's features, the rarest first, and so many are kept. -/
 private def mostLooked : Nat := 40000
@@ -135,15 +115,26 @@ def Index.candidates (index : Index) (env : Environment) (query : Query) :
   let matched := matchesOf index env query.terms
   let nearness (name : Name) := index.file.numbers[name]?.elim 0 fun number =>
     1 / (index.file.entries.size - number).toFloat
+  let inGoal := nameSet (query.terms.flatMap (·.getUsedConstants))
+  let (inBodies, behind) := (nameSet query.inBodies, nameSet query.background)
+  let originOf (name : Name) : Origin :=
+    if index.file.numbers.contains name then .file
+    else if index.project.numbers.contains name && !isInStandardLibrary env name then .project
+    else .library
+  let placed (e : Evidence) (function : Name) : Evidence :=
+    if inGoal.contains function then { e with inGoal := e.inGoal + 1 }
+    else if inBodies.contains function then { e with inBodies := e.inBodies + 1 }
+    else if behind.contains function then { e with behind := e.behind + 1 }
+    else { e with elsewhere := e.elsewhere + 1 }
   let describe (name : Name) : Option Evidence := do
     let (entry, ownSize, ownNameSize) ← index.find? name
     let common := shared features entry.features
-    return { matched.getD name {} with
+    return { entry.functions.foldl placed (matched.getD name {}) with
       likeness := common / (size * ownSize).sqrt, covered := common / ownSize
       nameLikeness := shared words entry.words / (nameSize * ownNameSize).sqrt
       wordsCovered := shared suggested entry.words / ownNameSize, nearness := nearness name
       citations := (parts.map fun part : Part => part.citations.getD name 0).sum.toFloat
-      inProject := if index.library.numbers.contains name then 0 else 1 }
+      origin := originOf name, isPrivate := isPrivateName name }
   let above := index.file.entries.extract (index.file.entries.size - neighbours)
   let similar := above ++ parts.flatMap (·.nearest rarest)
   let specificity (e : Evidence) := max e.concludes (max e.rewrites (e.rewritesBack - 1))

@@ -10,27 +10,36 @@ private def index (request : Json) : SessionM Json := do
   Premises.loadIndex (← current).initial.env (← field request "folder" : String)
   return .null
 
+private def queryAt (capture : Capture) (goal : MVarId) : MetaM Premises.Query := do
+  Premises.Query.of (← goalTerms goal) (capture.term.declName?.getD .anonymous)
+
 /-- The theorems that a proof of the goal is likeliest to use, the best first. -/
 def premisesOf (capture : Capture) (goal : MVarId) (count : Nat) : TermElabM (Array Name) := do
-  let query := { terms := ← goalTerms goal, name := capture.term.declName?.getD .anonymous }
   let index ← Premises.Index.withFile (← Premises.filePart)
-  return (index.rank (← getEnv) query).take count
+  return (index.rank (← getEnv) (← queryAt capture goal)).take count
 
+/-- With what they are weighed by, as `scripts/fit_ranking.py` reads it. -/
 private def premises (request : Json) : SessionM Json := onGoal request fun capture goal => do
-  toJson <$> premisesOf capture goal (← field request "count")
+  let index ← Premises.Index.withFile (← Premises.filePart)
+  let ranked := Premises.likeliest (index.candidates (← getEnv) (← queryAt capture goal))
+  return toJson <| (ranked.take (← field request "count")).map describe
+where describe : Name × Premises.Evidence → Json := fun (name, evidence) =>
+  let signs := if evidence.origin == .library then [] else evidence.signs
+  json% { name: $name, score: $(evidence.score), isInFile: $(evidence.origin == .file),
+    signs: $signs }
 
 /-- For a broken step: those that match the goal, or are the user's own, before the rest. -/
 private def fitting (request : Json) : SessionM Json := onGoal request fun capture goal => do
   let (env, terms, simps) := (← getEnv, ← goalTerms goal, ← getSimpTheorems)
   let index ← Premises.Index.withFile (← Premises.filePart)
-  let ranked := index.rank env { terms, name := capture.term.declName?.getD .anonymous }
+  let ranked := index.rank env (← queryAt capture goal)
   let matching := nameSet <| (·.map (·.1)) <| index.matches env .conclusion terms[0]! ++
     (Premises.callsIn terms env).flatMap (index.matches env .left)
   let isForSimp : Bool ← field request "isForSimp"
   let known := (ranked.take 200).filter fun name => !isForSimp || !simps.isLemma (.decl name)
   let (own, others) := known.partition (isUsersOwn env)
-  let ordered := (own.filter matching.contains).take 8 ++ (others.filter matching.contains).take 6 ++
-    (own.filter (!matching.contains ·)).take 8
+  let ordered := (own.filter matching.contains).take 8 ++
+    (others.filter matching.contains).take 6 ++ (own.filter (!matching.contains ·)).take 8
   toJson <$> ordered.mapM (shortName ·)
 
 def premiseRequests : Requests :=

@@ -62,7 +62,7 @@ private def tidying? (decl : LocalDecl) : MetaM (Option Call) := do
   let isSettled := type.isArrow && type.bindingDomain!.eq?.any fun (_, left, right) => left == right
   return if isSettled then some s!"specialize {name} rfl" else none
 
-/-- The variables inside the term where the pattern has a value of an enumeration, such as `true`. -/
+/-- The variables in the term where the pattern has a value of an enumeration, such as `true`. -/
 private partial def flagsAgainst (env : Environment) (term pattern : Expr) : Array Expr :=
   if term.isFVar then (if pattern.constName?.any env.isConstructor then #[term] else #[])
   else if term.getAppFn.constName? != pattern.getAppFn.constName? then #[]

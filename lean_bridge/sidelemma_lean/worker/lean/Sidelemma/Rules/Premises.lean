@@ -82,8 +82,7 @@ private def fitsOf (goal : GoalInfo) (premises : Array (Name × Premises.Evidenc
 
 private def queryFor (goal : GoalInfo) : SearchM Premises.Query := do
   let name? := (← Elab.Term.getDeclName?).filter fun _ => goal.within.isEmpty
-  return { terms := goal.terms, name := name?.getD .anonymous
-           background := goal.definitions ++ (← goal.definitions.flatMapM (bodyConstants ·)) }
+  Premises.Query.of goal.terms (name?.getD .anonymous)
 
 structure Ranking where
   /-- The theorems that the goal's proof may name, the likeliest first. -/

@@ -7,9 +7,10 @@ namespace Sidelemma.Rules
 
 private def words : List Name := [``UInt8, ``UInt16, ``UInt32, ``UInt64]
 
-private def comparesWords (word : Name) (term : Expr) : Bool := Option.isSome <| term.find? fun part =>
-  [``Eq, ``Ne, ``BEq.beq, ``bne, ``LT.lt, ``LE.le, ``GT.gt, ``GE.ge].any part.isAppOf &&
-    part.getAppArgs[0]?.any (·.isConstOf word)
+private def comparesWords (word : Name) (term : Expr) : Bool :=
+  Option.isSome <| term.find? fun part =>
+    [``Eq, ``Ne, ``BEq.beq, ``bne, ``LT.lt, ``LE.le, ``GT.gt, ``GE.ge].any part.isAppOf &&
+      part.getAppArgs[0]?.any (·.isConstOf word)
 
 /-- Comparisons of words become comparisons of natural numbers, which `omega` decides. -/
 def wordsAsNumbers : Rule where

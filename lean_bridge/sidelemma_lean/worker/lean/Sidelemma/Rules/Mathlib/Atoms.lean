@@ -16,7 +16,8 @@ private def isArithmetic (goal : GoalInfo) : Bool :=
 private def byArithmetic (goal : GoalInfo) (facts : AtomFacts) : SearchM (Array Move) := do
   let proofs (facts : Array ProvedClaim) := facts.map (·.proof)
   let linear : Call := { head := "linarith", facts := proofs facts.all }
-  if ← pure (goal.mentions [`Real]) <&&> runs goal linear.text .slow then return #[{ call := linear }]
+  if ← pure (goal.mentions [`Real]) <&&> runs goal linear.text .slow then
+    return #[{ call := linear }]
   let equations := facts.defining.filter (·.claim.isEq)
   let ways := [(!equations.isEmpty, combinationMoves goal equations),
     (goal.mentions [`Real], productMoves goal (mkConst `Real) facts.defining),
@@ -61,7 +62,8 @@ def signOfRadicand : Rule where
   needs := [.constant `Real.sq_sqrt, .constant `le_or_gt]
   suits goal := goal.mentions [`Real.sqrt]
   moves goal := do
-    let roots := (← specialsIn goal.terms).filter fun term => term.isAppOf `Real.sqrt && term.hasFVar
+    let roots := (← specialsIn goal.terms).filter fun term =>
+      term.isAppOf `Real.sqrt && term.hasFVar
     let zero ← mkNumeral (mkConst `Real) 0
     let some root ← roots.findM? fun root => do
       [← mkLE zero root.appArg!, ← mkLE root.appArg! zero].allM fun sign =>

@@ -46,7 +46,8 @@ private def isCompound (term : Expr) : Bool := !term.isFVar && !term.isBVar
 
 def logarithms : Rule :=
   rewriting "logarithms"
-    (fun term => term.isAppOf `Real.logb || term.isAppOfArity `Real.log 1 && isCompound term.appArg!)
+    (fun term =>
+      term.isAppOf `Real.logb || term.isAppOfArity `Real.log 1 && isCompound term.appArg!)
     [`Real.log_mul, `Real.logb, `Real.log_div, `Real.log_inv, `Real.log_pow, `Real.log_zpow,
       `Real.log_rpow, `Real.log_sqrt, `Real.log_exp, `Real.log_one, `Nat.cast_ofNat]
     (factoring "Real.log" [`Real.log, `Real.logb])

@@ -32,7 +32,8 @@ private partial def summands (term : Expr) (isAdded := true) : List (Expr × Boo
 
 private def cancelled (terms : List (Expr × Bool)) : List (Expr × Bool) :=
   terms.foldl (init := []) fun kept (term, isAdded) =>
-    if kept.contains (term, !isAdded) then kept.erase (term, !isAdded) else kept ++ [(term, isAdded)]
+    if kept.contains (term, !isAdded) then kept.erase (term, !isAdded)
+    else kept ++ [(term, isAdded)]
 
 private def sumText (terms : List (Expr × Bool)) : MetaM String := do
   let (added, taken) := terms.partition (·.2)
@@ -55,13 +56,14 @@ private def solved? (claim : Expr) (wanted : Constraint) :
     unless unknown == x && (← (binders.extract 1).allM (isProof ·)) do return none
     return (rest.map fun (term, sign) => (term, sign != isAdded), binders.size - 1)
 
-/-- A bound that holds for all values is used at the one value at which it says what the goal does. -/
+/-- A bound that holds for all values is used at the value at which it says what the goal does. -/
 def atSlack : Rule where
   name := "at_slack"
   phase := .risky
   needs := [.tactic "linarith"]
-  suits goal := (constraint? goal.target).any (fun one => one.isOrder && one.type.isConstOf `Real) &&
-    (goal.terms.extract 1).any (·.isForall)
+  suits goal :=
+    (constraint? goal.target).any (fun one => one.isOrder && one.type.isConstOf `Real) &&
+      (goal.terms.extract 1).any (·.isForall)
   cost := .moderate
   moves goal := do
     let some wanted := constraint? goal.target | return #[]
