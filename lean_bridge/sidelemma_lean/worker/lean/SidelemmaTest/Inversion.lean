@@ -26,16 +26,9 @@ inductive Sees : (Nat → Bool) → List Nat → Prop
 #guard_msgs in
 #moves inversion (t u : Tm) (h : Step (.test t) u) : u ≠ .zero
 
-/--
-info: cases h
-rename_i u h
-cases h
-rename_i u h
-cases h
--/
+/-- info: cases h -/
 #guard_msgs in
-#prove with inversion without grind, induction_grind, premises, sparing, slices
-  (u : Tm) (h : Step (.succ (.succ .tt)) u) : False
+#moves inversion (u : Tm) (h : Step (.succ (.succ .tt)) u) : False
 
 -- `g` changes along the derivation.
 /-- info: induction h generalizing g -/

@@ -8,8 +8,10 @@ namespace Sidelemma
 /-- From what a person would write to what always works. -/
 def printingStyles : List (Options → Options) :=
   let typed (options : Options) := pp.coercions.types.set (pp.funBinderTypes.set options true) true
+  let explicit := typed ∘ (pp.explicit.set · true)
   let styles := [id, typed, (pp.coercions.set · false), typed ∘ (pp.numericTypes.set · true),
-    (pp.analyze.set · true), typed ∘ (pp.explicit.set · true)]
+    (pp.analyze.set · true), (pp.instances.set · false), explicit ∘ (pp.instances.set · false),
+    explicit]
   styles.map fun style options => style (pp.proofs.set (pp.deepTerms.set options true) true)
 
 /-- Whether `read` elaborates to `term`, with nothing left for its surroundings to determine. -/
@@ -26,12 +28,13 @@ private def withoutInstanceNames (text : String) : String :=
   let names := "inst" :: (List.range 20).map (s!"inst_{·}")
   names.foldl (fun text name => text.replace s!"[{name} : " "[") text
 
-/-- In the first style that reads back, where a term of its type is expected. -/
-def faithfulText? (term : Expr) : TermElabM (Option String) :=
+/-- In the first style that reads back, where a term of its type is expected or where none is. -/
+def faithfulText? (term : Expr) (isTypeExpected := true) : TermElabM (Option String) :=
   printingStyles.findSomeM? fun style => do
     let printed ← withOptions style (showTerm term)
     [withoutInstanceNames printed, printed].eraseDups.findM? fun text => readsBackAs term do
-      Term.elabTermEnsuringType (← ofExcept (← parseWith Parser.termParser text)) (← inferType term)
+      let expected? ← if isTypeExpected then some <$> inferType term else pure none
+      Term.elabTermEnsuringType (← ofExcept (← parseWith Parser.termParser text)) expected?
 
 def usesClassicalInstance (term : Expr) : Bool :=
   term.getUsedConstants.contains ``Classical.propDecidable

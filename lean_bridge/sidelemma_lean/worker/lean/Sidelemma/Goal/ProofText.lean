@@ -40,8 +40,8 @@ private partial def briefly (showsLists : Bool) (proof : Expr) : MetaM String :=
     return " ".intercalate words.toList
 
 private def printings (proof : Expr) : MetaM (List String) :=
-  [0, 1, 5].mapM fun style =>
-    withOptions (printingStyles[style]! <| pp.mvars.set · false) (showTerm proof)
+  (printingStyles.take 2 ++ printingStyles.drop (printingStyles.length - 2)).mapM fun style =>
+    withOptions (style <| pp.mvars.set · false) (showTerm proof)
 
 /-- A witness, or what is known of it, that rests on no other. -/
 private partial def firstChoice? (term : Expr) : Option Expr := do

@@ -45,15 +45,16 @@ def atCalls : Rule where
     let stated ← lemmas.flatMapM fun name =>
       (·.getD #[]) <$> bounded Cost.instant.ticks (statedAt calls facts name)
     let carried ← best 8 (← newAmong goal (← carriedProofs goal))
-    let proofs := carried ++ (← best 12 (← newAmong goal stated))
+    let proofs ← writable (carried ++ (← best 12 (← newAmong goal stated)))
     if proofs.isEmpty then return #[]
-    let (texts, kit) := (← proofs.mapM (termText ·), ← kitInSight goal)
+    let (texts, kit) := (proofs.map (·.2), ← kitInSight goal)
     let traits := flags [("carried", !carried.isEmpty)]
     let closing : List (String × Call) := [("omega", { head := "omega", facts := texts }),
-      ("grind", grind texts), ("grind in_sight", grind (union kit.facts texts)),
+      ("grind", ← (grind #[]).knowing proofs),
+      ("grind in_sight", ← (grind kit.facts).knowing proofs),
       ("simp_all", simpAll (union kit.rewrites texts))]
     let moves := (closing.eraseDupsBy (·.2 == ·.2)).toArray.map fun (trait, call) =>
       { call, traits := (trait : Feature) :: traits : Move }
-    return moves ++ (← stating goal (← newHypothesisName) proofs)
+    return moves ++ (← stating goal (← newHypothesisName) (proofs.map (·.1)))
 
 end Sidelemma.Rules

@@ -77,7 +77,7 @@ def forward : Rule where
       let opening := s!"refine Classical.byContradiction fun {name} => ?_"
       let ways := #[(#[], direct), (#[opening], indirect)].filter (!·.2.isEmpty)
       let closing ← ways.mapM fun (lines, proofs) => do
-        let call ← grindOn goal (← (← best 20 proofs).mapM (termText ·))
+        let call ← grindOn goal ((← writable (← best 20 proofs)).map (·.2))
         return { call := after lines call, traits := flags [("indirect", !lines.isEmpty)] : Move }
       return closing ++ (← stating goal name direct)
 

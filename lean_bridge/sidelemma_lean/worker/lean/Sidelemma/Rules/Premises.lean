@@ -159,13 +159,17 @@ private def steps (goal : GoalInfo) (fits rewriting : Array Fit) : SearchM (Arra
     return {
       call := ← simpAllOn goal #[fit.name], traits := fit.traits "forward", rank
       otherwise := [citing fit.name (s!"rw [{·}]")], phase := fit.phase : Move }
+  -- `simp` gives up on a condition that it cannot prove, where `rw` leaves it as a goal.
+  let conditional := (← best 4 (fits.filter fun fit => fit.forward && fit.hasConditions)).mapIdx
+    fun rank fit =>
+      { call := citing fit.name (s!"rw [{·}]"), traits := fit.traits "forward", rank : Move }
   let backward := (← best 6 (fits.filter (·.backward))).mapIdx fun rank fit =>
     { call := citing fit.name (s!"rw [← {·}]"), traits := fit.traits "backward", rank
       isSimplified := true, phase := fit.phase : Move }
   let closing ← (← best 4 (fits.filter (·.backward))).mapIdxM fun rank fit =>
     return { call := ← simpAllOn goal #[s!"← {fit.name}"], traits := fit.traits "backward", rank
              phase := some .closer, cost := some .instant : Move }
-  return applied ++ forward ++ backward ++ closing
+  return applied ++ forward ++ conditional ++ backward ++ closing
 
 /-- Each premise that is not needed makes these tactics slower, so there are several sizes. -/
 private def closers (goal : GoalInfo) (fits rewriting : Array Fit) (all : Array Name) :

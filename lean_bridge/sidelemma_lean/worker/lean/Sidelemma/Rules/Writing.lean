@@ -54,6 +54,20 @@ def termText (term : Expr) : MetaM String := do
   if term.isFVar then return ← showTerm term
   (← (faithfulText? term).run').getDM (showTerm term)
 
+/-- Those that can be written, with their texts. One that cannot would spoil a whole list. -/
+def writable (terms : Array Expr) : MetaM (Array (Expr × String)) :=
+  terms.filterMapM fun term => do
+    if term.isConst then return some (term, ← shortName term.constName!)
+    return (← (faithfulText? term (isTypeExpected := false)).run').map (term, ·)
+
+/-- `grind` refuses a general fact with no pattern in its list, but takes any hypothesis. -/
+def _root_.Sidelemma.Search.Call.knowing (call : Call) (proofs : Array (Expr × String)) :
+    MetaM Call := do
+  let general ← proofs.filterM fun (proof, _) =>
+    pure !proof.isConst <&&> return (← instantiateMVars (← inferType proof)).isForall
+  let particular := (proofs.filter (!general.contains ·)).map (·.2)
+  return { call with arguments := union call.arguments particular, facts := general.map (·.2) }
+
 /-- A term as it can stand after a function. -/
 def argument (term : Expr) : MetaM String := do
   let text ← termText term

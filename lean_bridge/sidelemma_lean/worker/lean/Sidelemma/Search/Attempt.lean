@@ -102,6 +102,20 @@ def failsTests (claim : Expr) : SearchM Bool := do
   let judge := (← read).explorer.tester.judge claim Schedule.riskTrials
   return (← bounded Cost.quick.ticks judge) matches some .false
 
+/-- How large the term would be if it shared none of its parts. -/
+private partial def unsharedSize (term : Expr) : StateM (Std.HashMap Expr Nat) Nat := do
+  if term.approxDepth < 6 then return term.sizeWithoutSharing
+  if let some known := (← get)[term]? then return known
+  let size ← term.foldlM (fun sum part => (sum + ·) <$> unsharedSize part) 1
+  modify (·.insert term size)
+  return size
+
+/-- Putting in the values of a chain of `let`s can make a term too large for any tactic. -/
+private def hasExploded (parent : Node) (goal : Goal) : Bool :=
+  let measured (term : Expr) : Nat := ((unsharedSize term).run {}).1
+  let size := measured goal.closed
+  size > Schedule.mostUnshared && size > 2 * measured parent.claim
+
 /-- The place of a line whose goals are these but for their names. It may have introduced more. -/
 private def twinOf? (parent : Node) (goals : Array Goal) : SearchM (Option Nat) := do
   let (nodes, claims) := ((← get).nodes, goals.map fun goal => (goal.closed, goal.names.length))
@@ -155,6 +169,7 @@ private partial def runMove (id : Nat) (move : Try) : SearchM Attempted := do
     | return { outcome := if cost ≥ move.limit then .outOfEffort else .failed }
   if result.children.size > (if move.inPhase == .closer then 0 else Schedule.mostCases) then
     return { outcome := .failed }
+  if result.children.any (hasExploded (← node id) ·.2) then return { outcome := .failed }
   let (call, result) ← withoutUnused goal move result
   let offLimits ← result.used.toList.filterM isOffLimits
   unless offLimits.isEmpty do

@@ -33,7 +33,7 @@ def goalFeatures (goal : GoalInfo) : SearchM (List Feature) := do
     ("calculation", goal.isCalculation), ("definitions", !goal.definitions.isEmpty),
     ("interface", goal.hasInterface), ("lemmas_above", goal.hasLemmasAbove),
     ("has_derivation", goal.hasDerivation), ("wants_derivation", goal.wantsDerivation),
-    (s!"after {cameBy}", !cameBy.isEmpty),
+    (s!"after {cameBy}", !cameBy.isEmpty), ("described_helper", goal.hasDescribedHelper),
     ("own_imports", goal.hasOwnImports), ("no_premises", !goal.hasPremises)]
 
 /-- How a rule, or one tactic, has done on the other goals of this search. -/
