@@ -126,7 +126,9 @@ def recalls(proofs: Sequence[Proof], score: Callable[[Candidate], float]) -> str
         return sum(one["name"] in proof.named for one in ranked) / len(proof.named)
 
     rankings = [(proof, sorted(proof.candidates, key=score, reverse=True)) for proof in proofs]
-    means = (statistics.mean(share(p, ranked[:count]) for p, ranked in rankings) for count in COUNTS)
+    means = (
+        statistics.mean(share(p, ranked[:count]) for p, ranked in rankings) for count in COUNTS
+    )
     return " ".join(f"{mean:.0%}" for mean in means)
 
 
