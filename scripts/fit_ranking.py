@@ -74,7 +74,7 @@ async def proofs_in(pool: Pool, project: Path, file: Path) -> list[Proof]:
 
 
 async def gathered(files: Sequence[Path]) -> dict[Path, list[Proof]]:
-    found = defaultdict(list)
+    found = defaultdict[Path, list[Proof]](list)
     async with Pool() as pool:
         for file in files:
             project = next(folder for folder in file.parents if (folder / ".lake/build").is_dir())

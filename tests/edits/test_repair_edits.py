@@ -17,6 +17,7 @@ from sidelemma.edits.repairs import (
     names,
     steps,
     tags,
+    unfolding,
 )
 from sidelemma.jobs.repair.mend import root_of
 from sidelemma_lean.backend import Policy
@@ -198,6 +199,31 @@ CASES = [
         f"{HEAD}P a b := by simpa [first] using a_law 1 2",
         ("using", "using!"),
         f"{HEAD}P a b := by exact a_law 1 2",
+    ),
+    (
+        automation.wider_simp,
+        f"{HEAD}P (a * 1) b := by\n  dsimp only [Nat.mul_one]\n  apply a_law",
+        ("dsimp", "simp"),
+        f"{HEAD}P a b := by grind",
+    ),
+    (
+        automation.wider_simp,
+        f"{HEAD}P a b := by simp only [twice]",
+        ("simp", "simp +instances"),
+        f"{HEAD}P a b := by simp +instances only [twice]",
+    ),
+    (
+        automation.simplified_first,
+        f"{HEAD}P a b := by cases a <;> grind [twice]",
+        ("grind", "simp_all <;> grind"),
+        f"{HEAD}P a b := by simp only [twice]",
+    ),
+    (
+        unfolding.hidden_definitions,
+        "def Nums := List Nat\n/-- It holds. -/\n"
+        "theorem t (xs : Nums) : List.length (List.reverse xs) = List.length xs := by\n  simp",
+        ("/-- It", "attribute [local implicit_reducible] Nums in\n/-- It"),
+        f"{HEAD}P (twice a) b := by simp",
     ),
     (
         bridges.looser_step,

@@ -40,6 +40,59 @@ async def test_a_theorem_that_the_library_has_gained_is_deleted(mend, above, hea
     assert found.repair.result.text == f"{above}-- By induction.\n{USE}".replace("\n", newline)
 
 
+async def test_so_is_one_that_only_has_its_variables_in_another_order(mend):
+    found = await mend("theorem Nat.le_trans {c a b : Nat} : b ≤ c → a ≤ b → a ≤ c := by omega\n")
+    assert found.applied.result.text == ""
+
+
+async def test_a_special_case_of_the_imported_theorem_is_kept(mend):
+    found = await mend("theorem Nat.add_comm (a : Nat) : a + 1 = 1 + a := by omega\n")
+    assert found.applied is None and "Nat.add_comm' " in found.repair.result.text
+
+
+@pytest.mark.parametrize(
+    ("definition", "is_same"),
+    [
+        ("def Nat.pred (n : Nat) : Nat := match n with | 0 => 0 | m + 1 => m", True),
+        (
+            "@[simp] def List.length {α} : List α → Nat\n"
+            "  | [] => 0\n  | _ :: rest => List.length rest + 1",
+            True,
+        ),
+        (
+            "def List.reverse {α} : List α → List α\n"
+            "  | [] => []\n  | a :: rest => rest.reverse ++ [a]",
+            True,
+        ),
+        ("def Nat.pred (n : Nat) : Nat := n - 2", False),
+        (
+            "def List.length {α} : List α → Nat\n  | [] => 1\n  | _ :: rest => rest.length + 1",
+            False,
+        ),
+        ("partial def Nat.pred (n : Nat) : Nat := Nat.pred n", False),
+    ],
+)
+async def test_a_definition_that_the_library_has_gained_goes_if_it_is_the_same(
+    mend, definition, is_same
+):
+    found = await mend(f"{definition}\n\n{USE}")
+    assert (found.repair.result.text, found.applied is not None) == (USE, is_same)
+
+
+async def test_a_definition_of_another_type_gets_a_new_name_suggested(mend):
+    found = await mend("def Nat.pred : Bool := true\n")
+    assert (found.applied, found.repair.result.text) == (None, "def Nat.pred' : Bool := true\n")
+
+
+async def test_a_statement_that_needs_a_definition_unfolded_keeps_its_text(mend):
+    above = "def Small := Fin 3\nclass Has (a : Fin 3) : Prop\ninstance (a) : Has a := {}\n"
+    above += "def Sure (a : Fin 3) [Has a] := True\n"
+    theorem = "theorem t (a : Small) : Sure a := trivial\n"
+    found = await mend(above + theorem)
+    mark = "attribute [local implicit_reducible] Small in\n"
+    assert found.applied.result.text == above + mark + theorem
+
+
 @pytest.mark.parametrize(
     ("above", "name"), [("", "Nat.add_comm"), ("theorem mine : 1 < 2 := by omega\n", "mine")]
 )

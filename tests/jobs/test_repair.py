@@ -30,7 +30,7 @@ CHANGES = {
         "def Nums := List Nat\n"
         "theorem t (xs : Nums) (h : P 0 (List.length xs)) :\n"
         "    P (0 * 1) (List.length (List.reverse xs)) := by\n  simp\n  exact h",
-        ("  exact h", "  erw [List.length_reverse]\n  exact h"),
+        ("theorem t", "attribute [local implicit_reducible] Nums in\ntheorem t"),
     ),
     "a word more": (
         "theorem Nat.self_lt_twice_iff (n : Nat) : n < twice n ↔ 0 < n := by simp [twice]\n"
@@ -281,6 +281,16 @@ def test_what_follows_from_a_broken_definition_is_left_as_it_is(tmp_path):
     after = (project / "Demo" / "Top.lean").read_text("utf-8")
     assert after == files["Top"].replace("add_com", "add_comm")
     assert "it may follow from the error in `size`" in run.stdout
+
+
+def test_so_is_the_user_of_a_name_that_a_broken_command_would_declare(tmp_path):
+    command = 'macro "law " n:ident : command => vanished_for_good n\n'
+    user = "theorem user (a b : Nat) : a + b = b + a := swap_law a b\n"
+    files = {"Base": command, "Top": f"import Demo.Base\nlaw swap_law\n{user}"}
+    project = lake_project(tmp_path, files)
+    run = sidelemma("repair", "--time=1", "--write", "--sorry", cwd=project)
+    assert (project / "Demo" / "Top.lean").read_text("utf-8") == files["Top"]
+    assert run.stdout.count("Nothing was tried") == 2
 
 
 @pytest.mark.parametrize(

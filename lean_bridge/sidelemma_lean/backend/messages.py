@@ -122,6 +122,11 @@ def expected_brackets(text: str) -> list[str]:
     return re.findall(r"'([)\]}⟩])'", text.partition("expected ")[2])
 
 
+def widens_transparency(option: str) -> bool:
+    """With this `backward` option, Lean unfolds any definition to compare implicit arguments."""
+    return "respectTransparency" in option and option.endswith("false")
+
+
 def is_about_unfolding(option: str) -> bool:
     """Of the `backward` options, these are the ones that a broken proof needs most often."""
     return bool(re.search("(?i)defeq|transparency", option))

@@ -211,6 +211,9 @@ class Mending(Protocol):
     async def backward_options(self, snapshot: Snapshot, offset: int) -> list[str]:
         """Each switch for an older behaviour with its other value, as `set_option` takes them."""
 
+    async def unfolded(self, snapshot: Snapshot, offset: int) -> list[str]:
+        """The definitions that Lean unfolds in the command there, but for reducible ones."""
+
 
 class Dissecting(Protocol):
     """Finished proofs, step by step."""

@@ -190,6 +190,9 @@ class Fallback(Resident):
     async def backward_options(self, snapshot: Snapshot, offset: int) -> list[str]:
         return []
 
+    async def unfolded(self, snapshot: Snapshot, offset: int) -> list[str]:
+        return []
+
     async def declaring(
         self, snapshot: Snapshot, name: str, policy: Policy
     ) -> list[assistance.Original]:

@@ -103,6 +103,7 @@ class Lease:
     near_names = _request(Mending.near_names)
     fitting = _request(Mending.fitting)
     backward_options = _request(Mending.backward_options)
+    unfolded = _request(Mending.unfolded)
     declaring = _request(Dissecting.declaring)
     theorems = _request(Dissecting.theorems)
     anatomy = _request(Dissecting.anatomy)

@@ -417,6 +417,10 @@ class Worker(Host, Fallback):
         return list(await self._load(snapshot, "backward", at=wire.place(snapshot, offset)))
 
     @_in_part("explanation")
+    async def unfolded(self, snapshot: Snapshot, offset: int) -> list[str]:
+        return list(await self._load(snapshot, "unfolded", at=wire.place(snapshot, offset)))
+
+    @_in_part("explanation")
     async def theorems(
         self, snapshot: Snapshot, within: Span, policy: Policy
     ) -> list[assistance.Original]:

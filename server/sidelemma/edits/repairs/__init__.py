@@ -13,6 +13,7 @@ from sidelemma.edits.repairs import (
     names,
     steps,
     tags,
+    unfolding,
 )
 from sidelemma.edits.repairs.site import Guess, Kind, Precedents, Site
 from sidelemma.edits.repairs.unparsed import dialect, layout
@@ -36,8 +37,11 @@ _KINDS: tuple[Kind | Callable[[Site], AsyncIterator[Guess]], ...] = (
     steps.idle_link,
     steps.surplus,
     automation.closing_step,
+    unfolding.hidden_definitions,
     names.siblings,
     automation.definitions,
+    automation.wider_simp,
+    automation.simplified_first,
     automation.limits,
     layout.brackets,
     layout.missing_by,

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Iterator
 from functools import partial
 
 from sidelemma.edits.listings import Listing, listings
-from sidelemma.edits.repairs.declaring import with_option
+from sidelemma.edits.repairs.declaring import with_options
 from sidelemma.edits.repairs.site import Guess, Site, inserting, reach
 from sidelemma_lean.backend import messages
 from sidelemma_lean.source.text import Edit
@@ -72,11 +72,30 @@ def closing_step(site: Site) -> Iterator[Guess]:
                 yield Guess("what is left holds by `rfl`", edit)
 
 
+def wider_simp(site: Site) -> Iterator[Guess]:
+    """`dsimp` has lost lemmas that `simp` still has, and both now leave instances alone."""
+    for call in _calls(site) if not site.problem.unknown_name else ():
+        if call.tactic == "dsimp":
+            said = "`dsimp` now does less, so it should be `simp`"
+            yield Guess(said, Edit(call.name, "simp"))
+        if call.tactic != "grind" and "instances" not in call.head:
+            said = f"`{call.tactic}` must look inside instances"
+            yield Guess(said, inserting(call.name.stop, " +instances"))
+
+
+def simplified_first(site: Site) -> Iterator[Guess]:
+    """A lemma's pattern fits only one form of a term, so `grind` can miss it in another."""
+    for call in site.around("grind")[:1] if site.problem.kind == "grind failed" else ():
+        for tactic in ("simp_all", "(try simp_all)"):
+            edit = inserting(call.span.start, f"{tactic} <;> ")
+            yield Guess("`grind` needs `simp_all` before it", edit, again=simplified_first)
+
+
 def limits(site: Site) -> Iterator[Guess]:
     """Lean names the limit that it has met."""
     if option := messages.exceeded_option(site.problem.text):
         for value in _RAISED.get(option, ()):
-            yield Guess(f"`{option}` is too low", with_option(site.fault, f"{option} {value}"))
+            yield Guess(f"`{option}` is too low", with_options(site.fault, f"{option} {value}"))
     met = messages.grind_limits(site.problem.text)
     for call in (call for call in _calls(site)[:1] if met and call.tactic == "grind"):
         for factor in (2, 5):

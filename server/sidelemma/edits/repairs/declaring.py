@@ -13,8 +13,7 @@ from sidelemma_lean.source.text import Edit, Span
 
 def taken_name(fault: Fault) -> str | None:
     first = fault.problems[0]
-    is_taken = first.kind == "taken name" and fault.is_theorem
-    return next(iter(messages.quoted(first.text)), None) if is_taken else None
+    return next(iter(messages.quoted(first.text)), None) if first.kind == "taken name" else None
 
 
 def _new_line(fault: Fault) -> str:
@@ -35,12 +34,21 @@ def primed(fault: Fault) -> Edit:
     return inserting(fault.problems[0].stop, "'")
 
 
+def _in_front(fault: Fault, *commands: str) -> Edit:
+    """They hold for this declaration alone."""
+    return inserting(fault.span.start, "".join(f"{one} in{_new_line(fault)}" for one in commands))
+
+
 def including(fault: Fault, names: Sequence[str]) -> Edit:
-    return inserting(fault.span.start, f"include {' '.join(names)} in{_new_line(fault)}")
+    return _in_front(fault, f"include {' '.join(names)}")
 
 
-def with_option(fault: Fault, option: str) -> Edit:
-    return inserting(fault.span.start, f"set_option {option} in{_new_line(fault)}")
+def with_options(fault: Fault, *options: str) -> Edit:
+    return _in_front(fault, *(f"set_option {option}" for option in options))
+
+
+def with_attribute(fault: Fault, attribute: str, names: Sequence[str]) -> Edit:
+    return _in_front(fault, f"attribute [local {attribute}] {' '.join(names)}")
 
 
 def private_theorem(site: Site) -> Iterator[Guess]:

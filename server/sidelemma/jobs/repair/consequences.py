@@ -14,20 +14,23 @@ def harms_users(fault: Fault) -> bool:
     return not (fault.is_theorem or all(in_tactics))
 
 
-def _lacks_code(later: Fault) -> bool:
+def _lacks_code(fault: Fault) -> bool:
     """That can come from a broken definition by way of any number of others."""
-    return any(problem.kind in ("broken code", "noncomputable") for problem in later.problems)
+    return any(problem.kind in ("broken code", "noncomputable") for problem in fault.problems)
 
 
-def _mentions(later: Fault, declaration: str) -> bool:
-    return bool(word(declaration).search(without_comments(later.snapshot[later.span])))
+def _mentions(fault: Fault, name: str) -> bool:
+    return bool(word(name).search(without_comments(fault.snapshot[fault.span])))
 
 
 def follows_from(later: Fault, cause: Fault) -> bool:
     """Both are in one file."""
-    if not (cause.declaration and cause.problems):
+    unknown = [name for one in later.problems if (name := one.unknown_name)]
+    if not cause.declaration:  # A command such as `alias`, that could not run.
+        return _lacks_code(cause) and any(_mentions(cause, name) for name in unknown)
+    if not cause.problems:
         return False
-    if any(word(cause.declaration).search(one.unknown_name or "") for one in later.problems):
+    if any(map(word(cause.declaration).search, unknown)):
         return True
     return not cause.is_theorem and (_mentions(later, cause.declaration) or _lacks_code(later))
 

@@ -116,8 +116,10 @@ class Remedies:
             return None
         edit = declaring.deletion(fault)
         found = await certify_deletion(mender.backend, fault, name, edit, mender.policy)
-        if isinstance(found, Repair):
-            said = "an import now has this theorem, so it can go"
+        if isinstance(found, Suggestion):
+            what = "this theorem" if fault.is_theorem else "this definition"
+            what = what if isinstance(found, Repair) else "a definition of this name and type"
+            said = f"an import now has {what}, so it can go"
             return Remedy(found, said, cause=said)
         renamed = fault.snapshot.apply([declaring.primed(fault)])
         said = f"another declaration has the name `{name}`"
@@ -163,18 +165,28 @@ class Remedies:
         options = await self.mender.backend.backward_options(fault.snapshot, fault.span.start)
         return sorted(options, key=promise, reverse=True)
 
+    async def _depends_on_options(self, version: Version, options: Sequence[str]) -> bool:
+        """If its first error stays with all of them, none is tried by itself."""
+        if version.first_problem.is_syntax or not options:
+            return False
+        edit = declaring.with_options(self.mender.original, *options)
+        other = await self.mender.version(version.snapshot.apply([edit]))
+        return not other.fault or (
+            reach(other.first_problem) - edit.growth != reach(version.first_problem)
+        )
+
     async def as_before(self) -> Remedy | None:
         """With one of the switches by which Lean keeps what it did in an earlier release."""
         if not self.may_rerun:
             return None
-        mender = self.mender
-        versions = [start for start in self._starts if not start.first_problem.is_syntax]
-        assured = min(_OPTIONS_ASSURED * sum(v.seconds for v in versions), 3 * self.seconds)
-        options, budget = await self._options(), Budget(max(self._for_edits / 2, assured))
-        if options and versions:
+        mender, options = self.mender, await self._options()
+        if options and not self.furthest.first_problem.is_syntax:
             self.searches.append("Lean's `backward` options")
+        versions = [one for one in self._starts if await self._depends_on_options(one, options)]
+        assured = min(_OPTIONS_ASSURED * sum(v.seconds for v in versions), 3 * self.seconds)
+        budget = Budget(max(self._for_edits / 2, assured))
         for option, version in itertools.product(options, versions):
-            text = version.snapshot.apply([declaring.with_option(mender.original, option)])
+            text = version.snapshot.apply([declaring.with_options(mender.original, option)])
             if budget.is_spent or (await mender.version(text)).fault:
                 continue
             said = f"it relies on an older behaviour of Lean (`{option.split()[0]}`)"

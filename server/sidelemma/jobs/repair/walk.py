@@ -113,13 +113,15 @@ class Walk:
         return replace(one, seconds=time.monotonic() - start)
 
     async def explanations(self) -> AsyncGenerator[Explanation, None]:
-        number = 0
+        number, blocked = 0, dict[Fault, Obstacle]()
         waiting = await self._waiting(self.within.start)
         while waiting:
             known, number = waiting.pop(0), number + 1
             if not (fault := await self._now(known)):
                 continue
-            if obstacle := next((one for one in self.obstacles if one.explains(fault)), None):
+            explaining = (one for one in self.obstacles if one.explains(fault))
+            if obstacle := blocked.get(known) or next(explaining, None):
+                blocked |= {other: obstacle for other in waiting if follows_from(other, known)}
                 span = self._shifted(fault, self.given)
                 yield of_consequence(fault, obstacle, span, tuple(self._messages(fault)))
                 continue

@@ -21,14 +21,23 @@ structure Reach where
   mendsError : Bool
   deriving ToJson
 
-/-- Without the options in front that only raise a limit, or ask for Lean's older behaviour. -/
-partial def withoutOptions (stx : Syntax) : Syntax :=
-  let isOption := stx.isOfKind ``Parser.Command.in && stx[0].isOfKind ``Parser.Command.set_option &&
-    [`backward, `maxRecDepth, `maxHeartbeats].contains stx[0][1].getId.getRoot
-  if isOption then withoutOptions stx[2] else stx
+private def loosensOption (command : Syntax) : Bool :=
+  command.isOfKind ``Parser.Command.set_option &&
+    [`backward, `maxRecDepth, `maxHeartbeats].contains command[1].getId.getRoot
 
-private def withoutValues (stx : Syntax) : Syntax :=
-  (withoutOptions stx).replaceM (m := Id) fun node =>
+private def unfoldsMore (command : Syntax) : Bool :=
+  command.isOfKind ``Parser.Command.attribute && command[2].getSepArgs.all fun given =>
+    (given.find? (·.isToken "local")).isSome &&
+      [`implicit_reducible, `instance_reducible].contains given[1][0].getId
+
+/-- Without what stands in front only to let Lean do more, or do as an older release did. -/
+partial def withoutLeeway (stx : Syntax) : Syntax :=
+  if stx.isOfKind ``Parser.Command.in && (loosensOption stx[0] || unfoldsMore stx[0]) then
+    withoutLeeway stx[2]
+  else stx
+
+def withoutValues (stx : Syntax) : Syntax :=
+  (withoutLeeway stx).replaceM (m := Id) fun node =>
     if valueKinds.contains node.getKind then some .missing else none
 
 private def Step.written (step : Step) : Array ConstantInfo :=

@@ -64,13 +64,14 @@ def canSkipProof (stx : Syntax) (keywords := ["theorem", "lemma"]) : Bool :=
       node.isToken "#guard_msgs" || node.isOfKind ``Parser.Term.letRecDecl ||
       node.isOfKind ``Parser.Command.mutual
 
-private def withOptions (state : Command.State) (change : Options → Options) : Command.State :=
+def changingOptions (state : Command.State) (change : Options → Options) : Command.State :=
   { state with
     scopes := state.scopes.modifyHead fun scope => { scope with opts := change scope.opts } }
 
 private def elaborate (parsed : Parsed) (before : Command.State) (skipProof lint : Bool) :
     IO Outcome := do
-  let start := if skipProof then withOptions before (·.setBool skipProofsOption true) else before
+  let start :=
+    if skipProof then changingOptions before (·.setBool skipProofsOption true) else before
   let run (action : Command.CommandElabM Unit) (start : Command.State) : IO Command.State := do
     runCommand parsed.input parsed.span.start action start (← requestToken)
   let command := elabCommand parsed.stx parsed.earlier
@@ -85,7 +86,7 @@ private def elaborate (parsed : Parsed) (before : Command.State) (skipProof lint
     if before.scopes.head!.opts.getBool skipProofsOption then options
     else options.erase skipProofsOption
   return {
-    after := if skipProof then withOptions after restored else after
+    after := if skipProof then changingOptions after restored else after
     messages := parsed.syntaxErrors ++ state.messages.toArray,
     trees := state.infoState.trees.toArray ++ defaults }
 

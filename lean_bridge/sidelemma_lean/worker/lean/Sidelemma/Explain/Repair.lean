@@ -75,14 +75,20 @@ private def registersOtherTheorems (old step : Step) : IO Bool := do
   discard <| runCommand step.input step.span.start check step.before (← requestToken)
   result.get
 
+/-- As far as Lean could read it. With more to unfold, Lean might find another instance. -/
+private def keepsType (step : Step) (old : ConstantInfo) : Bool :=
+  old.type.hasSorry || ((step.after.env.toKernelEnv.find? old.name).all (·.type == old.type))
+
 /-- A theorem is compared by its statement, and a definition up to its proofs and its measure. -/
 private def meansTheSame (old step : Step) : IO Bool := do
   let isWhole := old.syntaxErrors.all old.isAboutStray
   if isWhole && (withoutTermination old.stx).structEq (withoutTermination step.stx) then return true
-  if isWhole && !old.errors.isEmpty && old.stx.structEq (withoutOptions step.stx) then return true
   if isWhole && isRegistration old.stx then return ← registersOtherTheorems old step
   let had := (old.constants old.before.env).filter fun info =>
     isWritten old.after.env info.name || isExampleName info.name
+  let meaningful := if canSkipProof step.stx then withoutValues else withoutLeeway
+  if isWhole && !old.errors.isEmpty && (meaningful old.stx).structEq (meaningful step.stx) then
+    return had.all (keepsType step)
   if !isWhole || had.isEmpty || had.any (·.type.hasSyntheticSorry) then return false
   if old.examples.size != step.examples.size then return false
   let pairs := (old.examples.zip step.examples).map fun (a, b) => (a.2, b.2)

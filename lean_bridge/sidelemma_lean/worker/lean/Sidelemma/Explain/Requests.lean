@@ -2,6 +2,7 @@ import Sidelemma.Explain.Claims
 import Sidelemma.Explain.Near
 import Sidelemma.Explain.Repair
 import Sidelemma.Explain.Said
+import Sidelemma.Explain.Unfolded
 
 /-! The requests about a file's errors. -/
 open Lean Elab Meta
@@ -155,6 +156,6 @@ private def contents (request : Json) : SessionM Json := do
 def explainRequests : Requests :=
   [("faults", faults), ("theorems", theorems), ("repair", repair), ("near", near),
     ("backward", backward), ("contents", contents), ("declaring", declaring),
-    ("tree", commandTree), ("parse", tacticsTree)]
+    ("tree", commandTree), ("parse", tacticsTree), ("unfolded", unfolded)]
 
 end Sidelemma

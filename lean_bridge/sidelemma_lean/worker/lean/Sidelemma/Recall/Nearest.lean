@@ -32,7 +32,7 @@ private def precedent? (name : Name) : SearchM (Option Precedent) := do
     | (declaringStep? (← MonadReader.read).commands name).bindM (command? · name)
   let read ← readSoFar
   if let some known := read.imported[name]? then return known
-  let lines ← read.sources[module]?.getDM (linesOf module)
+  let lines ← read.sources[module]?.getDM (sourceLines module)
   let precedent? ← readImported? lines name
   keep { read with
     imported := read.imported.insert name precedent?, sources := read.sources.insert module lines }

@@ -18,7 +18,7 @@ def readCommand? (command : Step) (theorem? : Option Name) : MetaM (Option Prece
   inScopeOf space opens (Precedent.read? command.input.fileMap command.stx theorem?)
 
 /-- None if the module came without its source. -/
-def linesOf (module : Name) : IO (Array String) := do
+def sourceLines (module : Name) : IO (Array String) := do
   let ofProject := System.SearchPath.parse ((← IO.getEnv "LEAN_SRC_PATH").getD "")
   let ofLean := (← searchPathRef.get).map (· / ".." / ".." / "src" / "lean")
   let some path ← SearchPath.findModuleWithExt (ofProject ++ ofLean) "lean" module | return #[]

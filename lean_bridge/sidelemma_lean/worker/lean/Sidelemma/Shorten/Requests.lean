@@ -24,9 +24,8 @@ private def termSteps (step : Step) : Array Syntax :=
 
 /-- On one thread and with no linter, so that the heartbeats are those of the proof. -/
 private def probe (document : Document) (index : Nat) (step : Step) : IO Probed := do
-  let scopes := step.before.scopes.modifyHead fun scope =>
-    { scope with opts := Elab.async.set scope.opts false }
-  let before := { step.before with scopes, infoState := { enabled := false } }
+  let before := { changingOptions step.before (Elab.async.set · false) with
+    infoState := { enabled := false } }
   probed.set #[]
   let start ← IO.getNumHeartbeats
   discard <| withoutLinters <| runCommand step.input step.span.start

@@ -1,0 +1,45 @@
+"""Lean now compares implicit arguments without unfolding a definition, unless that is marked."""
+
+from collections.abc import AsyncIterator, Sequence
+
+from sidelemma.edits.repairs.declaring import with_attribute, with_options
+from sidelemma.edits.repairs.site import Guess, Site, reach
+from sidelemma.edits.shortening.lemmas import needed
+from sidelemma_lean.backend import Policy, messages
+from sidelemma_lean.source.text import Edit
+from sidelemma_lean.words import quoted
+
+_MARKS = ("implicit_reducible", "instance_reducible")
+"""The second also lets the search for an instance see through a definition."""
+_MOST_MARKED = 6
+
+
+async def _errors_left(site: Site, edit: Edit) -> set[int]:
+    """Their places in the text before the edit, which stands in front of the command."""
+    text = site.snapshot.apply([edit])
+    faults = await site.backend.faults(text, site.fault.span_in(text), Policy())
+    return {reach(problem) - edit.growth for fault in faults for problem in fault.problems}
+
+
+async def hidden_definitions(site: Site) -> AsyncIterator[Guess]:
+    """If the error goes with Lean's older behaviour, what Lean then unfolds has the cause in it."""
+    if site.problem.is_syntax or site.problem.unknown_name:
+        return
+    options = await site.backend.backward_options(site.snapshot, site.fault.span.start)
+    if not (options := [*filter(messages.widens_transparency, options)]):
+        return
+    as_before = with_options(site.fault, *options)
+    if reach(site.problem) in (left := await _errors_left(site, as_before)):
+        return
+    unfolded = await site.backend.unfolded(site.snapshot.apply([as_before]), as_before.span.start)
+    for mark in _MARKS:
+
+        async def suffice(names: Sequence[str], mark: str = mark) -> bool:
+            edit = with_attribute(site.fault, mark, names)
+            return bool(names) and await _errors_left(site, edit) <= left
+
+        names = await needed(unfolded, suffice) if await suffice(unfolded) else ()
+        if 0 < len(names) <= _MOST_MARKED:
+            said = f"Lean no longer unfolds {quoted(names)} where it is implicit"
+            yield Guess(said, with_attribute(site.fault, mark, names), is_known=True)
+            return
