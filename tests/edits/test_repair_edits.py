@@ -278,6 +278,14 @@ async def test_an_edit_is_offered(pool, tmp_path, case, newline):
     assert (command.replace(old, new) + "\n").replace("\n", newline) in found
 
 
+async def test_grind_is_offered_no_law_that_it_has_built_in(pool, tmp_path):
+    command = "theorem t (xs : List Nat) (h : 0 < xs.length) : xs[0] ≤ xs.sum := by grind"
+    found = await guessed(pool, tmp_path, automation.lemmas, command)
+    lemmas = {text.partition("grind [")[2].removesuffix("]") for text in found}
+    assert any(name.startswith("List.") for name in lemmas)
+    assert not lemmas & {"Nat.le_trans", "Nat.le_refl", "Nat.le_of_lt", "Nat.not_lt", "Eq.symm"}
+
+
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case[0].__name__)
 async def test_an_edit_is_not_applicable(pool, tmp_path, case):
     kind, _, _, command = case

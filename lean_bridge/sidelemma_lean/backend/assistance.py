@@ -151,6 +151,10 @@ class Fault(Original):
         return [one for one in self.problems if one.kind != "kernel"] or [*self.problems]
 
 
+LemmaUser = Literal["simp", "grind", "other"]
+"""The tactic that lemmas are wanted for. `simp only` is another, as it starts with none."""
+
+
 @dataclass(frozen=True)
 class CommandAbove:
     span: Span

@@ -9,7 +9,15 @@ from pathlib import Path
 from typing import Protocol
 
 from sidelemma_lean.backend.anatomy import Anatomy, SyntaxNode, Tactic, Trial
-from sidelemma_lean.backend.assistance import Contents, Fault, Original, Outlined, Problem, Setting
+from sidelemma_lean.backend.assistance import (
+    Contents,
+    Fault,
+    LemmaUser,
+    Original,
+    Outlined,
+    Problem,
+    Setting,
+)
 from sidelemma_lean.backend.changes import CompiledCommand
 from sidelemma_lean.backend.declarations import Declaration, Vertex
 from sidelemma_lean.backend.evidence import (
@@ -205,8 +213,8 @@ class Mending(Protocol):
     ) -> list[str]:
         """The declarations at that place whose names are most like this one, which may exist."""
 
-    async def fitting(self, goal: Goal, is_for_simp: bool) -> list[str]:
-        """Theorems that a broken step on this goal may need. For `simp`, none that it has."""
+    async def fitting(self, goal: Goal, user: LemmaUser) -> list[str]:
+        """Theorems that a broken step on this goal may need. None that the tactic has built in."""
 
     async def backward_options(self, snapshot: Snapshot, offset: int) -> list[str]:
         """Each switch for an older behaviour with its other value, as `set_option` takes them."""

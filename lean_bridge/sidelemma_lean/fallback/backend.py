@@ -184,7 +184,7 @@ class Fallback(Resident):
     ) -> list[str]:
         return []
 
-    async def fitting(self, goal: Goal, is_for_simp: bool) -> list[str]:
+    async def fitting(self, goal: Goal, user: assistance.LemmaUser) -> list[str]:
         return []
 
     async def backward_options(self, snapshot: Snapshot, offset: int) -> list[str]:

@@ -407,9 +407,9 @@ class Worker(Host, Fallback):
         return list(await self._load(snapshot, "near", at=place, name=name, isKnown=is_known))
 
     @_in_part("search", "lookup")
-    async def fitting(self, goal: Goal, is_for_simp: bool) -> list[str]:
+    async def fitting(self, goal: Goal, user: assistance.LemmaUser) -> list[str]:
         await self.load_premises(goal.hole.snapshot)
-        reply = await self._on_goal(goal, "fitting", _LOOKUP, isForSimp=is_for_simp)
+        reply = await self._on_goal(goal, "fitting", _LOOKUP, user=user)
         return list(reply.get("value", []))
 
     @_in_part("explanation")

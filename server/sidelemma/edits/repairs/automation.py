@@ -7,6 +7,7 @@ from sidelemma.edits.listings import Listing, listings
 from sidelemma.edits.repairs.declaring import with_options
 from sidelemma.edits.repairs.site import Guess, Site, inserting, reach
 from sidelemma_lean.backend import messages
+from sidelemma_lean.backend.assistance import LemmaUser
 from sidelemma_lean.source.text import Edit
 
 _RAISED = {
@@ -45,10 +46,15 @@ def definitions(site: Site) -> Iterator[Guess]:
         yield from _adding(name, site)
 
 
+def _user(call: Listing) -> LemmaUser:
+    if call.tactic == "grind":
+        return "grind"
+    return "other" if call.is_only else "simp"
+
+
 async def lemmas(site: Site) -> AsyncIterator[Guess]:
     if (calls := _calls(site)) and not site.problem.unknown_name:
-        is_for_simp = calls[0].tactic != "grind" and not calls[0].is_only
-        options = [[*_adding(lemma, site)] for lemma in await site.fitting(is_for_simp)]
+        options = [[*_adding(lemma, site)] for lemma in await site.fitting(_user(calls[0]))]
         for place in range(len(calls)):
             for guess in (guesses[place] for guesses in options if place < len(guesses)):
                 yield guess

@@ -129,7 +129,7 @@ def _without_dot(site: Site, name: str, options: Iterable[str]) -> Iterator[Gues
 
 async def by_type(site: Site) -> AsyncIterator[Guess]:
     if name := site.problem.unknown_name:
-        options = await site.fitting(is_for_simp=False)
+        options = await site.fitting("other")
         is_field = site.problem.kind == "unknown field"
         for guess in _instead(site, name, options, is_field):
             yield guess

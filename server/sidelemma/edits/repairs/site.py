@@ -7,7 +7,7 @@ from functools import cached_property
 from sidelemma.edits.listings import listings
 from sidelemma.edits.syntax import Node, command_tree
 from sidelemma_lean.backend import Backend, Goal
-from sidelemma_lean.backend.assistance import Fault, Problem
+from sidelemma_lean.backend.assistance import Fault, LemmaUser, Problem
 from sidelemma_lean.source.text import Edit, Snapshot, Span
 
 
@@ -121,14 +121,14 @@ class Site:
                 return Edit(mend.span, f"{call.head} [{', '.join(done)}]; sorry")
         return mend
 
-    async def fitting(self, is_for_simp: bool) -> list[str]:
+    async def fitting(self, user: LemmaUser) -> list[str]:
         """The theorems that suit the goal of the failing step."""
         if not (mend := self._hole()):
             return []
         written = Span(mend.span.start, mend.span.start + len(mend.text))
         holes = await self.backend.holes(self.snapshot.apply([mend]), written)
         hole = next((hole for hole in holes if hole.role == "proof"), None)
-        return await self.backend.fitting(Goal(hole), is_for_simp) if hole else []
+        return await self.backend.fitting(Goal(hole), user) if hole else []
 
 
 def inserting(offset: int, text: str) -> Edit:

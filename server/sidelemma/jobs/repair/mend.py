@@ -34,6 +34,8 @@ _SLOW = 0.3
 """Seconds for a declaration. Beyond that, an edit is first tried on its own step."""
 _EDITS_ASSURED = 30
 """For each error there is time to elaborate the declaration so often, within a limit for all."""
+_LEAST_FOR_SLOW = 40
+"""Seconds, of that limit."""
 _ALTERNATIVES = 3
 """Edits that get past one error, each followed up in turn."""
 
@@ -97,8 +99,8 @@ class Mender:
     precedents: Precedents = field(default_factory=Precedents)
     tried: list[Guess] = field(default_factory=list)
     _verdicts: dict[Snapshot, Repair | Suggestion | Rejection] = field(default_factory=dict)
-    _holed_faults: dict[Snapshot, Fault | None] = field(default_factory=dict)
-    """Making holes with bridges and without meets mostly the same texts."""
+    _versions: dict[Snapshot, Version] = field(default_factory=dict)
+    """The ways of making holes meet mostly the same texts."""
 
     async def site(self, version: Version) -> Site:
         assert version.fault
@@ -109,6 +111,11 @@ class Mender:
         return Task(self.backend, goal, self.policy, budget, self.emit, tactics=self.tactics)
 
     async def version(self, snapshot: Snapshot) -> Version:
+        if snapshot not in self._versions:
+            self._versions[snapshot] = await self._elaborated(snapshot)
+        return self._versions[snapshot]
+
+    async def _elaborated(self, snapshot: Snapshot) -> Version:
         found = await self.backend.faults(snapshot, self.original.span_in(snapshot), self.policy)
         if not found:
             return Version(snapshot, None)
@@ -168,7 +175,7 @@ class Mender:
             if (text := version.snapshot.apply([guess.edit]).text) not in seen:
                 seen.add(text)
                 try:
-                    if version.seconds > _SLOW and not guess.is_known:
+                    if version.seconds > _SLOW:
                         seconds = max(2, 2 * version.seconds)
                         rehearsal = rehearsal or await Rehearsal.of(site, seconds)
                         if await rehearsal.fails(guess.edit):
@@ -183,7 +190,7 @@ class Mender:
 
         Lean stops at a proof's first error, so the errors are met, and mended, one after another.
         """
-        pending, most = [furthest := start], Budget(8 * seconds)
+        pending, most = [furthest := start], Budget(max(_LEAST_FOR_SLOW, 4 * seconds))
         budget = Budget(max(seconds, min(_EDITS_ASSURED * start.seconds, most.remaining)))
         with_holes: list[Version] = []
         while pending and not with_holes and not budget.is_spent:
@@ -214,9 +221,8 @@ class Mender:
     async def _with_hole(self, version: Version, hole: Edit) -> Version:
         edit = keeping_comments(version.snapshot, hole)
         text, diagnoses = version.snapshot.apply([edit]), _outliving(version, edit)
-        if text not in self._holed_faults:
-            self._holed_faults[text] = (await self.version(text)).fault
-        return replace(version, snapshot=text, fault=self._holed_faults[text], diagnoses=diagnoses)
+        fault = (await self.version(text)).fault
+        return replace(version, snapshot=text, fault=fault, diagnoses=diagnoses)
 
     async def _bridged(self, version: Version) -> Version | None:
         if not (gap := bridges.gap(await self.site(version))):

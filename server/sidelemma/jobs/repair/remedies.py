@@ -55,7 +55,7 @@ class Remedies:
 
     @property
     def _for_edits(self) -> float:
-        return max(_LEAST_FOR_EDITS, self.seconds / 2)
+        return max(_LEAST_FOR_EDITS, self.seconds)
 
     @property
     def furthest(self) -> Version:
@@ -184,7 +184,7 @@ class Remedies:
             self.searches.append("Lean's `backward` options")
         versions = [one for one in self._starts if await self._depends_on_options(one, options)]
         assured = min(_OPTIONS_ASSURED * sum(v.seconds for v in versions), 3 * self.seconds)
-        budget = Budget(max(self._for_edits / 2, assured))
+        budget = Budget(max(_LEAST_FOR_EDITS, assured))
         for option, version in itertools.product(options, versions):
             text = version.snapshot.apply([declaring.with_options(mender.original, option)])
             if budget.is_spent or (await mender.version(text)).fault:

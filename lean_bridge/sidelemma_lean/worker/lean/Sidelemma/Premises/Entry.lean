@@ -15,6 +15,16 @@ def symbolsOf (env : Environment) (term : Expr) : Array Name :=
     !connectives.contains name && !isInstanceCore env name &&
       !(privateToUserName name).isInternalDetail
 
+/-- Logic, linear arithmetic and the laws of rings are built in. As lemmas they only swamp it. -/
+def isNewToGrind (name : Name) : CoreM Bool := do
+  let statement := (← getConstInfo name).type
+  let symbols := symbolsOf (← getEnv) statement
+  let areAmong (operators : List Name) :=
+    symbols.all ([``Nat, ``Int, `Rat, `Real, ``HAdd.hAdd, ``Neg.neg] ++ operators).contains
+  let isIdentity := statement.getForallBody.isEq && !statement.getForallBody.appFn!.appArg!.isBVar
+  return !areAmong [``HSub.hSub, ``LE.le, ``LT.lt, ``GE.ge, ``GT.gt, ``Nat.succ] &&
+    !(isIdentity && areAmong [``HMul.hMul])
+
 private def tacticNamespaces : List Name :=
   [`Lean.Grind, `Lean.Omega, `Int.Linear, `Nat.Linear, `Nat.Simproc, `Mathlib.Tactic, `Mathlib.Meta]
 

@@ -35,12 +35,16 @@ private def fitting (request : Json) : SessionM Json := onGoal request fun captu
   let ranked := index.rank env (← queryAt capture goal)
   let matching := nameSet <| (·.map (·.1)) <| index.matches env .conclusion terms[0]! ++
     (Premises.callsIn terms env).flatMap (index.matches env .left)
-  let isForSimp : Bool ← field request "isForSimp"
-  let known := (ranked.take 200).filter fun name => !isForSimp || !simps.isLemma (.decl name)
+  let user : String ← field request "user"
+  let known ← (ranked.take 200).filterM fun name =>
+    if user == "grind" then Premises.isNewToGrind name
+    else pure (user != "simp" || !simps.isLemma (.decl name))
   let (own, others) := known.partition (isUsersOwn env)
   let ordered := (own.filter matching.contains).take 8 ++
     (others.filter matching.contains).take 6 ++ (own.filter (!matching.contains ·)).take 8
-  toJson <$> ordered.mapM (shortName ·)
+  -- `grind` also uses lemmas about terms that only arise as it runs.
+  let further := if user == "grind" then (others.filter (!ordered.contains ·)).take 24 else #[]
+  toJson <$> (ordered ++ further).mapM (shortName ·)
 
 def premiseRequests : Requests :=
   [("index", index), ("premises", premises), ("fitting", fitting)]

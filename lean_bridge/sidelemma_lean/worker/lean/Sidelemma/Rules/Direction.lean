@@ -1,19 +1,9 @@
 import Sidelemma.Rules.Writing
 
-/-! Lemmas for `grind`: which are of use to it, and by which of its terms it is to find one. -/
+/-! By which of its terms `grind` is to find a lemma. -/
 open Lean Meta Sidelemma.Premises Sidelemma.Search
 
 namespace Sidelemma.Rules
-
-/-- Logic, linear arithmetic and the laws of rings are built in. As lemmas they only swamp it. -/
-def isNewToGrind (name : Name) : CoreM Bool := do
-  let statement := (← getConstInfo name).type
-  let symbols := symbolsOf (← getEnv) statement
-  let areAmong (operators : List Name) :=
-    symbols.all ([``Nat, ``Int, `Rat, `Real, ``HAdd.hAdd, ``Neg.neg] ++ operators).contains
-  let isIdentity := statement.getForallBody.isEq && !statement.getForallBody.appFn!.appArg!.isBVar
-  return !areAmong [``HSub.hSub, ``LE.le, ``LT.lt, ``GE.ge, ``GT.gt, ``Nat.succ] &&
-    !(isIdentity && areAmong [``HMul.hMul])
 
 /-- The applications in the term whose explicit arguments are variables or closed terms. -/
 private def innermostCalls (term : Expr) : MetaM (Array Expr) := do

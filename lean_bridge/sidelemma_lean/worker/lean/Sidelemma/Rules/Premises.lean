@@ -176,7 +176,7 @@ private def closers (goal : GoalInfo) (fits rewriting : Array Fit) (all : Array 
     SearchM (Array Move) := do
   let own := all.filter (isUsersOwn (← getEnv))
   let bearing ← (fits.filter fun fit => fit.forward || fit.concludes || !fit.isEquation).filterM
-    (isNewToGrind ·.premise)
+    (Premises.isNewToGrind ·.premise)
   let equations := rewriting.filter fun fit => fit.isEquation && !fit.isGeneric && !fit.isEndless
   let kit ← kitInSight goal
   let saturating (names : Array String) := grind (union kit.facts names)

@@ -15,7 +15,7 @@ def slices : Rule where
   cost := .moderate
   wantsIndex _ := true
   moves goal := do
-    let ranked ← ((← rankingOf goal).premises.map (·.1)).filterM (isNewToGrind ·)
+    let ranked ← ((← rankingOf goal).premises.map (·.1)).filterM (Premises.isNewToGrind ·)
     let kit ← kitInSight goal
     let own := ranked.filter (isUsersOwn (← getEnv))
     let slice (name : String) (size : Nat) (theorems : Array Name) : SearchM Move := do
