@@ -110,7 +110,7 @@ async def test_repair_and_shorten(tmp_path):
         for tool, status in (("repair", "repaired"), ("shorten", "shortened")):
             (one,) = json.loads(await use(tool, file="A.lean", write=True))["results"]
             assert one["status"] == status
-    assert file.read_text() == f"{statement} by apply Nat.add_comm\n"
+    assert file.read_text() == f"{statement} Nat.add_comm a b\n"
 
 
 async def test_lean_tools(tmp_path):

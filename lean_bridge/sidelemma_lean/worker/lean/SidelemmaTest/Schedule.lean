@@ -19,7 +19,7 @@ open Lean Elab Sidelemma Sidelemma.Search
   unless 4 * expected ≤ 5 * taken && 5 * taken ≤ 6 * expected do throwError "it takes {taken}"
 
 -- A rule that is switched off is not used.
-/-- info: apply Nat.le_trans <;> solve_by_elim -/
+/-- info: grind -/
 #guard_msgs in
 #prove without omega, recall_imported (a b : Nat) (h : a < b) : a + 1 ≤ b + 3
 

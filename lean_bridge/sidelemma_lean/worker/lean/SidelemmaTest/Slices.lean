@@ -17,4 +17,4 @@ axiom get_map (t : Table) (f) (i : Key) : (t.map f).get i = f (t.get i)
 run_meta do
   let laws := [``Nat.add_comm, ``Int.mul_assoc, ``Nat.le_trans, ``Eq.symm]
   let lemmas := [``Nat.mul_le_mul, ``Nat.mul_sub, ``Nat.pow_succ, ``List.append_assoc, ``get_map]
-  guard ((← (laws ++ lemmas).filterM (Sidelemma.Rules.isNewToGrind ·)) == lemmas)
+  guard ((← (laws ++ lemmas).filterM (Sidelemma.Premises.isNewToGrind ·)) == lemmas)
