@@ -21,7 +21,7 @@ open Lean Elab Sidelemma Sidelemma.Search
 -- A rule that is switched off is not used.
 /-- info: grind -/
 #guard_msgs in
-#prove without omega, recall_imported (a b : Nat) (h : a < b) : a + 1 ≤ b + 3
+#prove without omega, recall_imported (a b : Nat) (h : 2 * a < 3 * b) : 4 * a + 1 ≤ 6 * b
 
 -- A price is the time of a move over its chance, from the general weights and its rule's.
 #guard
