@@ -69,6 +69,7 @@ async def test_a_special_case_of_the_imported_theorem_is_kept(mend):
             "def List.length {α} : List α → Nat\n  | [] => 1\n  | _ :: rest => rest.length + 1",
             False,
         ),
+        ("def Nat.pred (n : Nat) : Nat := less n\nwhere less (n : Nat) := n - 1", False),
         ("partial def Nat.pred (n : Nat) : Nat := Nat.pred n", False),
     ],
 )
@@ -77,6 +78,12 @@ async def test_a_definition_that_the_library_has_gained_goes_if_it_is_the_same(
 ):
     found = await mend(f"{definition}\n\n{USE}")
     assert (found.repair.result.text, found.applied is not None) == (USE, is_same)
+
+
+async def test_a_mutual_block_is_not_deleted_for_one_taken_name(mend):
+    other = "def other (n : Nat) : Nat := n\n"
+    found = await mend(f"mutual\ndef Nat.pred (n : Nat) : Nat := n - 1\n{other}end\n")
+    assert found.applied is None and other in found.repair.result.text
 
 
 async def test_a_definition_of_another_type_gets_a_new_name_suggested(mend):

@@ -1,5 +1,6 @@
 """Lean now compares implicit arguments without unfolding a definition, unless that is marked."""
 
+import time
 from collections.abc import AsyncIterator, Sequence
 
 from sidelemma.edits.repairs.declaring import with_attribute, with_options
@@ -11,7 +12,7 @@ from sidelemma_lean.words import quoted
 
 _MARKS = ("implicit_reducible", "instance_reducible")
 """The second also lets the search for an instance see through a definition."""
-_MOST_MARKED = 6
+_MOST_MARKED, _MOST_SECONDS = 6, 180
 
 
 async def _errors_left(site: Site, edit: Edit) -> set[int]:
@@ -32,11 +33,13 @@ async def hidden_definitions(site: Site) -> AsyncIterator[Guess]:
     if reach(site.problem) in (left := await _errors_left(site, as_before)):
         return
     unfolded = await site.backend.unfolded(site.snapshot.apply([as_before]), as_before.span.start)
+    deadline = time.monotonic() + _MOST_SECONDS
     for mark in _MARKS:
 
         async def suffice(names: Sequence[str], mark: str = mark) -> bool:
-            edit = with_attribute(site.fault, mark, names)
-            return bool(names) and await _errors_left(site, edit) <= left
+            if not names or time.monotonic() > deadline:
+                return False
+            return await _errors_left(site, with_attribute(site.fault, mark, names)) <= left
 
         names = await needed(unfolded, suffice) if await suffice(unfolded) else ()
         if 0 < len(names) <= _MOST_MARKED:

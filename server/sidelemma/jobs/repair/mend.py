@@ -34,8 +34,8 @@ _SLOW = 0.3
 """Seconds for a declaration. Beyond that, an edit is first tried on its own step."""
 _EDITS_ASSURED = 30
 """For each error there is time to elaborate the declaration so often, within a limit for all."""
-_LEAST_FOR_SLOW = 40
-"""Seconds, of that limit."""
+_EDITS_LIMIT = 40
+"""That limit, in seconds. A long `time` raises it."""
 _ALTERNATIVES = 3
 """Edits that get past one error, each followed up in turn."""
 
@@ -190,7 +190,7 @@ class Mender:
 
         Lean stops at a proof's first error, so the errors are met, and mended, one after another.
         """
-        pending, most = [furthest := start], Budget(max(_LEAST_FOR_SLOW, 4 * seconds))
+        pending, most = [furthest := start], Budget(max(_EDITS_LIMIT, 4 * seconds))
         budget = Budget(max(seconds, min(_EDITS_ASSURED * start.seconds, most.remaining)))
         with_holes: list[Version] = []
         while pending and not with_holes and not budget.is_spent:

@@ -9,7 +9,7 @@ from sidelemma.edits.repairs import Guess, Site, declaring, names
 from sidelemma.edits.repairs.site import reach
 from sidelemma.edits.syntax import command_tree
 from sidelemma.jobs.repair.mend import Mender, Version
-from sidelemma_lean.backend import messages
+from sidelemma_lean.backend import Rejection, messages
 from sidelemma_lean.certify import Repair, Suggestion, certify_deletion
 from sidelemma_lean.source.comments import without_comments
 from sidelemma_lean.source.text import Snapshot, Span
@@ -109,18 +109,31 @@ class Remedies:
         new_proof = self._proof_in(snapshot) if is_anew else None
         return Remedy(found, ", and ".join(said), new_proof, said[0])
 
-    async def without_duplicate(self) -> Remedy | None:
-        """If its name is taken, it is deleted, or else a new name is suggested."""
+    async def _deleted(self, name: str) -> Remedy | None:
+        """The import may lack the other declarations of a block, or a definition's helpers."""
         mender, fault = self.mender, self.mender.original
-        if not (name := declaring.taken_name(fault)):
+        tree = await command_tree(mender.backend, fault.snapshot, fault.span.start)
+        if tree.find("mutual"):
             return None
         edit = declaring.deletion(fault)
         found = await certify_deletion(mender.backend, fault, name, edit, mender.policy)
-        if isinstance(found, Suggestion):
-            what = "this theorem" if fault.is_theorem else "this definition"
-            what = what if isinstance(found, Repair) else "a definition of this name and type"
-            said = f"an import now has {what}, so it can go"
-            return Remedy(found, said, cause=said)
+        if isinstance(found, Rejection):
+            return None
+        what = "this theorem" if fault.is_theorem else "this definition"
+        if not isinstance(found, Repair):
+            what = "a definition of this name and type"
+        elif not fault.is_theorem and tree.find("letRecDecl"):
+            found = found.as_suggestion
+        said = f"an import now has {what}, so it can go"
+        return Remedy(found, said, cause=said)
+
+    async def without_duplicate(self) -> Remedy | None:
+        """If its name is taken, it is deleted, or else a new name is suggested."""
+        fault = self.mender.original
+        if not (name := declaring.taken_name(fault)):
+            return None
+        if deleted := await self._deleted(name):
+            return deleted
         renamed = fault.snapshot.apply([declaring.primed(fault)])
         said = f"another declaration has the name `{name}`"
         return await self.certified(renamed, Version(renamed, None), said)
