@@ -6,7 +6,7 @@ from functools import cached_property
 
 from sidelemma.edits.listings import listings
 from sidelemma.edits.syntax import Node, command_tree
-from sidelemma_lean.backend import Backend, Goal
+from sidelemma_lean.backend import Backend, Goal, Policy
 from sidelemma_lean.backend.assistance import Fault, LemmaUser, Problem
 from sidelemma_lean.source.text import Edit, Snapshot, Span
 
@@ -107,6 +107,12 @@ class Site:
         at = self.problem.offset
         found = reversed(self.tree.find(*kinds))
         return [node for node in found if node.span.start <= at < node.span.stop]
+
+    async def errors_after(self, *edits: Edit) -> list[int]:
+        """How far Lean gets at each error of the command, in the text that these edits give."""
+        text = self.snapshot.apply(edits)
+        faults = await self.backend.faults(text, self.fault.span_in(text), Policy())
+        return [reach(problem) for fault in faults for problem in fault.problems]
 
     def _hole(self) -> Edit | None:
         """In a rewrite, the rules before the one that fails have held."""

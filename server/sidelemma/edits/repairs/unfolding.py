@@ -1,12 +1,12 @@
 """Lean now compares implicit arguments without unfolding a definition, unless that is marked."""
 
-import time
 from collections.abc import AsyncIterator, Sequence
 
+from sidelemma.core.budget import Budget
 from sidelemma.edits.repairs.declaring import with_attribute, with_options
 from sidelemma.edits.repairs.site import Guess, Site, reach
 from sidelemma.edits.shortening.lemmas import needed
-from sidelemma_lean.backend import Policy, messages
+from sidelemma_lean.backend import messages
 from sidelemma_lean.source.text import Edit
 from sidelemma_lean.words import quoted
 
@@ -17,9 +17,7 @@ _MOST_MARKED, _MOST_SECONDS = 6, 180
 
 async def _errors_left(site: Site, edit: Edit) -> set[int]:
     """Their places in the text before the edit, which stands in front of the command."""
-    text = site.snapshot.apply([edit])
-    faults = await site.backend.faults(text, site.fault.span_in(text), Policy())
-    return {reach(problem) - edit.growth for fault in faults for problem in fault.problems}
+    return {place - edit.growth for place in await site.errors_after(edit)}
 
 
 async def hidden_definitions(site: Site) -> AsyncIterator[Guess]:
@@ -33,11 +31,11 @@ async def hidden_definitions(site: Site) -> AsyncIterator[Guess]:
     if reach(site.problem) in (left := await _errors_left(site, as_before)):
         return
     unfolded = await site.backend.unfolded(site.snapshot.apply([as_before]), as_before.span.start)
-    deadline = time.monotonic() + _MOST_SECONDS
+    budget = Budget(_MOST_SECONDS)
     for mark in _MARKS:
 
         async def suffice(names: Sequence[str], mark: str = mark) -> bool:
-            if not names or time.monotonic() > deadline:
+            if not names or budget.is_spent:
                 return False
             return await _errors_left(site, with_attribute(site.fault, mark, names)) <= left
 

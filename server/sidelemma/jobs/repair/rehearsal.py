@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sidelemma.edits.repairs.site import Site, reach
 from sidelemma.edits.syntax import Node, steps_of
-from sidelemma_lean.backend import Limits, Policy, Tactic
+from sidelemma_lean.backend import Limits, Tactic
 from sidelemma_lean.source.text import Edit, Span
 
 _CASES = ("cdot", "case", "tacticNext_=>_", "inductionAlt")
@@ -68,8 +68,6 @@ class Rehearsal:
         own = next((one.span for one in site.around(*_CASES) if one.span.covers(edit.span)), None)
         if not (self.steps and own and (skips := [*_skips(site.tree, own)])):
             return False
-        text = site.snapshot.apply([edit, *skips])
         shift = sum(skip.growth for skip in skips if skip.span.start < own.start)
         start, place = own.start + shift, reach(site.problem) + edit.growth + shift
-        faults = await site.backend.faults(text, site.fault.span_in(text), Policy())
-        return any(start <= reach(one) <= place for fault in faults for one in fault.problems)
+        return any(start <= error <= place for error in await site.errors_after(edit, *skips))
