@@ -9,6 +9,7 @@ they are, and move only as far as these records warrant. `--only` does that for 
 
 import argparse
 import json
+import math
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -52,6 +53,49 @@ class Example:
     ms: float
     led_to_proof: bool
     weight: float
+    exposure: float
+    """The chance that a proof would have been found by now, if there is one this way."""
+
+
+def _winners(actions: Sequence[Action], solved: set[int]) -> dict[int, Action]:
+    """The action by which each goal was solved first. A line that leads back to it is not one."""
+    done = solved - {action["goal"] for action in actions}
+    winners: dict[int, Action] = {}
+    waiting: dict[int, list[Action]] = defaultdict(list)
+    for latest in actions:
+        if latest["needs"] is None:
+            continue
+        for need in latest["needs"]:
+            waiting[need].append(latest)
+        ready = [latest]
+        for action in ready:
+            if action["goal"] not in done and done.issuperset(action["needs"]):
+                done.add(action["goal"])
+                winners[action["goal"]] = action
+                ready += waiting[action["goal"]]
+    return winners
+
+
+def _first_parents(actions: Sequence[Action]) -> dict[int, int]:
+    lines = [action for action in actions if action["needs"]]
+    return {
+        need: line["goal"] for line in lines[::-1] for need in line["needs"] if need > line["goal"]
+    }
+
+
+def _ms_below(actions: Sequence[Action], parents: dict[int, int]) -> dict[int, float]:
+    """What was spent on each goal, and on the goals that it was the first to lead to."""
+    spent: dict[int, float] = defaultdict(float)
+    for action in actions:
+        spent[action["goal"]] += action["ms"]
+    for goal in sorted(parents, reverse=True):
+        spent[parents[goal]] += spent[goal]
+    return spent
+
+
+def _exposure(ms: float) -> float:
+    """As in `Schedule.goingOn`: what a proof takes is spread evenly over eight factors of e."""
+    return min(1, math.log1p(ms / 4) / 8)
 
 
 def _goals_of_proof(winners: dict[int, Action]) -> set[int]:
@@ -80,18 +124,29 @@ def _with_first_moves(examples: Sequence[tuple[int, Example]]) -> list[Example]:
 def examples_in(search: Path) -> list[Example]:
     stretches = [json.loads(line) for line in search.read_text("utf-8").splitlines()]
     actions = [action for stretch in stretches for action in stretch["actions"]]
-    solved = set(stretches[-1]["solved"])
-    needless = set(stretches[-1]["needless"])
-
-    def succeeded(action: Action) -> bool:
-        return action["needs"] is not None and solved.issuperset(action["needs"])
+    winners = _winners(actions, set(stretches[-1]["solved"]))
+    needless, parents = set(stretches[-1]["needless"]), _first_parents(actions)
+    spent = _ms_below(actions, parents)
 
     def helped(action: Action) -> bool:
         """A cheap step that changes nothing of note is often part of a proof, by coming first."""
-        return succeeded(action) and not (action["needs"] and action["goal"] in needless)
+        goal, needs = action["goal"], action["needs"]
+        is_winner = goal in winners and winners[goal]["needs"] == needs
+        return is_winner and not (needs and goal in needless)
 
-    winners = {action["goal"]: action for action in reversed(actions) if succeeded(action)}
-    by_goal = dict.fromkeys(solved, _SOLVED) | dict.fromkeys(_goals_of_proof(winners), _IN_PROOF)
+    def exposure(action: Action) -> float:
+        """A line that was hardly worked on has not failed, or a low price would confirm itself."""
+        pending = [spent[need] for need in action["needs"] or () if need not in winners]
+        return _exposure(max(pending)) if pending and action["kind"] == "line" else 1
+
+    def is_solved_below(goal: int) -> bool:
+        """And not only by leading to a goal that the search had come to in another way."""
+        needs = winners[goal]["needs"]
+        own = [need for need in needs if parents.get(need) == goal and need in winners]
+        return not needs or any(map(is_solved_below, own))
+
+    by_goal = dict.fromkeys(filter(is_solved_below, winners), _SOLVED)
+    by_goal |= dict.fromkeys(_goals_of_proof(winners), _IN_PROOF)
     weights = [by_goal.get(action["goal"], _OPEN) for action in actions]
     share = min(1, _MOST_OF_ONE_SEARCH / max(1, sum(weights)))
     examples = [
@@ -103,6 +158,7 @@ def examples_in(search: Path) -> list[Example]:
             ms=action["ms"] + _LEAST_MS,
             led_to_proof=helped(action),
             weight=weight * share,
+            exposure=exposure(action),
         )
         for action, weight in zip(actions, weights, strict=True)
     ]
@@ -162,14 +218,17 @@ class Table:
         return {rule: dict(sorted(own.items())) for rule, own in weights.items() if own}
 
     def chances(self, start: Weights) -> Weights:
-        """A logistic regression. That of scikit-learn cannot start from given odds."""
+        """A logistic regression, in which a failure counts as far as it was exposed."""
         outcomes = np.array([example.led_to_proof for example in self.examples])
+        unseen = 1 - np.array([example.exposure for example in self.examples])
         counts, known = np.array([e.weight for e in self.examples]), self._predicted(start)
 
         def loss(coefficients: Any) -> tuple[float, Any]:
             odds = known + self.matrix @ coefficients
-            misfit = counts @ (np.logaddexp(0, odds) - outcomes * odds)
-            slope = self.matrix.T @ (counts * (expit(odds) - outcomes))
+            hidden = odds + np.log(np.maximum(unseen, 1e-30))
+            explained = np.where(outcomes, odds, np.logaddexp(0, hidden))
+            misfit = counts @ (np.logaddexp(0, odds) - explained)
+            slope = self.matrix.T @ (counts * (expit(odds) - np.where(outcomes, 1, expit(hidden))))
             shrinking = _CHANCE_PENALTY * coefficients
             return misfit + shrinking @ coefficients / 2, slope + shrinking
 

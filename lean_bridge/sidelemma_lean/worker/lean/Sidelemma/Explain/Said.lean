@@ -35,7 +35,8 @@ private def definitionsIn (around : Array (ContextInfo × Info)) (said : String)
     let own (names : Array Name) := names.filterM fun name =>
       return isUsersOwn (← getEnv) name && (← isUnfoldable name)
     let target ← instantiateMVars (← goal.getType)
-    let claim ← instantiateMVars ((← getLCtx).mkForall (← getLCtx).getFVars target)
+    let context := withHavesAsHypotheses (← getLCtx)
+    let claim ← instantiateMVars (context.mkForall context.getFVars target)
     let stated ← own (target.getUsedConstants ++ claim.getUsedConstants)
     let behind ← own (← stated.flatMapM bodyConstants)
     let shown := behind.filter fun name => mentions said name.getString!

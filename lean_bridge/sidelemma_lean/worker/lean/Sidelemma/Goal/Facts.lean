@@ -23,6 +23,13 @@ def hypotheses : MetaM (Array LocalDecl) :=
   return (← getLCtx).foldl (init := #[]) fun all decl =>
     if decl.isImplementationDetail then all else all.push decl
 
+/-- Lean keeps the value of a `have`, which no tactic sees, and `mkForall` drops it if unused. -/
+def withHavesAsHypotheses (lctx : LocalContext) : LocalContext :=
+  lctx.foldl (init := lctx) fun lctx decl => match decl with
+    | .ldecl index id name type _ true kind =>
+      lctx.modifyLocalDecl id fun _ => .cdecl index id name type .default kind
+    | _ => lctx
+
 /-- The target, then the types of the hypotheses. -/
 def goalTerms (goal : MVarId) : MetaM (Array Expr) := goal.withContext do
   (#[← goal.getType] ++ (← hypotheses).map (·.type)).mapM instantiateMVars

@@ -15,6 +15,15 @@ def symbolsOf (env : Environment) (term : Expr) : Array Name :=
     !connectives.contains name && !isInstanceCore env name &&
       !(privateToUserName name).isInternalDetail
 
+private def linearSymbols : NameSet := nameSet #[``Nat, ``Int, ``HAdd.hAdd, ``HSub.hSub, ``Neg.neg,
+  ``LE.le, ``LT.lt, ``GE.ge, ``GT.gt, ``Nat.succ, ``Nat.pred, ``Nat.cast, ``BEq, ``BEq.beq, ``bne,
+  ``LawfulBEq, ``ReflBEq, ``Bool.not, ``Bool.and, ``Bool.or, ``Decidable.decide, ``Nat.ble, ``Nat.beq,
+  ``LE, ``LT]
+
+/-- It is a law of logic or of linear arithmetic. As a step it only restates the goal. -/
+def isRoutine (env : Environment) (statement : Expr) : Bool :=
+  (symbolsOf env statement).all linearSymbols.contains
+
 /-- Logic, linear arithmetic and the laws of rings are built in. As lemmas they only swamp it. -/
 def isNewToGrind (name : Name) : CoreM Bool := do
   let statement := (← getConstInfo name).type

@@ -74,7 +74,7 @@ def all (tactics : Array String) : Array Rule :=
     unfoldLibrary, congruence, simplifyTarget, residues, ownAlgebra, bounds, instantiate,
     bitVectorArithmetic, bitBlast, nonlinear, premises, forward, properties, byContract, laws,
     equations, generalise, longerEquations, programPlan, backchain, sparing, unfoldOnce,
-    powers, scaling, bytes, atCalls, enumeration, masks, slices,
+    powers, scaling, bytes, atCalls, enumeration, truthTable, masks, slices,
     recallProof, recallNext, recallStep, recallImported] ++
   Array.flatten (built% [projectLadder tactics, libraryLadder]) ++
   built% [products, combination, quotient, congruences, clearDenominators, pushCasts, pullCasts,

@@ -112,11 +112,20 @@ private def chainsFor (goal : MVarId) (starts facts : Array Fact) : MetaM (Array
 private def transitivity (target : Expr) : MetaM (Array Fact) := do
   let head ← headOfClaim target
   if [``Eq, ``Iff].contains head || target.getAppNumArgs < 2 then return #[]
+  if [``LE.le, ``LT.lt].contains head then
+    if let some type := (target.getArg! 0).constName?.filter [``Nat, ``Int].contains then
+      let laws := if head == ``LE.le then #[`le_trans] else #[`lt_of_lt_of_le, `lt_of_le_of_lt]
+      return ← laws.flatMapM (factsFrom <| mkConst <| type ++ ·)
   if (← getEnv).contains (head ++ `trans) then return ← factsFrom (mkConst (head ++ `trans))
   let relation := target.getBoundedAppFn 2
   let source? ← observing? (mkAppOptM ``Trans.trans
     #[none, none, none, relation, relation, relation, none])
   return source?.toArray.map ({ source := ·, head })
+
+/-- It says `f a = f b ↔ a = b` or `f a = f b → a = b`, and so applies to its own result. -/
+private def isInjectivity (statement : Expr) : Bool :=
+  let claim := statement.getForallBody
+  ((claim.iff?.map (·.2)).getD claim).eq?.any fun (_, left, right) => left.isBVar && right.isBVar
 
 def backchain : Rule where
   name := "backchain"
@@ -128,6 +137,9 @@ def backchain : Rule where
     let env ← getEnv
     -- Any number of a library's theorems conclude an equation, by way of something unknown.
     let theorems ← if goal.target.isEq then lemmasAbove goal 16 else ranked goal
+    let theorems ← theorems.filterM fun name => do
+      let statement := (← getConstInfo name).type
+      return isUsersOwn env name || !Premises.isRoutine env statement && !isInjectivity statement
     let facts := (← transitivity goal.target) ++ (← factsOf (← namedFacts) theorems)
     -- What leaves nothing unknown is applied by other rules, unless it is a part of a theorem.
     let starts ← (← factsAbout facts goal.target).filterM fun fact =>

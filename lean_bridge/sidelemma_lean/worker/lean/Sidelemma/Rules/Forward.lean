@@ -40,18 +40,21 @@ private def consequences (facts calls : Array Expr) (premise : Expr) : MetaM (Ar
 /-- One proof of each claim that the goal does not have already. -/
 def newAmong (goal : GoalInfo) (proofs : Array Expr) : MetaM (Array Expr) := do
   let claims ← proofs.mapM fun proof => do instantiateMVars (← inferType proof)
-  let new := (proofs.zip claims).toList.filter (!goal.terms.contains ·.2)
+  let new := (proofs.zip claims).toList.filter fun (_, claim) =>
+    !goal.terms.contains claim && !claim.eq?.any fun (_, left, right) => left == right
   return ((new.eraseDupsBy (·.2 == ·.2)).map (·.1)).toArray
 
 /-- A fact that gives witnesses or cases opens new ways, which no solver would go by itself. -/
 def stating (goal : GoalInfo) (name : Name) (proofs : Array Expr) :
     SearchM (Array Move) := do
-  (← best 8 (← newAmong goal proofs)).mapIdxM fun rank proof => do
+  (← writable (← best 8 (← newAmong goal proofs))).mapIdxM fun rank (proof, text) => do
     let claim ← instantiateMVars (← inferType proof)
     let shape ← whnfD claim
     return {
-      call := s!"have {name} := {← termText proof}", phase := some .safe, rank
+      call := s!"have {name} := {text}", phase := some .safe, rank
       traits := flags [("witnesses", shape.isAppOf ``Exists), ("alternatives", shape.isAppOf ``Or),
+        ("own", proof.getAppFn.constName?.any (isUsersOwn (← getEnv))),
+        ("field", proof.getAppFn.constName?.any (← getEnv).isProjectionFn),
         ("equation", claim.isEq), ("hypothesis", proof.getAppFn.isFVar)] }
 
 /-- `grind` uses a theorem only at terms that it has. This gives it new ones. -/
@@ -65,15 +68,14 @@ def forward : Rule where
     let calls ← (← partsOf goal).filterM fun part => pure part.hasFVar <&&> notM (isProp part)
     let (facts, name) := ((← namedFacts).map (·.toExpr), ← newHypothesisName)
     let env ← getEnv
-    -- A law of logic, such as symmetry, says nothing that the solvers do not know.
     let theorems ← (← ranked goal).filterM fun name =>
-      return !(Premises.symbolsOf env (← getConstInfo name).type).isEmpty
+      return !Premises.isRoutine env (← getConstInfo name).type
     let premises := facts ++ theorems.map (mkConst ·)
     withLocalDeclD name (mkNot goal.target) fun denial => do
       let found ← premises.flatMapM fun premise =>
         (·.getD #[]) <$> bounded Cost.instant.ticks
           (consequences (facts.push denial) (calls.filter (·.isApp)) premise)
-      let (indirect, direct) := found.partition denial.occurs
+      let (indirect, direct) := (← newAmong goal found).partition denial.occurs
       let opening := s!"refine Classical.byContradiction fun {name} => ?_"
       let ways := #[(#[], direct), (#[opening], indirect)].filter (!·.2.isEmpty)
       let closing ← ways.mapM fun (lines, proofs) => do

@@ -122,7 +122,9 @@ private def inductionOn (goal : GoalInfo) (decl : LocalDecl) (info : InductiveVa
   let names ← freshNames (← loose.flatMapM fun index =>
     return #[(← inferType index, .anonymous), (decl.type, `heq)])
   let lines ← loose.mapIdxM fun i index => do
-    let shown ← termText index
+    -- A notation may bind less tightly than the `=` after it.
+    let text ← termText index
+    let shown := if (← parseWith (Parser.termParser 51) text).toBool then text else s!"({text})"
     return s!"generalize {names[2 * i + 1]!} : {shown} = {names[2 * i]!} at {decl.userName}\n"
   let parameters := (← unwrapped decl.type).getAppArgs.take info.numParams
   -- The variables of an index such as `Δ ++ Γ` may differ in a premise; those of a term do not.
@@ -161,6 +163,7 @@ def functionalInduction : Rule where
   moves goal := do
     let uses := (← usesIn goal).filter fun use =>
       use.isRecursive && !use.subjects.isEmpty && (use.isOnVariables || use.isEndless)
+    let uses ← uses.filterM fun use => pure use.isOwn <||> notM use.isStructural
     uses.mapIdxM fun rank use => do
       let call := { ← use.induction with generalized := ← othersThan goal use.call.getAppArgs }
       let isStructural ← use.isStructural

@@ -63,7 +63,7 @@ def introduceNegation : Rule where
   name := "negation"
   phase := .safe
   suits goal := [``Not, ``Ne].any goal.target.isAppOf
-  moves _ := return #[{ call := s!"intro {← newHypothesisName}" }]
+  moves _ := return #[{ call := s!"intro {← newHypothesisName}", spellsOut := true }]
 
 def construct : Rule where
   name := "constructor"
@@ -77,7 +77,8 @@ def construct : Rule where
       -- A calculation for one part has nothing to gain from the others.
       if goal.isCalculation then
         return #[{ call := "constructor", phase := some .normalise, kind := .simplify }]
-      return #[{ call := "constructor", phase := some .safe, traits := ["only_one"] }]
+      return #[{ call := "constructor", phase := some .safe, traits := ["only_one"]
+                 spellsOut := isUsersOwn (← getEnv) info.name }]
     -- Arithmetic decides this one.
     if info.name == ``Nat.le then return #[]
     (← rulesFitting info goal.target).mapM fun ctor => do
@@ -91,20 +92,32 @@ private def meaning? (goal : GoalInfo) (claim : Expr) : MetaM (Option Expr) := d
   if [``Not, ``Ne].contains name || goal.definitions.contains name then return none
   return (some (← whnfD claim)).filter (·.getAppFn != claim.getAppFn)
 
-/-- These are meant to be used by `intro`, `constructor` and `obtain`, with no unfolding. -/
+/-- The step that takes apart what the hypothesis stands for, with no unfolding. -/
+private def openingFact? (goal : GoalInfo) (decl : LocalDecl) : MetaM (Option Call) := do
+  let some type ← meaning? goal (← instantiateMVars decl.type) | return none
+  if type.isEq then return none else unpacking? (decl.setType type)
+
+private def openingTarget? (goal : GoalInfo) : MetaM (Option Call) := do
+  let some target ← meaning? goal goal.target | return none
+  if target.isAppOf ``And then return some "constructor"
+  if target.isAppOf ``Exists then
+    let name := goal.target.getAppFn.constName!
+    unless ← isUnfoldable name do return none
+    return citing (← shortName name) (s!"unfold {·}")
+  return (← introduction? (← mkFreshExprMVar target).mvarId!).map ({ head := · })
+
+/--
+These are meant to be used by `intro`, `constructor` and `obtain`. The steps commute, so only one
+order of them counts as spelling the goal out: the target, and then each hypothesis in turn.
+-/
 def byDefinition : Rule where
   name := "by_definition"
   phase := .safe
   moves goal := do
-    let unpacked ← (← namedFacts).filterMapM fun decl => do
-      let some type ← meaning? goal (← instantiateMVars decl.type) | return none
-      if type.isEq then return none
-      return (← unpacking? (decl.setType type)).map
-        ({ call := ·, traits := ["hypothesis"] : Move })
-    let some target ← meaning? goal goal.target | return unpacked
-    if target.isAppOf ``And then return unpacked.push { call := "constructor" }
-    let opening? ← introduction? (← mkFreshExprMVar target).mvarId!
-    return unpacked ++ opening?.toArray.map ({ call := { head := · } })
+    let ofTarget := (← openingTarget? goal).toArray.map ({ call := · : Move })
+    let ofFacts := (← (← namedFacts).filterMapM (openingFact? goal ·)).map
+      ({ call := ·, traits := ["hypothesis"] : Move })
+    return (ofTarget ++ ofFacts).mapIdx fun rank move => { move with spellsOut := rank == 0 }
 
 def applyHypothesis : Rule where
   name := "apply_hypothesis"
@@ -118,13 +131,20 @@ def applyHypothesis : Rule where
         call := s!"apply {name}", otherwise := [s!"apply {name} <;> assumption"]
         traits := flags [("same_head", conclusion.getAppFn == goal.target.getAppFn)] }
 
-/-- `h t`, for each universal hypothesis and each term of the target that fits it. -/
+/-- The `b` of `x ≤ b → _` or `b ≤ x → _`, where `x` has just been bound. -/
+private def boundIn (claim : Expr) : Array Expr := Id.run do
+  let .forallE _ condition _ _ := claim | return #[]
+  let some (_, _, low, high) := condition.app4? ``LE.le | return #[]
+  return if low.isBVar || high.isBVar then #[low, high].filter (!·.hasLooseBVars) else #[]
+
+/-- `h t`, for each universal hypothesis and each term of the target that fits it, or its bound. -/
 private def instancesAt (goal : GoalInfo) : SearchM (Array Expr) := do
   let terms ← subterms goal.target ((← hypotheses).map (·.toExpr))
   let instances ← (← namedFacts).flatMapM fun decl => do
-    let .forallE _ domain _ .default ← whnfD decl.type | return #[]
+    let .forallE _ domain rest .default ← whnfD decl.type | return #[]
     if ← isProp domain then return #[]
-    let fitting ← terms.filterM fun term => do withReducible (isDefEq (← inferType term) domain)
+    let fitting ← (terms ++ boundIn rest).filterM fun term => do
+      withReducible (isDefEq (← inferType term) domain)
     return (← best 6 fitting).map decl.toExpr.app
   best 12 instances
 

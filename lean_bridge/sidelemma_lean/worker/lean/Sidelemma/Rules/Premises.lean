@@ -25,6 +25,8 @@ private structure Fit where
   isExact : Bool
   /-- It is a law of logic, such as symmetry, which would only restate the goal. -/
   isLogic : Bool
+  /-- It brings a symbol that the goal does not have. -/
+  isForeign : Bool
   /-- Those of its place in the ranking, and of the theorem as such. -/
   ranking : List Feature := []
 
@@ -34,7 +36,15 @@ private def isTelling (pattern : Expr) : Bool :=
     pattern.appArg!.isMVar && pattern.appFn!.appArg!.isMVar
   pattern.hasExprMVar && pattern.nat?.isNone && !isBare
 
-private def fitOf (premise : Name) (terms : Array Expr) : MetaM Fit :=
+/-- The hypotheses give a value to each argument that the conclusion has left unknown. -/
+private def areSettled (unknowns : Array Expr) : MetaM Bool := do
+  for condition in ← unknowns.filterM (isCondition ·) do
+    if (← instantiateMVars (← inferType condition)).hasExprMVar then
+      discard condition.mvarId!.assumptionCore
+  unknowns.allM fun unknown => unknown.mvarId!.isAssigned <||> isProof unknown <||>
+    return (← isClass? (← inferType unknown)).isSome
+
+private def fitOf (premise : Name) (terms : Array Expr) (present : NameSet) : MetaM Fit :=
   withoutModifyingMCtx <| withReducibleAndInstances do
   let statement ← inferType (← mkConstWithFreshMVarLevels premise)
   let (unknowns, _, conclusion) ← forallMetaTelescope statement
@@ -52,33 +62,41 @@ private def fitOf (premise : Name) (terms : Array Expr) : MetaM Fit :=
   let comesBack := forallTelescope statement fun _ claim => do
     let pattern := (← forallMetaTelescope statement).2.2.cleanupAnnotations.appFn!.appArg!
     occurs pattern #[claim.cleanupAnnotations.appArg!]
+  let env ← getEnv
+  let (symbols, isRoutine) := (Premises.symbolsOf env statement, Premises.isRoutine env statement)
+  let isForeign := symbols.any fun name => !present.contains name && !isClass env name
+  let size (side : Expr) := (Premises.flatten env side).countP (·.1 != 0)
   let (forward, backward) ← match sides with
     | some (left, right) =>
-      pure (← occurs left terms, ← pure (isTelling right) <&&> occurs right (terms.take 1))
+      -- Any term can be made larger in many ways.
+      let mayGoBack := isTelling right && !isRoutine && (!isForeign || size left < size right)
+      pure (← occurs left terms, ← pure mayGoBack <&&> occurs right (terms.take 1))
     | none => pure (false, false)
   let isEndless ← pure (forward || backward) <&&> comesBack
   let isExact ← sides.toList.anyM fun (left, _) => pure (forward && !isEndless) <&&> isNested left
-  return { premise, name := ← shortName premise, isEquation := sides.isSome, forward, backward
-           hasConditions, isGeneric, isEndless, isExact
-           isLogic := (Premises.symbolsOf (← getEnv) statement).isEmpty
-           concludes := !conclusion.getAppFn.isMVar && (← isDefEq conclusion terms[0]!) }
+  let concludes ← pure (!conclusion.getAppFn.isMVar && !isRoutine) <&&>
+    isDefEq conclusion terms[0]! <&&> areSettled unknowns
+  return { premise, name := ← shortName premise, isEquation := sides.isSome, forward, concludes
+           backward := backward && !isEndless, isLogic := symbols.isEmpty
+           hasConditions, isGeneric, isEndless, isExact, isForeign }
 
 private def Fit.phase (fit : Fit) : Phase := if fit.hasConditions then .risky else .safe
 
 private def Fit.traits (fit : Fit) (way : String) : List Feature :=
   (way : Feature) :: fit.ranking ++ flags [("generic", fit.isGeneric), ("endless", fit.isEndless),
-    ("conditions", fit.hasConditions), ("nested", fit.isExact)]
+    ("conditions", fit.hasConditions), ("nested", fit.isExact), ("foreign", fit.isForeign)]
 
 private def isSimpLemma (name : Name) : MetaM Bool :=
   return (← getSimpTheorems).isLemma (.decl name)
 
 private def fitsOf (goal : GoalInfo) (premises : Array (Name × Premises.Evidence)) :
     SearchM (Array Fit) :=
+  let present := nameSet goal.constants
   premises.filterMapM fun (name, evidence) => bounded Cost.instant.ticks do
     let symbols := Premises.symbolsOf (← getEnv) (← getConstInfo name).type
     let ranking := [⟨"score", evidence.score / 4⟩, ⟨"in_project", evidence.inProject⟩] ++
       flags [("simp_lemma", ← isSimpLemma name), ("few_symbols", symbols.size ≤ 3)]
-    return { ← fitOf name goal.terms with ranking }
+    return { ← fitOf name goal.terms present with ranking }
 
 private def queryFor (goal : GoalInfo) : SearchM Premises.Query := do
   let name? := (← Elab.Term.getDeclName?).filter fun _ => goal.within.isEmpty

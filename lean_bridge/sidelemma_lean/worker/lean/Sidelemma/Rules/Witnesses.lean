@@ -44,6 +44,7 @@ def witness : Rule where
   isForced := isCounting
   moves goal := do
     let some (type, predicate) := goal.target.app2? ``Exists | return #[]
+    if ← isProp type then return #[{ call := "refine ⟨?_, ?_⟩", traits := ["tested"] }]
     let context := (← hypotheses).map (·.toExpr)
     let mut (tested, untested) := (#[], #[])
     for term in ← candidates goal type do

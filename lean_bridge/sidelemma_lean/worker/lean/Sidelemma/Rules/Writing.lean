@@ -54,11 +54,23 @@ def termText (term : Expr) : MetaM String := do
   if term.isFVar then return ← showTerm term
   (← (faithfulText? term).run').getDM (showTerm term)
 
+/-- By the term and the names of its variables. Most goals have much of their parent's. -/
+private structure Texts where
+  known : PHashMap (Expr × Array Name) (Option String) := {}
+  deriving TypeName
+
+private def standingText? (term : Expr) : SearchM (Option String) := do
+  if term.isConst then return ← shortName term.constName!
+  let key := (term, ← (collectFVars {} term).fvarIds.mapM (·.getUserName))
+  let known := ((← remembered? Texts).getD {}).known
+  (known.find? key).getDM do
+    let text? ← faithfulText? term (isTypeExpected := false)
+    keep { known := known.insert key text? : Texts }
+    return text?
+
 /-- Those that can be written, with their texts. One that cannot would spoil a whole list. -/
-def writable (terms : Array Expr) : MetaM (Array (Expr × String)) :=
-  terms.filterMapM fun term => do
-    if term.isConst then return some (term, ← shortName term.constName!)
-    return (← (faithfulText? term (isTypeExpected := false)).run').map (term, ·)
+def writable (terms : Array Expr) : SearchM (Array (Expr × String)) :=
+  terms.filterMapM fun term => return (← standingText? term).map (term, ·)
 
 /-- `grind` refuses a general fact with no pattern in its list, but takes any hypothesis. -/
 def _root_.Sidelemma.Search.Call.knowing (call : Call) (proofs : Array (Expr × String)) :

@@ -39,20 +39,39 @@ structure Result where
   children : Array (Label × Goal)
   used : NameSet
 
-/-- What `text` makes of the goal, if it works and leaves independent propositions. -/
+/--
+A goal may mention the proof of another, as `xs[i]` does that of `i < xs.size`. Any proof is as good
+as another, so a stand-in takes its place. The other goal is then written first.
+-/
+private def madeIndependent (remaining : Array MVarId) (named : Array (Label × MVarId))
+    (within : List Nat) : MetaM (Array (Label × Goal)) := do
+  let goals ← named.mapM (Goal.of ·.2 within)
+  let mentioned := goals.map fun goal => (goal.closed.collectMVars {}).result
+  if mentioned.all (·.isEmpty) then return (named.map (·.1)).zip goals
+  for goal in remaining do
+    if mentioned.any (·.contains goal) then
+      goal.assign (.app (mkConst ``lcProof) (← goal.getType))
+  named.mapIdxM fun place (label, goal) => do
+    let hasOwnTag := !label.tag.isEmpty && named.countP (·.1.tag == label.tag) == 1
+    let isFirst := hasOwnTag && (mentioned.take place).any (·.contains remaining[place]!)
+    return ({ label with isFirst }, ← Goal.of goal within)
+
+/-- What `text` makes of the goal, if it works and leaves only propositions. -/
 def runOn (goal : Goal) (text : String) (limit : Ticks) (kind : Kind := .step) :
     SearchM (Option Result) := goal.enter fun main =>
   bounded limit do
+    guard !(mentions text (toString ``lcProof))
     (← read).announce text
-    let remaining ← runTactic (← read).policy main text
-    let children ← remaining.toArray.mapM fun child => do
+    let remaining := (← runTactic (← read).policy main text).toArray
+    let named ← remaining.mapM fun child => do
       let isClaim : Bool ← child.withContext (do isProp (← child.getType))
       guard isClaim
-      let (label, named) ← nameNewcomers child goal.lctx kind.isInduction
-      let next ← Goal.of named goal.within
-      if next.closed.hasMVar && !goal.closed.hasMVar then failure
-      return (label, next)
-    return { children, used := ← constantsUsed (.mvar main) }
+      nameNewcomers child goal.lctx kind.isInduction
+    let (used, unknowns) := (← constantsUsed (.mvar main), ← getMVarsNoDelayed (.mvar main))
+    let children ← madeIndependent remaining named goal.within
+    let isKnown := unknowns.all remaining.contains && children.all (!·.2.closed.hasMVar)
+    guard (isKnown || goal.closed.hasMVar)
+    return { children, used }
 
 /-- Whether the tactic takes all these lemmas without a complaint. -/
 private def accepts (call : Call) (arguments : Array String) : SearchM Bool := do
@@ -98,9 +117,10 @@ private def avoiding (goal : Goal) (call : Call) (theorems : List Name) : Search
     if call.style == .rewriting then erased.filter (!call.arguments.contains ·) else #[]
   return { call with arguments }
 
-def failsTests (claim : Expr) : SearchM Bool := do
-  let judge := (← read).explorer.tester.judge claim Schedule.riskTrials
-  return (← bounded Cost.quick.ticks judge) matches some .false
+private def verdictOn (claim : Expr) : SearchM (Option Test.Verdict) := do
+  bounded Cost.quick.ticks ((← read).explorer.tester.judge claim Schedule.riskTrials)
+
+def failsTests (claim : Expr) : SearchM Bool := return (← verdictOn claim) matches some .false
 
 /-- How large the term would be if it shared none of its parts. -/
 private partial def unsharedSize (term : Expr) : StateM (Std.HashMap Expr Nat) Nat := do
@@ -135,9 +155,10 @@ private def expand (id : Nat) (move : Try) (result : Result) : SearchM Attempted
     return { outcome := .nothingNew, line, renamed }
   let inductions := parent.inductions + move.kind.isInduction.toNat
   let marks := (parent.marks.filter (·.isInherited) ++ move.marks).eraseDups
-  let cameBy := if move.isSure then parent.cameBy else move.rule
+  let cameBy := if move.isSure || move.spellsOut then parent.cameBy else move.rule
+  let origin := if move.isSure then parent.origin else some id
   let children ← result.children.mapM fun (label, goal) => return (label, ← addNode
-    { goal, inductions, marks, cameBy, isSimplified := move.isSimplified
+    { goal, inductions, marks, cameBy, origin, isSimplified := move.isSimplified
       depth := parent.depth + 1 })
   if children.any (·.2 == id) then return { outcome := .failed }
   let written := Script.chain move.calls
@@ -176,9 +197,14 @@ private partial def runMove (id : Nat) (move : Try) : SearchM Attempted := do
     let changed ← avoiding goal call offLimits
     if changed == call then return { outcome := .failed }
     return ← runMove id { move with call := changed }
-  if ← pure (move.inPhase == .risky) <&&> result.children.anyM (failsTests ·.2.closed) then
-    return { outcome := .leftFalseGoal }
-  expand id { move with call } result
+  let mut isTested := true
+  for (_, child) in if move.inPhase == .risky then result.children else #[] do
+    match ← verdictOn child.closed with
+    | some .false => return { outcome := .leftFalseGoal }
+    | some (.plausible (_ + 1)) => pure ()
+    | _ => isTested := false
+  let features := flags [("untested", !isTested)] ++ move.features
+  expand id { move with call, features } result
 
 /-- An earlier attempt with the same text had as much effort, and no more to achieve. -/
 def Try.covers (earlier move : Try) : Bool :=

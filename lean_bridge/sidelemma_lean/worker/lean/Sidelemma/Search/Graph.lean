@@ -62,6 +62,7 @@ structure Expansion where
   /-- What was known when the odds were given: how many of its goals are solved, and of a plan. -/
   solved : Nat := 0
   leadsToPlan : Bool := false
+  isUndone : Bool := false
   /-- The other rules whose moves have left the same goals. -/
   seconders : List String := []
   deriving Inhabited
@@ -109,6 +110,11 @@ structure Node where
   depth : Nat := 0
   /-- The rule of the last of those that was a choice. -/
   cameBy : String := ""
+  /-- The node at which that choice was made. -/
+  origin : Option Nat := none
+  /-- Simplifying it has undone that choice. -/
+  isUndone : Bool := false
+  symbols : Array Name := #[]
   /-- Known once the node has had its first turn. -/
   info : Option GoalInfo := none
   kit : Option Kit := none
@@ -135,6 +141,8 @@ structure Node where
   lemmasSeen : Nat := 0
   /-- By the text of the tactic. -/
   tried : Std.HashMap String (Try × Attempted) := {}
+  /-- The rules that have been asked about it, and whether they had a move. -/
+  asked : Std.HashMap String Bool := {}
   /-- The style of each tactic that has been begun on it. -/
   styles : Array Style := #[]
   deriving Inhabited
@@ -359,8 +367,8 @@ def Goal.of (goal : MVarId) (within : List Nat) : MetaM Goal := do
   instantiateMVarDeclMVars goal
   let decl ← goal.getDecl
   return {
-    lctx := decl.lctx, instances := decl.localInstances, type := decl.type.cleanupAnnotations,
-    within }
+    lctx := withHavesAsHypotheses decl.lctx, instances := decl.localInstances
+    type := decl.type.cleanupAnnotations, within }
 
 def Goal.closed (goal : Goal) : Expr :=
   let decls := goal.lctx.foldl (init := #[]) fun all decl =>
@@ -377,9 +385,10 @@ def addNode (fresh : Node) : SearchM Nat := do
   let key := fresh.goal.key
   if let some known := (← get).merged[key]? then return known
   let size : Size := { target := ← fresh.goal.type.numObjs, whole := ← key.1.numObjs }
+  let symbols := Premises.symbolsOf (← getEnv) key.1
   modifyGet fun state => (state.nodes.size,
     { state with
-      nodes := state.nodes.push { fresh with size, claim := key.1 }
+      nodes := state.nodes.push { fresh with size, symbols, claim := key.1 }
       merged := state.merged.insert key state.nodes.size })
 
 /-- It rests on a sorry that may not be used: one that is false, or any if a proof is known. -/

@@ -42,6 +42,13 @@ private def survivesNormalising (planned : Planned) : Bool :=
   | .ask index .. => rules[index]!.wantsOriginal
   | .make move => rules.any fun rule => rule.wantsOriginal && rule.name == move.rule
 
+/-- If the step that led to the node, and then this line, did no more than simplifying does. -/
+private def noteUndone (id : Nat) (line : Expansion) : SearchM Unit := do
+  let some origin := (← node id).origin | return
+  let isAsBefore := line.needs == #[origin] || (← node origin).expansions.any fun other =>
+    other.move.kind == .simplify && other.needs == line.needs && !other.needs.contains id
+  if isAsBefore then modifyNode id ({ · with isUndone := true })
+
 private def make (id : Nat) (move : Try) : SearchM Unit := do
   -- Even a move that fails at once uses up a little of its line's share.
   charge 1
@@ -50,6 +57,7 @@ private def make (id : Nat) (move : Try) : SearchM Unit := do
     if result.outcome == .nothingNew && move.sequel.isNone then none else result.needs?
   let result ← recorded id "move" move.rule move.allFeatures needsOf (attempt id move)
   unless result.outcome == .progress && move.inPhase == .normalise do return
+  if move.kind == .simplify then result.line.forM (noteUndone id)
   let isKept (planned : Planned) :=
     if move.kind == .simplify then !planned.action.rule?.any (rules[·]!.wantsSimplified)
     else survivesNormalising rules planned
@@ -64,7 +72,7 @@ private def perform (id : Nat) (path : List Nat) : Action → SearchM Unit
       traced id rule.name "" (fun _ => (.listed, #[])) (movesOf id rule cue)
     -- A good move was dear to find, and until it is made its line would only look the worse.
     let listing := (← effort) - start
-    noteListing rule.name moves.isEmpty listing
+    noteListing id rule.name moves.isEmpty listing
     let urgent? := moves[0]?.filter fun move =>
       listing > Cost.instant.ticks && move.price < Schedule.goingOn listing / 4
     let (forced, others) := (moves.extract urgent?.isSome.toNat).partition (·.price == 0)
@@ -160,7 +168,7 @@ private def linesOf (id : Nat) (path : List Nat) : SearchM (Array Line) := do
     let isPlanned := expansion.move.isPlanned || expansion.leadsToPlan || expansion.move.isSure
     return {
       effort := pending.foldl (fun most child => max most nodes[child]!.price) goingOn
-      odds := Schedule.tempered expansion.odds isPlanned
+      odds := max expansion.odds (Schedule.leastOdds isPlanned expansion.move.spellsOut)
       goal := ← (pending.insertionSort (priceOf · < priceOf ·))[0]? }
   return (withSharedOdds lines).insertionSort (·.price < ·.price)
 

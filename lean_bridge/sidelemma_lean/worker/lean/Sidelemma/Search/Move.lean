@@ -77,6 +77,8 @@ structure Move where
   isPlanned : Bool := false
   /-- It loses nothing, and is nearly always the way on. -/
   isSure : Bool := false
+  /-- It only spells out what the goal means. -/
+  spellsOut : Bool := false
   /-- It is to be written as it is, even if the proof would hold without it. -/
   isKept : Bool := false
   /-- It may run for long, and cannot be stopped. -/

@@ -57,7 +57,7 @@ structure Prices where
 
 /-- No line is so sure that it starves the others, or so poor that it never has a turn. -/
 def Prices.odds (prices : Prices) (rule : String) (features : List Feature) : Float :=
-  max 0.004 (min 30 (prices.line.sum rule features).exp)
+  max 0.008 (min 5 (prices.line.sum rule features).exp)
 
 private def tableOf (json : Json) (read : Json → Except String α) :
     Except String (Std.HashMap String α) := do

@@ -56,7 +56,8 @@ def notePace (key : String) (cost : Ticks) : SearchM Unit :=
     let { count, spent } := state.paces.getD key {}
     { state with paces := state.paces.insert key { count := count + 1, spent := spent + cost } }
 
-def noteListing (rule : String) (isEmpty : Bool) (cost : Ticks) : SearchM Unit := do
+def noteListing (id : Nat) (rule : String) (isEmpty : Bool) (cost : Ticks) : SearchM Unit := do
+  modifyNode id fun node => { node with asked := node.asked.insert rule !isEmpty }
   notePace rule cost
   let fared := (← get).fared.getD rule {}
   let fared := { fared with idle := if isEmpty then fared.idle + cost else 0 }
@@ -78,7 +79,7 @@ def second (id place : Nat) (rule : String) : SearchM Unit := do
   let revised ← withOdds id { line with seconders := rule :: line.seconders }
   modifyNode id fun node => { node with expansions := node.expansions.set! place revised }
 
-/-- A line looks better once some of its goals are solved, or it has led to a plan. -/
+/-- A line looks better with solved goals or a plan ahead, and worse once it has been undone. -/
 def reviseOdds (id : Nat) : SearchM Unit := do
   for line in (← node id).expansions, index in [0:(← node id).expansions.size] do
     let nodes := (← get).nodes
@@ -86,9 +87,12 @@ def reviseOdds (id : Nat) : SearchM Unit := do
     let leadsToPlan := line.children.any fun (_, child) =>
       nodes[child]!.winner.isNone &&
         nodes[child]!.expansions.any fun next => next.move.isPlanned || next.leadsToPlan
-    if solved == line.needs.size || solved == line.solved && leadsToPlan == line.leadsToPlan then
-      continue
-    let revised ← withOdds id { line with solved, leadsToPlan }
+    let isUndone := line.children.any fun (_, child) =>
+      nodes[child]!.isUndone && nodes[child]!.origin == some id
+    let isAsItWas :=
+      (solved, leadsToPlan, isUndone) == (line.solved, line.leadsToPlan, line.isUndone)
+    if solved == line.needs.size || isAsItWas then continue
+    let revised ← withOdds id { line with solved, leadsToPlan, isUndone }
     modifyNode id fun node => { node with expansions := node.expansions.set! index revised }
 
 end Sidelemma.Search

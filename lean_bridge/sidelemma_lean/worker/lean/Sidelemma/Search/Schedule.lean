@@ -105,12 +105,11 @@ def onStatedGoal (expectedMs : Float) : Float := 1500 + 40 * expectedMs
 def oddsOfPlan : Float := 8
 
 /--
-The fitted odds come mostly from quick proofs, by the likeliest line. A long search is one in which
-that line has failed, so there the long shots count for more. A plan takes long, and is often
-cut off.
+The fitted odds come mostly from quick proofs. A plan takes long, and is often cut off. Spelling a
+goal out is seldom needed for a quick proof, and mostly for a slow one.
 -/
-def tempered (odds : Float) (isPlanned : Bool) : Float :=
-  if isPlanned then max oddsOfPlan odds else max odds odds.sqrt
+def leastOdds (isPlanned spellsOut : Bool) : Float :=
+  if isPlanned then oddsOfPlan else if spellsOut then 1 else 0
 
 /--
 Steps are cheap, so a goal soon has dozens of lines. With their own odds they would starve the best

@@ -62,6 +62,8 @@ instance : Coe String Call := ⟨({ head := · })⟩
 structure Label where
   tag : String
   names : Array String
+  /-- An earlier goal mentions its proof, and might fill that in by the way. -/
+  isFirst : Bool := false
   deriving Inhabited
 
 inductive Script where
@@ -104,6 +106,10 @@ partial def Script.text : Script → String
     let line := " <;> ".intercalate parts
     if line.length ≤ 96 then line else " <;>\n  ".intercalate parts
   | .step call branches => Id.run do
+    if let some place := branches.findIdx? (·.1.isFirst) then
+      let (label, script) := branches[place]!
+      let first := after (" ".intercalate (["case", label.tag] ++ label.names.toList ++ ["=>"]))
+      return (Script.step s!"{call.text}\n{first script.text}" (branches.eraseIdx! place)).text
     let bodies := branches.map fun (label, script) => (label, script.text)
     if call.hasAlternatives && !bodies.isEmpty then
       let lines := bodies.map fun (label, body) =>

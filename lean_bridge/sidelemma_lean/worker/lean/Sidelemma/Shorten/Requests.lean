@@ -115,7 +115,7 @@ private def blocks (latest : IO.Ref (Option Probed)) (request : Json) : SessionM
 
 /-- Equal for goals that no later tactic can tell apart. -/
 private def fingerprint (goal : MVarId) : MetaM UInt64 := goal.withContext do
-  let context ← getLCtx
+  let context := withHavesAsHypotheses (← getLCtx)
   let names := context.foldl (fun names decl => decl.userName.eraseMacroScopes :: names) []
   let claim ← instantiateMVars (context.mkForall context.getFVars (← goal.getType))
   return hash (claim, names, (← goal.getTag).eraseMacroScopes)
