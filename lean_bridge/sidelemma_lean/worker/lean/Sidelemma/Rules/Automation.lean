@@ -27,9 +27,7 @@ def saturate : Rule where
   phase := .closer
   moves goal := return #[
     { call := ← grindOn goal
-      cost := if goal.isMain && goal.isOpening then .some .moderate else none },
-    { call := { ← grindOn goal with options := "(splits := 30) (ematch := 8)" }, cost := some .slow
-      traits := ["deep"], rank := 4 }]
+      cost := if goal.isMain && goal.isOpening then .some .moderate else none }]
 
 /-- A lemma that has just been proved may close a goal that was stuck. -/
 def withNewLemmas : Rule where

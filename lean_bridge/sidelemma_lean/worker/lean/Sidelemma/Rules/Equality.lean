@@ -11,9 +11,15 @@ def extensionality : Rule where
   suits goal := goal.target.isEq
   moves goal := do
     let some (type, _, right) := goal.target.eq? | return #[]
-    if let .forallE _ domain _ _ ← (if type.isAppOf `Set then pure type else whnfD type) then
-      let name := spaced (← freshNames #[(domain, .anonymous)])
-      return #[{ call := s!"funext {name}", traits := ["function"] }]
+    let function ← if type.isAppOf `Set then pure type else whnfD type
+    if function.isForall then
+      let names ← forallTelescope function fun binders _ => do
+        let domains ← binders.mapM fun x => return (← inferType x, Name.anonymous)
+        -- The binders' own names must not count as taken.
+        withLCtx' (binders.foldl (·.setUserName ·.fvarId! `_) (← getLCtx)) (freshNames domains)
+      let tactic := if function.getForallBody.isProp then "ext" else "funext"
+      let call : Call := s!"{tactic} {spaced names}"
+      return #[{ call, traits := ["function"], spellsOut := true }]
     if type.isConstOf ``Bool && !right.isConst then
       return #[{ call := "rw [Bool.eq_iff_iff]", traits := ["boolean"] }]
     if type.isConstOf ``Nat && goal.mentions [``Nat.testBit, ``HOr.hOr, ``HXor.hXor] then
@@ -35,8 +41,8 @@ def byCounting : Rule where
     let isDecidable := (← synthInstance? (← mkAppM ``DecidableEq #[element])).isSome
     let classically := s!"have := Classical.typeDecidableEq {← argument element}"
     let lines := if isDecidable then #[] else #[classically]
-    return #[{ call := after lines "simp only [List.perm_iff_count] at *", otherwise :=
-      [after lines "rw [List.perm_iff_count]"] }]
+    return #[{ call := after lines "simp only [List.perm_iff_count] at *", spellsOut := true
+               otherwise := [after lines "rw [List.perm_iff_count]"] }]
 
 def congruence : Rule where
   name := "congruence"

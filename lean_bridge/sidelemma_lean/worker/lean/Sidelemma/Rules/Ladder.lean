@@ -66,7 +66,6 @@ def coreLadder : Array Rule := #[
   single "decide" .quick (suits := fun on => on.isRoot || !on.target.hasFVar),
   single "simp" .instant (suits := (·.isRoot)),
   single "simp_all" .instant (suits := (·.isRoot)),
-  single "trivial" .instant |> inSearch,
   single "decide +kernel" .heavy (suits := isComputable) |> inSearch]
 
 /-- From the setting `tactics`. Nothing is known of them, so they suit every goal. -/

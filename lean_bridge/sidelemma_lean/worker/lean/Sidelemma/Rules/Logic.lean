@@ -92,13 +92,19 @@ private def meaning? (goal : GoalInfo) (claim : Expr) : MetaM (Option Expr) := d
   if [``Not, ``Ne].contains name || goal.definitions.contains name then return none
   return (some (← whnfD claim)).filter (·.getAppFn != claim.getAppFn)
 
-/-- The step that takes apart what the hypothesis stands for, with no unfolding. -/
-private def openingFact? (goal : GoalInfo) (decl : LocalDecl) : MetaM (Option Call) := do
-  let some type ← meaning? goal (← instantiateMVars decl.type) | return none
-  if type.isEq then return none else unpacking? (decl.setType type)
+/-- For each hypothesis that stands for something with parts, the step that takes those out. -/
+private def openingFacts (goal : GoalInfo) : List LocalDecl → MetaM (List (LocalDecl × Call))
+  | [] => pure []
+  | decl :: others => do
+    let type? := (← meaning? goal (← instantiateMVars decl.type)).filter (!·.isEq)
+    let some call ← type?.bindM (unpacking? <| decl.setType ·) | openingFacts goal others
+    -- The names that it brings are taken, so that the steps can follow one another.
+    let taken := (wordsOf call.head).toArray.map fun word => (word.toName, mkConst ``True)
+    withLocalDeclsDND taken fun _ => return (decl, call) :: (← openingFacts goal others)
 
 private def openingTarget? (goal : GoalInfo) : MetaM (Option Call) := do
   let some target ← meaning? goal goal.target | return none
+  if target.isTrue then return some "trivial"
   if target.isAppOf ``And then return some "constructor"
   if target.isAppOf ``Exists then
     let name := goal.target.getAppFn.constName!
@@ -108,16 +114,19 @@ private def openingTarget? (goal : GoalInfo) : MetaM (Option Call) := do
 
 /--
 These are meant to be used by `intro`, `constructor` and `obtain`. The steps commute, so only one
-order of them counts as spelling the goal out: the target, and then each hypothesis in turn.
+order of them counts as spelling the goal out: the target, and then all the user's own hypotheses.
 -/
 def byDefinition : Rule where
   name := "by_definition"
   phase := .safe
   moves goal := do
-    let ofTarget := (← openingTarget? goal).toArray.map ({ call := · : Move })
-    let ofFacts := (← (← namedFacts).filterMapM (openingFact? goal ·)).map
-      ({ call := ·, traits := ["hypothesis"] : Move })
-    return (ofTarget ++ ofFacts).mapIdx fun rank move => { move with spellsOut := rank == 0 }
+    let ofTarget := (← openingTarget? goal).toArray.map ({ call := ·, spellsOut := true : Move })
+    let (env, facts) := (← getEnv, ← openingFacts goal (← namedFacts).toList)
+    let own := facts.filter (·.1.type.getAppFn.constName?.any (isUsersOwn env))
+    let together : Array Move := if own.isEmpty then #[] else
+      #[{ call := "\n".intercalate (own.map (·.2.text)), spellsOut := ofTarget.isEmpty }]
+    let singly := facts.toArray.map fun (_, call) => { call, traits := ["hypothesis"] : Move }
+    return ofTarget ++ together ++ singly
 
 def applyHypothesis : Rule where
   name := "apply_hypothesis"

@@ -25,6 +25,7 @@ private structure Fit where
   isExact : Bool
   /-- It is a law of logic, such as symmetry, which would only restate the goal. -/
   isLogic : Bool
+  isRoutine : Bool
   /-- It brings a symbol that the goal does not have. -/
   isForeign : Bool
   /-- Those of its place in the ranking, and of the theorem as such. -/
@@ -78,7 +79,7 @@ private def fitOf (premise : Name) (terms : Array Expr) (present : NameSet) : Me
     isDefEq conclusion terms[0]! <&&> areSettled unknowns
   return { premise, name := ← shortName premise, isEquation := sides.isSome, forward, concludes
            backward := backward && !isEndless, isLogic := symbols.isEmpty
-           hasConditions, isGeneric, isEndless, isExact, isForeign }
+           hasConditions, isGeneric, isEndless, isExact, isRoutine, isForeign }
 
 private def Fit.phase (fit : Fit) : Phase := if fit.hasConditions then .risky else .safe
 
@@ -173,14 +174,15 @@ private def steps (goal : GoalInfo) (fits rewriting : Array Fit) : SearchM (Arra
     { call := apply "", traits := fit.traits "apply", rank
       otherwise := ["assumption", "solve_by_elim", "try assumption"].map
         (apply s!" <;> {·}") : Move }
-  let forward ← (← best 12 (rewriting.filter (·.forward))).mapIdxM fun rank fit =>
-    return {
-      call := ← simpAllOn goal #[fit.name], traits := fit.traits "forward", rank
-      otherwise := [citing fit.name (s!"rw [{·}]")], phase := fit.phase : Move }
+  let forward ← (← best 12 (rewriting.filter (·.forward))).mapIdxM fun rank fit => do
+    let call ← simpAllOn goal #[fit.name]
+    let move : Move := { call, traits := fit.traits "forward", rank, phase := some .closer }
+    if fit.isRoutine then return move
+    return { move with otherwise := [citing fit.name (s!"rw [{·}]")], phase := fit.phase }
   -- `simp` gives up on a condition that it cannot prove, where `rw` leaves it as a goal.
-  let conditional := (← best 4 (fits.filter fun fit => fit.forward && fit.hasConditions)).mapIdx
-    fun rank fit =>
-      { call := citing fit.name (s!"rw [{·}]"), traits := fit.traits "forward", rank : Move }
+  let guarded := fits.filter fun fit => fit.forward && fit.hasConditions && !fit.isRoutine
+  let conditional := (← best 4 guarded).mapIdx fun rank fit =>
+    { call := citing fit.name (s!"rw [{·}]"), traits := fit.traits "forward", rank : Move }
   let backward := (← best 6 (fits.filter (·.backward))).mapIdx fun rank fit =>
     { call := citing fit.name (s!"rw [← {·}]"), traits := fit.traits "backward", rank
       isSimplified := true, phase := fit.phase : Move }

@@ -42,12 +42,23 @@ private def survivesNormalising (planned : Planned) : Bool :=
   | .ask index .. => rules[index]!.wantsOriginal
   | .make move => rules.any fun rule => rule.wantsOriginal && rule.name == move.rule
 
-/-- If the step that led to the node, and then this line, did no more than simplifying does. -/
-private def noteUndone (id : Nat) (line : Expansion) : SearchM Unit := do
-  let some origin := (← node id).origin | return
-  let isAsBefore := line.needs == #[origin] || (← node origin).expansions.any fun other =>
+/-- Marks the node, and those above it that only steps with no choice have led to. -/
+private partial def noteUndone (origin id : Nat) : SearchM Unit := do
+  let current ← node id
+  unless current.origin == some origin && !current.isUndone do return
+  modifyNode id ({ · with isUndone := true })
+  current.parents.forM (noteUndone origin)
+
+/--
+Whether the goal is of no more use once this line has simplified it: the line leads back to where
+the last choice was made. If it only leads to what simplifying gave there, that is noted.
+-/
+private def leadsBack (id : Nat) (line : Expansion) : SearchM Bool := do
+  let some origin := (← node id).origin | return false
+  let isAsBefore := (← node origin).expansions.any fun other =>
     other.move.kind == .simplify && other.needs == line.needs && !other.needs.contains id
-  if isAsBefore then modifyNode id ({ · with isUndone := true })
+  if isAsBefore || line.needs == #[origin] then noteUndone origin id
+  return line.needs == #[origin]
 
 private def make (id : Nat) (move : Try) : SearchM Unit := do
   -- Even a move that fails at once uses up a little of its line's share.
@@ -57,9 +68,10 @@ private def make (id : Nat) (move : Try) : SearchM Unit := do
     if result.outcome == .nothingNew && move.sequel.isNone then none else result.needs?
   let result ← recorded id "move" move.rule move.allFeatures needsOf (attempt id move)
   unless result.outcome == .progress && move.inPhase == .normalise do return
-  if move.kind == .simplify then result.line.forM (noteUndone id)
+  let isStillOfUse ←
+    pure (move.kind == .simplify) <&&> notM (result.line.toList.anyM (leadsBack id))
   let isKept (planned : Planned) :=
-    if move.kind == .simplify then !planned.action.rule?.any (rules[·]!.wantsSimplified)
+    if isStillOfUse then !planned.action.rule?.any (rules[·]!.wantsSimplified)
     else survivesNormalising rules planned
   modifyNode id fun node => { node with agenda := node.agenda.filter isKept }
 
