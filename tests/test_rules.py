@@ -24,7 +24,6 @@ NEED_EARLIER_STEPS = {
     "keeps_invariant",
     "lemmas_above",
     "new_lemmas",
-    "small_values",
     "with_properties",
 }
 

@@ -5,7 +5,7 @@ import logging
 
 _REMOVED = frozenset(
     {"chain", "chains", "distribute", "groups", "order_dual", "reachable", "rewrite_normalise"}
-    | {"integer_squares", "quotients", "signs"}
+    | {"integer_squares", "quotients", "signs", "small_values"}
 )
 
 

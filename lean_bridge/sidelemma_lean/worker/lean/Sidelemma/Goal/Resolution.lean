@@ -67,10 +67,13 @@ private partial def withParts (isOwn : Bool) (fact : Fact) : MetaM (Array Fact) 
   let head ← headOfClaim claim
   let fields :=
     if isStructure env head && !isClass env head then getStructureFields env head else #[]
+  -- A relation of a class may stand for a universal claim, as `≤` on predicates does.
+  let isDefined := isUnfoldable head <||>
+    pure (env.isProjectionFn head) <&&> return (← whnfD claim).isForall
   let parts : Array Access ←
     if fact.path.size ≥ (if isOwn then 6 else 1) then pure #[]
     else if isOwn && claim.cleanupAnnotations.isAppOfArity ``Exists 2 then pure #[.witness]
-    else if ← pure (isOwn && fact.path.count .unfolded < 2) <&&> isUnfoldable head then
+    else if ← pure (isOwn && fact.path.count .unfolded < 2) <&&> isDefined then
       pure #[.unfolded]
     else pure (if fields.size ≤ (if isOwn then 8 else 4) then fields.map .field else #[])
   let inner ← parts.flatMapM fun part => withParts isOwn { fact with path := fact.path.push part }

@@ -62,9 +62,9 @@ namespace Sidelemma.Rules
 
 def all (tactics : Array String) : Array Rule :=
   built% [nextRound, invariant, keepsInvariant, reshape, epsilon, estimate,
-    derive, inversion, paths, representatives,
+    derive, deriveFurther, inversion, paths, representatives,
     characters, counterexample, sizes, ownOperators, idioms, verificationConditions, openProgram,
-    smallValues, byIndex, lastTerm, simplify] ++
+    byIndex, lastTerm, simplify] ++
   Array.flatten (built% [coreLadder]) ++
   built% [split, wordsAsNumbers, saturate, exact, withProperties, withNewLemmas, invert,
     withLemmasAbove, inductionThenGrind, byCounting, bits, introduceNegation, extensionality,

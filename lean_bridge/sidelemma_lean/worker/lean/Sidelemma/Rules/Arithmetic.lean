@@ -92,24 +92,4 @@ def residues : Rule where
     return #["", String.join splits].map fun split =>
       { call := after facts { call with head := split ++ call.head } }
 
-/-- A difference of natural numbers, as in `n - 1`, is exact but for the smallest values. -/
-def smallValues : Rule where
-  name := "small_values"
-  phase := .closer
-  suits goal := goal.mentions [``HSub.hSub] && goal.inInduction &&
-    goal.mentions [``HMul.hMul, ``List.take, ``List.range]
-  cost := .slow
-  moves goal := do
-    let parts ← subterms goal.target
-    let differences := parts.filter fun part =>
-      (naturalOperands? ``HSub.hSub part).any (·.2.nat?.isSome)
-    let some x := (← variablesOf differences)[0]? | return #[]
-    let name ← termText x
-    let isNested := parts.any fun part => (naturalOperands? ``HMul.hMul part).any (·.1.hasFVar) &&
-      differences.any (·.occurs part)
-    let split := s!"rcases {name} with {if isNested then "_ | " else ""}_ | {name}"
-    let laws := if isNested then #["Nat.mul_add"] else lawsAbout goal.constants
-    unless isNested || goal.mentions [``List.take, ``List.range] do return #[]
-    return #[{ before := #[split, ← simpAllOn goal laws], call := grind }]
-
 end Sidelemma.Rules

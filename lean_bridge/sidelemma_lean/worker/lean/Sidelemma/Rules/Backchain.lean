@@ -29,6 +29,10 @@ private def moveBy (proof : Expr) : MetaM Move := do
   let calls := (← tacticsFor proof).map ({ head := ·, cites : Call })
   return { call := calls.head!, otherwise := calls.tail }
 
+private def usableLemmas (goal : GoalInfo) (count : Nat) : SearchM (Array Name) := do
+  let above ← if goal.hasLemmasAbove then lemmasAbove goal count else pure #[]
+  if (← read).outright then above.filterM (notM <| isOffLimits ·) else pure above
+
 /-- A whole proof from the hypotheses and the constructors, and then from the lemmas above too. -/
 def derive : Rule where
   name := "derive"
@@ -43,13 +47,22 @@ def derive : Rule where
     let attempt (more : Array Fact) := Option.join <$> bounded cost.ticks
       (derivation? goal.target (facts ++ more) (if goal.target.hasFVar then 120 else 600))
     let byLemmas : SearchM (Option Expr) := do
-      let above ← if goal.hasLemmasAbove then lemmasAbove goal 12 else pure #[]
-      let usable ← if (← read).outright then above.filterM (notM <| isOffLimits ·) else pure above
+      let usable ← usableLemmas goal 12
       if usable.isEmpty then return none else attempt (← factsOf #[] usable)
     -- `rfl` is a rule of its own.
     let direct? ← if goal.target.isEq && facts.all (·.head != ``Eq) then pure none else attempt #[]
     let some proof ← direct?.elim byLemmas (pure ∘ some) | return #[]
     return #[← moveBy proof]
+
+/-- The same with more lemmas and more tries, for a goal that they are likely to be about. -/
+def deriveFurther : Rule where
+  name := "derive_further"
+  phase := .closer
+  suits goal := goal.hasLemmasAbove && !goal.target.isForall && !goal.target.isEq
+  moves goal := do
+    let facts ← factsOf (← namedFacts) (← usableLemmas goal 28)
+    let found ← bounded Cost.slow.ticks (derivation? goal.target facts 1500)
+    found.join.toArray.mapM (moveBy ·)
 
 private structure Chain where
   proof : Expr
@@ -71,8 +84,11 @@ private def finish (root : MVarId) (pending : List MVarId) (length start : Nat) 
   unless ← isDetermined root pending do return
   let goals ← pending.mapM fun goal => do instantiateMVars (← goal.getType)
   if goals.contains (← root.getType) || (← get).chains.any (·.goals == goals) then return
-  let chain : Chain :=
-    { proof := ← instantiateMVars (.mvar root), mctx := ← getMCtx, goals, length, start }
+  let proof ← instantiateMVars (.mvar root)
+  -- A witness is written by `obtain`, which has no place for a goal.
+  if (proof.find? fun part => part.isAppOf ``Exists.choose_spec && part.hasExprMVar).isSome then
+    return
+  let chain : Chain := { proof, mctx := ← getMCtx, goals, length, start }
   modify fun progress => { progress with chains := progress.chains.push chain }
 
 /-- A proof that is missing does not count, for it is a goal of its own. -/

@@ -114,7 +114,7 @@ private def openingTarget? (goal : GoalInfo) : MetaM (Option Call) := do
 
 /--
 These are meant to be used by `intro`, `constructor` and `obtain`. The steps commute, so only one
-order of them counts as spelling the goal out: the target, and then all the user's own hypotheses.
+order of them counts as spelling the goal out: the target, and then the hypotheses together.
 -/
 def byDefinition : Rule where
   name := "by_definition"
@@ -122,9 +122,11 @@ def byDefinition : Rule where
   moves goal := do
     let ofTarget := (← openingTarget? goal).toArray.map ({ call := ·, spellsOut := true : Move })
     let (env, facts) := (← getEnv, ← openingFacts goal (← namedFacts).toList)
-    let own := facts.filter (·.1.type.getAppFn.constName?.any (isUsersOwn env))
-    let together : Array Move := if own.isEmpty then #[] else
-      #[{ call := "\n".intercalate (own.map (·.2.text)), spellsOut := ofTarget.isEmpty }]
+    -- Divisibility and its like are better left to their lemmas.
+    let named := facts.filter fun (decl, _) =>
+      decl.type.getAppFn.constName?.any fun name => isUsersOwn env name || !env.isProjectionFn name
+    let together : Array Move := if named.isEmpty then #[] else
+      #[{ call := "\n".intercalate (named.map (·.2.text)), spellsOut := ofTarget.isEmpty }]
     let singly := facts.toArray.map fun (_, call) => { call, traits := ["hypothesis"] : Move }
     return ofTarget ++ together ++ singly
 

@@ -37,11 +37,14 @@ def blockers (terms : Array Expr) : MetaM (Array Expr) := do
   return (scores.insertionSort (·.2 > ·.2)).map (·.1)
 
 /--
-The variables that alone keep some call from being computed: its other patterns already match.
+The variables that alone keep some call from being computed: its other patterns already match. A
+natural number less a numeral is such a call.
 -/
 def lastBlockers (terms : Array Expr) : MetaM (Array Expr) := do
   (← allSubterms terms).flatMapM fun call => do
     let .const name _ := call.getAppFn | return #[]
+    if let some (left, right) := naturalOperands? ``HSub.hSub call then
+      return ← if right.nat?.isSome then variablesOf #[left] else pure #[]
     let matched := (← matchedPositions name).filterMap (call.getAppArgs[·]?)
     let waiting ← matched.filterM fun argument => return (← constructorApp'? argument).isNone
     if waiting.isEmpty then

@@ -144,6 +144,13 @@ private def twinOf? (parent : Node) (goals : Array Goal) : SearchM (Option Nat) 
       (line.children.zip claims).all fun ((_, child), claim, count) =>
         nodes[child]!.claim == claim && count ≤ nodes[child]!.goal.names.length
 
+/-- But for its names, it is a goal at which a choice was made on the way to the node. -/
+private partial def isBehind (current : Node) (goal : Goal) (claim : Expr) : SearchM Bool := do
+  let some origin := current.origin | return false
+  let earlier ← node origin
+  pure (earlier.claim == claim && earlier.goal.names.length == goal.names.length) <||>
+    isBehind earlier goal claim
+
 /-- Adds the expansion to the node, unless it needs all that an earlier one does. -/
 private def expand (id : Nat) (move : Try) (result : Result) : SearchM Attempted := do
   let (parent, goals) := (← node id, result.children.map (·.2))
@@ -153,6 +160,9 @@ private def expand (id : Nat) (move : Try) (result : Result) : SearchM Attempted
     let renamed ← (goals.zip line.children).mapM fun (own, _, child) =>
       return (own.names.zip (← node child).goal.names).filter fun (a, b) => a != b
     return { outcome := .nothingNew, line, renamed }
+  let mayLeadBack := !move.isKept && !move.isSure
+  if ← pure mayLeadBack <&&> goals.anyM fun goal => isBehind parent goal goal.closed then
+    return { outcome := .nothingNew, leadsBack := true }
   let inductions := parent.inductions + move.kind.isInduction.toNat
   let marks := (parent.marks.filter (·.isInherited) ++ move.marks).eraseDups
   let cameBy := if move.isSure || move.spellsOut then parent.cameBy else move.rule

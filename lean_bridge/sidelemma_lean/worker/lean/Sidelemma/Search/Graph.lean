@@ -91,6 +91,8 @@ structure Attempted where
   line : Option Expansion := none
   /-- For each goal of the line, if it is that of an earlier move with other names. -/
   renamed : Array (List (Name × Name)) := #[]
+  /-- It left a goal that the search had met on its way to this one. -/
+  leadsBack : Bool := false
   deriving Inhabited
 
 def Attempted.needs? (attempted : Attempted) : Option (Array Nat) := attempted.line.map (·.needs)

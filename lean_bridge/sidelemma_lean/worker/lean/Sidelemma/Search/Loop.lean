@@ -49,16 +49,10 @@ private partial def noteUndone (origin id : Nat) : SearchM Unit := do
   modifyNode id ({ · with isUndone := true })
   current.parents.forM (noteUndone origin)
 
-/--
-Whether the goal is of no more use once this line has simplified it: the line leads back to where
-the last choice was made. If it only leads to what simplifying gave there, that is noted.
--/
-private def leadsBack (id : Nat) (line : Expansion) : SearchM Bool := do
-  let some origin := (← node id).origin | return false
-  let isAsBefore := (← node origin).expansions.any fun other =>
+/-- The line leads to what simplifying gave before the last choice was made. -/
+private def isAsBefore (id origin : Nat) (line : Expansion) : SearchM Bool :=
+  return (← node origin).expansions.any fun other =>
     other.move.kind == .simplify && other.needs == line.needs && !other.needs.contains id
-  if isAsBefore || line.needs == #[origin] then noteUndone origin id
-  return line.needs == #[origin]
 
 private def make (id : Nat) (move : Try) : SearchM Unit := do
   -- Even a move that fails at once uses up a little of its line's share.
@@ -67,11 +61,13 @@ private def make (id : Nat) (move : Try) : SearchM Unit := do
   let needsOf (result : Attempted) :=
     if result.outcome == .nothingNew && move.sequel.isNone then none else result.needs?
   let result ← recorded id "move" move.rule move.allFeatures needsOf (attempt id move)
-  unless result.outcome == .progress && move.inPhase == .normalise do return
-  let isStillOfUse ←
-    pure (move.kind == .simplify) <&&> notM (result.line.toList.anyM (leadsBack id))
+  unless (result.outcome == .progress || result.leadsBack) && move.inPhase == .normalise do return
+  if let (.simplify, some origin) := (move.kind, (← node id).origin) then
+    if ← pure result.leadsBack <||> result.line.toList.anyM (isAsBefore id origin) then
+      noteUndone origin id
   let isKept (planned : Planned) :=
-    if isStillOfUse then !planned.action.rule?.any (rules[·]!.wantsSimplified)
+    if move.kind == .simplify && !result.leadsBack then
+      !planned.action.rule?.any (rules[·]!.wantsSimplified)
     else survivesNormalising rules planned
   modifyNode id fun node => { node with agenda := node.agenda.filter isKept }
 
