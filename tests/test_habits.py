@@ -50,12 +50,12 @@ def test_it_stays_folded_once_they_use_its_lemmas_and_the_goal_is_still_proved(t
     assert not unfolds_at_once(project)
 
 
-def test_a_goal_that_explodes_when_its_lets_are_put_in_is_dropped(tmp_path):
+def test_a_definition_that_explodes_when_its_lets_are_put_in_stays_folded(tmp_path):
     lets = "".join(f"  let a{n + 1} := mix a{n} a{n}\n" for n in range(40))
     text = (
         f"opaque mix : Nat → Nat → Nat\ndef rounds (a0 : Nat) : Nat :=\n{lets}  a40\n"
         "theorem goal (n : Nat) : rounds n < 9 := by sorry\n"
     )
     run = prove(lake_project(tmp_path, {"Use": text}), "--trace", "--time=8")
-    assert re.search(r"failed +simp_all \[rounds\]", run.stdout + run.stderr)
+    assert "[rounds]" not in run.stdout + run.stderr
     assert "could not be tested" in run.stdout

@@ -100,6 +100,7 @@ def test_a_proof_is_followed_on_a_goal_that_has_other_names(tmp_path):
         import Demo.Tactics
         theorem all_light : ∀ n, n < 5 → weight n < 9 → Light n := by
           intro m first second
+          have : m < 6 := by omega
           by_light second
         theorem goal : ∀ k, 3 < k → weight k < 9 → Light k := by sorry
         """

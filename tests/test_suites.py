@@ -1,9 +1,12 @@
 """The benchmark suites, through the acceptance script. They are not part of this repository."""
 
+import json
 import os
+import runpy
 import shlex
 import subprocess
 import sys
+import textwrap
 import tomllib
 from pathlib import Path
 
@@ -12,6 +15,7 @@ import pytest
 from harness import ROOT, SIDELEMMA
 
 SHARED = ROOT.parent / "shared"
+PROJECTS = SHARED / "tools" / "projects.py"
 pytestmark = [
     pytest.mark.slow,
     pytest.mark.skipif(not SHARED.is_dir(), reason=f"the suites are not in {SHARED}"),
@@ -57,18 +61,56 @@ def test_suite_in_mathlib(kind, suite, share, in_mathlib):
     assert subprocess.run([*script, *flags, "--project", in_mathlib.parent]).returncode == 0
 
 
+def first_line(lines, at):
+    """Of the theorem that holds line `at`, with its attributes, docstring and `... in` lines."""
+    starts = runpy.run_path(str(PROJECTS))["STARTS"]
+    first = next(number for number in range(at, -1, -1) if starts.match(lines[number]))
+    while (above := lines[first - 1].strip()).startswith("@[") or above.endswith((" in", "-/")):
+        first -= 1
+        while above.endswith("-/") and "/-" not in lines[first]:
+            first -= 1
+    return first
+
+
+def with_our_proofs(text, tasks):
+    last_line = runpy.run_path(str(PROJECTS))["last_line"]
+    lines = text.split("\n")
+    for task in sorted(tasks, key=lambda task: -task["line"]):
+        at = task["line"] - 1
+        proof = f"{lines[at][: task['column'] - 1]}:= by\n{textwrap.indent(task['proof'], '    ')}"
+        lines[at : last_line(lines, at) + 1] = [proof]
+        first = first_line(lines, at)
+        lines[first:first] = task["lemmas"]
+    return "\n".join(lines)
+
+
+def files_that_lean_rejects(project, tasks):
+    """Each file is compiled by plain `lean`, with all the proofs that were found for it."""
+    proved = [task for task in tasks if task["status"] in ("proved", "conditional")]
+    rejected = []
+    for file in sorted({task["file"] for task in proved}):
+        own = [task for task in proved if task["file"] == file]
+        copy = (project / file).with_stem(Path(file).stem + "_again")
+        copy.write_text(with_our_proofs((project / file).read_text("utf-8"), own), "utf-8")
+        done = subprocess.run(["lake", "lean", copy], cwd=project, capture_output=True)
+        copy.unlink()
+        rejected += [file] * bool(done.returncode)
+    return rejected
+
+
 @pytest.mark.parametrize(
     ("project", "share"),
     [("lean-zip", 0.56), ("lean-regex/correctness", 0.6), ("logical_verification_2026/lean", 0.92)],
 )
-def test_real_project(project, share, monkeypatch):
+def test_real_project(project, share, monkeypatch, tmp_path):
     if not (folder := os.environ.get("SIDELEMMA_PROJECTS")):
         pytest.skip("SIDELEMMA_PROJECTS names no folder of built projects")
     draw = tomllib.loads((ROOT / "benchmarks" / "draws.toml").read_text("utf-8"))[project]
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
-    script = [sys.executable, SHARED / "tools" / "projects.py", Path(folder, project)]
-    flags = ["--sample", str(draw["sample"]), "--min", str(share)]
-    assert subprocess.run([*script, *draw["files"], *flags]).returncode == 0
+    root, saved = Path(folder, project), tmp_path / "tasks.json"
+    flags = ["--sample", str(draw["sample"]), "--min", str(share), "--save", saved]
+    assert subprocess.run([sys.executable, PROJECTS, root, *draw["files"], *flags]).returncode == 0
+    assert files_that_lean_rejects(root, json.loads(saved.read_bytes())) == []
 
 
 def test_semantics():

@@ -1,7 +1,7 @@
 import SidelemmaTest.Harness
 
 /--
-info: have h : n % 3 = 0 ∨ n % 3 = 1 ∨ n % 3 = 2 := by omega
+info: have h₁ : n % 3 = 0 ∨ n % 3 = 1 ∨ n % 3 = 2 := by omega
 grind [Nat.mul_mod n n 3]
 -/
 #guard_msgs in

@@ -67,3 +67,15 @@ exact ⟨_, ⟨_, ⟨h₁.left, ⟨h₂.left, .via h₁.left (.via h₂.left .he
 #guard_msgs in
 #prove with derive (e : Nat → Nat → Prop) (h : ∀ n, ∃ m, e n m ∧ 0 < m) (a : Nat) :
   ∃ b c, e a b ∧ e b c ∧ Path e a c
+
+/-- info: exact Leads.trans (leads_double _) (Leads.trans (leads_double _) h) -/
+#guard_msgs in
+#moves derive_further (a b : Nat) (h : Leads (2 * (2 * a)) b) : Leads a b
+
+def Implies (p q : Nat → Prop) := ∀ n, p n → q n
+instance : LE (Nat → Prop) := ⟨Implies⟩
+
+-- A relation of a class is used as the universal claim that it stands for.
+/-- info: exact h _ k -/
+#guard_msgs in
+#moves derive (e : Nat → Nat → Prop) (h : Path e 1 ≤ Path e 2) (k : Path e 1 5) : Path e 2 5

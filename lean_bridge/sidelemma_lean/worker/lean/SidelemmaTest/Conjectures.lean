@@ -51,8 +51,8 @@ simp_all [weave, mem_weave_iff]
 
 /--
 info: theorem mem_weave_iff (xs ys : List Nat) (n : Nat) : n ∈ weave xs ys ↔ n ∈ xs ∨ n ∈ ys := by
-  induction xs generalizing ys <;> grind [weave]
-grind [mem_weave_iff]
+  fun_induction weave <;> grind
+fun_induction weave <;> grind [mem_weave_iff]
 -/
 #guard_msgs in
 #prove (xs ys : List Nat) (h : 7 ∈ weave (weave xs ys) xs) : 7 ∈ xs ∨ 7 ∈ ys

@@ -36,3 +36,7 @@ rw [← h]
 -/
 #guard_msgs in
 #moves rewrite_hypothesis (f g : Nat → Nat) (a : Nat) (h : Agree f g a) : g a < 3
+
+/-- info: ext n m -/
+#guard_msgs in
+#moves extensionality (r s : Nat → Nat → Prop) : r = s

@@ -8,7 +8,7 @@ axiom cost_double (n : Nat) : cost (2 * n) = cost n + 1
 
 /-- info: exact near_trans first second -/
 #guard_msgs in
-#prove with exact without induction, at_calls, derive, premises
+#prove with exact without induction, at_calls, derive, derive_further, premises, backchain
   (a b c : Nat) (first : Near a b) (second : Near b c) : Near a c
 
 -- Whichever rule is first, a longer proof gives way to the theorem that says it all.

@@ -9,7 +9,7 @@ Commands for testing rules, each followed by a theorem's signature.
 invariants, has Lean elaborate the text that it wrote, and shows that text. `with rule` requires
 that the rule had a part in it, and `without a, b` switches some off. `#plan` shows the lemmas
 and the step that a blueprint for a program could have, and `#offer (lemma) for` says whether a
-blueprint may offer that lemma.
+blueprint may offer that lemma. `#lines ["a", "b"]` says how many lines these tactics open.
 -/
 open Lean Elab Meta Sidelemma Sidelemma.Search
 
@@ -93,6 +93,14 @@ elab "#moves" name:ident signature:Parser.Command.declSig : command => do
     unless rule.suits info do return #["(does not suit)"]
     return (← (← node 0).goal.enter fun id => rule.moves { info with id }).map (·.text)
   logInfo (if moves.isEmpty then "(no moves)" else "\n".intercalate moves.toList)
+
+elab "#lines" "[" tactics:str,* "]" signature:Parser.Command.declSig : command => do
+  let count ← inSearch signature do
+    for tactic in tactics.getElems do
+      let call : Call := tactic.getString
+      discard <| attempt 0 { call, rule := "", inPhase := .safe, limit := Cost.slow.ticks }
+    return (← node 0).expansions.size
+  logInfo (toString count)
 
 elab "#plan" signature:Parser.Command.declSig : command => do
   let lines ← inSearch signature do

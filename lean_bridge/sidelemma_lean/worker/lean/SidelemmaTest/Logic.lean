@@ -40,3 +40,24 @@ grind [h k, h 3]
 -/
 #guard_msgs in
 #moves instantiate (f : Nat → Nat) (h : ∀ n, f n < n + 2) (k : Nat) : k < 3
+
+structure Begins (xs ys : List Nat) : Prop where
+  shorter : xs.length ≤ ys.length
+  agrees : ∀ i (h : i < xs.length), ys[i] = xs[i]
+
+-- The second field mentions the proof of the first.
+/-- info: constructor <;> grind -/
+#guard_msgs in
+#prove with constructor (xs ys : List Nat) (h : xs.length + 1 = ys.length)
+  (k : ∀ (i : Nat) hx hy, ys[i]'hy = xs[i]'hx) : Begins xs ys
+
+/--
+info: constructor
+case shorter => omega
+simp
+-/
+#guard_msgs in
+open Sidelemma.Search in
+#eval IO.println <| Script.text <| .step "constructor" #[
+  ({ tag := "agrees", names := #[] }, .chain #["simp"]),
+  ({ tag := "shorter", names := #[], isFirst := true }, .chain #["omega"])]

@@ -30,11 +30,21 @@ def span (x : Int) (xs : List Int) : Int × Int :=
   xs.foldl (fun (low, high) y => (min low y, max high y)) (x, x)
 
 /--
-info: theorem loop_spec (x : Int) (xs done rest : List Int) (acc y : Int) (h : xs = done ++ rest) (h₁ : acc ≤ y) : (List.foldl (fun x y => (min x.fst y, max x.snd y)) (acc, y) rest).fst ≤ (List.foldl (fun x y => (min x.fst y, max x.snd y)) (acc, y) rest).snd := by
+info: theorem loop_spec (x : Int) (xs done rest : List Int) (acc y : Int) (h : xs = done ++ rest) (h₁ : acc ≤ y) : (List.foldl
+      (fun x y =>
+        match x with
+        | (low, high) => (min low y, max high y))
+      (acc, y) rest).fst ≤
+  (List.foldl
+      (fun x y =>
+        match x with
+        | (low, high) => (min low y, max high y))
+      (acc, y) rest).snd := by
   induction rest generalizing done acc y with
   | nil => grind
   | cons z ys ih => apply ih (done ++ [z]) <;> clear ih <;> grind
 refine loop_spec x xs [] xs x x ?_ ?_ <;> simp
 -/
 #guard_msgs in
-#prove with invariant (x : Int) (xs : List Int) : (span x xs).1 ≤ (span x xs).2
+#prove with invariant without open_program, unfold_once (x : Int) (xs : List Int) :
+  (span x xs).1 ≤ (span x xs).2

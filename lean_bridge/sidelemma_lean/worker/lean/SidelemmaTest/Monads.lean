@@ -13,10 +13,9 @@ def total (xs : Array Nat) : ExceptT String (StateM Nat) Unit := do
 /--
 info: mvcgen [total] invariants
   · post⟨fun ⟨⟨done, _, _⟩, _⟩ s => ⌜s = k + done.sum⌝, fun x x_1 => ⌜0 ∈ xs⌝⟩
-case isTrue s h pref cur suff h₁ b __do_jp h₂ n h₃ =>
-  have h := Array.ext' h₁
+· rcases xs with ⟨xs⟩
   simp_all
-case isFalse => grind
+· grind
 -/
 #guard_msgs in
 #prove with mvcgen (xs : Array Nat) (k : Nat) : ⦃fun s => ⌜s = k⌝⦄ total xs

@@ -19,7 +19,7 @@ induction y using Quotient.ind
 rename_i n m
 apply Quotient.sound
 show 2 * n % 2 = 2 * m % 2
-omega
+simp
 -/
 #guard_msgs in
 #prove with representatives without own_operators (x y : Quotient parity) : twice x = twice y

@@ -13,3 +13,7 @@ grind
 -/
 #guard_msgs in
 #prove with witness without premises (xs : List Nat) : ∃ ys : List Nat, ys.length = 2 * xs.length
+
+/-- info: refine ⟨?_, ?_⟩ -/
+#guard_msgs in
+#moves witness (xs : List Nat) : ∃ h : 0 < (1 :: xs).length, (1 :: xs)[0] = 1

@@ -122,19 +122,10 @@ private def verdictOn (claim : Expr) : SearchM (Option Test.Verdict) := do
 
 def failsTests (claim : Expr) : SearchM Bool := return (← verdictOn claim) matches some .false
 
-/-- How large the term would be if it shared none of its parts. -/
-private partial def unsharedSize (term : Expr) : StateM (Std.HashMap Expr Nat) Nat := do
-  if term.approxDepth < 6 then return term.sizeWithoutSharing
-  if let some known := (← get)[term]? then return known
-  let size ← term.foldlM (fun sum part => (sum + ·) <$> unsharedSize part) 1
-  modify (·.insert term size)
-  return size
-
 /-- Putting in the values of a chain of `let`s can make a term too large for any tactic. -/
 private def hasExploded (parent : Node) (goal : Goal) : Bool :=
-  let measured (term : Expr) : Nat := ((unsharedSize term).run {}).1
-  let size := measured goal.closed
-  size > Schedule.mostUnshared && size > 2 * measured parent.claim
+  let size := unsharedSize goal.closed
+  size > mostUnshared && size > 2 * unsharedSize parent.claim
 
 /-- The place of a line whose goals are these but for their names. It may have introduced more. -/
 private def twinOf? (parent : Node) (goals : Array Goal) : SearchM (Option Nat) := do

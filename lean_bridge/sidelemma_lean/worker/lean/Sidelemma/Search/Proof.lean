@@ -37,6 +37,23 @@ where
     let script ← scriptOf id
     return (← (← lemmasIn script).foldlM (gather (id :: path) · ·.node) found).push (id, script)
 
+private def Proof.renaming (proof : Proof) (old new : String) : Proof :=
+  let renamed (text : String) :=
+    let runs := text.toList.splitBy fun a b => isIdRest a && isIdRest b
+    let words := runs.map fun run => String.join (run.map toString)
+    String.join (words.map fun word => if word == old then new else word)
+  { proof with
+    script := renamed proof.script
+    lemmas := proof.lemmas.map fun one =>
+      { one with name := renamed one.name, script := renamed one.script } }
+
+/-- A lemma has a prime if another conjecture had its name. That one may not be in the proof. -/
+def Proof.withPlainNames (proof : Proof) : SearchM Proof := do
+  let conjectured := ((← get).lemmas.filter (·.signature.isSome)).map (·.name)
+  let unused := conjectured.filter fun name => proof.lemmas.all (·.name != name)
+  let freed := unused.filter fun name => proof.lemmas.any (·.name == name ++ "'")
+  return freed.foldl (fun proof name => proof.renaming (name ++ "'") name) proof
+
 def Scripts.written (scripts : Scripts) : SearchM Proof := do
   let lemmas ← scripts.pop.filterMapM fun (id, script) => do
     let some { name, constant, signature := some signature, .. } :=

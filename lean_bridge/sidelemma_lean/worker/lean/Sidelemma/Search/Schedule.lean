@@ -66,9 +66,6 @@ def diagnosingMs : Nat := 50
 /-- No proof that a person would read has more cases at one step, or more steps in a row. -/
 def mostCases : Nat := 40
 
-/-- Some of Lean's walks through a term ignore sharing, and cannot be stopped. -/
-def mostUnshared : Nat := 1000000
-
 /-- A graph with fewer goals than this has only just been begun. -/
 def smallGraph : Nat := 8
 

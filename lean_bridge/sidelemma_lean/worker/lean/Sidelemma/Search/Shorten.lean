@@ -68,6 +68,6 @@ def finishedProofs : SearchM (List Proof) := do
   let nodes := tidy.reverse.map (·.1)
   let short ← (nodes.extract 1).foldlM (withoutLemma rules) (← nodes.foldlM (onOneLine rules) tidy)
   let versions := [← short.written, ← tidy.written, ← proofBy rawScript]
-  return ((← restated? rules short).toList ++ versions).eraseDups
+  ((← restated? rules short).toList ++ versions).eraseDups.mapM (·.withPlainNames)
 
 end Sidelemma.Search

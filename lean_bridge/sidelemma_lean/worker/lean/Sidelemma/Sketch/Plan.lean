@@ -111,6 +111,6 @@ def blueprint? (rules : Array Rule) (ms : Nat) : SearchM (Option Proof) := do
   first?.forM (focusOn ·)
   discard (searchAssuming rules seen (max (start + ms) ((← IO.monoMsNow) + ms / 4)))
   let some choices := (← chosenLine?) <|> first? | return none
-  return (← skeleton? choices Worth.writingMs).map (·.1)
+  (← skeleton? choices Worth.writingMs).mapM (·.1.withPlainNames)
 
 end Sidelemma.Search
