@@ -1,5 +1,6 @@
 import Sidelemma.Compat.Names
 import Sidelemma.Document.Names
+import Sidelemma.Goal.Size
 import Sidelemma.Goal.Tactics
 
 /-! What a goal is made of, for choosing tactics: its variables, and the user's own definitions. -/
@@ -34,28 +35,9 @@ def withHavesAsHypotheses (lctx : LocalContext) : LocalContext :=
 def goalTerms (goal : MVarId) : MetaM (Array Expr) := goal.withContext do
   (#[← goal.getType] ++ (← hypotheses).map (·.type)).mapM instantiateMVars
 
-/-- Some of Lean's walks through a term ignore sharing, and cannot be stopped. -/
-def mostUnshared : Nat := 1000000
-
-/-- How large the term would be if it shared none of its parts. -/
-partial def unsharedSize (term : Expr) (putsInLets := false) : Nat := ((visit term).run {}).1
-where
-  visit (term : Expr) : StateM (Std.HashMap Expr Nat) Nat := do
-    if term.approxDepth < 6 then return term.sizeWithoutSharing
-    if let some known := (← get)[term]? then return known
-    let size ← match putsInLets, term with
-      | true, .letE _ _ value body _ => visit (body.instantiate1 value)
-      | _, _ => term.foldlM (fun sum part => (sum + ·) <$> visit part) 1
-    modify (·.insert term size)
-    return size
-
-/-- `simp` would put in the values of its `let`s, and then never end. -/
-private def explodes (value : Expr) : Bool :=
-  (value.find? (·.isLet)).isSome && unsharedSize value (putsInLets := true) > mostUnshared
-
 def isUnfoldable (name : Name) : MetaM Bool := do
   let some (.defnInfo info) := (← getEnv).find? name | return false
-  if isUsersOwn (← getEnv) name && explodes info.value then return false
+  if ← pure (isUsersOwn (← getEnv) name) <&&> explodes info.value then return false
   if name.isInternalDetail && !isPrivateName name || (privateToUserName name).isInternalDetail then
     return false
   return !(isAuxRecursor (← getEnv) name || isNoConfusion (← getEnv) name || info.value.hasSorry ||

@@ -17,8 +17,8 @@ def symbolsOf (env : Environment) (term : Expr) : Array Name :=
 
 private def linearSymbols : NameSet := nameSet #[``Nat, ``Int, ``HAdd.hAdd, ``HSub.hSub, ``Neg.neg,
   ``LE.le, ``LT.lt, ``GE.ge, ``GT.gt, ``Nat.succ, ``Nat.pred, ``Nat.cast, ``BEq, ``BEq.beq, ``bne,
-  ``LawfulBEq, ``ReflBEq, ``Bool.not, ``Bool.and, ``Bool.or, ``Decidable.decide, ``Nat.ble, ``Nat.beq,
-  ``LE, ``LT, ``HEq]
+  ``LawfulBEq, ``ReflBEq, ``Bool.not, ``Bool.and, ``Bool.or, ``Decidable.decide, ``Nat.ble,
+  ``Nat.beq, ``LE, ``LT, ``HEq]
 
 /-- It is a law of logic or of linear arithmetic. As a step it only restates the goal. -/
 def isRoutine (env : Environment) (statement : Expr) : Bool :=
