@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 
 from harness import lake, lake_project, sidelemma
 
