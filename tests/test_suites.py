@@ -100,7 +100,11 @@ def files_that_lean_rejects(project, tasks):
 
 @pytest.mark.parametrize(
     ("project", "share"),
-    [("lean-zip", 0.56), ("lean-regex/correctness", 0.6), ("logical_verification_2026/lean", 0.92)],
+    [
+        ("lean-zip", 0.56),
+        ("lean-regex/correctness", 0.64),
+        ("logical_verification_2026/lean", 0.92),
+    ],
 )
 def test_real_project(project, share, monkeypatch, tmp_path):
     if not (folder := os.environ.get("SIDELEMMA_PROJECTS")):

@@ -13,7 +13,7 @@ LOCKED = "opaque P : Nat → Prop\nopaque f : Nat → Nat\naxiom step (n : Nat) 
 PROOFS = {
     "a dead step": (
         "(h : P 0) : P 1 := by\n  have dead : 1 = 1 := rfl\n  have one := step 0 h\n  assumption",
-        "(h : P 0) : P 1 := step 0 h",
+        "(h : P 0) : P 1 := step _ h",
     ),
     "a run of steps, with its comment": (
         "(a b : Nat) (h : P a) : P a ∧ a + b + 0 = b + a := by\n  refine ⟨h, ?_⟩\n"

@@ -53,15 +53,20 @@ private def loadCoreIndex : IO Unit := do
   IO.FS.createDirAll (folder / "library")
   Premises.loadIndex (← coreLean) folder
 
+/-- Ticks count from here, as from a request. Else what came before would change their rounding. -/
+private def afresh (action : SearchM α) : SearchM α := do
+  let firstHeartbeat ← IO.getNumHeartbeats
+  withReader ({ · with firstHeartbeat }) action
+
 private def searchToEnd (rules : Array Rule) : SearchM Proof := do
-  let mut stop ← climbLadder rules
-  unless stop matches .solved do stop ← run rules (← read).deadline
+  let mut stop ← afresh (climbLadder rules)
+  unless stop matches .solved do stop ← afresh (run rules (← read).deadline)
   if stop matches .needsIndex then
     loadCoreIndex
-    stop ← run rules (← read).deadline
+    stop ← afresh (run rules (← read).deadline)
   checkInvariants
   unless stop matches .solved do throwError "no proof: {toJson stop}"
-  (← finishedProofs rules).head?.getM
+  (← afresh (finishedProofs rules)).head?.getM
 
 private def declaration (opening script : String) : String :=
   s!"{opening} := by\n  {script.replace "\n" "\n  "}"

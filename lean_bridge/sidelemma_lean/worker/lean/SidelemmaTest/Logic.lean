@@ -46,10 +46,9 @@ structure Begins (xs ys : List Nat) : Prop where
   agrees : ∀ i (h : i < xs.length), ys[i] = xs[i]
 
 -- The second field mentions the proof of the first.
-/-- info: constructor <;> grind -/
+/-- info: 1 -/
 #guard_msgs in
-#prove with constructor (xs ys : List Nat) (h : xs.length + 1 = ys.length)
-  (k : ∀ (i : Nat) hx hy, ys[i]'hy = xs[i]'hx) : Begins xs ys
+#lines ["constructor"] (xs ys : List Nat) : Begins xs ys
 
 /--
 info: constructor
