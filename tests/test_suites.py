@@ -6,7 +6,6 @@ import runpy
 import shlex
 import subprocess
 import sys
-import textwrap
 import tomllib
 from pathlib import Path
 
@@ -77,7 +76,7 @@ def with_our_proofs(text, tasks):
     lines = text.split("\n")
     for task in sorted(tasks, key=lambda task: -task["line"]):
         at = task["line"] - 1
-        proof = f"{lines[at][: task['column'] - 1]}:= by\n{textwrap.indent(task['proof'], '    ')}"
+        proof = f"{lines[at][: task['column'] - 1]}:= by\n  {task['proof']}"
         lines[at : last_line(lines, at) + 1] = [proof]
         first = first_line(lines, at)
         lines[first:first] = task["lemmas"]
