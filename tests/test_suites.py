@@ -7,6 +7,7 @@ import shlex
 import subprocess
 import sys
 import tomllib
+from collections import defaultdict
 from pathlib import Path
 
 import pytest
@@ -84,11 +85,13 @@ def with_our_proofs(text, tasks):
 
 
 def files_that_lean_rejects(project, tasks):
-    """Each file is compiled by plain `lean`, with all the proofs that were found for it."""
-    proved = [task for task in tasks if task["status"] in ("proved", "conditional")]
+    """By plain `lean`. A proof with lemmas is compiled alone, since two may use one name."""
+    groups = defaultdict(list)
+    for task in tasks:
+        if task["status"] in ("proved", "conditional"):
+            groups[task["file"], task["line"] if task["lemmas"] else None].append(task)
     rejected = []
-    for file in sorted({task["file"] for task in proved}):
-        own = [task for task in proved if task["file"] == file]
+    for (file, _), own in groups.items():
         copy = (project / file).with_stem(Path(file).stem + "_again")
         copy.write_text(with_our_proofs((project / file).read_text("utf-8"), own), "utf-8")
         done = subprocess.run(["lake", "lean", copy], cwd=project, capture_output=True)
