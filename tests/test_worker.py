@@ -151,6 +151,6 @@ async def test_a_tactic_that_cannot_be_interrupted_is_ended_with_the_leeway(pool
     snapshot = Snapshot(tmp_path / "A.lean", "opaque P : Prop\ntheorem t : P := sorry\n")
     async with pool.lease(snapshot) as lease:
         goal = Goal((await lease.backend.holes(snapshot))[0])
-        hanging = Exploration("token", Policy(), ("sleep 600000",), 600, False, (), is_ladder=True)
+        hanging = Exploration("token", Policy(), ("sleep 600000",), 600, False, (), is_quick=True)
         found = await lease.backend.explore(goal, hanging, 600, 600, leeway=3)
     assert (found.stop, found.culprit) == ("crashed", "sleep 600000")

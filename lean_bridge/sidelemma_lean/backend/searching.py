@@ -47,8 +47,10 @@ class Exploration:
     """Names that no new lemma may take."""
     banned: tuple[str, ...] = ()
     """Tactics that are not to be tried, on one line each."""
-    is_ladder: bool = False
-    """Only single tactics, and only on the goal itself."""
+    is_quick: bool = False
+    """Only single tactics on the goal itself, and one short test."""
+    is_tested: bool = True
+    """The goal may be false, so it is tried on values too."""
     shows_goals: bool = False
     """The trace comes with the text of its goals."""
 
@@ -87,14 +89,24 @@ class Tried:
 
 
 @dataclass(frozen=True)
+class Trials:
+    """The size of a search for a counterexample."""
+
+    count: int
+    ms: int
+
+
+@dataclass(frozen=True)
 class Explored:
-    stop: Literal["solved", "exhausted", "outOfTime", "needsIndex", "crashed"]
+    stop: Literal["solved", "exhausted", "outOfTime", "needsIndex", "wantsTest", "crashed"]
     proofs: tuple[FoundProof, ...] = ()
     """Versions of one proof, the tidiest first."""
     culprit: str = ""
     """After a crash, which loses the search: the tactic that was being tried, if any."""
     trace: tuple[Tried, ...] = ()
     goals: tuple[tuple[int, str], ...] = ()
+    test: Trials | None = None
+    """The one that it wants. The goal has looked false in it, or the back end has made none."""
 
 
 @dataclass(frozen=True)

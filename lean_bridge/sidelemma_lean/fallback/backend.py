@@ -19,6 +19,7 @@ from sidelemma_lean.ladder import single_tactics
 from sidelemma_lean.source.text import Snapshot, Span
 
 ONE_SCRIPT = Limits(seconds=3.0)
+_TEST = backend.Trials(count=60_000, ms=500)
 
 _NO_SHORTENING = (
     "proofs cannot be shortened with this toolchain. `sidelemma doctor` says what the worker lacks."
@@ -26,7 +27,7 @@ _NO_SHORTENING = (
 
 
 class Fallback(Resident):
-    _search: tuple[str, Iterator[str]] = ("", iter(()))
+    _search: tuple[str, Iterator[str | backend.Trials]] = ("", iter(()))
     """What is left of the latest search."""
 
     @abstractmethod
@@ -42,15 +43,21 @@ class Fallback(Resident):
         self, snapshot: Snapshot, save_to: Path | None = None
     ) -> list[backend.Message]: ...
 
-    async def _definitions(self, goal: Goal) -> list[str]:
-        above = goal.hole.snapshot.until(goal.hole.command.start)
-        return idioms.definitions_for((await self.describe(goal)).text, above)
+    @staticmethod
+    def _definitions(goal: Goal, seen: backend.Description) -> list[str]:
+        return idioms.definitions_for(seen.text, goal.hole.snapshot.until(goal.hole.command.start))
 
-    async def _scripts(self, goal: Goal, exploration: backend.Exploration) -> Sequence[str]:
-        if exploration.is_ladder:
-            return (await self.describe(goal, [*single_tactics(), *exploration.tactics])).tactics
-        text = (await self.describe(goal)).text
-        return [*idioms.scripts(text, await self._definitions(goal), exploration.tactics)]
+    async def _steps(
+        self, goal: Goal, exploration: backend.Exploration
+    ) -> Iterator[str | backend.Trials]:
+        """The ladder of single tactics, a test, and then scripts of one line."""
+        seen = await self.describe(goal, [*single_tactics(), *exploration.tactics])
+        steps: list[str | backend.Trials] = [*seen.tactics]
+        if exploration.is_tested:
+            steps.append(_TEST)
+        if not exploration.is_quick:
+            steps += idioms.scripts(seen.text, self._definitions(goal, seen), exploration.tactics)
+        return iter(dict.fromkeys(steps))
 
     async def explore(
         self,
@@ -61,12 +68,14 @@ class Fallback(Resident):
         leeway: float = math.inf,
     ) -> backend.Explored:
         deadline, end = time.monotonic() + seconds, time.monotonic() + leeway
-        if (key := f"{exploration.token} {exploration.is_ladder}") != self._search[0]:
-            self._search = key, iter(dict.fromkeys(await self._scripts(goal, exploration)))
-        for script in self._search[1]:
+        if exploration.token != self._search[0]:
+            self._search = exploration.token, await self._steps(goal, exploration)
+        for step in self._search[1]:
+            if isinstance(step, backend.Trials):
+                return backend.Explored("wantsTest", test=step)
             limits = replace(ONE_SCRIPT, leeway=end - time.monotonic())
-            if await self.attempt(goal, script, exploration.policy, limits) == backend.Closed():
-                return backend.Explored("solved", (backend.FoundProof(script, ()),))
+            if await self.attempt(goal, step, exploration.policy, limits) == backend.Closed():
+                return backend.Explored("solved", (backend.FoundProof(step, ()),))
             if time.monotonic() > deadline:
                 return backend.Explored("outOfTime")
         return backend.Explored("exhausted")
@@ -99,7 +108,7 @@ class Fallback(Resident):
         return [reading.problem(Span(at, at), s) for at, s in placed if at >= hole.command.start]
 
     async def setting(self, goal: Goal, tactics: Sequence[str] = ()) -> assistance.Setting:
-        above = reading.above(goal.hole, await self._definitions(goal))
+        above = reading.above(goal.hole, self._definitions(goal, await self.describe(goal)))
         return assistance.Setting(self.project.toolchain.number, tuple(above), (), ())
 
     async def fingerprints(self, goal: Goal, names: Sequence[str] = ()) -> backend.Fingerprints:

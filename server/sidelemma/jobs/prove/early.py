@@ -16,8 +16,6 @@ from sidelemma_lean.errors import SidelemmaError
 from sidelemma_lean.source.lexer import code_of
 from sidelemma_lean.source.text import Snapshot, Span
 
-_RULES = (explore(share=1.0, is_ladder=True), explore(share=1.0))
-
 
 async def plain_holes(context: Context, snapshot: Snapshot, within: Span | None) -> list[Hole]:
     """None at all, unless every word that could be a hole is one that stands for a proof."""
@@ -40,7 +38,8 @@ async def easy_proof(
             if not hole or hole.role != "proof":
                 return None
             steps = HoleSteps(context, lease, hole)
-            found = await solve(steps.task.on(hole, context.settings.time), _RULES)
+            tasks = steps.task.on(hole, context.settings.time)
+            found = await solve(tasks, [explore(is_tested=False)])
             if isinstance(found, Proved):
                 certificate = found.certificate
                 if not certificate.depends_on and STANDARD_AXIOMS.issuperset(certificate.axioms):

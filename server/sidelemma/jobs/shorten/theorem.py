@@ -74,9 +74,7 @@ class Shortener:
         tactics = (*task.tactics, *with_old_lemmas(best.proof))
         task = replace(task, policy=policy, tactics=tactics)
         tasks = task.on(hole, _SEARCH_SHARE * self.seconds)
-        rules = [explore(1.0, is_ladder=True)]
-        if not is_routine:
-            rules.append(explore(1.0))
+        rules = [explore(is_quick=is_routine, is_tested=False)]
         found = await solve(tasks, rules, self.before.assumptions.sorries.__contains__)
         if not isinstance(found, Proved) or found.lemmas:
             return None

@@ -59,8 +59,7 @@ private def afresh (action : SearchM α) : SearchM α := do
   withReader ({ · with firstHeartbeat }) action
 
 private def searchToEnd (rules : Array Rule) : SearchM Proof := do
-  let mut stop ← afresh (climbLadder rules)
-  unless stop matches .solved do stop ← afresh (run rules (← read).deadline)
+  let mut stop ← afresh (run rules (← read).deadline)
   if stop matches .needsIndex then
     loadCoreIndex
     stop ← afresh (run rules (← read).deadline)

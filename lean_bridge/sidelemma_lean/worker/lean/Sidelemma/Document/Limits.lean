@@ -5,40 +5,51 @@ open Lean Elab
 
 namespace Sidelemma
 
-/-- The deadlines in force, outermost first, in milliseconds of the monotonic clock. -/
-initialize deadlines : IO.Ref (Array (Nat × IO.CancelToken)) ← IO.mkRef #[]
+private structure Deadline where
+  number : Nat
+  /-- In milliseconds of the monotonic clock. -/
+  due : Nat
+  token : IO.CancelToken
+  /-- That of the enclosing limit. -/
+  outer : Option IO.CancelToken
 
-/-- Runs `action` with a token that is set after `ms`, or when an enclosing limit is reached. -/
-def withDeadline [Monad m] [MonadLiftT BaseIO m] [MonadFinally m] (ms : Nat)
-    (action : IO.CancelToken → m α) : m α := do
-  let token ← (IO.CancelToken.new : BaseIO _)
-  let deadline := (← (IO.monoMsNow : BaseIO _)) + ms
-  (deadlines.modify (·.push (deadline, token)) : BaseIO _)
-  try action token finally (deadlines.modify (·.pop) : BaseIO _)
+/-- Those in force on any thread, the oldest first. -/
+private initialize deadlines : IO.Ref (Array Deadline) ← IO.mkRef #[]
+
+/-- None at first: Lean hangs if a token is made while a module is initialised. -/
+private initialize runningRequest : IO.Ref (Option IO.CancelToken) ← IO.mkRef none
+
+/-- The token that is set when the driver cancels the running request. -/
+def requestToken : BaseIO IO.CancelToken := do (← runningRequest.get).getDM IO.CancelToken.new
+
+/-- Runs `action` with a token that is set after `ms`, or once `outer` is. -/
+private def withDeadline (ms : Nat) (outer : Option IO.CancelToken)
+    (action : IO.CancelToken → BaseIO α) : BaseIO α := do
+  let (token, due) := (← IO.CancelToken.new, (← IO.monoMsNow) + ms)
+  let number ← deadlines.modifyGet fun all =>
+    let number := all.back?.elim 0 (·.number + 1)
+    (number, all.push { number, due, token, outer })
+  let result ← action token
+  deadlines.modify (·.filter (·.number != number))
+  return result
 
 def expireDeadlines : BaseIO Unit := do
-  let now ← IO.monoMsNow
-  let mut expired := false
-  for (deadline, token) in ← deadlines.get do
-    expired := expired || deadline ≤ now || (← token.isSet)
-    if expired then token.set
-  if expired then cancelThreads
+  let (now, isCancelled) := (← IO.monoMsNow, ← (← requestToken).isSet)
+  if isCancelled then cancelThreads
+  for { due, token, outer, .. } in ← deadlines.get do
+    if isCancelled || due ≤ now || (← outer.toList.anyM (·.isSet)) then
+      token.set
+      cancelThreads
 
 /-- Runs a request under a clock that ticks only meanwhile, so an idle worker uses no CPU. -/
 def watched (token : IO.CancelToken) (action : IO α) : IO α := do
   let finished ← IO.mkRef false
-  deadlines.set #[((← IO.monoMsNow) + 10 ^ 12, token)]
+  runningRequest.set token
   discard <| IO.asTask (prio := .dedicated) do
     while !(← finished.get) do
       IO.sleep 5
       expireDeadlines
   try action finally finished.set true
-
-/-- The token that is set when the driver cancels the running request. -/
-def requestToken : BaseIO IO.CancelToken := do
-  match (← deadlines.get)[0]? with
-  | some (_, token) => return token
-  | none => IO.CancelToken.new
 
 structure Limits where
   ms : Nat
@@ -50,8 +61,8 @@ inductive Failure where
   | error (message : MessageData)
   | exhausted
 
-private def limitedCore (limits : Limits) (action : CoreM α) : CoreM (Except Failure α) :=
-  fun context state => withDeadline limits.ms fun token => do
+def limitedCore (limits : Limits) (action : CoreM α) : CoreM (Except Failure α) :=
+  fun context state => liftM <| withDeadline limits.ms context.cancelTk? fun token => do
     let inner := { context with
       cancelTk? := some token, initHeartbeats := ← IO.getNumHeartbeats
       maxHeartbeats := limits.heartbeats * 1000 }

@@ -9,6 +9,16 @@ namespace Sidelemma
 def isCondition (argument : Expr) : MetaM Bool :=
   isProof argument <&&> return (← isClass? (← inferType argument)).isNone
 
+/--
+Meets a premise's conditions by these facts where it can, and fills in its instances. False if any
+other argument is then still unknown.
+-/
+def settledBy (facts unknowns : Array Expr) : MetaM Bool := do
+  for condition in ← unknowns.filterM (isCondition ·) do
+    discard <| facts.anyM (isDefEq condition ·)
+  unknowns.allM fun unknown => unknown.mvarId!.isAssigned <||> isCondition unknown <||>
+    (unknown.mvarId!.inferInstance *> pure true <|> pure false)
+
 /-- A step into what a proof says. -/
 inductive Access where
   /-- It is a definition, with more arguments or with parts inside. -/

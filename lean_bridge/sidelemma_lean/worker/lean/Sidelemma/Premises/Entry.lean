@@ -15,24 +15,21 @@ def symbolsOf (env : Environment) (term : Expr) : Array Name :=
     !connectives.contains name && !isInstanceCore env name &&
       !(privateToUserName name).isInternalDetail
 
-private def linearSymbols : NameSet := nameSet #[``Nat, ``Int, ``HAdd.hAdd, ``HSub.hSub, ``Neg.neg,
-  ``LE.le, ``LT.lt, ``GE.ge, ``GT.gt, ``Nat.succ, ``Nat.pred, ``Nat.cast, ``BEq, ``BEq.beq, ``bne,
-  ``LawfulBEq, ``ReflBEq, ``Bool.not, ``Bool.and, ``Bool.or, ``Decidable.decide, ``Nat.ble,
-  ``Nat.beq, ``LE, ``LT, ``HEq]
+private def linearSymbols : NameSet := nameSet #[``Nat, ``Int, `Rat, `Real, ``HAdd.hAdd,
+  ``HSub.hSub, ``Neg.neg, ``LE.le, ``LT.lt, ``GE.ge, ``GT.gt, ``Nat.succ, ``Nat.pred, ``Nat.cast,
+  ``BEq, ``BEq.beq, ``bne, ``LawfulBEq, ``ReflBEq, ``Bool.not, ``Bool.and, ``Bool.or,
+  ``Decidable.decide, ``Nat.ble, ``Nat.beq, ``LE, ``LT, ``HEq]
 
-/-- It is a law of logic or of linear arithmetic. As a step it only restates the goal. -/
-def isRoutine (env : Environment) (statement : Expr) : Bool :=
-  (symbolsOf env statement).all linearSymbols.contains
+/-- They are those of a law of logic or of linear arithmetic, which only restates a goal. -/
+def areLinear (symbols : Array Name) : Bool := symbols.all linearSymbols.contains
 
-/-- Logic, linear arithmetic and the laws of rings are built in. As lemmas they only swamp it. -/
+/-- Such laws, and those of rings, are built in. As lemmas they only swamp it. -/
 def isNewToGrind (name : Name) : CoreM Bool := do
   let statement := (← getConstInfo name).type
   let symbols := symbolsOf (← getEnv) statement
-  let areAmong (operators : List Name) :=
-    symbols.all ([``Nat, ``Int, `Rat, `Real, ``HAdd.hAdd, ``Neg.neg] ++ operators).contains
   let isIdentity := statement.getForallBody.isEq && !statement.getForallBody.appFn!.appArg!.isBVar
-  return !areAmong [``HSub.hSub, ``LE.le, ``LT.lt, ``GE.ge, ``GT.gt, ``Nat.succ] &&
-    !(isIdentity && areAmong [``HMul.hMul])
+  let isRingLaw := isIdentity && !symbols.contains ``HSub.hSub
+  return !areLinear (if isRingLaw then symbols.erase ``HMul.hMul else symbols)
 
 private def tacticNamespaces : List Name :=
   [`Lean.Grind, `Lean.Omega, `Int.Linear, `Nat.Linear, `Nat.Simproc, `Mathlib.Tactic, `Mathlib.Meta]

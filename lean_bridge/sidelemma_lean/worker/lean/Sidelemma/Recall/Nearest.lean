@@ -12,31 +12,23 @@ structure Neighbour extends Analogy where
   deriving Inhabited
 
 private structure Read where
-  commands : Std.HashMap Nat (Option Precedent) := {}
-  imported : Std.HashMap Name (Option Precedent) := {}
-  sources : Std.HashMap Name (Array String) := {}
+  precedent? : Option Precedent
   deriving TypeName
 
-private def readSoFar : SearchM Read := return (← remembered? Read).getD {}
+private structure Source where
+  lines : Array String
+  deriving TypeName
 
-private def command? (number : Nat) (theorem? : Option Name) : SearchM (Option Precedent) := do
-  let read ← readSoFar
-  if let some known := read.commands[number]? then return known
-  let some command := (← MonadReader.read).commands[number]? | return none
-  let precedent? ← readCommand? command theorem?
-  keep { read with commands := read.commands.insert number precedent? }
-  return precedent?
+private def command? (number : Nat) (theorem? : Option Name) : SearchM (Option Precedent) :=
+  Read.precedent? <$> once (.num .anonymous number) do
+    return ⟨← (← read).commands[number]?.bindM (readCommand? · theorem?)⟩
 
 private def precedent? (name : Name) : SearchM (Option Precedent) := do
   let some module := moduleOf? (← getEnv) name
-    | (declaringStep? (← MonadReader.read).commands name).bindM (command? · name)
-  let read ← readSoFar
-  if let some known := read.imported[name]? then return known
-  let lines ← read.sources[module]?.getDM (sourceLines module)
-  let precedent? ← readImported? lines name
-  keep { read with
-    imported := read.imported.insert name precedent?, sources := read.sources.insert module lines }
-  return precedent?
+    | (declaringStep? (← read).commands name).bindM (command? · name)
+  Read.precedent? <$> once name do
+    let source : Source ← once module (Source.mk <$> sourceLines module)
+    return ⟨← readImported? source.lines name⟩
 
 private def neighbour (goal : GoalInfo) (evidence : Premises.Evidence) (precedent : Precedent) :
     SearchM Neighbour := do

@@ -82,6 +82,7 @@ def Tester.input (tester : Tester) (claim : Claim) (source : Source) :
 structure Stock where
   met : Nat := 0
   choices : Array (Array Nat) := #[]
+  seen : Std.HashSet (Array Nat) := {}
   /-- How many more inputs were void than admitted. -/
   excess : Int := 0
 
@@ -90,10 +91,11 @@ def Stock.note (stock : Stock) (claim : Claim) (input : Input) (made : Array Cho
     | .void met => (met, stock.excess + 1)
     | _ => (claim.hypotheses.size, stock.excess - 1)
   let choices := made.map (·.value)
-  if met > stock.met then { met, choices := #[choices], excess }
-  else if met < stock.met || met == 0 || choices.size > 24 || stock.choices.contains choices then
+  if met > stock.met then { met, choices := #[choices], seen := {choices}, excess }
+  else if met < stock.met || met == 0 || choices.size > 24 || stock.seen.contains choices then
     { stock with excess }
-  else { stock with choices := stock.choices.push choices, excess }
+  else
+    { stock with choices := stock.choices.push choices, seen := stock.seen.insert choices, excess }
 
 /-- A stretch is repeated, which lengthens a list, or one number is changed. -/
 private def changed (choices : Array Nat) (seed : UInt64) : Array Nat :=

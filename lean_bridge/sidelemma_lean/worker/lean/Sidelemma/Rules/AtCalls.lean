@@ -10,11 +10,7 @@ namespace Sidelemma.Rules
 
 /-- Conditions are met by facts where they can be. The others stay conditions. -/
 private def withFacts (proof : Expr) (unknowns facts : Array Expr) : MetaM (Option Expr) := do
-  for condition in ← unknowns.filterM (isCondition ·) do
-    discard <| facts.anyM fun fact => isDefEq condition fact
-  for unknown in unknowns do
-    unless ← unknown.mvarId!.isAssigned <||> isCondition unknown do
-      try unknown.mvarId!.inferInstance catch _ => return none
+  unless ← settledBy facts unknowns do return none
   let pending ← unknowns.filterM (notM ·.mvarId!.isAssigned)
   let stated ← instantiateMVars (← mkLambdaFVars pending proof (binderInfoForMVars := .default))
   return if stated.hasMVar then none else some stated.eta
@@ -35,6 +31,7 @@ private def statedAt (calls facts : Array Expr) (name : Name) : MetaM (Array Exp
 
 def atCalls : Rule where
   name := "at_calls"
+  listsAside := true
   phase := .closer
   suits goal := !goal.isCalculation
   cost := .moderate
@@ -55,6 +52,6 @@ def atCalls : Rule where
       ("simp_all", simpAll (union kit.rewrites texts))]
     let moves := (closing.eraseDupsBy (·.2 == ·.2)).toArray.map fun (trait, call) =>
       { call, traits := (trait : Feature) :: traits : Move }
-    return moves ++ (← stating goal (← newHypothesisName) (proofs.map (·.1)))
+    return moves ++ (← stating (← newHypothesisName) proofs)
 
 end Sidelemma.Rules

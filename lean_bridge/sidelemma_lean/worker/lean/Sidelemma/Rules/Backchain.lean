@@ -1,6 +1,7 @@
 import Sidelemma.Goal.Derivation
 import Sidelemma.Goal.ProofText
-import Sidelemma.Rules.Premises
+import Sidelemma.Rules.Fit
+import Sidelemma.Rules.Ranking
 
 /-!
 Facts that leave something unknown when they are applied, as transitivity leaves its middle term.
@@ -36,6 +37,7 @@ private def usableLemmas (goal : GoalInfo) (count : Nat) : SearchM (Array Name) 
 /-- A whole proof from the hypotheses and the constructors, and then from the lemmas above too. -/
 def derive : Rule where
   name := "derive"
+  listsAside := true
   phase := .closer
   suits goal :=
     !goal.isCalculation && !goal.target.isForall && (!goal.target.isEq || goal.isOnRelations)
@@ -57,6 +59,7 @@ def derive : Rule where
 /-- The same with more lemmas and more tries, for a goal that they are likely to be about. -/
 def deriveFurther : Rule where
   name := "derive_further"
+  listsAside := true
   phase := .closer
   suits goal := goal.hasLemmasAbove && !goal.target.isForall && !goal.target.isEq
   moves goal := do
@@ -145,6 +148,7 @@ private def isInjectivity (statement : Expr) : Bool :=
 
 def backchain : Rule where
   name := "backchain"
+  listsAside := true
   phase := .risky
   suits goal := !goal.isCalculation && !goal.target.isForall &&
     (!goal.target.isEq || goal.hasLemmasAbove)
@@ -154,8 +158,8 @@ def backchain : Rule where
     -- Any number of a library's theorems conclude an equation, by way of something unknown.
     let theorems ← if goal.target.isEq then lemmasAbove goal 16 else ranked goal
     let theorems ← theorems.filterM fun name => do
-      let statement := (← getConstInfo name).type
-      return isUsersOwn env name || !Premises.isRoutine env statement && !isInjectivity statement
+      let (premise, statement) := (← premiseOf name, (← getConstInfo name).type)
+      return isUsersOwn env name || !premise.isRoutine && !isInjectivity statement
     let facts := (← transitivity goal.target) ++ (← factsOf (← namedFacts) theorems)
     -- What leaves nothing unknown is applied by other rules, unless it is a part of a theorem.
     let starts ← (← factsAbout facts goal.target).filterM fun fact =>

@@ -71,6 +71,7 @@ def exactBy (goal : GoalInfo) (theorems : Array Name) : SearchM (Option Move) :=
 
 def exact : Rule where
   name := "exact"
+  listsAside := true
   phase := .closer
   wantsIndex _ := true
   moves goal := do

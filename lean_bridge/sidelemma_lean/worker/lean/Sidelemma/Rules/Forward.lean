@@ -1,4 +1,5 @@
-import Sidelemma.Rules.Premises
+import Sidelemma.Rules.Fit
+import Sidelemma.Rules.Ranking
 
 /-! Reasoning forwards: what known theorems make of the hypotheses. -/
 open Lean Meta Sidelemma.Search
@@ -45,9 +46,8 @@ def newAmong (goal : GoalInfo) (proofs : Array Expr) : MetaM (Array Expr) := do
   return ((new.eraseDupsBy (·.2 == ·.2)).map (·.1)).toArray
 
 /-- A fact that gives witnesses or cases opens new ways, which no solver would go by itself. -/
-def stating (goal : GoalInfo) (name : Name) (proofs : Array Expr) :
-    SearchM (Array Move) := do
-  (← writable (← best 8 (← newAmong goal proofs))).mapIdxM fun rank (proof, text) => do
+def stating (name : Name) (proofs : Array (Expr × String)) : SearchM (Array Move) := do
+  (← best 8 proofs).mapIdxM fun rank (proof, text) => do
     let claim ← instantiateMVars (← inferType proof)
     let shape ← whnfD claim
     return {
@@ -60,6 +60,7 @@ def stating (goal : GoalInfo) (name : Name) (proofs : Array Expr) :
 /-- `grind` uses a theorem only at terms that it has. This gives it new ones. -/
 def forward : Rule where
   name := "forward"
+  listsAside := true
   phase := .closer
   suits goal := goal.hasPremises && !goal.isCalculation
   cost := .moderate
@@ -67,20 +68,19 @@ def forward : Rule where
   moves goal := do
     let calls ← (← partsOf goal).filterM fun part => pure part.hasFVar <&&> notM (isProp part)
     let (facts, name) := ((← namedFacts).map (·.toExpr), ← newHypothesisName)
-    let env ← getEnv
-    let theorems ← (← ranked goal).filterM fun name =>
-      return !Premises.isRoutine env (← getConstInfo name).type
+    let theorems ← (← ranked goal).filterM fun name => return !(← premiseOf name).isRoutine
     let premises := facts ++ theorems.map (mkConst ·)
     withLocalDeclD name (mkNot goal.target) fun denial => do
       let found ← premises.flatMapM fun premise =>
         (·.getD #[]) <$> bounded Cost.instant.ticks
           (consequences (facts.push denial) (calls.filter (·.isApp)) premise)
       let (indirect, direct) := (← newAmong goal found).partition denial.occurs
+      let (indirect, direct) := (← writable (← best 20 indirect), ← writable (← best 20 direct))
       let opening := s!"refine Classical.byContradiction fun {name} => ?_"
       let ways := #[(#[], direct), (#[opening], indirect)].filter (!·.2.isEmpty)
       let closing ← ways.mapM fun (lines, proofs) => do
-        let call ← grindOn goal ((← writable (← best 20 proofs)).map (·.2))
+        let call ← grindOn goal (proofs.map (·.2))
         return { call := after lines call, traits := flags [("indirect", !lines.isEmpty)] : Move }
-      return closing ++ (← stating goal name direct)
+      return closing ++ (← stating name direct)
 
 end Sidelemma.Rules

@@ -1,5 +1,5 @@
 import Sidelemma.Rules.Induction
-import Sidelemma.Rules.Premises
+import Sidelemma.Rules.Ranking
 
 /-!
 The one-line proofs that a person would try first: an induction, and one tactic for every case.

@@ -9,24 +9,27 @@ namespace Sidelemma.Rules
 private partial def conjunctions (claim : Expr) : Nat :=
   claim.and?.elim 0 (conjunctions ·.2 + 1)
 
-def unpacking? (decl : LocalDecl) : MetaM (Option Call) := do
-  let type := (← instantiateMVars decl.type).cleanupAnnotations
+/-- The step that takes the hypothesis apart, and the new names that it brings. -/
+private def unpackingWithNames? (decl : LocalDecl) : MetaM (Option (Call × Array Name)) := do
+  let (name, type) := (decl.userName, (← instantiateMVars decl.type).cleanupAnnotations)
+  let obtaining (parts : Array (Expr × Name)) : MetaM (Option (Call × Array Name)) := do
+    let names ← freshNames parts
+    return some (s!"obtain ⟨{String.join (names.toList.map (s!"{·}, "))}{name}⟩ := {name}", names)
   if let some (_, left, right) := type.eq? then
     let eliminates (x other : Expr) :=
       pure (x.isFVar && !x.occurs other) <&&> notM x.fvarId!.isLetVar
-    if ← eliminates left right <||> eliminates right left then return some s!"subst {decl.userName}"
+    if ← eliminates left right <||> eliminates right left then return some (s!"subst {name}", #[])
   if let some (domain, predicate) := type.app2? ``Exists then
-    let names ←
-      freshNames #[(domain, if predicate.isLambda then predicate.bindingName! else .anonymous)]
-    return some s!"obtain ⟨{spaced names}, {decl.userName}⟩ := {decl.userName}"
+    let hint := if predicate.isLambda then predicate.bindingName! else .anonymous
+    return ← obtaining #[(domain, hint)]
   -- Membership in a range is a conjunction of bounds.
   let isRange ← pure (type.isAppOf ``Membership.mem) <&&> do
     return ((← unfoldProjInst? type).map (·.headBeta)).any (·.isAppOf ``And)
-  if type.isAppOfArity ``And 2 || isRange then
-    let names ← freshNames (.replicate (max 1 (conjunctions type)) (type, decl.userName))
-    let listed := String.join (names.toList.map (s!"{·}, "))
-    return some s!"obtain ⟨{listed}{decl.userName}⟩ := {decl.userName}"
-  return none
+  unless type.isAppOfArity ``And 2 || isRange do return none
+  obtaining (.replicate (max 1 (conjunctions type)) (type, name))
+
+def unpacking? (decl : LocalDecl) : MetaM (Option Call) :=
+  return (← unpackingWithNames? decl).map (·.1)
 
 /-- One step that only puts the goal into a handier shape. -/
 def reshape : Rule where
@@ -97,9 +100,10 @@ private def openingFacts (goal : GoalInfo) : List LocalDecl → MetaM (List (Loc
   | [] => pure []
   | decl :: others => do
     let type? := (← meaning? goal (← instantiateMVars decl.type)).filter (!·.isEq)
-    let some call ← type?.bindM (unpacking? <| decl.setType ·) | openingFacts goal others
+    let some (call, names) ← type?.bindM (unpackingWithNames? <| decl.setType ·)
+      | openingFacts goal others
     -- The names that it brings are taken, so that the steps can follow one another.
-    let taken := (wordsOf call.head).toArray.map fun word => (word.toName, mkConst ``True)
+    let taken := names.map (·, mkConst ``True)
     withLocalDeclsDND taken fun _ => return (decl, call) :: (← openingFacts goal others)
 
 private def openingTarget? (goal : GoalInfo) : MetaM (Option Call) := do

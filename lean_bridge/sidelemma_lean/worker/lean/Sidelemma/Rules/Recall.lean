@@ -148,7 +148,7 @@ private def unlessKnown (goal : GoalInfo) (neighbours : Array Neighbour)
   return #[{ citing with traits := neighbours[0]?.elim [] likenessOf }]
 
 private def recalling (name : String) (moves : GoalInfo → SearchM (Array Move)) : Rule :=
-  { name, moves, phase := .safe, cost := .slow, wantsOriginal := true }
+  { name, moves, phase := .safe, cost := .slow, wantsOriginal := true, listsAside := true }
 
 def recallProof : Rule := recalling "recall_proof" fun goal => do
   let neighbours ← alikeAbove goal (if goal.isRoot then 10 else 4)

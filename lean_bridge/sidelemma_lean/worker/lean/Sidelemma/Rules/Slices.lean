@@ -1,4 +1,4 @@
-import Sidelemma.Rules.Premises
+import Sidelemma.Rules.Ranking
 
 /-!
 `grind` with many known theorems at once. One that fits no term costs it next to nothing, but one
@@ -10,6 +10,7 @@ namespace Sidelemma.Rules
 
 def slices : Rule where
   name := "slices"
+  listsAside := true
   phase := .closer
   suits goal := goal.hasPremises
   cost := .moderate

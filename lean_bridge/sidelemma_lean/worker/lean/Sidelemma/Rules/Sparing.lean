@@ -1,4 +1,4 @@
-import Sidelemma.Rules.Premises
+import Sidelemma.Rules.Ranking
 import Sidelemma.Rules.Subjects
 
 /-!

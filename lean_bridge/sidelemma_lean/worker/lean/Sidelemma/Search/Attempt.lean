@@ -35,10 +35,6 @@ def nameNewcomers (goal : MVarId) (before : LocalContext) (isInduction : Bool) :
   let renamed ← mkFreshExprMVarAt lctx (← getLocalInstances) (← goal.getType) .syntheticOpaque
   return ({ tag, names }, renamed.mvarId!)
 
-structure Result where
-  children : Array (Label × Goal)
-  used : NameSet
-
 /--
 A goal may mention the proof of another, as `xs[i]` does that of `i < xs.size`. Any proof is as good
 as another, so a stand-in takes its place. The other goal is then written first.
@@ -125,22 +121,23 @@ def failsTests (claim : Expr) : SearchM Bool := return (← verdictOn claim) mat
 /-- Putting in the values of a chain of `let`s can make a term too large for any tactic. -/
 private def hasExploded (parent : Node) (goal : Goal) : Bool :=
   let size := unsharedSize goal.closed
-  size > mostUnshared && size > 2 * unsharedSize parent.claim
+  size > mostUnshared && size > 2 * unsharedSize parent.goal.closed
 
 /-- The place of a line whose goals are these but for their names. It may have introduced more. -/
 private def twinOf? (parent : Node) (goals : Array Goal) : SearchM (Option Nat) := do
-  let (nodes, claims) := ((← get).nodes, goals.map fun goal => (goal.closed, goal.names.length))
+  let nodes := (← get).nodes
   return parent.expansions.findIdx? fun line =>
     line.assumes.isEmpty && line.children.size == goals.size && !goals.isEmpty &&
-      (line.children.zip claims).all fun ((_, child), claim, count) =>
-        nodes[child]!.claim == claim && count ≤ nodes[child]!.goal.names.length
+      (line.children.zip goals).all fun ((_, child), goal) =>
+        let twin := nodes[child]!.goal
+        twin.closed == goal.closed && goal.names.length ≤ twin.names.length
 
 /-- But for its names, it is a goal at which a choice was made on the way to the node. -/
-private partial def isBehind (current : Node) (goal : Goal) (claim : Expr) : SearchM Bool := do
+private partial def isBehind (current : Node) (goal : Goal) : SearchM Bool := do
   let some origin := current.origin | return false
   let earlier ← node origin
-  pure (earlier.claim == claim && earlier.goal.names.length == goal.names.length) <||>
-    isBehind earlier goal claim
+  pure (earlier.goal.closed == goal.closed && earlier.goal.names.length == goal.names.length) <||>
+    isBehind earlier goal
 
 /-- Adds the expansion to the node, unless it needs all that an earlier one does. -/
 private def expand (id : Nat) (move : Try) (result : Result) : SearchM Attempted := do
@@ -151,8 +148,7 @@ private def expand (id : Nat) (move : Try) (result : Result) : SearchM Attempted
     let renamed ← (goals.zip line.children).mapM fun (own, _, child) =>
       return (own.names.zip (← node child).goal.names).filter fun (a, b) => a != b
     return { outcome := .nothingNew, line, renamed }
-  let mayLeadBack := !move.isKept && !move.isSure
-  if ← pure mayLeadBack <&&> goals.anyM fun goal => isBehind parent goal goal.closed then
+  if ← pure (!move.isKept && !move.isSure) <&&> goals.anyM (isBehind parent) then
     return { outcome := .nothingNew, leadsBack := true }
   let inductions := parent.inductions + move.kind.isInduction.toNat
   let marks := (parent.marks.filter (·.isInherited) ++ move.marks).eraseDups
@@ -183,9 +179,14 @@ private def expand (id : Nat) (move : Try) (result : Result) : SearchM Attempted
     modifyNode need fun node => { node with parents := (node.parents.erase id).push id }
   return { outcome := if line.needs.isEmpty then .closed else .progress, line }
 
-private partial def runMove (id : Nat) (move : Try) : SearchM Attempted := do
-  let (goal, start) := ((← node id).goal, ← ticks)
-  let (result?, cost) := (← runOn goal move.text move.limit move.kind, (← ticks) - start)
+/-- What the move's tactic gave on another thread, if it was run there. -/
+abbrev RunAside := Option (Done (Option Result))
+
+private partial def runMove (id : Nat) (move : Try) (aside : RunAside := none) :
+    SearchM Attempted := do
+  let goal := (← node id).goal
+  let { value := result?, cost, .. } ←
+    aside.getDM (measured (runOn goal move.text move.limit move.kind))
   notePace move.call.style.name cost
   let some result := result?
     | return { outcome := if cost ≥ move.limit then .outOfEffort else .failed }
@@ -236,33 +237,36 @@ private def planRetry (id : Nat) (move : Try) : SearchM Unit := do
 private def timesLooped (move : Try) : SearchM Nat :=
   return ((← get).fared[move.text]?.filter fun _ => move.call.style == .rewriting).elim 0 (·.ranOut)
 
+/-- The effort that the move gets now. -/
+def limitOf (move : Try) : SearchM Ticks := Schedule.afterLooping move.limit <$> timesLooped move
+
 def noteBegun (id : Nat) (move : Try) : SearchM Unit :=
   modifyNode id fun node => { node with styles := node.styles.push move.call.style }
 
 /-- Remembers what came of the move, and plans it again with more effort if it was near. -/
-def noteAttempt (id : Nat) (move : Try) (result : Attempted) : SearchM Unit := do
+private def noteAttempt (id : Nat) (move : Try) (result : Attempted) : SearchM Unit := do
   let isNear := move.inPhase == .closer && move.call.style == .saturating ||
     move.kind == .simplify && (← timesLooped move) == 0
   modifyNode id fun node => { node with tried := node.tried.insert move.text (move, result) }
   noteOutcome move result.outcome
   if result.outcome == .outOfEffort && isNear then planRetry id move
 
-private def attemptOnce (id : Nat) (move : Try) : SearchM Attempted := do
+private def attemptOnce (id : Nat) (move : Try) (aside : RunAside) : SearchM Attempted := do
   if let some (earlier, result) := (← node id).tried[move.text]? then
     if earlier.covers move then
       return if result.line.isSome then { result with outcome := .nothingNew } else result
   let traceOf (result : Attempted) :=
     (result.outcome, if result.outcome == .progress then result.needs?.getD #[] else #[])
-  noteBegun id move
-  let result ← traced id move.rule move.text traceOf <|
-    runMove id { move with limit := Schedule.afterLooping move.limit (← timesLooped move) }
+  if aside.isNone then noteBegun id move
+  let result ← traced id move.rule move.text traceOf (aside.elim 0 (·.seconds)) <|
+    runMove id { move with limit := ← limitOf move } aside
   noteAttempt id move result
   return result
 
 /-- Makes the move, or else one of its alternatives, and passes its sequel on to the new goals. -/
-partial def attempt (id : Nat) (move : Try) : SearchM Attempted := do
+partial def attempt (id : Nat) (move : Try) (aside : RunAside := none) : SearchM Attempted := do
   let call ← withUsableArguments (← node id).goal move.call
-  let result ← attemptOnce id { move with call }
+  let result ← attemptOnce id { move with call } aside
   if let (some sequel, some line) := (move.sequel, result.line) then
     for (label, child) in line.children, place in [0:line.children.size] do
       let cue : Cue := { sequel with label, place, renamed := result.renamed.getD place [] }

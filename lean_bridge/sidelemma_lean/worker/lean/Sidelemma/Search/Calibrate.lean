@@ -18,13 +18,13 @@ def measure (claim : String) (tactics : List String) : TermElabM Nat := withLCtx
   return (← IO.getNumHeartbeats) - start
 
 /-- A worker imports once, so one measurement serves its whole life. -/
-initialize measured : IO.Ref (Option Nat) ← IO.mkRef none
+private initialize yardstickCost : IO.Ref (Option Nat) ← IO.mkRef none
 
 def heartbeatsPerTick (yardstick : String × List String) : TermElabM Nat := do
   if (← getEnv).header.moduleNames.all (·.getRoot == `Init) then
     return Schedule.heartbeatsPerTick
-  let heartbeats ← (← measured.get).getDM (measure yardstick.1 yardstick.2)
-  measured.set heartbeats
+  let heartbeats ← (← yardstickCost.get).getDM (measure yardstick.1 yardstick.2)
+  yardstickCost.set heartbeats
   return Schedule.tickFor heartbeats
 
 end Sidelemma.Search

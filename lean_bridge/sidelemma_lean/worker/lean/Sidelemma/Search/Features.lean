@@ -1,4 +1,4 @@
-import Sidelemma.Search.Graph
+import Sidelemma.Search.State
 
 /-! What the prices are told of a goal, of a move, and of the goals that a move has left. -/
 open Lean

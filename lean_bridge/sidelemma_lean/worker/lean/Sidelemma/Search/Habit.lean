@@ -1,5 +1,5 @@
 import Sidelemma.Premises.Own
-import Sidelemma.Search.Graph
+import Sidelemma.Search.State
 
 /-!
 Whether a proof should look inside one of the user's definitions. The first theorems about a

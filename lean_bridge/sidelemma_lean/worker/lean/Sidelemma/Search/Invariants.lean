@@ -1,4 +1,4 @@
-import Sidelemma.Search.Graph
+import Sidelemma.Search.State
 
 /-! What holds of the graph between any two rounds. The tests check it after each search. -/
 open Lean

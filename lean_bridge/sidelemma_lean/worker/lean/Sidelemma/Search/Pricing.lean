@@ -5,18 +5,14 @@ open Lean
 
 namespace Sidelemma.Search
 
-def addRecord (record : Record) : SearchM Unit := do
-  if (← read).keepsRecords then
-    modify fun state => { state with records := state.records.push record }
-
 /-- Runs one action of the search, and notes what it took and which goals it left. -/
 def recorded (goal : Nat) (kind rule : String) (features : List Feature)
     (needsOf : α → Option (Array Nat)) (action : SearchM α) : SearchM α := do
-  let start ← IO.monoNanosNow
-  let result ← action
-  let ms := ((← IO.monoNanosNow) - start).toFloat / 1e6
-  addRecord { goal, kind, rule, features, ms, needs := needsOf result }
-  return result
+  let { value, seconds, .. } ← measured action
+  if (← read).keepsRecords then
+    let record := { goal, kind, rule, features, ms := 1000 * seconds, needs := needsOf value }
+    modify fun state => { state with records := state.records.push record }
+  return value
 
 def priced (goal : GoalInfo) (move : Try) : SearchM Try := do
   let { prices, isTranslated, .. } ← read

@@ -42,6 +42,8 @@ structure Rule where
   isForced : GoalInfo → Bool := fun _ => false
   /-- It is worth asking about a goal as it was stated, even once that has been normalised. -/
   wantsOriginal : Bool := false
+  /-- Listing its moves states no lemma and runs no test, so another thread may do that. -/
+  listsAside : Bool := false
   /-- It reads the index of the imports' theorems, which is built on demand. -/
   wantsIndex : GoalInfo → Bool := fun _ => false
 

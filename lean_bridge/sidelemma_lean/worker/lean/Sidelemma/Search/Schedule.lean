@@ -19,6 +19,11 @@ def Cost.ticks : Cost → Ticks
   | .instant => 25 | .quick => 55 | .moderate => 140 | .slow => 300 | .heavy => 600
   | .huge => 3000
 
+/-- The size of one test of a goal on values. -/
+structure Trials where
+  count : Nat
+  ms : Nat
+
 namespace Schedule
 
 /-! ## The environment and the time -/
@@ -135,12 +140,33 @@ def demand (closes : Bool) : Nat := if closes then 3 else 1
 
 /-! ## Other cores -/
 
-/-- An easy goal is done before a thread would pay, and a likely move is better made at once. -/
-def isWorthAThread (expectedMs price : Float) (effort : Ticks) : Bool :=
-  effort > 200 && expectedMs > 8 && price > 10 * expectedMs
+/-- An easy goal is done before a thread would pay, and a quick action before one has started. -/
+def isWorthAThread (expectedMs : Float) (effort : Ticks) : Bool := effort > 150 && expectedMs > 5
 
-/-- With more moves waiting, or for longer, the search would learn too late of one that worked. -/
-def isDue (waiting : Nat) (waited limit : Ticks) : Bool := waiting > 4 || waited > 3 * limit
+/-- Such an action has a chance of one in ten or more, so its goal waits for the outcome. -/
+def isLikely (expectedMs price : Float) : Bool := price ≤ 10 * expectedMs
+
+/-- What waits for another thread counts as this much dearer, so that other work goes first. -/
+def whileWaiting : Float := 2
+
+/-- How long the search goes on before it takes an outcome in. A proof is late by as much. -/
+def patience (expected effort : Ticks) : Ticks := min (20 + 4 * expected) (effort / 4)
+
+def mostAsides : Nat := 5
+
+/-! ## Tests of the goal -/
+
+/-- The first test begins at once. The others are for claims that fail only on rare values. -/
+def testDue : Nat → Ticks
+  | 0 => 0
+  | number + 1 => 400 * 6 ^ number
+
+def test (number : Nat) (seconds : Float) : Trials :=
+  if number == 0 then { count := 300, ms := (75 * seconds).toUInt64.toNat }
+  else { count := 25 * testDue number, ms := testDue number / 2 }
+
+/-- A search that has nothing more to try still makes so many tests. -/
+def leastTests : Nat := 3
 
 /-! ## Tidying -/
 

@@ -86,7 +86,7 @@ def Script.cites (script : Script) (lemma : String) : Bool :=
 
 private def isWordPart (c : Char) : Bool := isIdRest c
 
-def wordsOf (text : String) : List String :=
+private def wordsOf (text : String) : List String :=
   (text.map fun c => if isWordPart c then c else ' ').splitOn " "
 
 private def indented (text : String) : String := text.replace "\n" "\n  "

@@ -62,7 +62,7 @@ private def restated? (scripts : Scripts) : SearchM (Option Proof) := do
 
 /-- Versions of the root's proof, the best first. The last is as search found it. -/
 def finishedProofs : SearchM (List Proof) := do
-  let shortenUntil := (← ticks) + Schedule.shortening ((← node 0).spent + (← get).lemmaEffort)
+  let shortenUntil := (← ticks) + Schedule.shortening (← effortSoFar)
   modify ({ · with shortenUntil })
   let tidy ← scriptsBy tidyScript
   let nodes := tidy.reverse.map (·.1)

@@ -1,46 +1,43 @@
-import Sidelemma.Goal.Tactics
+import Sidelemma.Document.Limits
 
-/-! Finding out on another thread whether a tactic closes a goal. That changes nothing in Lean. -/
+/-! Running an action on another thread. It works on a copy, so it changes nothing in Lean. -/
 open Lean Elab Meta
 
 namespace Sidelemma.Search
 
-structure Ending where
-  isClosed : Bool
-  heartbeats : Nat
-  ms : Float
-  deriving Inhabited
+structure Thread (α : Type) where
+  /-- None if the action failed or was stopped. -/
+  task : Task (Option α)
+  token : IO.CancelToken
 
-structure Thread where
-  task : Task Ending
-  cancel : IO.CancelToken
-  /-- On the monotonic clock. -/
-  startMs : Nat
+/-- Starts a thread that ends by this time of the monotonic clock. It can be used again. -/
+abbrev Starter (α : Type) := Nat → BaseIO (Thread α)
 
-/-- Gives a way to start the thread, from Lean's state as it is now, as often as need be. -/
-def closingThread (policy : Policy) (goal : MVarId) (text : String) (heartbeats : Nat) :
-    TermElabM (BaseIO Thread) := do
-  let inMeta := (runTactic policy goal text).run' (← read) (← get)
+/-- Each thread begins from Lean's state as it is now. -/
+def starterOf (priority : Task.Priority) (action : TermElabM α) : TermElabM (Starter α) := do
+  -- The variables that the action makes must differ from those that are made here later.
+  let (own, later) := (← getNGen).mkChild
+  setNGen later
+  let inMeta := action.run' (← read) (← get)
   let inCore := inMeta.run' (← readThe Meta.Context) (← getThe Meta.State)
-  let (context, state) := (← readThe Core.Context, ← getThe Core.State)
-  return do
-    let cancel ← IO.CancelToken.new
-    let task ← BaseIO.asTask (prio := .dedicated) do
-      let (first, start) := (← IO.getNumHeartbeats, ← IO.monoNanosNow)
-      let limited :=
-        { context with cancelTk? := cancel, initHeartbeats := first, maxHeartbeats := heartbeats }
-      let left ← (inCore.run' limited state).toBaseIO
-      return {
-        isClosed := left matches .ok [], heartbeats := (← IO.getNumHeartbeats) - first
-        ms := ((← IO.monoNanosNow) - start).toFloat / 1e6 }
-    return { task, cancel, startMs := ← IO.monoMsNow }
+  let (context, state) := (← readThe Core.Context, { ← getThe Core.State with ngen := own })
+  return fun deadline => do
+    let token ← IO.CancelToken.new
+    let task ← BaseIO.asTask (prio := priority) do
+      let ms := deadline - (← IO.monoMsNow)
+      if ms == 0 || (← token.isSet) then return none
+      let limited := limitedCore { ms, heartbeats := 0 } inCore
+      let outcome ← (limited.run' { context with cancelTk? := token } state).toBaseIO
+      return outcome.toOption.bind (·.toOption)
+    return { task, token }
 
-/-- Waits for its end. It is cancelled at `deadline` on the monotonic clock. -/
-def Thread.wait (thread : Thread) (deadline : Nat) : CoreM Ending := do
-  while !(← IO.hasFinished thread.task) do
-    Core.checkInterrupted
-    if deadline ≤ (← IO.monoMsNow) then thread.cancel.set
-    IO.sleep 1
-  return thread.task.get
+def Thread.hasEnded (thread : Thread α) : BaseIO Bool := IO.hasFinished thread.task
+
+def Thread.wait (thread : Thread α) : BaseIO (Option α) := IO.wait thread.task
+
+/-- It ends soon after, unless it is in a tactic that never looks up. -/
+def Thread.cancel (thread : Thread α) : BaseIO Unit := do
+  thread.token.set
+  expireDeadlines
 
 end Sidelemma.Search

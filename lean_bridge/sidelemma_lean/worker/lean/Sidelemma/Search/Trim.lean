@@ -8,9 +8,8 @@ namespace Sidelemma.Search
 /-- What it took to close the goal, and the constants of the proof. -/
 def replayed? (goal : Goal) (script : Script) (limit : Option Ticks := none) :
     SearchM (Option (Ticks × NameSet)) := do
-  let (text, start) := (script.text, ← ticks)
-  let result? ← runOn goal text (limit.getD (Schedule.replay (text.splitOn "\n").length))
-  let cost := (← ticks) - start
+  let limit := limit.getD (Schedule.replay (script.text.splitOn "\n").length)
+  let { value := result?, cost, .. } ← measured (runOn goal script.text limit)
   return (result?.filter (·.children.isEmpty)).map (cost, ·.used)
 
 def closes (goal : Goal) (script : Script) (limit : Option Ticks := none) : SearchM Bool :=

@@ -1,6 +1,6 @@
 import Sidelemma.Premises.Requests
+import Sidelemma.Refute.Screening
 import Sidelemma.Refute.Sorried
-import Sidelemma.Refute.Negation
 import Sidelemma.Search.Calibrate
 import Sidelemma.Search.Shorten
 import Sidelemma.Server.Driver
@@ -72,13 +72,16 @@ private def begin (book : RuleBook) (request : Json) (document : Document) (inde
     if !outright && (← recordedAxioms? document.initial.env name).any (!·.contains ``sorryAx) then
       return #[]
     (·.sorries) <$> walk.ofAll index env #[name]
+  let keepsRecords : Bool ← field request "keepsRecords"
+  let isTested : Bool ← field request "isTested"
   let context : Search.Context := {
     policy, env, prefixes, isTranslated, seconds := ← field request "seconds"
-    prices := ← pricesFor request, keepsRecords := ← field request "keepsRecords"
+    prices := ← pricesFor request, keepsRecords, isQuick := ← field request "isQuick"
+    looksFalse := if isTested then some fun claim on => looksFalse claim on.ms on.count else none
     commands, outright, sorriesUnder
     finishers := book.finishers.filter (!isTranslated || ·.style != .saturating)
     heartbeatsPerTick := ← heartbeatsPerTick book.yardstick
-    announce := announce banned, usesThreads := banned.isEmpty
+    announce := announce banned, usesThreads := banned.isEmpty && !keepsRecords
     isRefuted := isRefuted env, solve := askDriver
     outer := { step.before.scopes.head! with
       openDecls := capture.openDecls, levelNames := ← levelNames.get }
@@ -109,18 +112,24 @@ private def takeRecords : SearchM Json := do
     solved.filterM beginsNeedlessly
   return json% { actions: $records, solved: $solved, needless: $needless }
 
+instance : ToJson Stop where
+  toJson
+    | .solved => json% { stop: "solved" }
+    | .exhausted => json% { stop: "exhausted" }
+    | .outOfTime => json% { stop: "outOfTime" }
+    | .needsIndex => json% { stop: "needsIndex" }
+    | .wantsTest { ms, count } => json% { stop: "wantsTest", test: { ms: $ms, count: $count } }
+
 private def continueSearch (rules : Array Rule) (request : Json) : SearchM Json := do
   if (← node 0).winner.isSome then discardProof
   let finish := (← IO.monoMsNow) + (← field request "finishMs")
-  let isLadder : Bool ← field request "isLadder"
-  let stop ← if isLadder then climbLadder rules
-    else run rules ((← IO.monoMsNow) + (← field request "ms"))
+  let stop ← run rules ((← IO.monoMsNow) + (← field request "ms"))
   let deadline := min finish ((← IO.monoMsNow) + (← field request "tidyMs"))
   let proofs ← if stop matches .solved then withReader ({ · with deadline }) (finishedProofs rules)
     else pure []
   let (trace, goals) ← takeTrace (← field request "showsGoals")
-  return json% { stop: $stop, proofs: $proofs, trace: $trace, goals: $goals,
-    records: $(← takeRecords) }
+  return (toJson stop).mergeObj
+    (json% { proofs: $proofs, trace: $trace, goals: $goals, records: $(← takeRecords) })
 
 /-- The search's best line. It leaves the search as it was, so that it can be asked for again. -/
 private def progress (_ : Array Rule) (_ : Json) : SearchM Json := do
@@ -130,7 +139,7 @@ private def progress (_ : Array Rule) (_ : Json) : SearchM Json := do
 
 private def planned (rules : Array Rule) (request : Json) : SearchM Json := do
   if (← node 0).winner.isSome then discardProof
-  toJson <$> blueprint? rules (← field request "ms")
+  toJson <$> withReader ({ · with looksFalse := none }) (blueprint? rules (← field request "ms"))
 
 private def lifted (_ : Array Rule) (request : Json) : SearchM Json := do
   toJson <$> extractedProof? (← field request "stem")

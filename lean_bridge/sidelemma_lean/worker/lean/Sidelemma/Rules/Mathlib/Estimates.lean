@@ -1,6 +1,6 @@
 import Sidelemma.Rules.Mathlib.Epsilon
 import Sidelemma.Rules.Mathlib.Sums
-import Sidelemma.Rules.Premises
+import Sidelemma.Rules.Ranking
 
 /-! The end of an argument with ε: each estimate at the points in sight, and linear arithmetic. -/
 open Lean Meta Sidelemma.Search
