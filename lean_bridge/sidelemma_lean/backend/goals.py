@@ -7,7 +7,7 @@ from typing import Literal
 
 from sidelemma_lean.source.text import Edit, Position, Snapshot, Span
 
-Role = Literal["proof", "data", "statement", "unreached", "broken", "admitted"]
+Role = Literal["proof", "invariant", "data", "statement", "unreached", "broken", "admitted"]
 
 
 @dataclass(frozen=True)

@@ -49,7 +49,7 @@ class Certificate(Sealed):
 
 async def certify_fill(backend: Auditing, fill: Fill, policy: Policy) -> Certificate | Rejection:
     hole, replaced = fill.hole, fill.edit.span
-    if hole.role != "proof":
+    if hole.role not in ("proof", "invariant"):
         return Rejection("this hole does not stand for a proof")
     if replaced.stop != hole.span.stop or hole.snapshot[replaced].lstrip(" ") not in (
         "sorry",

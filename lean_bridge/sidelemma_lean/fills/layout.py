@@ -94,6 +94,13 @@ def _as_term(script: str, before: str, indent: int, fits: bool) -> Iterator[str]
     yield f"(by {_hang(script, column + 4)})"
 
 
+def _as_invariant(script: str, before: str, indent: int, fits: bool) -> Iterator[str]:
+    """`mvcgen` could not simplify its goals with a value that tactics make later."""
+    term = script.removeprefix("exact ")
+    yield _hang(term, max(0, len(before) - 2))
+    yield f"({_hang(term, len(before))})"
+
+
 def split_termination(proof: str) -> tuple[str, str]:
     """The proof, and the `termination_by` and `decreasing_by` of its declaration."""
     for token in tokens(proof):
@@ -123,7 +130,8 @@ def layouts(hole: Hole, script: str, lemmas: tuple[str, ...] = ()) -> Iterator[F
     )
     newline = snapshot.newline_at(span.start)
     added = _lemma_text(hole, lemmas).replace("\n", newline)
-    forms = _in_grind if hole.is_in_grind else _as_tactic if hole.is_tactic else _as_term
+    as_term = _as_invariant if hole.role == "invariant" else _as_term
+    forms = _in_grind if hole.is_in_grind else _as_tactic if hole.is_tactic else as_term
     for text in forms(script, before, indent, fits):
         # Spaces before a line break would be left trailing.
         start = line.start + len(before.rstrip(" ")) if text.startswith("\n") else span.start

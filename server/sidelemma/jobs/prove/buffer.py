@@ -11,7 +11,7 @@ from sidelemma.jobs.common.context import Context
 from sidelemma.jobs.common.limits import leased
 from sidelemma.jobs.common.revision import Anchor, Revision
 from sidelemma.jobs.common.settings import Settings
-from sidelemma.jobs.prove.hole import not_a_goal
+from sidelemma.jobs.prove.hole import not_for_search
 from sidelemma.jobs.prove.results import Errored, Proved
 from sidelemma_lean.backend import Backend, Hole
 from sidelemma_lean.certify import Certificate
@@ -75,7 +75,7 @@ async def recertify(
     async with leased(pool, snapshot, context.settings) as lease:
         if not (found := await hole_at(lease.backend, snapshot, hole)):
             return Errored("Lean no longer sees a hole there")
-        if outcome := not_a_goal(found):
+        if outcome := not_for_search(found):
             return outcome if isinstance(outcome, Errored) else Errored("it has no goal any more")
         again = await certify(context.task(lease, found), proof.solution)
     return again if isinstance(again, Proved) else Errored(again.reason)

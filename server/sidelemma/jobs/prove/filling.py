@@ -14,7 +14,8 @@ from sidelemma.jobs.common.settings import Settings
 from sidelemma.jobs.prove.ahead import Ahead
 from sidelemma.jobs.prove.buffer import Buffer, InMemory, hole_at, insert, unaccepted
 from sidelemma.jobs.prove.early import easy_proof, plain_holes
-from sidelemma.jobs.prove.hole import Finding, HoleSteps, not_a_goal
+from sidelemma.jobs.prove.hole import Finding, HoleSteps, not_for_search
+from sidelemma.jobs.prove.invariants import InvariantSteps
 from sidelemma.jobs.prove.memory import Uncertified
 from sidelemma.jobs.prove.results import Errored, Open, Outcome, Proved, Result
 from sidelemma.models.protocol import ModelUnusable
@@ -188,8 +189,13 @@ class Filling:
         for slot in (slot for slot in slots if slot.result.status == "conditional"):
             slot.found_on = None  # What it rests on may have been proved in another file.
 
+        holes = [slot.hole for slot in slots if slot.hole]
+        with_invariants = {hole.command for hole in holes if hole.role == "invariant"}
+
         async def search(slot: Slot) -> bool:
             """No model is asked ahead: a proof above a hole may save the call."""
+            if slot.hole and slot.hole.command in with_invariants:
+                return False  # The invariant will change its goal.
             await self._improve(context, slot, min(effort, Effort.SEARCH), None)
             return isinstance(slot.outcome, Proved)
 
@@ -230,7 +236,7 @@ class Filling:
     async def _improve(
         self, context: Context, slot: Slot, effort: Effort, step: Step | None
     ) -> None:
-        if outcome := slot.hole and not_a_goal(slot.hole):
+        if outcome := slot.hole and not_for_search(slot.hole):
             slot.outcome, slot.is_settled = outcome, True
         revision, span = await self.buffer.at_rest(slot.anchor), slot.anchor.now
         is_outdated = not (slot.found_on and slot.found_on[0].means_the_same(revision))
@@ -247,7 +253,8 @@ class Filling:
                     slot.hole = slot.hole or hole
                     self._announce(context, slot)
                     searched = slot.searched if effort >= Effort.SEARCH else 0
-                    steps = HoleSteps(context, lease, hole, searched)
+                    kind = InvariantSteps if hole.role == "invariant" else HoleSteps
+                    steps = kind(context, lease, hole, searched)
                     await self._work_on(steps, slot, effort, step, is_outdated)
                 elif slot.hole:
                     raise SidelemmaError("with the proofs above it, Lean sees no goal here")
@@ -268,7 +275,7 @@ class Filling:
     async def _work_on(
         self, steps: HoleSteps, slot: Slot, effort: Effort, step: Step | None, is_outdated: bool
     ) -> None:
-        if outcome := not_a_goal(steps.hole):
+        if outcome := not_for_search(steps.hole):
             slot.outcome, slot.warnings, slot.is_settled = outcome, (), True
         elif step:
             (slot.outcome, slot.warnings), slot.effort = await step(steps), effort

@@ -38,6 +38,8 @@ def not_a_goal(hole: Hole) -> Outcome | None:
     match hole.role:
         case "proof":
             return None
+        case "invariant":
+            return Skipped("data")
         case "broken":
             cause = hole.cause
             where = f" (line {cause.position.line}: {cause.headline})" if cause else ""
@@ -46,6 +48,11 @@ def not_a_goal(hole: Hole) -> Outcome | None:
             return Open(_ADMITTED)
         case reason:
             return Skipped(reason)
+
+
+def not_for_search(hole: Hole) -> Outcome | None:
+    """Only the search may fill an invariant, since it alone proves what that leaves to show."""
+    return None if hole.role == "invariant" else not_a_goal(hole)
 
 
 def _refuted(refutation: Refutation) -> Finding:

@@ -177,7 +177,8 @@ def audit (policy : Policy) (original : Document) (index : Nat) (hole : Hole)
   let owner := (hole.goals[0]?.bind (·.term.declName?)).getD .anonymous
   let mut assumptions : Assumptions := {}
   for term in terms do
-    assumptions := assumptions ++ (← term.assumptions walk prepared.steps.size step owner)
+    assumptions := assumptions ++
+      (← term.assumptions walk prepared.steps.size step owner (hole.role != .invariant))
   for lemma in prepared.steps.extract index, place in [index:prepared.steps.size] do
     assumptions := assumptions ++ (← wholeAssumptions walk place lemma)
   let had ← wholeAssumptions (← Walk.new original) index old

@@ -65,9 +65,9 @@ def ownTerms (trees : Array InfoTree) (span : Span) (nodes : Array Syntax) :
   return terms.map (·.settled) |>.filter fun term =>
     !term.value.hasExprMVar && !term.value.hasSyntheticSorry
 
-/-- Has the kernel check the term as a theorem of its own, and says what that rests on. -/
-def OwnTerm.assumptions (term : OwnTerm) (walk : Walk) (index : Nat) (step : Step) (owner : Name) :
-    IO Assumptions := do
+/-- Has the kernel check the term as a declaration of its own, and says what that rests on. -/
+def OwnTerm.assumptions (term : OwnTerm) (walk : Walk) (index : Nat) (step : Step) (owner : Name)
+    (isProof : Bool) : IO Assumptions := do
   let candidates := term.around.map (·.env) ++ step.examples.toList.map (·.2) ++ [step.after.env]
   let used := term.value.getUsedConstants
   let some env := candidates.find? fun env =>
@@ -78,9 +78,11 @@ def OwnTerm.assumptions (term : OwnTerm) (walk : Walk) (index : Nat) (step : Ste
     Closure.mkValueTypeClosure type term.value (zetaDelta := true)
   let closed ← runCore (env.setExporting false) (close.run' {} { mctx := term.mctx })
   let checked ← replay step.before.env (constantsAdded step.before.env env)
-  kernelAccepts checked <| .thmDecl
-    { name := `_sidelemma.hole, levelParams := closed.levelParams.toList,
-      type := closed.type, value := closed.value }
+  let own : TheoremVal := {
+    name := `_sidelemma.hole, levelParams := closed.levelParams.toList
+    type := closed.type, value := closed.value }
+  kernelAccepts checked <|
+    if isProof then .thmDecl own else .opaqueDecl { own with isUnsafe := false }
   let constants := closed.type.getUsedConstants ++ closed.value.getUsedConstants
   let mut assumptions ← walk.ofAll index env (constants.filter (· != ``sorryAx))
   if constants.contains ``sorryAx then assumptions := assumptions ++ { sorries := #[owner] }

@@ -8,6 +8,8 @@ namespace Sidelemma
 
 inductive Role where
   | proof | data | statement | unreached
+  /-- It is data that `mvcgen` asks for, and so part of a proof. -/
+  | invariant
   /-- An error in the command keeps the goal from being known. -/
   | broken
   /-- The goal is given up by `stop`, `sorryAx` or a macro, which no proof can simply replace. -/
@@ -124,6 +126,8 @@ private def roleOf (goals : Array Capture) (hasErrors isMisparsed statementHasHo
   if goals.any fun goal => goal.closedType.hasSyntheticSorry && hasErrors then return .broken
   if statementHasHole && goals.any (·.type.hasSorry) then return .statement
   if hasErrors && goals.any (·.type.hasExprMVar) then return .broken
+  if goals.size == 1 && goals.all (·.type.cleanupAnnotations.isAppOf `Std.Do.Invariant) then
+    return .invariant
   let areProofs ← goals.allM (·.run fun goal => do isProp (← goal.getType))
   -- After a half-typed `have h :`, the parser takes the proof's sorry for the type of `h`.
   return if areProofs then .proof else if isMisparsed then .broken else .data

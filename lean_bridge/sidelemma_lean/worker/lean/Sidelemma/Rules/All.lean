@@ -63,8 +63,8 @@ namespace Sidelemma.Rules
 def all (tactics : Array String) : Array Rule :=
   built% [nextRound, invariant, keepsInvariant, reshape, epsilon, estimate,
     derive, deriveFurther, inversion, paths, representatives,
-    characters, counterexample, sizes, ownOperators, idioms, verificationConditions, openProgram,
-    byIndex, lastTerm, simplify] ++
+    characters, counterexample, sizes, ownOperators, idioms, verificationConditions tactics,
+    openProgram, byIndex, lastTerm, simplify] ++
   Array.flatten (built% [coreLadder]) ++
   built% [split, wordsAsNumbers, saturate, exact, withProperties, withNewLemmas, invert,
     withLemmasAbove, inductionThenGrind, byCounting, bits, introduceNegation, extensionality,

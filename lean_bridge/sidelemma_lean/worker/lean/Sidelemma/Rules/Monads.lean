@@ -104,20 +104,22 @@ private def withInvariant (goal : GoalInfo) (opening : String) (type : Expr) : S
       let step ← written facts
       return { call := (step : Call), marks := [.obligation], isPlanned := areEnough }
 
-def verificationConditions : Rule where
-  name := "mvcgen"
-  phase := .safe
-  needs := [.tactic "mvcgen"]
-  suits goal := goal.isAsStated && !goal.definitions.isEmpty
-  isForced goal := goal.target.isAppOf `Std.Do.Triple
-  cost := .heavy
-  wantsOriginal := true
-  moves goal := do
-    let some opening ← towardsConditions? goal | return #[]
-    let left ← withoutModifyingMCtx (claimsAfter goal.target opening)
-    match left.filter (·.isAppOf `Std.Do.Invariant) with
-    | #[] => return #[{ call := opening, marks := [.obligation] }]
-    | #[type] => return #[← withInvariant goal opening type]
-    | _ => return #[]
+private def movesBy (goal : GoalInfo) (opening : String) : SearchM (Array Move) := do
+  let left ← withoutModifyingMCtx (claimsAfter goal.target opening)
+  match left.filter (·.isAppOf `Std.Do.Invariant) with
+  | #[] => return #[{ call := opening, marks := [.obligation] }]
+  | #[type] => return #[← withInvariant goal opening type]
+  | _ => return #[]
+
+/-- If the user's own `tactics` have a call of `mvcgen`, that is made on the hole's goal. -/
+def verificationConditions (tactics : Array String) : Rule :=
+  let own? (goal : GoalInfo) := tactics.find? (goal.isRoot && ·.startsWith "mvcgen")
+  { name := "mvcgen", phase := .safe, needs := [.tactic "mvcgen"], cost := .heavy
+    suits := fun goal => (own? goal).isSome || goal.isAsStated && !goal.definitions.isEmpty
+    isForced := fun goal => (own? goal).isSome || goal.target.isAppOf `Std.Do.Triple
+    wantsOriginal := true
+    moves := fun goal => do
+      let usual := do (← towardsConditions? goal).elim (pure #[]) (movesBy goal)
+      (own? goal).elim usual (movesBy goal · <|> usual) }
 
 end Sidelemma.Rules
