@@ -11,7 +11,7 @@ from typing import Any, Self
 from sidelemma_lean.backend.searching import watcher
 from sidelemma_lean.errors import LeanStopped, SidelemmaError
 from sidelemma_lean.lake.project import Project
-from sidelemma_lean.running import process
+from sidelemma_lean.running import load, process
 
 _CANCEL_SECONDS = 0.5
 _TRYING = b"trying "
@@ -79,6 +79,12 @@ class Connection:
         if "error" in reply:
             raise RequestFailed(reply["error"])
         return reply["ok"]
+
+    async def tell_of_spare_core(self) -> None:
+        """Until it is cancelled. On a busy machine, a search's threads would only slow it down."""
+        async for is_spare in load.spare_core(self.pid):
+            if self.is_alive:
+                self._stdin.write(b"core spare\n" if is_spare else b"core busy\n")
 
     async def _reply(self) -> Any:
         with contextlib.suppress(ValueError):  # a line that is too long, or cut short

@@ -6,6 +6,7 @@ import logging
 _REMOVED = frozenset(
     {"chain", "chains", "distribute", "groups", "order_dual", "reachable", "rewrite_normalise"}
     | {"integer_squares", "quotients", "signs", "small_values"}
+    | {"cases_call", "grind_unfolding"}
 )
 
 

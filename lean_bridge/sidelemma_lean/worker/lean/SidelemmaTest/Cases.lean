@@ -27,10 +27,6 @@ split
 #guard_msgs in
 #moves cases (xs : Array Nat) : xs.size = xs.toList.length
 
-/-- info: cases h : f 0 -/
-#guard_msgs in
-#moves cases_call (f : Nat → Light) : (f 0).next ≠ f 0
-
 /-- info: fun_cases Light.next light -/
 #guard_msgs in
 #moves fun_cases (light : Light) : light.next ≠ light

@@ -31,10 +31,3 @@ simp_all [List.tail]
 -/
 #guard_msgs in
 #moves unfold (xs : List Nat) : xs.isEmpty = xs.tail.isEmpty
-
-/--
-info: grind [List.isEmpty]
-grind [List.tail]
--/
-#guard_msgs in
-#moves grind_unfolding (xs : List Nat) : xs.isEmpty = xs.tail.isEmpty

@@ -54,8 +54,8 @@ def Tester.test (tester : Tester) (claim : Claim) (trials : Nat) (deadline : Opt
   for round in [0:trials] do
     -- A claim that cannot be decided uses up all the fuel of each trial.
     if !minimise && passed == 0 && undecided > 20 then break
+    Core.checkInterrupted
     if round % 16 == 15 then
-      Core.checkInterrupted
       let now ← IO.monoMsNow
       if deadline.any (· ≤ now) then break
     let counting := counter.filter fun _ => round < min 2000 (trials / 3) || round % 2 == 0

@@ -70,7 +70,7 @@ def all (tactics : Array String) : Array Rule :=
     withLemmasAbove, inductionThenGrind, byCounting, bits, introduceNegation, extensionality,
     construct, byDefinition, witness, ruleInduction, functionalInduction, mutualInduction,
     structuralInduction, strongInduction, casesOnHypothesis, casesOnVariable, casesOnDefinition,
-    casesOnCall, rewriteWithHypothesis, applyHypothesis, unfold, saturateUnfolding, unfoldOwn,
+    rewriteWithHypothesis, applyHypothesis, unfold, unfoldOwn,
     unfoldLibrary, congruence, simplifyTarget, residues, ownAlgebra, bounds, instantiate,
     bitVectorArithmetic, bitBlast, nonlinear, premises, forward, properties, byContract, laws,
     equations, generalise, longerEquations, programPlan, backchain, sparing, unfoldOnce,

@@ -53,20 +53,6 @@ def casesOnHypothesis : Rule where
         call := s!"cases {decl.userName}", kind := .cases decl.userName
         traits := flags [("specific", isSpecific), ("own", isOwn), ("recursive", info.isRec)] }
 
-/-- On the value of a call that another call waits for. -/
-def casesOnCall : Rule where
-  name := "cases_call"
-  phase := .safe
-  moves goal := do
-    let stuck ← (← blockers goal.terms).filterMapM fun term => do
-      unless term.isApp && !term.isAppOf ``HMul.hMul do return none
-      return ((← inductiveOf? (← inferType term)).filter (·.numCtors > 1)).map (term, ·)
-    (← best 4 stuck).mapIdxM fun rank (term, info) => do
-      let call : Call := {
-        head := s!"cases {← newHypothesisName} : {← termText term}"
-        hasAlternatives := ← takesAlternatives info }
-      return { call, kind := .cases, rank, traits := flags [("recursive", info.isRec)] }
-
 def casesOnDefinition : Rule where
   name := "fun_cases"
   phase := .safe

@@ -167,6 +167,11 @@ def hypothesisInstances (goal : GoalInfo) : SearchM (Array String) := do
   (← instancesAt goal).mapM fun proof =>
     return s!"{← proof.appFn!.fvarId!.getUserName} {← argument proof.appArg!}"
 
+private def isPolynomialEquation (claim : Expr) : MetaM Bool := do
+  let some (type, _) := claim.eq? | return false
+  pure (hasProduct claim) <&&> Option.isSome <$> observing? do
+    synthInstance (← mkAppM `Lean.Grind.Semiring #[type])
+
 /-- `grind` instantiates a hypothesis only at terms that match one of its patterns. -/
 def instantiate : Rule where
   name := "instantiate"
@@ -182,7 +187,7 @@ def instantiate : Rule where
       { call := s!"have {name} := {fact}", rank
         traits := flags [("witnesses", claim.isAppOf ``Exists)] : Move }
     -- On several polynomial equations, `grind` can compute for seconds, and cannot be stopped.
-    let tame := (instances.zip claims).filter fun (_, claim) => !(claim.isEq && hasProduct claim)
+    let tame ← (instances.zip claims).filterM (notM <| isPolynomialEquation ·.2)
     return singly.push
       { call := ← grindOn goal (tame.map (·.1)), phase := some .closer, cost := some .slow }
 

@@ -49,14 +49,6 @@ def unfoldLibrary : Rule where
     ((#[union all #[]] ++ each).filter (!·.isEmpty)).zipIdx.flatMapM fun (names, rank) =>
       return #[{ call := ← simpAllOn goal names, rank }, { call := ← grindOn goal names, rank }]
 
-/-- `grind` unfolds a library's definition only where that helps, so it loses nothing by it. -/
-def saturateUnfolding : Rule where
-  name := "grind_unfolding"
-  phase := .closer
-  cost := .moderate
-  moves goal := return (← closedIn goal isFromCore).mapIdx fun rank name =>
-    { call := grind #[name], rank }
-
 /-- What an operator means at an instance of the user's own, as in `p + q = ⟨p.x + q.x, ..⟩`. -/
 private def meaningOf? (use : Expr) : MetaM (Option (String × Expr)) := do
   let env ← getEnv

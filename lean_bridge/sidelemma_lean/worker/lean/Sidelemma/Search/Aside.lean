@@ -1,11 +1,12 @@
 import Sidelemma.Search.Listing
 
 /-!
-Costly actions are set aside, to run on other cores while the search goes on.
+Costly actions are set aside, to run on other cores while the search goes on. If no core is spare,
+an action runs here when its outcome is due.
 
 The search is charged what such an action is expected to take. It learns the outcome and the true
-cost at a point that depends only on the effort so far, so which thread ends first makes no
-difference.
+cost at a point that depends only on the effort so far, so neither the number of cores nor which
+thread ends first makes a difference.
 -/
 open Lean
 
@@ -30,13 +31,27 @@ private def State.forRules (state : State) : State where
   above := state.above
   index := state.index
 
-/-- It is the thread that has the deadline, since a pause can move that. -/
-private def starterFor (work : SearchM Yield) (state : State) (isUrgent : Bool) :
-    SearchM (Starter (Done Yield)) := do
+/-- The job is given its deadline when it runs, since a pause can move that. -/
+private def jobFor (work : SearchM Yield) (state : State) : SearchM (Job (Done Yield)) := do
   let context := { ← read with
     deadline := 10 ^ 15, firstHeartbeat := 0, announce := fun _ => pure ()
     explorer := ← Explorer.new }
-  starterOf (if isUrgent then .max else .default) (((measured work).run context).run' state)
+  Job.of (((measured work).run context).run' state)
+
+/-- Gives a thread to each action that has none, if a core is spare. -/
+def startAsides : SearchM Unit := do
+  let { isCoreSpare, deadline, .. } ← read
+  unless (← get).asides.any (·.thread.isNone) && (← isCoreSpare) do return
+  let asides ← (← get).asides.mapM fun aside => do
+    let priority := if aside.holdsGoal then .max else .default
+    let thread : Thread _ ← aside.thread.getDM (aside.job.start priority deadline)
+    return { aside with thread }
+  modify ({ · with asides })
+
+/-- None if it has failed in such a way that the action has to be taken here. -/
+def Aside.outcome (aside : Aside) : SearchM (Option (Done Yield)) := do
+  let some thread := aside.thread | aside.job (← IO.CancelToken.new) (← read).deadline
+  thread.wait
 
 /-- Fails if a goal mentions a lemma that the tactic made, which only this thread has. -/
 private def running (goal : Goal) (move : Try) (limit : Ticks) : SearchM Yield := do
@@ -83,16 +98,16 @@ private def Action.isDecisive : Action → Bool
 def setAside (rules : Array Rule) (info : GoalInfo) (path : List Nat) (planned : Planned) :
     SearchM Bool := do
   let (id, expected, effort) := (info.node, ← expectedMs rules info planned.action, ← effortSoFar)
-  unless (← read).usesThreads && Schedule.isWorthAThread expected effort do return false
+  unless (← read).setsAside && Schedule.isWorthAThread expected effort do return false
   if (← node id).goal.closed.hasMVar then return false
   if (← get).asides.any fun one => one.node == id && planned.action.isRepeatOf one.action then
     return true
   let some (action, work) ← workFor? rules info planned.action | return false
   let holdsGoal := action.isDecisive || Schedule.isLikely expected planned.price
   let state ← if action.rule?.isSome then State.forRules <$> get else pure {}
-  let (starter, charged) := (← starterFor work state holdsGoal, expected.toUInt64.toNat)
+  let (job, charged) := (← jobFor work state, expected.toUInt64.toNat)
   let aside : Aside := {
-    node := id, path, action, charged, holdsGoal, starter, thread := ← starter (← read).deadline
+    node := id, path, action, charged, holdsGoal, job
     due := effort + charged + Schedule.patience charged effort }
   charge charged
   if holdsGoal then modifyNode id ({ · with heldAt := planned.price })
@@ -133,9 +148,6 @@ def Aside.settle (aside : Aside) (cost : Ticks) : SearchM Unit := do
 
 /-- No thread outlives `action`. Those that it leaves unfinished begin anew the next time. -/
 def withThreads (action : SearchM α) : SearchM α := do
-  let asides ← (← get).asides.mapM fun aside =>
-    return { aside with thread := ← aside.thread.getDM (do aside.starter (← read).deadline) }
-  modify ({ · with asides })
   try action finally
     let asides ← (← get).asides.mapM fun aside => do
       let some thread := aside.thread | return aside

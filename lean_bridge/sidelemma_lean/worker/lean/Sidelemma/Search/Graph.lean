@@ -191,6 +191,8 @@ structure Lemma where
   size : Nat
   /-- How much has come to depend on it; closing a goal counts more than changing one. -/
   demand : Nat := 0
+  /-- The rule that stated it, though another may be the one to use it. -/
+  rule : String := ""
   /-- It may be of use anywhere, and not only to the move that it was made for. -/
   isGeneral : Bool := true
   marks : List Mark := []

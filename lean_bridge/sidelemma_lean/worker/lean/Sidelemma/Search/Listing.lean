@@ -16,6 +16,8 @@ def listed (info : GoalInfo) (rule : Rule) : SearchM (Array Move) := do
     bounded Cost.huge.ticks (rule.moves { info with id })
   -- If listing fails, the axioms of its conjectures are undone, so they are forgotten too.
   if moves?.isNone then modify ({ · with lemmas })
+  modify fun state => { state with lemmas := state.lemmas.mapIdx fun number one =>
+    if number < lemmas.size then one else { one with rule := rule.name } }
   return moves?.getD #[]
 
 /-- The cheapest first. -/

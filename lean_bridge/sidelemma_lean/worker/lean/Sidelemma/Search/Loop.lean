@@ -186,7 +186,7 @@ def start (goal : MVarId) (context : Context) : TermElabM State := do
 /-- Takes in the outcome of an action that was set aside. False if none is due. -/
 private def collect (isIdle : Bool) : SearchM Bool := do
   let some aside ← dueAside? isIdle | return false
-  let done? ← aside.thread.bindM (·.wait)
+  let done? ← aside.outcome
   let (info, start) := (← infoOf aside.node, ← effort)
   perform rules info aside.action done?
   aside.settle ((← effort) - start + done?.elim 0 (·.cost))
@@ -212,6 +212,7 @@ private def climb : SearchM Bool := do
 /-- False if there is nothing to do but to wait for a test. -/
 private def round : SearchM Bool := do
   if ← climb rules <||> startTest (isIdle := false) then return true
+  startAsides
   let isOpen := !(← read).isQuick && !(← node 0).isDead
   pure isOpen <&&> (collect rules (isIdle := false) <||> advanceLemmas rules <||>
     advance rules 0 [] <||> collect rules (isIdle := true))

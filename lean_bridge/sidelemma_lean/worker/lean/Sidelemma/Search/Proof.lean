@@ -17,7 +17,7 @@ structure Proof where
   script : String
   /-- Each after the lemmas that it uses. -/
   lemmas : Array WrittenLemma
-  /-- Those whose moves the search's proof was made of. -/
+  /-- Those whose moves the search's proof was made of, and those that stated its lemmas. -/
   rules : Array String
   deriving ToJson, BEq
 
@@ -62,7 +62,9 @@ def Scripts.written (scripts : Scripts) : SearchM Proof := do
       !(← read).outer.openDecls.any (· matches .simple `Classical _)
     let lines := (← read).prefixes ++ if isClassical then #["open Classical in\n"] else #[]
     return some { «prefix» := String.join lines.toList, name, signature, script := script.text }
-  let rules := ((← scripts.flatMapM (winningMoves ·.1)).map (·.rule)).toList.eraseDups.toArray
+  let stated := (← get).lemmas.filter fun one => scripts.any (·.1 == one.node)
+  let moves ← scripts.flatMapM (winningMoves ·.1)
+  let rules := (moves.map (·.rule) ++ stated.map (·.rule)).toList.eraseDups.toArray
   return { script := scripts.back!.2.text, lemmas, rules := rules.erase "" }
 
 def proofBy (scriptOf : Nat → SearchM Script) : SearchM Proof := do (← scriptsBy scriptOf).written

@@ -150,7 +150,7 @@ def isLikely (expectedMs price : Float) : Bool := price ≤ 10 * expectedMs
 def whileWaiting : Float := 2
 
 /-- How long the search goes on before it takes an outcome in. A proof is late by as much. -/
-def patience (expected effort : Ticks) : Ticks := min (20 + 4 * expected) (effort / 4)
+def patience (expected effort : Ticks) : Ticks := min (20 + 4 * expected) (effort / 5)
 
 def mostAsides : Nat := 5
 
@@ -159,11 +159,11 @@ def mostAsides : Nat := 5
 /-- The first test begins at once. The others are for claims that fail only on rare values. -/
 def testDue : Nat → Ticks
   | 0 => 0
-  | number + 1 => 400 * 6 ^ number
+  | number + 1 => 400 * 10 ^ number
 
 def test (number : Nat) (seconds : Float) : Trials :=
   if number == 0 then { count := 300, ms := (75 * seconds).toUInt64.toNat }
-  else { count := 25 * testDue number, ms := testDue number / 2 }
+  else { count := 15 * testDue number, ms := testDue number / 4 }
 
 /-- A search that has nothing more to try still makes so many tests. -/
 def leastTests : Nat := 3

@@ -55,7 +55,7 @@ inductive Yield where
   | moves (moves : Array Move) (memory : NameMap Dynamic)
   | result (result? : Option Result)
 
-/-- An action that runs on another thread, while the search goes on. -/
+/-- An action whose outcome is taken in later, so that another core can work on it meanwhile. -/
 structure Aside where
   node : Nat
   /-- The nodes above that. -/
@@ -67,9 +67,9 @@ structure Aside where
   charged : Ticks
   /-- Its goal takes no other action meanwhile. -/
   holdsGoal : Bool
-  starter : Starter (Done Yield)
-  /-- None if a pause has cut it off. -/
-  thread : Option (Thread (Done Yield))
+  job : Job (Done Yield)
+  /-- None while no core is spare, or if a pause has cut it off. -/
+  thread : Option (Thread (Done Yield)) := none
 
 structure Context where
   policy : Policy
@@ -93,7 +93,8 @@ structure Context where
   /-- It is told of each tactic before that runs, and may refuse it by throwing. -/
   announce : String → IO Unit := fun _ => pure ()
   /-- The cause of a crash, and the time for a record, are known only if a tactic runs alone. -/
-  usesThreads : Bool := true
+  setsAside : Bool := true
+  isCoreSpare : BaseIO Bool := pure true
   /-- Answers a question about polynomials, as `algebra/questions.py` defines it, or gives null. -/
   solve : Json → CoreM Json := fun _ => pure .null
   /-- The sorried declarations beneath a constant. -/

@@ -18,11 +18,11 @@ def startTest (isIdle : Bool) : SearchM Bool := do
   let isWanted := isIdle && !isQuick && testNumber < Schedule.leastTests
   unless isWanted || Schedule.testDue testNumber ≤ (← effortSoFar) do return false
   let (claim, test, announce) := ((← node 0).goal.closed, ← nextTest, (← read).announce)
-  let starter ← starterOf .dedicated do
+  let job ← Job.of do
     announce "tests of the goal"
     looksFalse claim test
-  let thread ← starter (← read).deadline
-  unless (← read).usesThreads do discard thread.wait
+  let thread ← job.start .dedicated (← read).deadline
+  unless (← read).setsAside do discard thread.wait
   modify ({ · with testing := thread })
   return true
 

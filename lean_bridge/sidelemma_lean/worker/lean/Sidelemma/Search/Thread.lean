@@ -5,31 +5,34 @@ open Lean Elab Meta
 
 namespace Sidelemma.Search
 
-structure Thread (α : Type) where
-  /-- None if the action failed or was stopped. -/
-  task : Task (Option α)
-  token : IO.CancelToken
+/--
+It ends once the token is set, or by the deadline on the monotonic clock. It gives none if it fails
+or is stopped, and can be run again.
+-/
+abbrev Job (α : Type) := IO.CancelToken → (deadline : Nat) → BaseIO (Option α)
 
-/-- Starts a thread that ends by this time of the monotonic clock. It can be used again. -/
-abbrev Starter (α : Type) := Nat → BaseIO (Thread α)
-
-/-- Each thread begins from Lean's state as it is now. -/
-def starterOf (priority : Task.Priority) (action : TermElabM α) : TermElabM (Starter α) := do
+/-- Each run begins from Lean's state as it is now. -/
+def Job.of (action : TermElabM α) : TermElabM (Job α) := do
   -- The variables that the action makes must differ from those that are made here later.
   let (own, later) := (← getNGen).mkChild
   setNGen later
   let inMeta := action.run' (← read) (← get)
   let inCore := inMeta.run' (← readThe Meta.Context) (← getThe Meta.State)
   let (context, state) := (← readThe Core.Context, { ← getThe Core.State with ngen := own })
-  return fun deadline => do
-    let token ← IO.CancelToken.new
-    let task ← BaseIO.asTask (prio := priority) do
-      let ms := deadline - (← IO.monoMsNow)
-      if ms == 0 || (← token.isSet) then return none
-      let limited := limitedCore { ms, heartbeats := 0 } inCore
-      let outcome ← (limited.run' { context with cancelTk? := token } state).toBaseIO
-      return outcome.toOption.bind (·.toOption)
-    return { task, token }
+  return fun token deadline => do
+    let ms := deadline - (← IO.monoMsNow)
+    if ms == 0 || (← token.isSet) then return none
+    let limited := limitedCore { ms, heartbeats := 0 } inCore
+    let outcome ← (limited.run' { context with cancelTk? := token } state).toBaseIO
+    return outcome.toOption.bind (·.toOption)
+
+structure Thread (α : Type) where
+  task : Task (Option α)
+  token : IO.CancelToken
+
+def Job.start (job : Job α) (priority : Task.Priority) (deadline : Nat) : BaseIO (Thread α) := do
+  let token ← IO.CancelToken.new
+  return { token, task := ← BaseIO.asTask (job token deadline) priority }
 
 def Thread.hasEnded (thread : Thread α) : BaseIO Bool := IO.hasFinished thread.task
 

@@ -10,6 +10,9 @@ initialize toDriver : IO.FS.Stream ← IO.getStdout
 
 initialize lastAnswer : IO.Ref String ← IO.mkRef ""
 
+/-- The driver watches the machine's load during a search. -/
+initialize isCoreSpare : IO.Ref Bool ← IO.mkRef false
+
 def tellDriver (line : String) : IO Unit := do
   toDriver.putStr s!"\n{line}\n"
   toDriver.flush

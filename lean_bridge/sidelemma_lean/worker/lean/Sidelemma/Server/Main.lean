@@ -40,6 +40,7 @@ private def listen (inbox : Std.CloseableChannel.Sync (String × IO.CancelToken)
     let line ← stdin.getLine.catchExceptions fun _ => pure ""
     if line.isEmpty then exitNow 0
     if line.startsWith "cancel" then running.set
+    else if line.startsWith "core" then isCoreSpare.set (line.startsWith "core spare")
     else if line.startsWith "answer" then lastAnswer.set line
     else
       running ← IO.CancelToken.new

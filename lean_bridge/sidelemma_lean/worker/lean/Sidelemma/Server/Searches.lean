@@ -81,8 +81,8 @@ private def begin (book : RuleBook) (request : Json) (document : Document) (inde
     commands, outright, sorriesUnder
     finishers := book.finishers.filter (!isTranslated || ·.style != .saturating)
     heartbeatsPerTick := ← heartbeatsPerTick book.yardstick
-    announce := announce banned, usesThreads := banned.isEmpty && !keepsRecords
-    isRefuted := isRefuted env, solve := askDriver
+    announce := announce banned, setsAside := banned.isEmpty && !keepsRecords
+    isCoreSpare := isCoreSpare.get, isRefuted := isRefuted env, solve := askDriver
     outer := { step.before.scopes.head! with
       openDecls := capture.openDecls, levelNames := ← levelNames.get }
     reserved := " ".intercalate (document.input.source :: (← field request "reserved"))
