@@ -23,7 +23,6 @@ NEED_EARLIER_STEPS = {
     "contract",
     "keeps_invariant",
     "lemmas_above",
-    "new_lemmas",
     "with_properties",
 }
 

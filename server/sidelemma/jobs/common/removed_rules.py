@@ -4,9 +4,9 @@ import functools
 import logging
 
 _REMOVED = frozenset(
-    {"chain", "chains", "distribute", "groups", "order_dual", "reachable", "rewrite_normalise"}
-    | {"integer_squares", "quotients", "signs", "small_values"}
-    | {"cases_call", "grind_unfolding"}
+    {"bounds", "cases_call", "chain", "chains", "distribute", "grind_unfolding", "groups"}
+    | {"induction_grind", "integer_squares", "new_lemmas", "order_dual", "quotients", "reachable"}
+    | {"rewrite_normalise", "signs", "small_values", "words_as_numbers"}
 )
 
 

@@ -24,11 +24,3 @@ decide +kernel
 /-- info: (no moves) -/
 #guard_msgs in
 #moves enumeration (i : Nat) (h : i < 1000000) : lengths[i]! ≤ 31
-
-/-- info: cases f 0 <;> cases a <;> rfl -/
-#guard_msgs in
-#moves truth_table (f : Nat → Bool) (a : Bool) : (f 0 ^^ a) = (f 0 && !a || !f 0 && a)
-
-/-- info: (no moves) -/
-#guard_msgs in
-#moves truth_table (a b c : Bool) : (a && b) = c

@@ -36,23 +36,3 @@ info: induction ordered <;>
 -/
 #guard_msgs in
 #prove with idioms without induction, rule_induction, fun_induction (h : Heap) (x : Nat) (ordered : h.Ordered) : (h.push x).Ordered
-
-def rising : List Nat → Bool
-  | a :: b :: rest => a ≤ b && rising (b :: rest)
-  | _ => true
-
-/-- info: induction xs <;> grind [rising] -/
-#guard_msgs in
-#moves induction_grind (xs : List Nat) (h : rising xs) : rising (xs.map (· + 1))
-
-inductive Reaches : Nat → Nat → Prop
-  | here (n) : Reaches n n
-  | step : Reaches a b → Reaches a (b + 2)
-
-/-- info: induction h <;> grind [Reaches] -/
-#guard_msgs in
-#moves induction_grind (a b : Nat) (h : Reaches a b) : a % 2 = b % 2
-
-/-- info: (no moves) -/
-#guard_msgs in
-#moves induction_grind (xs : List Nat) : xs.reverse.length = xs.length

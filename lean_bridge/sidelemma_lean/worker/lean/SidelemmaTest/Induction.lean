@@ -13,14 +13,14 @@ induction n generalizing xs
 
 /-- info: induction xs generalizing n <;> grind [sumOnto] -/
 #guard_msgs in
-#prove with induction without induction_grind, fun_induction, idioms
+#prove with induction without fun_induction, idioms
   (xs : List Nat) (n : Nat) : sumOnto xs n = n + xs.sum
 
 def halve (n : Nat) : Nat := if n < 2 then 0 else halve (n - 2) + 1
 
 /-- info: fun_induction halve <;> omega -/
 #guard_msgs in
-#prove with fun_induction without strong_induction, induction_grind (n : Nat) : halve n = n / 2
+#prove with fun_induction without strong_induction (n : Nat) : halve n = n / 2
 
 inductive Steps : Nat → Nat → Prop
   | stay (n : Nat) : Steps n n
@@ -28,7 +28,7 @@ inductive Steps : Nat → Nat → Prop
 
 /-- info: induction h <;> simp_all -/
 #guard_msgs in
-#prove with rule_induction without induction_grind (b : Nat) (h : Steps 1 b) : b % 3 = 1
+#prove with rule_induction (b : Nat) (h : Steps 1 b) : b % 3 = 1
 
 inductive Folder where
   | mk (files : Nat) (inside : List Folder)

@@ -54,5 +54,5 @@ inductive Shines : Switch → Prop
 
 -- Which rule applies depends on a Boolean inside the term.
 #guard_msgs (drop info) in
-#prove with inversion without cases, grind, induction_grind (s : Switch) (h : Shines s) :
+#prove with inversion without cases, grind (s : Switch) (h : Shines s) :
   ∃ t, Dims s t

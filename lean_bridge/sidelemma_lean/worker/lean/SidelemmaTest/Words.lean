@@ -1,25 +1,5 @@
 import SidelemmaTest.Harness
 
-/-- info: simp_all [UInt8.lt_iff_toNat_lt, UInt8.le_iff_toNat_le, ← UInt8.toNat_inj] -/
-#guard_msgs in
-#moves words_as_numbers (a b : UInt8) (h : a < b) : a ≤ b
-
-/--
-info: grind [i.isLt, a.toNat_lt]
-have := i.isLt
-have := a.toNat_lt
-omega
--/
-#guard_msgs in
-#moves bounds (i : Fin 4) (a : UInt8) : i.val + a.toNat < 260
-
-/--
-info: have := a.toNat_lt
-omega
--/
-#guard_msgs in
-#prove with bounds without enumeration, unfold, premises (a : UInt8) : a.toNat * 2 < 512
-
 -- It rests on native evaluation, which the user has to admit.
 /-- info: (not available) -/
 #guard_msgs in
@@ -45,11 +25,6 @@ apply UInt8.eq_of_toBitVec_eq <;>
 -/
 #guard_msgs in
 #moves bits (x y : UInt8) : x &&& y ||| y = y
-
--- The word is only stored, so there is nothing to compare.
-/-- info: (no moves) -/
-#guard_msgs in
-#moves words_as_numbers (a : UInt8) (xs : List UInt8) : xs.length < (a :: xs).length
 
 /--
 info: simp only [show ∀ n : Nat, n &&& 15 = n % 16 from (Nat.and_two_pow_sub_one_eq_mod · 4)] <;>

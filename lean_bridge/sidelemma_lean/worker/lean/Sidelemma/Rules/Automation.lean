@@ -29,14 +29,4 @@ def saturate : Rule where
     { call := ← grindOn goal
       cost := if goal.isMain && goal.isOpening then .some .moderate else none }]
 
-/-- A lemma that has just been proved may close a goal that was stuck. -/
-def withNewLemmas : Rule where
-  name := "new_lemmas"
-  phase := .closer
-  isRepeated := true
-  wantsSimplified := true
-  moves goal := do
-    if (← provedLemmas (← reachedConstants goal)).isEmpty then return #[]
-    return #[{ call := ← simpAllOn goal }, { call := ← grindOn goal }]
-
 end Sidelemma.Rules

@@ -37,30 +37,6 @@ private def rangeOf? (decl : LocalDecl) : MetaM (Option (Nat × Array String)) :
     return (← valueOf? claim.appArg!).map (· + 1, lines)
   | _ => return none
 
-private def truthFunctions : List Name := [``Bool.and, ``Bool.or, ``Bool.not, ``Bool.xor]
-
-/-- The truth values that the claim is a function of. -/
-private partial def atomsOf (term : Expr) : List Expr :=
-  match term.getAppFnArgs with
-  | (``Eq, #[.const ``Bool _, a, b]) | (``BEq.beq, #[.const ``Bool _, _, a, b])
-  | (``bne, #[.const ``Bool _, _, a, b]) => atomsOf a ++ atomsOf b
-  | (name, arguments) =>
-    if truthFunctions.contains name then arguments.toList.flatMap atomsOf
-    else if term.isConst then [] else [term]
-
-/-- `grind` does not see through a comparison of truth values. -/
-def truthTable : Rule where
-  name := "truth_table"
-  phase := .closer
-  suits goal := goal.target.eq?.any (·.1.isConstOf ``Bool) && goal.mentions truthFunctions
-  cost := .moderate
-  moves goal := do
-    let atoms := (atomsOf goal.target).eraseDups.toArray
-    -- A claim that has each of them only once is no tautology.
-    unless atoms.size ≤ 6 && atoms.size < (atomsOf goal.target).length do return #[]
-    let before ← atoms.mapM fun atom => return { head := s!"cases {← termText atom}" : Call }
-    return #[{ before, call := "rfl" }]
-
 def enumeration : Rule where
   name := "enumeration"
   phase := .closer

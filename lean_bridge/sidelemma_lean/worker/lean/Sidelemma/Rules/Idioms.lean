@@ -41,18 +41,4 @@ def idioms : Rule where
       return #[{ call := finish, before := #[induction], rank },
         { call := finish, before := #[induction, rewrite], rank, traits := ["simplifies_first"] }]
 
-/-- The search simplifies each case first, which can hide the calls that `grind` would match. -/
-def inductionThenGrind : Rule where
-  name := "induction_grind"
-  phase := .closer
-  suits goal := !goal.inInduction || goal.isInInvariant
-  cost := .slow
-  isRepeated := true
-  wantsSimplified := true
-  moves goal := do
-    if goal.definitions.isEmpty && (← ruleInduction.moves goal).isEmpty then return #[]
-    (← likelyInductions goal).mapIdxM fun rank induction => do
-      let call ← afterInduction goal induction (← grindOn goal)
-      return { call, before := #[induction], rank }
-
 end Sidelemma.Rules

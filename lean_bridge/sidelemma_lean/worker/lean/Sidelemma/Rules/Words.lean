@@ -7,23 +7,6 @@ namespace Sidelemma.Rules
 
 private def words : List Name := [``UInt8, ``UInt16, ``UInt32, ``UInt64]
 
-private def comparesWords (word : Name) (term : Expr) : Bool :=
-  Option.isSome <| term.find? fun part =>
-    [``Eq, ``Ne, ``BEq.beq, ``bne, ``LT.lt, ``LE.le, ``GT.gt, ``GE.ge].any part.isAppOf &&
-      part.getAppArgs[0]?.any (·.isConstOf word)
-
-/-- Comparisons of words become comparisons of natural numbers, which `omega` decides. -/
-def wordsAsNumbers : Rule where
-  name := "words_as_numbers"
-  phase := .safe
-  suits goal := goal.mentions words
-  moves goal := do
-    let terms := goal.terms ++ goal.definitions.filterMap (writtenValue? (← getEnv))
-    (words.filter fun word => terms.any (comparesWords word)).toArray.mapM fun word => do
-      let laws := #[s!"{word}.lt_iff_toNat_lt", s!"{word}.le_iff_toNat_le", s!"← {word}.toNat_inj"]
-      return { call := ← simpAllOn goal laws, kind := .simplify
-               phase := if goal.mentions [word ++ `toNat] then some .normalise else none }
-
 /-- An equation between words holds if it does at each bit. -/
 def bits : Rule where
   name := "bits"
@@ -90,23 +73,6 @@ def bytes : Rule where
   moves goal := return #[
     { call := ← simpAllOn goal #["← ByteArray.size_data", "ByteArray.getElem_eq_getElem_data"]
       isSimplified := true }]
-
-/-- The bounds that the variables' types carry. -/
-def bounds : Rule where
-  name := "bounds"
-  phase := .closer
-  suits goal := goal.mentions (``Fin :: ``BitVec :: words)
-  wantsSimplified := true
-  moves goal := do
-    let numbers := ``Fin.val :: (``BitVec :: words).map (· ++ `toNat)
-    unless (← reachedConstants goal).any numbers.contains do return #[]
-    let facts := (← hypotheses).filterMap fun decl => do
-      let type ← decl.type.getAppFn.constName?
-      if words.contains type then some s!"{decl.userName}.toNat_lt"
-      else if [``Fin, ``BitVec].contains type then some s!"{decl.userName}.isLt" else none
-    if facts.isEmpty then return #[]
-    return #[{ call := ← grindOn goal (facts ++ (← hypothesisInstances goal)), cost := some .slow },
-      { call := after (facts.map (s!"have := {·}")) "omega" }]
 
 def bitVectorArithmetic : Rule where
   name := "bv_omega"
