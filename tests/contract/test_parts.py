@@ -180,7 +180,8 @@ async def test_the_oldest_spellings_and_the_old_do_elaborator(change, tmp_path, 
 def test_every_rule_is_listed():
     """`built%` would pass over a slip in a name as if its family had not been built."""
     texts = [text for module, text in SOURCES.items() if ".Rules." in module]
-    defined = {name for text in texts for name in re.findall(r"(?m)^def (\w+) : Rule\b", text)}
+    rule = re.compile(r"(?m)^def (\w+)(?: \(.*\))? : Rule\b")
+    defined = {name for text in texts for name in rule.findall(text)}
     lists = re.findall(r"built% \[([^]]*)\]", SOURCES["Sidelemma.Rules.All"])
     listed = {name for names in lists for name in re.findall(r"\w+", names)}
     assert listed - {"coreLadder", "projectLadder", "tactics", "libraryLadder"} == defined

@@ -111,15 +111,20 @@ private def movesBy (goal : GoalInfo) (opening : String) : SearchM (Array Move) 
   | #[type] => return #[← withInvariant goal opening type]
   | _ => return #[]
 
-/-- If the user's own `tactics` have a call of `mvcgen`, that is made on the hole's goal. -/
-def verificationConditions (tactics : Array String) : Rule :=
-  let own? (goal : GoalInfo) := tactics.find? (goal.isRoot && ·.startsWith "mvcgen")
-  { name := "mvcgen", phase := .safe, needs := [.tactic "mvcgen"], cost := .heavy
-    suits := fun goal => (own? goal).isSome || goal.isAsStated && !goal.definitions.isEmpty
-    isForced := fun goal => (own? goal).isSome || goal.target.isAppOf `Std.Do.Triple
-    wantsOriginal := true
-    moves := fun goal => do
-      let usual := do (← towardsConditions? goal).elim (pure #[]) (movesBy goal)
-      (own? goal).elim usual (movesBy goal · <|> usual) }
+/-- A call of `mvcgen` among the user's own `tactics` is made on the hole's goal. -/
+private def ownCall? (tactics : Array String) (goal : GoalInfo) : Option String :=
+  tactics.find? (goal.isRoot && ·.startsWith "mvcgen")
+
+def verificationConditions (tactics : Array String) : Rule where
+  name := "mvcgen"
+  phase := .safe
+  needs := [.tactic "mvcgen"]
+  suits goal := (ownCall? tactics goal).isSome || goal.isAsStated && !goal.definitions.isEmpty
+  isForced goal := (ownCall? tactics goal).isSome || goal.target.isAppOf `Std.Do.Triple
+  cost := .heavy
+  wantsOriginal := true
+  moves goal := do
+    let usual := do (← towardsConditions? goal).elim (pure #[]) (movesBy goal)
+    (ownCall? tactics goal).elim usual (movesBy goal · <|> usual)
 
 end Sidelemma.Rules

@@ -156,17 +156,13 @@ def mostAsides : Nat := 5
 
 /-! ## Tests of the goal -/
 
-/-- The first test begins at once. The others are for claims that fail only on rare values. -/
-def testDue : Nat → Ticks
-  | 0 => 0
-  | number + 1 => 400 * 10 ^ number
-
-def test (number : Nat) (seconds : Float) : Trials :=
-  if number == 0 then { count := 300, ms := (75 * seconds).toUInt64.toNat }
-  else { count := 15 * testDue number, ms := testDue number / 4 }
-
-/-- A search that has nothing more to try still makes so many tests. -/
-def leastTests : Nat := 3
+/--
+Each with the share of the time after which it is due. The later ones are for claims that fail only
+on rare values.
+-/
+def tests (seconds : Float) : Array (Float × Trials) :=
+  let ms (share : Float) := (1000 * seconds * share).toUInt64.toNat
+  #[(0, ⟨300, ms 0.075⟩), (0.05, ⟨6000, ms 0.01⟩), (0.5, ⟨60000, ms 0.1⟩)]
 
 /-! ## Tidying -/
 

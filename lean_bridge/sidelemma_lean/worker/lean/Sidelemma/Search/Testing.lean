@@ -8,16 +8,20 @@ open Lean
 
 namespace Sidelemma.Search
 
-private def nextTest : SearchM Trials :=
-  return Schedule.test (← get).testNumber (← read).seconds
+private def nextTest? : SearchM (Option (Float × Trials)) := do
+  let { seconds, isQuick, .. } ← read
+  let all := Schedule.tests seconds
+  return (if isQuick then all.take 1 else all)[(← get).testNumber]?
+
+private def shareOfTimeUsed : SearchM Float := do
+  let { seconds, deadline, .. } ← read
+  return max 0 (1 - (deadline - (← IO.monoMsNow)).toFloat / 1000 / seconds)
 
 /-- Starts the next test if it is due, or if nothing else is left to do. False if it does not. -/
 def startTest (isIdle : Bool) : SearchM Bool := do
-  let ({ looksFalse := some looksFalse, isQuick, .. }, { testing := none, testNumber, .. }) :=
-    (← read, ← get) | return false
-  let isWanted := isIdle && !isQuick && testNumber < Schedule.leastTests
-  unless isWanted || Schedule.testDue testNumber ≤ (← effortSoFar) do return false
-  let (claim, test, announce) := ((← node 0).goal.closed, ← nextTest, (← read).announce)
+  let (some looksFalse, some (due, test)) := ((← read).looksFalse, ← nextTest?) | return false
+  unless (← get).testing.isNone && (isIdle || due ≤ (← shareOfTimeUsed)) do return false
+  let (claim, announce) := ((← node 0).goal.closed, (← read).announce)
   let job ← Job.of do
     announce "tests of the goal"
     looksFalse claim test
@@ -30,10 +34,10 @@ def startTest (isIdle : Bool) : SearchM Bool := do
 def failedTest? (waits : Bool) : SearchM (Option Trials) := do
   let some thread := (← get).testing | return none
   unless ← pure waits <||> thread.hasEnded do return none
-  let (test, hasFailed) := (← nextTest, (← thread.wait) == some true)
-  -- If Lean cannot confirm the failure, the next test would mostly find the same one.
-  let step := if hasFailed then 2 else 1
+  let (test, hasFailed) := ((← nextTest?).map (·.2), (← thread.wait) == some true)
+  -- If Lean cannot confirm a failure, the second test would mostly find it again.
+  let step := if hasFailed && (← get).testNumber == 0 then 2 else 1
   modify fun state => { state with testing := none, testNumber := state.testNumber + step }
-  return if hasFailed then some test else none
+  return if hasFailed then test else none
 
 end Sidelemma.Search
