@@ -16,6 +16,8 @@ from harness import ROOT, SIDELEMMA
 
 SHARED = ROOT.parent / "shared"
 PROJECTS = SHARED / "tools" / "projects.py"
+BUILT_PROJECTS = os.environ.get("SIDELEMMA_PROJECTS")
+"""Read here, since each test runs with none of our variables."""
 pytestmark = [
     pytest.mark.slow,
     pytest.mark.skipif(not SHARED.is_dir(), reason=f"the suites are not in {SHARED}"),
@@ -109,11 +111,11 @@ def files_that_lean_rejects(project, tasks):
     ],
 )
 def test_real_project(project, share, monkeypatch, tmp_path):
-    if not (folder := os.environ.get("SIDELEMMA_PROJECTS")):
+    if not BUILT_PROJECTS:
         pytest.skip("SIDELEMMA_PROJECTS names no folder of built projects")
     draw = tomllib.loads((ROOT / "benchmarks" / "draws.toml").read_text("utf-8"))[project]
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
-    root, saved = Path(folder, project), tmp_path / "tasks.json"
+    root, saved = Path(BUILT_PROJECTS, project), tmp_path / "tasks.json"
     flags = ["--sample", str(draw["sample"]), "--min", str(share), "--save", saved]
     assert subprocess.run([sys.executable, PROJECTS, root, *draw["files"], *flags]).returncode == 0
     assert files_that_lean_rejects(root, json.loads(saved.read_bytes())) == []
