@@ -123,7 +123,7 @@ def test_real_project(project, share, monkeypatch, tmp_path):
 
 def test_semantics():
     script = [sys.executable, SHARED / "tools" / "accept.py", "settle"]
-    flags = ["--command", shlex.join(SIDELEMMA), "--min", f"{18 / 22 - 0.001:.3f}"]
+    flags = ["--command", shlex.join(SIDELEMMA), "--min", f"{19 / 22 - 0.001:.3f}"]
     assert subprocess.run([*script, SHARED / "cases" / "semantics", *flags]).returncode == 0
 
 
