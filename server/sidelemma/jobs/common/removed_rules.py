@@ -6,7 +6,7 @@ import logging
 _REMOVED = frozenset(
     {"bounds", "cases_call", "chain", "chains", "distribute", "grind_unfolding", "groups"}
     | {"induction_grind", "integer_squares", "new_lemmas", "order_dual", "quotients", "reachable"}
-    | {"rewrite_normalise", "signs", "small_values", "words_as_numbers"}
+    | {"rewrite_normalise", "signs", "small_values"}
 )
 
 

@@ -46,3 +46,12 @@ simp only [show ∀ n : Nat, n &&& 15 = n % 16 from (Nat.and_two_pow_sub_one_eq_
 /-- info: simp_all [← ByteArray.size_data, ByteArray.getElem_eq_getElem_data] -/
 #guard_msgs in
 #moves bytes (a b : ByteArray) (i : Nat) (h : i < b.size) : (a ++ b)[a.size + i]! = b[i]!
+
+/-- info: simp_all [UInt8.lt_iff_toNat_lt, UInt8.le_iff_toNat_le, ← UInt8.toNat_inj] -/
+#guard_msgs in
+#moves words_as_numbers (a b : UInt8) (h : a < b) : a ≤ b
+
+-- The word is only stored, so there is nothing to compare.
+/-- info: (no moves) -/
+#guard_msgs in
+#moves words_as_numbers (a : UInt8) (xs : List UInt8) : xs.length < (a :: xs).length

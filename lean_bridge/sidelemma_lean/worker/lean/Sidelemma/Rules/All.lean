@@ -66,11 +66,11 @@ def all (tactics : Array String) : Array Rule :=
     characters, counterexample, sizes, ownOperators, idioms, verificationConditions tactics,
     openProgram, byIndex, lastTerm, simplify] ++
   Array.flatten (built% [coreLadder]) ++
-  built% [split, saturate, exact, withProperties, invert, withLemmasAbove, byCounting, bits,
-    introduceNegation, extensionality, construct, byDefinition, witness, ruleInduction,
-    functionalInduction, mutualInduction, structuralInduction, strongInduction, casesOnHypothesis,
-    casesOnVariable, casesOnDefinition, rewriteWithHypothesis, applyHypothesis, unfold, unfoldOwn,
-    unfoldLibrary, congruence, simplifyTarget, residues, ownAlgebra, instantiate,
+  built% [split, wordsAsNumbers, saturate, exact, withProperties, invert, withLemmasAbove,
+    byCounting, bits, introduceNegation, extensionality, construct, byDefinition, witness,
+    ruleInduction, functionalInduction, mutualInduction, structuralInduction, strongInduction,
+    casesOnHypothesis, casesOnVariable, casesOnDefinition, rewriteWithHypothesis, applyHypothesis,
+    unfold, unfoldOwn, unfoldLibrary, congruence, simplifyTarget, residues, ownAlgebra, instantiate,
     bitVectorArithmetic, bitBlast, nonlinear, premises, forward, properties, byContract, laws,
     equations, generalise, longerEquations, programPlan, backchain, sparing, unfoldOnce, powers,
     scaling, bytes, atCalls, enumeration, masks, slices, recallProof, recallNext, recallStep,

@@ -7,6 +7,23 @@ namespace Sidelemma.Rules
 
 private def words : List Name := [``UInt8, ``UInt16, ``UInt32, ``UInt64]
 
+private def comparesWords (word : Name) (term : Expr) : Bool :=
+  Option.isSome <| term.find? fun part =>
+    [``Eq, ``Ne, ``BEq.beq, ``bne, ``LT.lt, ``LE.le, ``GT.gt, ``GE.ge].any part.isAppOf &&
+      part.getAppArgs[0]?.any (·.isConstOf word)
+
+/-- Comparisons of words become comparisons of natural numbers, which `omega` decides. -/
+def wordsAsNumbers : Rule where
+  name := "words_as_numbers"
+  phase := .safe
+  suits goal := goal.mentions words
+  moves goal := do
+    let terms := goal.terms ++ goal.definitions.filterMap (writtenValue? (← getEnv))
+    (words.filter fun word => terms.any (comparesWords word)).toArray.mapM fun word => do
+      let laws := #[s!"{word}.lt_iff_toNat_lt", s!"{word}.le_iff_toNat_le", s!"← {word}.toNat_inj"]
+      return { call := ← simpAllOn goal laws, kind := .simplify
+               phase := if goal.mentions [word ++ `toNat] then some .normalise else none }
+
 /-- An equation between words holds if it does at each bit. -/
 def bits : Rule where
   name := "bits"
