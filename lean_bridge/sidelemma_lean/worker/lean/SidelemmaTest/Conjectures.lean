@@ -23,7 +23,7 @@ simp [collect_eq_append]
 -- A lemma that only restates the theorem is never written.
 /-- info: induction t generalizing found <;> grind [Tree.labels, Tree.collect] -/
 #guard_msgs in
-#prove (t : Tree) (found : List Nat) : t.labels ++ found = t.collect found
+#prove without fun_induction (t : Tree) (found : List Nat) : t.labels ++ found = t.collect found
 
 inductive Tally where
   | none
