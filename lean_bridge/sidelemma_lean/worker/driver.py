@@ -130,12 +130,17 @@ class Worker(Host, Fallback):
         leeway: float = math.inf,
     ) -> backend.Explored:
         limits = Limits(at_most + _TIDY_SECONDS + 1, heartbeats=0, leeway=leeway)
-        times = {"ms": seconds, "totalMs": at_most, "tidyMs": _TIDY_SECONDS}
-        arguments = _search_arguments(exploration) | {k: round(1000 * s) for k, s in times.items()}
         telling = asyncio.create_task((await self._connected()).tell_of_spare_core())
         try:
             reply = await self._on_goal(
-                goal, "search", limits, **arguments, finishMs=_finish_ms(limits)
+                goal,
+                "search",
+                limits,
+                **_search_arguments(exploration),
+                ms=round(seconds * 1000),
+                totalMs=round(at_most * 1000),
+                tidyMs=round(_TIDY_SECONDS * 1000),
+                finishMs=_finish_ms(limits),
             )
         finally:
             telling.cancel()
